@@ -1,0 +1,13 @@
+find_package(Protobuf REQUIRED) # Debian ships no config file for it.
+foreach(package gRPC Eigen3 TBB fmt spdlog embree hwy CLI11 nanoflann)
+  find_package(${package} CONFIG REQUIRED)
+endforeach()
+find_package(PNG REQUIRED)
+find_package(OpenSSL REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(stb REQUIRED IMPORTED_TARGET stb)
+
+# Last, because OpenVDB's module folder holds its own FindTBB.cmake.
+list(APPEND CMAKE_MODULE_PATH /usr/lib/${CMAKE_LIBRARY_ARCHITECTURE}/cmake/OpenVDB)
+find_package(OpenVDB REQUIRED)
+set(BUILD_SHARED_LIBS OFF) # FindOpenVDB.cmake switches it on.

@@ -1,0 +1,225 @@
+#include "core/geometry/geometry.h"
+
+#include <Eigen/Geometry>
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/geometry/errors.h"
+
+namespace sinew {
+namespace {
+
+// Squares of coordinates must fit in a float.
+constexpr double kLargestCoordinate = 1e15;
+
+/// Zero for geometry near the scene's origin, so that its coordinates stay as written. Medians
+/// ignore stray points.
+Vec3 precise_origin(const Positions& positions) {
+  if (positions.cols() == 0 || !positions.allFinite()) return Vec3::Zero();
+  const Eigen::Index stride = positions.cols() / 4096 + 1;
+  Vec3 middle;
+  double spread = 0;
+  for (int axis = 0; axis < 3; ++axis) {
+    std::vector<double> values;
+    for (Eigen::Index i = 0; i < positions.cols(); i += stride)
+      values.push_back(positions(axis, i));
+    std::ranges::sort(values);
+    middle[axis] = values[values.size() / 2];
+    spread = std::max(spread, values[values.size() * 9 / 10] - values[values.size() / 10]);
+  }
+  return middle.norm() > 32 * spread ? middle : Vec3::Zero();
+}
+
+void validate_attribute(const Geometry& geometry, const Attribute& attribute) {
+  const auto fail = [&](std::string_view cause) {
+    throw InputError(fmt::format("{}: the attribute \"{}\" {}. Export it again, or leave it out.",
+                                 geometry.source, attribute.name, cause));
+  };
+  const std::size_t size = std::visit([](const auto& v) { return v.size(); }, attribute.values);
+  const std::size_t count = geometry.count(attribute.domain);
+  if (attribute.width < 1 || size != count * attribute.width) {
+    fail(fmt::format("has {} numbers, but needs {} values of width {}", size, count,
+                     attribute.width));
+  }
+  if (const auto* floats = std::get_if<std::vector<float>>(&attribute.values)) {
+    const auto bad = std::ranges::find_if(*floats, [](float v) { return !std::isfinite(v); });
+    if (bad != floats->end()) {
+      fail(fmt::format("is not finite at index {}", (bad - floats->begin()) / attribute.width));
+    }
+    if (!attribute.labels.empty()) fail("has labels, but its values are not integers");
+  } else if (!attribute.labels.empty()) {
+    for (const int value : std::get<std::vector<std::int32_t>>(attribute.values)) {
+      if (value < 0 || value >= std::ssize(attribute.labels)) {
+        fail(fmt::format("refers to label {}, of {}", value, attribute.labels.size()));
+      }
+    }
+  }
+}
+
+/// Smooth, area-weighted normals. A value whose faces have no area is left as it was.
+void recompute_normals(const Geometry& mesh, Attribute& normal) {
+  auto* values = std::get_if<std::vector<float>>(&normal.values);
+  if (values == nullptr || normal.width != 3 || normal.domain == Domain::kConstant) return;
+  Positions of_face = Positions::Zero(3, mesh.element_count());
+  Positions of_point = Positions::Zero(3, mesh.point_count());
+  for (int face = 0; face < mesh.element_count(); ++face) {
+    const auto loop = mesh.element(face);
+    for (std::size_t k = 2; k < loop.size(); ++k) {
+      const Vec3 apex = mesh.position(loop[0]);
+      of_face.col(face) += (mesh.position(loop[k - 1]) - apex).cross(mesh.position(loop[k]) - apex);
+    }
+    for (const int point : loop) of_point.col(point) += of_face.col(face);
+  }
+  Eigen::Map<Points> out(values->data(), 3, mesh.count(normal.domain));
+  for (int i = 0; i < out.cols(); ++i) {
+    const Vec3 sum = normal.domain == Domain::kElement ? of_face.col(i)
+                     : normal.domain == Domain::kPoint ? of_point.col(i)
+                                                       : of_point.col(mesh.corners[i]);
+    if (sum.squaredNorm() > 0) out.col(i) = sum.normalized().cast<float>();
+  }
+}
+
+}  // namespace
+
+Mat3 Axes::rotation() const {
+  Mat3 columns;
+  columns << up.cross(forward), up, forward;
+  return columns;
+}
+
+int Geometry::count(Domain domain) const {
+  switch (domain) {
+    case Domain::kElement:
+      return element_count();
+    case Domain::kPoint:
+      return point_count();
+    case Domain::kCorner:
+      return static_cast<int>(corners.size());
+    case Domain::kConstant:
+      break;
+  }
+  return 1;
+}
+
+int Geometry::value_index(Domain domain, int element_index, int corner) const {
+  switch (domain) {
+    case Domain::kElement:
+      return element_index;
+    case Domain::kPoint:
+      return corners[corner];
+    case Domain::kCorner:
+      return corner;
+    case Domain::kConstant:
+      break;
+  }
+  return 0;
+}
+
+void Geometry::add_element(std::span<const std::int32_t> point_indices) {
+  corners.insert(corners.end(), point_indices.begin(), point_indices.end());
+  offsets.push_back(static_cast<std::int32_t>(corners.size()));
+}
+
+Positions Geometry::positions() const { return points.cast<double>().colwise() + origin; }
+
+void Geometry::set_positions(const Positions& positions) {
+  origin = precise_origin(positions);
+  points = (positions.colwise() - origin).cast<float>();
+}
+
+const Attribute* Geometry::find_attribute(std::string_view name) const {
+  const auto found = std::ranges::find(attributes, name, &Attribute::name);
+  return found == attributes.end() ? nullptr : &*found;
+}
+
+void Geometry::set_attribute(Attribute attribute) {
+  const auto found = std::ranges::find(attributes, attribute.name, &Attribute::name);
+  (found == attributes.end() ? attributes.emplace_back() : *found) = std::move(attribute);
+}
+
+std::size_t Geometry::byte_size() const {
+  std::size_t numbers = points.size() + offsets.size() + corners.size();
+  for (const Attribute& attribute : attributes) {
+    numbers += std::visit([](const auto& v) { return v.size(); }, attribute.values);
+  }
+  return numbers * sizeof(float);
+}
+
+void validate(const Geometry& geometry) {
+  for (int point = 0; point < geometry.point_count(); ++point) {
+    const Vec3 p = geometry.position(point);
+    if (!(p.array().abs() < kLargestCoordinate).all()) {
+      throw InputError(fmt::format(
+          "{}: point {} (counting from 0) is at ({}, {}, {}), which is not a finite position "
+          "within {:g} of the origin. Repair or delete it, and export again.",
+          geometry.source, point, p.x(), p.y(), p.z(), kLargestCoordinate));
+    }
+  }
+  const Mat3 axes = geometry.axes.rotation();
+  if (!axes.allFinite() || !axes.isUnitary(1e-6)) {
+    throw InputError(
+        fmt::format("{}: its up and forward axes are not at right angles. Name two different axes.",
+                    geometry.source));
+  }
+  const auto& offsets = geometry.offsets;
+  if (offsets.empty() || offsets.front() != 0 || offsets.back() != std::ssize(geometry.corners) ||
+      std::ranges::adjacent_find(offsets, std::greater_equal{}) != offsets.end()) {
+    throw InputError(fmt::format(
+        "{}: its element offsets must start at 0, rise, and end at the corner count, {}.",
+        geometry.source, geometry.corners.size()));
+  }
+  for (int index = 0; index < geometry.element_count(); ++index) {
+    for (const int point : geometry.element(index)) {
+      if (point < 0 || point >= geometry.point_count()) {
+        throw InputError(fmt::format(
+            "{}: element {} refers to point {}, but there are {} points. Export it again.",
+            geometry.source, index, point, geometry.point_count()));
+      }
+    }
+  }
+  for (const Attribute& attribute : geometry.attributes) validate_attribute(geometry, attribute);
+}
+
+void require_same_topology(const Geometry& rest, const Geometry& posed) {
+  const auto fail = [&](std::string_view difference) {
+    throw InputError(fmt::format(
+        "{}: {}. Export it from the same geometry, with vertex order kept and subdivision off.",
+        posed.source, difference));
+  };
+  if (posed.point_count() != rest.point_count()) {
+    fail(fmt::format("{} points, but {} has {}", posed.point_count(), rest.source,
+                     rest.point_count()));
+  }
+  if (posed.element_count() == 0) return;
+  if (posed.element_count() != rest.element_count()) {
+    fail(fmt::format("{} faces or curves, but {} has {}", posed.element_count(), rest.source,
+                     rest.element_count()));
+  }
+  if (posed.offsets == rest.offsets && posed.corners == rest.corners) return;
+  for (int index = 0; index < rest.element_count(); ++index) {
+    if (!std::ranges::equal(rest.element(index), posed.element(index))) {
+      fail(fmt::format("element {} joins other points than in {}, so it has been renumbered", index,
+                       rest.source));
+    }
+  }
+}
+
+Geometry deformed(const Geometry& rest, const Vec3& origin, Points points) {
+  Geometry result{rest.source,       rest.kind,    rest.basis,   rest.axes,      origin,
+                  std::move(points), rest.offsets, rest.corners, rest.attributes};
+  for (Attribute& attribute : result.attributes) {
+    if (result.kind == Kind::kMesh && attribute.name == "normal") {
+      recompute_normals(result, attribute);
+    }
+  }
+  return result;
+}
+
+Geometry deformed(const Geometry& rest, const Positions& positions) {
+  const Vec3 origin = precise_origin(positions);
+  return deformed(rest, origin, (positions.colwise() - origin).cast<float>());
+}
+
+}  // namespace sinew

@@ -1,0 +1,259 @@
+#include "core/geometry/triangle_mesh.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <numeric>
+
+#include "core/geometry/disjoint_sets.h"
+#include "core/geometry/errors.h"
+#include "core/geometry/triangulate.h"
+#include "core/geometry/weld.h"
+
+namespace sinew {
+namespace {
+
+using Triple = std::array<int, 3>;
+
+/// The indices of the triples that name three different vertices, and do so for the first time.
+std::vector<int> distinct_triangles(const std::vector<Triple>& triples) {
+  std::vector<std::pair<Triple, int>> sorted;
+  sorted.reserve(triples.size());
+  for (int t = 0; t < std::ssize(triples); ++t) {
+    Triple key = triples[t];
+    std::ranges::sort(key);
+    if (key[0] != key[1] && key[1] != key[2]) sorted.emplace_back(key, t);
+  }
+  std::ranges::sort(sorted);
+  std::vector<int> kept;
+  for (std::size_t k = 0; k < sorted.size(); ++k) {
+    if (k == 0 || sorted[k].first != sorted[k - 1].first) kept.push_back(sorted[k].second);
+  }
+  std::ranges::sort(kept);
+  return kept;
+}
+
+/// Drops unused vertices, and returns each old vertex's new index or -1.
+std::vector<int> compact(TriangleMesh& mesh) {
+  std::vector<int> renumbered(mesh.vertex_count(), -1);
+  for (const int vertex : mesh.triangles.reshaped()) renumbered[vertex] = 0;
+  int count = 0;
+  for (int vertex = 0; vertex < mesh.vertex_count(); ++vertex) {
+    if (renumbered[vertex] < 0) continue;
+    mesh.vertices.col(count) = mesh.vertices.col(vertex);
+    renumbered[vertex] = count++;
+  }
+  mesh.vertices.conservativeResize(3, count);
+  for (int& vertex : mesh.triangles.reshaped()) vertex = renumbered[vertex];
+  return renumbered;
+}
+
+/// Whether a consistently wound patch faces inwards. An open patch is judged by its volume about
+/// its own centre, and a flat one keeps the winding that most of it had.
+bool faces_inwards(const TriangleMesh& mesh, const std::vector<int>& patch,
+                   const std::vector<int>& sign) {
+  double area = 0;
+  double kept_area = 0;
+  Vec3 centre = Vec3::Zero();
+  for (const int t : patch) {
+    const double a = mesh.vector_area(t).norm();
+    area += a;
+    kept_area += sign[t] * a;
+    centre += a * mesh.centre(t);
+  }
+  if (area == 0) return false;
+  centre /= area;
+  double volume = 0;
+  for (const int t : patch) volume += sign[t] * mesh.vector_area(t).dot(mesh.centre(t) - centre);
+  return std::abs(volume) > 1e-4 * area * std::sqrt(area) ? volume < 0 : kept_area < 0;
+}
+
+/// -1 for each triangle that must be turned over, else 1.
+std::vector<int> outward_signs(const TriangleMesh& mesh) {
+  const std::vector<int> twins = twin_edges(mesh);
+  const auto start_of = mesh.triangles.reshaped();
+  std::vector<int> sign(mesh.triangle_count(), 0);
+  for (int seed = 0; seed < mesh.triangle_count(); ++seed) {
+    if (sign[seed] != 0) continue;
+    sign[seed] = 1;
+    std::vector<int> patch = {seed};
+    for (std::size_t next = 0; next < patch.size(); ++next) {
+      const int t = patch[next];
+      for (int edge = 3 * t; edge < 3 * t + 3; ++edge) {
+        const int twin = twins[edge];
+        if (twin < 0 || sign[twin / 3] != 0) continue;
+        sign[twin / 3] = start_of[edge] == start_of[twin] ? -sign[t] : sign[t];
+        patch.push_back(twin / 3);
+      }
+    }
+    if (faces_inwards(mesh, patch, sign)) {
+      for (const int t : patch) sign[t] = -sign[t];
+    }
+  }
+  return sign;
+}
+
+}  // namespace
+
+Positions CleanMesh::gather(const Geometry& posed) const {
+  Positions vertices(3, mesh.vertex_count());
+  for (int point = posed.point_count() - 1; point >= 0; --point) {
+    if (vertex_of_point[point] >= 0) vertices.col(vertex_of_point[point]) = posed.position(point);
+  }
+  return vertices;
+}
+
+CleanMesh clean(const Geometry& geometry) {
+  if (geometry.kind != Kind::kMesh || geometry.element_count() == 0) {
+    throw InputError(fmt::format("{}: it has {} points but no faces. Export it as a polygon mesh.",
+                                 geometry.source, geometry.point_count()));
+  }
+  Welded welded = weld(geometry);
+  std::vector<Triple> corners;
+  std::vector<Triple> triples;
+  std::vector<int> faces;
+  std::vector<Vec3> loop;
+  for (int face = 0; face < geometry.element_count(); ++face) {
+    loop.clear();
+    for (const int point : geometry.element(face)) loop.push_back(geometry.position(point));
+    triangulate(loop, corners);
+    while (triples.size() < corners.size()) {
+      Triple& corner = corners[triples.size()];
+      Triple& triple = triples.emplace_back();
+      for (int k = 0; k < 3; ++k) {
+        corner[k] += geometry.offsets[face];
+        triple[k] = welded.vertex_of_point[geometry.corners[corner[k]]];
+      }
+      faces.push_back(face);
+    }
+  }
+
+  const std::vector<int> kept = distinct_triangles(triples);
+  CleanMesh result{{std::move(welded.vertices), Eigen::Matrix3Xi(3, kept.size())},
+                   std::move(welded.vertex_of_point),
+                   {},
+                   Eigen::Matrix3Xi(3, kept.size())};
+  TriangleMesh& mesh = result.mesh;
+  for (int t = 0; t < mesh.triangle_count(); ++t) {
+    mesh.triangles.col(t) = Eigen::Vector3i(triples[kept[t]].data());
+    result.source_corners.col(t) = Eigen::Vector3i(corners[kept[t]].data());
+    result.face_of_triangle.push_back(faces[kept[t]]);
+  }
+  const std::vector<int> renumbered = compact(mesh);
+  for (int& vertex : result.vertex_of_point) vertex = vertex < 0 ? -1 : renumbered[vertex];
+  if (kept.empty() ||
+      vertex_areas(mesh).sum() <= 1e-10 * bounds(mesh.vertices).diagonal().squaredNorm()) {
+    throw InputError(fmt::format(
+        "{}: none of its {} faces has any area. Check that it was not scaled to nothing on export.",
+        geometry.source, geometry.element_count()));
+  }
+
+  const std::vector<int> sign = outward_signs(mesh);
+  for (int t = 0; t < mesh.triangle_count(); ++t) {
+    if (sign[t] > 0) continue;
+    std::swap(mesh.triangles(1, t), mesh.triangles(2, t));
+    std::swap(result.source_corners(1, t), result.source_corners(2, t));
+  }
+  return result;
+}
+
+Geometry to_geometry(const TriangleMesh& mesh, std::string source, const Axes& axes) {
+  Geometry geometry{.source = std::move(source), .kind = Kind::kMesh, .axes = axes};
+  geometry.set_positions(mesh.vertices);
+  for (int t = 0; t < mesh.triangle_count(); ++t) {
+    geometry.add_element({mesh.triangles.col(t).data(), 3});
+  }
+  return geometry;
+}
+
+TriangleMesh submesh(const TriangleMesh& mesh, const std::vector<int>& triangles) {
+  TriangleMesh part{mesh.vertices, mesh.triangles(Eigen::all, triangles)};
+  compact(part);
+  return part;
+}
+
+std::vector<int> twin_edges(const TriangleMesh& mesh) {
+  const int edge_count = 3 * mesh.triangle_count();
+  const auto ends = [&](int edge) -> std::pair<int, int> {
+    return std::minmax(mesh.triangles(edge % 3, edge / 3),
+                       mesh.triangles((edge + 1) % 3, edge / 3));
+  };
+  std::vector<int> first(mesh.vertex_count() + 1, 0);
+  for (int edge = 0; edge < edge_count; ++edge) ++first[ends(edge).first];
+  std::partial_sum(first.begin(), first.end(), first.begin());
+  std::vector<std::pair<int, int>> by_lower_end(edge_count);  // The upper end, and the edge.
+  for (int edge = 0; edge < edge_count; ++edge) {
+    const auto [lower, upper] = ends(edge);
+    by_lower_end[--first[lower]] = {upper, edge};
+  }
+
+  std::vector<int> twins(edge_count, kBorderEdge);
+  for (int vertex = 0; vertex < mesh.vertex_count(); ++vertex) {
+    const auto end = by_lower_end.begin() + first[vertex + 1];
+    auto run = by_lower_end.begin() + first[vertex];
+    std::sort(run, end);
+    while (run != end) {
+      const auto stop =
+          std::find_if(run, end, [&](const auto& e) { return e.first != run->first; });
+      if (stop - run == 2) {
+        twins[run[0].second] = run[1].second;
+        twins[run[1].second] = run[0].second;
+      } else if (stop - run > 2) {
+        for (auto e = run; e != stop; ++e) twins[e->second] = kNonManifoldEdge;
+      }
+      run = stop;
+    }
+  }
+  return twins;
+}
+
+std::pair<std::vector<int>, int> vertex_pieces(const TriangleMesh& mesh) {
+  DisjointSets pieces(mesh.vertex_count());
+  for (const auto& triangle : mesh.triangles.colwise()) {
+    pieces.join(triangle[0], triangle[1]);
+    pieces.join(triangle[0], triangle[2]);
+  }
+  return pieces.labels();
+}
+
+Eigen::VectorXd vertex_areas(const TriangleMesh& mesh) {
+  Eigen::VectorXd areas = Eigen::VectorXd::Zero(mesh.vertex_count());
+  for (int t = 0; t < mesh.triangle_count(); ++t) {
+    const double third = mesh.vector_area(t).norm() / 3;
+    for (const int vertex : mesh.triangles.col(t)) areas[vertex] += third;
+  }
+  return areas;
+}
+
+Positions vertex_normals(const TriangleMesh& mesh) {
+  Positions normals = Positions::Zero(3, mesh.vertex_count());
+  for (int t = 0; t < mesh.triangle_count(); ++t) {
+    const Vec3 area = mesh.vector_area(t);
+    for (int k = 0; k < 3; ++k) {
+      const Vec3 apex = mesh.corner(t, k);
+      const double cosine =
+          (mesh.corner(t, (k + 1) % 3) - apex).dot(mesh.corner(t, (k + 2) % 3) - apex);
+      normals.col(mesh.triangles(k, t)) += std::atan2(2 * area.norm(), cosine) * area.normalized();
+    }
+  }
+  for (auto normal : normals.colwise()) normal.normalize();
+  return normals;
+}
+
+double mean_edge_length(const TriangleMesh& mesh) {
+  double sum = 0;
+  for (int t = 0; t < mesh.triangle_count(); ++t) {
+    for (int k = 0; k < 3; ++k) sum += (mesh.corner(t, k) - mesh.corner(t, (k + 1) % 3)).norm();
+  }
+  return sum / (3.0 * mesh.triangle_count());
+}
+
+Eigen::AlignedBox3d bounds(const Positions& positions) {
+  Eigen::AlignedBox3d box;
+  for (const auto& position : positions.colwise()) box.extend(Vec3(position));
+  return box;
+}
+
+}  // namespace sinew

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <array>
+#include <vector>
+
+namespace sinew {
+
+struct TriangleMesh;
+
+/// Finds the triangle nearest a point. Boxes and triangles are stored sixteen abreast, so that a
+/// whole node or leaf is tested in SIMD lanes.
+struct TriangleTree {
+  static constexpr int kWidth = 16;
+  using Lanes = std::array<float, kWidth>;
+  using Vectors = std::array<Lanes, 3>;
+
+  struct alignas(64) Boxes {
+    Vectors low;
+    Vectors high;
+  };
+  struct alignas(64) Triangles {
+    std::array<Vectors, 3> corners;
+    Vectors normal;  ///< Unit, or zero for a triangle with no area.
+    std::array<Lanes, 3> inverse_squared_edges;
+  };
+
+  explicit TriangleTree(const TriangleMesh& mesh);
+
+  /// The index in the mesh of the triangle nearest (x, y, z), to float precision.
+  [[nodiscard]] int nearest(double x, double y, double z) const;
+
+  std::array<double, 3> centre{};
+  double inverse_size = 1;
+  std::vector<Triangles> leaves;
+  /// Lane k of levels[0][n] bounds leaf 16n + k, and each further level bounds the one before.
+  std::vector<std::vector<Boxes>> levels;
+  std::vector<int> triangle_of_lane;
+};
+
+}  // namespace sinew
