@@ -1,0 +1,72 @@
+#pragma once
+
+#include <array>
+#include <vector>
+
+#include "core/curvenet/curvenet.h"
+#include "core/geometry/surface.h"
+
+namespace sinew {
+
+/// Of a curve, looking along it with the surface's normal up.
+enum Side : int { kLeft = 0, kRight = 1 };
+
+/// Samples a curvenet, and gives each side of each sample a deformation gradient. Nobody authors
+/// twist or width: both come from how curves meet at intersections.
+class NetFrames {
+ public:
+  /// Samples lie about `spacing` apart at rest. `surface` orders the curves at each intersection.
+  NetFrames(const Curvenet& net, const Geometry& rest, const Surface& surface, double spacing);
+
+  /// A run of samples from one intersection or loose end to the next, or around a loop.
+  struct Curve {
+    int first_sample;
+    int last_sample;
+    bool is_loop = false;  ///< It meets no intersection, and ends where it starts.
+  };
+  [[nodiscard]] const std::vector<Curve>& curves() const { return curves_; }
+  [[nodiscard]] const Positions& rest_samples() const { return rest_samples_; }
+
+  struct Pose {
+    Positions samples;
+    std::vector<std::array<Mat3, 2>> gradients;  ///< By sample, then by Side.
+  };
+  /// `controls` comes from Curvenet::controls.
+  [[nodiscard]] Pose evaluate(const Positions& controls) const;
+
+ private:
+  struct Piece {
+    int spline;
+    bool is_reversed;
+    int first_sample;
+    int segments;
+  };
+  /// A curve leaving an intersection, and the corner between it and the next, counter-clockwise.
+  struct Arm {
+    int curve;
+    bool is_curve_end;
+    /// Turns the cross product of the corner's arms outwards. Zero for a corner so straight that
+    /// it borrows its neighbours' normal; deciding that at rest keeps poses from popping.
+    double corner_sign = 0;
+  };
+  struct Segments;
+  struct Bearing;
+  using Frames = std::vector<std::array<Mat3, 2>>;
+
+  void trace_curves(const Curvenet& net, const Positions& controls, double spacing);
+  void order_arms(const Surface& surface);
+  [[nodiscard]] Positions sample(const Positions& controls) const;
+  [[nodiscard]] int segment_of(const Arm& arm) const;
+  [[nodiscard]] std::vector<Bearing> bearings(const Segments& segments) const;
+  [[nodiscard]] Frames frames(const Positions& samples, const Segments& segments) const;
+
+  std::vector<Piece> pieces_;
+  std::vector<Curve> curves_;
+  std::vector<std::vector<Arm>> intersections_;
+  Positions rest_samples_;
+  Positions rest_tangents_;
+  Frames inverse_rest_frames_;
+  double least_length_ = 0;
+};
+
+}  // namespace sinew
