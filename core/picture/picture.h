@@ -1,0 +1,35 @@
+#pragma once
+
+#include <stop_token>
+#include <string>
+#include <vector>
+
+#include "core/geometry/geometry.h"
+#include "core/geometry/image.h"
+
+namespace sinew {
+
+enum class View { kFront, kSide, kBack, kTop };
+
+/// One subject of a picture. It does not own its geometry.
+struct Panel {
+  std::string caption;
+  std::vector<const Geometry*> bodies;  ///< Meshes, in grey clay.
+  /// Curves or cards. A strand has the same colour in every panel, and a yellow root. The camera
+  /// frames the hair if there is any, and takes its axes from the first thing that it frames.
+  std::vector<const Geometry*> hair;
+  std::vector<const Geometry*> faults;  ///< Points, in red, seen through everything.
+};
+
+struct PictureOptions {
+  std::vector<View> views = {View::kFront, View::kSide, View::kBack};
+  int tile_size = 480;  ///< Pixels along each side of one view of one panel, from 32 to 2048.
+};
+
+/// Ray-traces the panels side by side, with their views one under another. Throws InputError if
+/// there is nothing to draw, or if the picture would pass 100 megapixels.
+[[nodiscard]] Image draw_picture(const std::vector<Panel>& panels,
+                                 const PictureOptions& options = {},
+                                 const std::stop_token& stop = {});
+
+}  // namespace sinew

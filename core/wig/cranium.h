@@ -1,0 +1,36 @@
+#pragma once
+
+#include <vector>
+
+#include "core/geometry/similarity.h"
+#include "core/wig/head.h"
+
+namespace sinew {
+
+/// A ball that fills a dome of the skin. Unlike the topmost point, it is not misled by horns, ears
+/// or raised arms.
+struct Cranium {
+  Vec3 centre;
+  double width = 0;
+
+  /// Takes a head of unit width at the origin, Y up and facing +Z, to this place.
+  [[nodiscard]] Similarity frame(const Axes& axes) const {
+    return {axes.rotation(), width, centre};
+  }
+};
+
+/// The few places that could be the cranium, highest first. Never empty.
+[[nodiscard]] std::vector<Cranium> find_crania(const Head& head);
+
+/// The one that `positions` lie closest around.
+[[nodiscard]] Cranium cranium_under(const Head& head, const Positions& positions);
+
+/// What a wig's size and seat are measured against.
+struct Crown {
+  Vec3 top;  ///< The highest point over the cranium.
+  /// From side to side, of the slab under `top` that is 0.4 times as deep as it is wide.
+  double width = 0;
+};
+[[nodiscard]] Crown measure_crown(const Head& head, const Cranium& cranium);
+
+}  // namespace sinew

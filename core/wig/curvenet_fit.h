@@ -1,0 +1,21 @@
+#pragma once
+
+#include <stop_token>
+
+#include "core/geometry/report.h"
+#include "core/wig/head.h"
+
+namespace sinew {
+
+struct CurvenetFit {
+  Geometry curvenet;  ///< The same net, on the target and in its space.
+  Report report;      ///< Has the figure "head_mismatch", which is over its limit if in doubt.
+};
+
+/// Moves the knots of a curvenet on `source` to the matching places of `target`, whatever its
+/// connectivity, size and place. `scalp` is the part of the source that matters most.
+[[nodiscard]] CurvenetFit fit_curvenet(const Head& source, const Geometry& scalp,
+                                       const Geometry& curvenet, const Head& target,
+                                       const std::stop_token& stop = {});
+
+}  // namespace sinew

@@ -1,0 +1,90 @@
+#include "core/wig/head.h"
+
+#include <algorithm>
+#include <numeric>
+
+#include "core/geometry/disjoint_sets.h"
+#include "core/geometry/nearest_points.h"
+
+namespace sinew {
+namespace {
+
+/// Triangles joined by ordinary edges. A fin on a three-face edge is a patch of its own.
+struct Patch {
+  std::vector<int> triangles;
+  std::vector<int> rim;  // Vertices on its open or three-face edges.
+  double area = 0;
+  double bottom = HUGE_VAL;
+  double top = -HUGE_VAL;
+};
+
+std::vector<Patch> patches_by_area(const TriangleMesh& mesh, const Vec3& up) {
+  const std::vector<int> twins = twin_edges(mesh);
+  DisjointSets joined(mesh.triangle_count());
+  for (int edge = 0; edge < std::ssize(twins); ++edge) {
+    if (twins[edge] >= 0) joined.join(edge / 3, twins[edge] / 3);
+  }
+  const auto [patch_of, count] = joined.labels();
+  std::vector<Patch> patches(count);
+  for (int t = 0; t < mesh.triangle_count(); ++t) {
+    Patch& patch = patches[patch_of[t]];
+    patch.triangles.push_back(t);
+    patch.area += mesh.vector_area(t).norm();
+    for (int k = 0; k < 3; ++k) {
+      patch.bottom = std::min(patch.bottom, up.dot(mesh.corner(t, k)));
+      patch.top = std::max(patch.top, up.dot(mesh.corner(t, k)));
+      if (twins[3 * t + k] < 0) patch.rim.push_back(mesh.triangles(k, t));
+    }
+  }
+  std::ranges::stable_sort(patches, std::greater{}, &Patch::area);
+  return patches;
+}
+
+/// The largest patch, with each sizeable one that rises well above it (a head modelled apart from
+/// its body) or is seamed to it (a scalp apart from its face).
+TriangleMesh skin_of(const TriangleMesh& mesh, const Vec3& up) {
+  std::vector<Patch> rest = patches_by_area(mesh, up);
+  // Unjoined scraps, as some scanners write, have no one skin to pick.
+  if (rest.front().area < 0.05 * vertex_areas(mesh).sum()) return mesh;
+  Patch skin = std::move(rest.front());
+  rest.erase(rest.begin());
+  std::erase_if(rest, [&](const Patch& patch) { return patch.area < 0.02 * skin.area; });
+  const double seam_gap = 2e-3 * std::sqrt(skin.area);
+  const Vec3 origin = mesh.corner(skin.triangles.front(), 0);
+
+  const auto belongs = [&](const Patch& patch) {
+    if (patch.top - skin.top > 0.4 * (patch.top - patch.bottom)) return true;
+    if (skin.rim.empty() || patch.rim.empty()) return false;
+    const NearestPoints<3> rim(
+        (mesh.vertices(Eigen::all, skin.rim).colwise() - origin).cast<float>());
+    return 4 * std::ranges::count_if(
+                   patch.rim,
+                   [&](int vertex) {
+                     return rim.nearest((mesh.vertices.col(vertex) - origin).cast<float>())
+                                .distance < seam_gap;
+                   }) >
+           std::ssize(patch.rim);
+  };
+  for (auto next = std::ranges::find_if(rest, belongs); next != rest.end();
+       next = std::ranges::find_if(rest, belongs)) {
+    std::ranges::copy(next->triangles, std::back_inserter(skin.triangles));
+    std::ranges::copy(next->rim, std::back_inserter(skin.rim));
+    skin.top = std::max(skin.top, next->top);
+    rest.erase(next);
+  }
+  std::ranges::sort(skin.triangles);
+  return submesh(mesh, skin.triangles);
+}
+
+}  // namespace
+
+Head::Head(const Geometry& mesh)
+    : name_(mesh.source),
+      axes_(mesh.axes),
+      skin_(skin_of(clean(mesh).mesh, mesh.axes.up)),
+      rays_(bounds(skin_.mesh().vertices)) {
+  rays_.add_triangles(skin_.mesh());
+  rays_.commit();
+}
+
+}  // namespace sinew

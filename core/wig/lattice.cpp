@@ -1,0 +1,50 @@
+#include "core/wig/lattice.h"
+
+#include "core/geometry/parallel.h"
+
+namespace sinew {
+
+Lattice::Lattice(const Eigen::AlignedBox3f& box, double cell) {
+  const Eigen::Array3d sizes = box.sizes().cast<double>();
+  while ((sizes / cell + 4).prod() > 1e6) cell *= 1.25;
+  // Uneven margins keep nodes off the planes that modelled shells have faces in.
+  const Vec3 margin(0.7318, 0.6829, 0.8147);
+  Eigen::Vector3f::Map(grid_.origin.data()) = box.min() - (cell * margin).cast<float>();
+  grid_.inverse_cell = static_cast<float>(1 / cell);
+  Eigen::Array3i::Map(grid_.size.data()) = (sizes / cell).cast<int>() + 4;
+}
+
+Lattice::Field Lattice::zero_field() const {
+  return Field::Zero(4, Eigen::Array3i(grid_.size.data()).prod());
+}
+
+Vec3 Lattice::node_position(int node) const {
+  const int row = node / grid_.size[0];
+  const Eigen::Vector3i index(node % grid_.size[0], row % grid_.size[1], row / grid_.size[1]);
+  return Eigen::Vector3f(grid_.origin.data()).cast<double>() +
+         index.cast<double>() / grid_.inverse_cell;
+}
+
+Points Lattice::interpolate(const Field& field, const Points& points) const {
+  Points results(3, points.cols());
+  parallel_blocks(static_cast<int>(points.cols()), 4096, [&](int begin, int end) {
+    kernels::interpolate(grid_, field.data(), points.col(begin).data(), end - begin,
+                         results.col(begin).data());
+  });
+  return results;
+}
+
+Lattice::Field Lattice::spread(const Eigen::Matrix4Xf& values, const Points& points) const {
+  Field field = zero_field();
+  kernels::spread(grid_, values.data(), points.data(), static_cast<int>(points.cols()),
+                  field.data());
+  return field;
+}
+
+Eigen::AlignedBox3f used_bounds(const Geometry& geometry) {
+  Eigen::AlignedBox3f box;
+  for (const int point : geometry.corners) box.extend(Eigen::Vector3f(geometry.points.col(point)));
+  return box;
+}
+
+}  // namespace sinew

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "core/wig/head.h"
+
+namespace sinew {
+
+struct Proposal {
+  /// Ten knots: eight on the hairline and two on the parting, or a ladder along a crest.
+  Geometry curvenet;
+  /// The skin under the hair and the net, with a margin, in evenly sized triangles.
+  Geometry scalp;
+};
+
+/// Outlines where `roots` grow on `head`. There must be at least one root.
+[[nodiscard]] Proposal propose_curvenet(const Head& head, const Positions& roots);
+
+}  // namespace sinew

@@ -1,0 +1,121 @@
+#include "core/wig/roots.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/geometry/errors.h"
+#include "core/geometry/parallel.h"
+#include "core/geometry/scalar.h"
+#include "core/wig/cranium.h"
+
+namespace sinew {
+namespace {
+
+// Distances from the skin, in cranium widths. A ponytail starts in its band, about 0.15 off.
+constexpr double kOnSkin = 0.03;
+constexpr double kOffSkin = 0.1;
+constexpr double kNowhereNear = 0.3;
+
+std::vector<double> gaps(const Geometry& hair, const std::vector<int>& points, const Head& head) {
+  std::vector<double> result(points.size());
+  parallel_for(static_cast<int>(points.size()), 512, [&](int k) {
+    result[k] = std::abs(head.skin().closest(hair.position(points[k])).distance);
+  });
+  return result;
+}
+
+void find_strand_roots(const Geometry& hair, const Head& head, double width, Roots& roots) {
+  std::vector<int> tips;
+  for (int strand = 0; strand < hair.element_count(); ++strand) {
+    roots.points.push_back(hair.element(strand).front());
+    tips.push_back(hair.element(strand).back());
+  }
+  const std::vector<double> first = gaps(hair, roots.points, head);
+  const std::vector<double> last = gaps(hair, tips, head);
+  std::vector<double> nearer(first.size());
+  std::ranges::transform(first, last, nearer.begin(), std::ranges::min);
+  if (percentile(nearer, 0.5) > kOnSkin * width) return;
+
+  // Where most strands run backwards, a little evidence about each one is enough.
+  const bool mostly_reversed =
+      percentile(first, 0.5) > std::max(kOnSkin * width, 3 * percentile(last, 0.5));
+  int reversed = 0;
+  for (std::size_t strand = 0; strand < tips.size(); ++strand) {
+    if (mostly_reversed ? last[strand] < first[strand]
+                        : last[strand] < kOnSkin * width && first[strand] > kOffSkin * width) {
+      roots.points[strand] = tips[strand];
+      ++reversed;
+    }
+  }
+  if (reversed == 0) return;
+  roots.warnings.push_back(fmt::format(
+      "{}: {} of {} strands end on the skin but start away from it. Their last point is seated as "
+      "the root, and their order is kept.",
+      hair.source, reversed, tips.size()));
+}
+
+void find_card_roots(const Geometry& hair, const Head& head, const Cranium& cranium, Roots& roots) {
+  std::vector<int> used(hair.corners.begin(), hair.corners.end());
+  std::ranges::sort(used);
+  used.erase(std::ranges::unique(used).begin(), used.end());
+  std::vector<double> gap = gaps(hair, used, head);
+  for (std::size_t k = 0; k < used.size(); ++k) {
+    // Cards that rest on a neck or a shoulder do not grow there.
+    const double depth = head.axes().up.dot(cranium.centre - hair.position(used[k]));
+    gap[k] += std::max(0.0, depth - 0.3 * cranium.width);
+  }
+  const double limit = std::max(kOnSkin * cranium.width, percentile(gap, 0.1));
+  for (std::size_t k = 0; k < used.size(); ++k) {
+    if (gap[k] <= limit) roots.points.push_back(used[k]);
+  }
+}
+
+Positions positions_of(const Geometry& hair, const std::vector<int>& points) {
+  return hair.points(Eigen::all, points).cast<double>().colwise() + hair.origin;
+}
+
+}  // namespace
+
+Roots find_roots(const Geometry& hair, const Head& head) {
+  if (hair.kind == Kind::kPoints || hair.element_count() == 0) {
+    throw InputError(fmt::format(
+        "{}: it has {} points but no strands. Export the hair as polylines, edges or cards.",
+        hair.source, hair.point_count()));
+  }
+  std::vector<int> starts;
+  for (int e = 0; e < hair.element_count(); ++e) starts.push_back(hair.element(e).front());
+  const Cranium cranium = cranium_under(head, positions_of(hair, starts));
+
+  Roots roots;
+  if (hair.kind == Kind::kCurves) {
+    find_strand_roots(hair, head, cranium.width, roots);
+  } else {
+    find_card_roots(hair, head, cranium, roots);
+  }
+  roots.positions = positions_of(hair, roots.points);
+
+  const std::vector<double> gap = gaps(hair, roots.points, head);
+  const double usual_gap = percentile(gap, 0.5);
+  const double hair_size = bounds(hair.positions()).diagonal().norm();
+  if (usual_gap > kNowhereNear * cranium.width ||
+      (usual_gap > kOnSkin * cranium.width && usual_gap > hair_size)) {
+    throw InputError(fmt::format(
+        "{}: the hair is nowhere near its source head {}: a typical root is {:.3g} from the skin, "
+        "the cranium is {:.3g} wide, and the hair {:.3g} across. Export both in the same units, "
+        "axes and place, or name the head that this hair was groomed on.",
+        hair.source, head.name(), usual_gap, cranium.width, hair_size));
+  }
+  const auto off =
+      std::ranges::count_if(gap, [&](double g) { return g > kOffSkin * cranium.width; });
+  if (off > 0) {
+    roots.warnings.push_back(fmt::format(
+        "{}: {} of {} roots are more than a tenth of the head's width from the skin of {}. They "
+        "keep that distance.",
+        hair.source, off, gap.size(), head.name()));
+  }
+  return roots;
+}
+
+}  // namespace sinew

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <vector>
+
+#include "core/geometry/similarity.h"
+#include "core/solve/gradient_operator.h"
+#include "core/wig/head.h"
+#include "core/wrap/conform.h"
+
+namespace sinew {
+
+/// A position, remembered by the place on the source scalp that is nearest to it.
+struct Anchor {
+  Eigen::Vector3i vertices;
+  Vec3 weights;
+  Vec3 offset;
+};
+
+/// The source scalp in a new shape: a map from the source head to the target.
+struct ScalpPose {
+  Similarity overall;  ///< The best single turn, scale and move.
+  Axes axes;           ///< The target's.
+  Positions vertices;
+  MatrixField rotations;  ///< Smooth, since those of single faces would ruffle the hair.
+
+  [[nodiscard]] Vec3 carry(const Anchor& anchor) const;
+};
+
+/// The source scalp, bound once for any number of targets and poses.
+class Scalp {
+ public:
+  /// Throws InputError if `rest` has no face with any area.
+  explicit Scalp(const Geometry& rest);
+
+  /// About the width of a full wig's roots. Every tolerance of a refit is a share of it.
+  [[nodiscard]] double size() const { return size_; }
+
+  [[nodiscard]] Anchor anchor(const Vec3& position) const;
+
+  /// Settles a roughly posed copy of the scalp onto the target's real skin.
+  [[nodiscard]] Geometry conform(const Geometry& posed, const Head& target) const;
+
+  /// Throws InputError unless `posed` is the rest scalp with its points moved.
+  [[nodiscard]] ScalpPose pose(const Geometry& posed) const;
+
+  [[nodiscard]] std::size_t byte_size() const;
+
+ private:
+  Geometry rest_;
+  CleanMesh clean_;
+  Surface surface_;
+  Eigen::VectorXd areas_;
+  double size_;
+  Conformer conformer_;
+  GradientOperator covariance_;
+  Smoother rotation_smoother_;
+};
+
+}  // namespace sinew

@@ -1,0 +1,161 @@
+#include "core/wig/strand_mender.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/geometry/scalar.h"
+
+namespace sinew {
+namespace {
+
+// Shares of the scalp's size.
+constexpr double kSlack = 1e-3;  // A point this little below its floor is left alone.
+constexpr double kDetourStep = 0.015;
+constexpr double kLongestDetour = 0.24;
+
+}  // namespace
+
+StrandMender::StrandMender(const Head& target, double size, double scale, Vec3 centre)
+    : target_(target), size_(size), scale_(scale), centre_(std::move(centre)) {}
+
+Vec3 StrandMender::land(Vec3 guess, const RestPoint& root) const {
+  for (int round = 0; round < 3; ++round) {
+    const SurfacePoint skin = target_.skin().closest(guess);
+    const double rise = scale_ * root.height - skin.distance;
+    // Past an open border there is no inside for a buried root to be in.
+    if (skin.on_border && root.height < 0) return skin.position;
+    guess += rise * skin.outward;
+    if (std::abs(rise) < 0.1 * kSlack * scale_ * size_) break;
+  }
+  return guess;
+}
+
+void StrandMender::move_root(const Strand& strand, const Vec3& goal, double reach) const {
+  const Vec3 move = goal - strand.points[0].position;
+  const double fade = std::max(reach * size_, reach_for(strand, 0, move.norm()));
+  for (std::size_t k = 0; k < strand.points.size(); ++k) {
+    strand.points[k].position += fade_out(strand.rest[k].arc / fade) * move;
+  }
+}
+
+void StrandMender::restore_lengths(const Strand& strand, double share) const {
+  Vec3 before = strand.points[0].position;
+  for (std::size_t k = 1; k < strand.points.size(); ++k) {
+    const Vec3 segment = strand.points[k].position - before;
+    const double length = scale_ * (strand.rest[k].arc - strand.rest[k - 1].arc);
+    before = strand.points[k].position;
+    strand.points[k].position = strand.points[k - 1].position + (1 - share) * segment +
+                                share * length * segment.normalized();
+  }
+}
+
+bool StrandMender::lift(const Strand& strand, double clearance) const {
+  bool has_moved = false;
+  for (std::size_t k = 0; k < strand.points.size(); ++k) {
+    StrandPoint& point = strand.points[k];
+    const double floor = floor_for(strand.rest[k], clearance);
+    const double lowest = floor - kSlack * scale_ * size_;
+    const Vec3 segment =
+        k == 0 ? Vec3::Zero() : Vec3(point.position - strand.points[k - 1].position);
+    if (k > 0 && point.least_height() < lowest) {
+      const StrandPoint& before = strand.points[k - 1];
+      if (before.least_height() - segment.norm() > std::max(lowest, 0.0)) {
+        point.probed_at = before.probed_at;
+        point.probed_height = before.probed_height;
+      }
+    }
+    const bool is_fixed = k == 0 && strand.is_rooted;
+    std::optional<SurfacePoint> skin;
+    if (point.least_height() < lowest || is_fixed) skin = probe(point);
+    if (is_fixed) continue;
+
+    // An ear is thin enough to lie between two points, and a shoulder is met head on. The nearest
+    // way out would thread the one and crumple the strand on the other.
+    const bool could_cross =
+        k > 0 && !strand.rest[k].pierces && strand.rest[k].height > 0 &&
+        strand.points[k - 1].least_height() > 0 &&
+        strand.points[k - 1].least_height() + point.least_height() < segment.norm();
+    if (could_cross) {
+      const Vec3 direction = segment.normalized();
+      const auto hit =
+          target_.rays().trace(strand.points[k - 1].position, direction, segment.norm());
+      const bool needs_detour =
+          hit && (point.least_height() > 0 || hit->normal.normalized().dot(direction) < -0.6);
+      if (const auto detour = needs_detour ? way_round(strand, k) : std::nullopt) {
+        nudge(strand, k, *detour);
+        skin = probe(point);
+        has_moved = true;
+      }
+    }
+    if (skin && skin->distance < lowest) {
+      nudge(strand, k, (floor - skin->distance) * skin->outward);
+      point.probed_at = point.position;
+      point.probed_height = std::min(floor, 0.5 * floor + 0.5 * lowest);
+      has_moved = true;
+    }
+  }
+  return has_moved;
+}
+
+void StrandMender::force_out(const Strand& strand, double clearance) const {
+  for (std::size_t k = strand.is_rooted ? 1 : 0; k < strand.points.size(); ++k) {
+    const double floor = floor_for(strand.rest[k], clearance);
+    for (int round = 0; round < 4; ++round) {
+      const SurfacePoint skin = probe(strand.points[k]);
+      if (skin.distance >= std::min(floor, 0.0) - kSlack * scale_ * size_) break;
+      strand.points[k].position += (floor - skin.distance) * skin.outward;
+    }
+  }
+}
+
+double StrandMender::floor_for(const RestPoint& point, double clearance) const {
+  // It levels off smoothly, so that hair pressed against the skin keeps its stacking order.
+  return scale_ * point.height / (1 + std::max(0.0F, point.height) / (clearance * size_));
+}
+
+double StrandMender::reach_for(const Strand& strand, std::size_t at, double distance) const {
+  // The curvature of a bump is its height over its reach squared, so this bends all alike.
+  const double segment = at == 0 ? 0 : strand.rest[at].arc - strand.rest[at - 1].arc;
+  return std::sqrt(3 * size_ * distance / scale_) + 2 * segment + kSlack * size_;
+}
+
+std::optional<Vec3> StrandMender::way_round(const Strand& strand, std::size_t at) const {
+  const Vec3 from = strand.points[at - 1].position;
+  const Vec3 ahead = (strand.points[at].position - from).normalized();
+  const Vec3 outward = ahead.cross(Vec3(from - centre_).cross(ahead)).normalized();
+  const double size = scale_ * size_;
+  const double length = (strand.points[at].position - from).norm() + 0.1 * size;
+  // Outwards is cheapest: hair that goes over an ear is not trapped behind it.
+  for (int step = 1; step * kDetourStep <= kLongestDetour; ++step) {
+    for (const double angle : {0.0, 0.8, -0.8, 1.6, -1.6}) {
+      const double distance = step * kDetourStep * size / (1 + 0.5 * std::abs(angle));
+      const Vec3 side = std::cos(angle) * outward + std::sin(angle) * ahead.cross(outward);
+      if (!target_.rays().is_blocked(from + distance * side, ahead, length) &&
+          !target_.rays().is_blocked(from, side, distance)) {
+        return distance * side;
+      }
+    }
+  }
+  return std::nullopt;
+}
+
+void StrandMender::nudge(const Strand& strand, std::size_t at, const Vec3& move) const {
+  const double reach = reach_for(strand, at, move.norm());
+  const double arc = strand.rest[at].arc;
+  const double reach_back = strand.is_rooted ? std::min(reach, arc) : reach;
+  for (std::size_t k = at; k-- > 0 && arc - strand.rest[k].arc < reach_back;) {
+    strand.points[k].position += fade_out((arc - strand.rest[k].arc) / reach_back) * move;
+  }
+  for (std::size_t k = at; k < strand.points.size() && strand.rest[k].arc - arc < 2 * reach; ++k) {
+    strand.points[k].position += fade_out((strand.rest[k].arc - arc) / (2 * reach)) * move;
+  }
+}
+
+SurfacePoint StrandMender::probe(StrandPoint& point) const {
+  SurfacePoint skin = target_.skin().closest(point.position);
+  point.probed_at = point.position;
+  point.probed_height = skin.distance;
+  return skin;
+}
+
+}  // namespace sinew

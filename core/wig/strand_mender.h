@@ -1,0 +1,71 @@
+#pragma once
+
+#include <span>
+
+#include "core/wig/head.h"
+
+namespace sinew {
+
+/// What one point of a strand was like on the source, in the source's units.
+struct RestPoint {
+  float arc = 0;         ///< Along the strand from its root.
+  float height = 0;      ///< Over the skin; negative inside it.
+  bool pierces = false;  ///< The segment that ends here went through the skin.
+};
+
+/// A point of a strand on the target, with what is known of the free space around it.
+struct StrandPoint {
+  Vec3 position;
+  Vec3 probed_at = Vec3::Zero();
+  double probed_height = -HUGE_VAL;
+
+  /// Its height over the skin is at least this.
+  [[nodiscard]] double least_height() const {
+    return probed_height - (position - probed_at).norm();
+  }
+};
+
+struct Strand {
+  std::span<const RestPoint> rest;
+  std::span<StrandPoint> points;  ///< From the root.
+  bool is_rooted = true;          ///< If so, only `move_root` moves its first point.
+};
+
+/// Mends single strands on a target head. Every change fades out smoothly along the strand, since
+/// moving one point alone would leave a kink.
+class StrandMender {
+ public:
+  /// `size` is the source scalp's, `scale` takes source lengths to the target, and `centre` is in
+  /// the target's cranium. Keeps a reference to `target`.
+  StrandMender(const Head& target, double size, double scale, Vec3 centre);
+
+  /// The place near `guess` that is as high over the skin as the root was on the source.
+  [[nodiscard]] Vec3 land(Vec3 guess, const RestPoint& root) const;
+
+  /// Puts the root at `goal`, and fades the move out over at least `reach` times the size.
+  void move_root(const Strand& strand, const Vec3& goal, double reach) const;
+
+  /// Moves each segment's length the `share` of the way back to what it was, after scale.
+  void restore_lengths(const Strand& strand, double share) const;
+
+  /// One sweep from root to tip that lifts points out of the skin, towards `clearance` times the
+  /// size. A point that was lower on the source may stay as low. Returns whether any moved.
+  bool lift(const Strand& strand, double clearance) const;
+
+  /// Moves what is still inside straight to the skin, whatever that does to the strand's shape.
+  void force_out(const Strand& strand, double clearance) const;
+
+ private:
+  [[nodiscard]] double floor_for(const RestPoint& point, double clearance) const;
+  [[nodiscard]] double reach_for(const Strand& strand, std::size_t at, double distance) const;
+  [[nodiscard]] std::optional<Vec3> way_round(const Strand& strand, std::size_t at) const;
+  void nudge(const Strand& strand, std::size_t at, const Vec3& move) const;
+  SurfacePoint probe(StrandPoint& point) const;
+
+  const Head& target_;
+  double size_;
+  double scale_;
+  Vec3 centre_;
+};
+
+}  // namespace sinew

@@ -1,0 +1,2 @@
+sinew_library(wrap align.cpp cloud.cpp conform.cpp warp.cpp)
+target_link_libraries(sinew_wrap PUBLIC sinew::solve)

@@ -1,0 +1,77 @@
+#include "core/wrap/align.h"
+
+#include <Eigen/Cholesky>
+
+#include <cmath>
+
+#include "core/geometry/scalar.h"
+
+namespace sinew {
+namespace {
+
+constexpr int kRounds = 16;
+constexpr double kTurnStiffness = 3e-3;
+constexpr double kProportionStiffness = 6e-3;
+constexpr double kStepDamping = 4e-3;
+constexpr double kMismatchDistance = 0.05;
+
+// A move, a turn, and the logarithm of the stretch along each axis.
+using Motion = Eigen::Matrix<double, 9, 1>;
+
+Mat3 turn_by(const Vec3& angles) {
+  return Eigen::Quaterniond(1, angles.x() / 2, angles.y() / 2, angles.z() / 2)
+      .normalized()
+      .toRotationMatrix();
+}
+
+}  // namespace
+
+Alignment align(const Cloud& cloud, const Surface& surface, const Similarity& start) {
+  Alignment result{start};
+  Similarity& frame = result.frame;
+  Vec3 turned = Vec3::Zero();
+  Vec3 proportions = Vec3::Zero();
+  const double total = cloud.weights.sum();
+  for (int round = 0; round <= kRounds && total > 0; ++round) {
+    const double reach = std::max(0.05, 0.25 * std::pow(0.85, round));
+    const Vec3 stretch = proportions.array().exp();
+    Eigen::Matrix<double, 9, 9> normal_matrix =
+        kStepDamping * Eigen::Matrix<double, 9, 9>::Identity();
+    Motion gradient = Motion::Zero();
+    result.mismatch = 0.5 * proportions.squaredNorm();
+    for (int i = 0; i < cloud.size(); ++i) {
+      const Vec3 point = cloud.points.col(i).cwiseProduct(stretch);
+      const SurfacePoint nearest = surface.closest(frame(point));
+      const Vec3 normal = frame.rotation.transpose() * surface.smooth_normal(nearest);
+      const double agreement = std::max(0.0, normal.dot(cloud.normals.col(i)));
+      const double distance = nearest.distance / frame.scale;
+      const double share = cloud.weights[i] / total;
+      const double match = square(agreement) / (1 + square(distance / kMismatchDistance));
+      // What hangs past an open neck is neither right nor wrong.
+      result.mismatch += share * (nearest.on_border ? 0.7 : 1 - match);
+      if (nearest.on_border) continue;
+
+      const Vec3 outward = frame.rotation.transpose() * nearest.outward;
+      const double weight = share * agreement / (1 + square(distance / reach));
+      Motion slope;
+      slope << outward, point.cross(outward), point.cwiseProduct(outward);
+      normal_matrix.noalias() += weight * slope * slope.transpose();
+      gradient += weight * distance * slope;
+    }
+    if (round == kRounds) break;
+
+    normal_matrix.block<3, 3>(3, 3) += kTurnStiffness * Mat3::Identity();
+    gradient.segment<3>(3) += kTurnStiffness * turned;
+    normal_matrix.block<3, 3>(6, 6) +=
+        kProportionStiffness * (Mat3::Identity() - Mat3::Constant(1.0 / 3));
+    gradient.tail<3>() += kProportionStiffness * proportions;
+    const Motion step = -normal_matrix.ldlt().solve(gradient).cwiseMax(-0.2).cwiseMin(0.2);
+    const double growth = step.tail<3>().mean();
+    frame = frame * Similarity{turn_by(step.segment<3>(3)), std::exp(growth), step.head<3>()};
+    turned += step.segment<3>(3);
+    proportions += step.tail<3>() - Vec3::Constant(growth);
+  }
+  return result;
+}
+
+}  // namespace sinew

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "core/wrap/cloud.h"
+
+namespace sinew {
+
+struct Alignment {
+  Similarity frame;  ///< Takes the cloud onto the surface.
+  /// From 0 for a perfect match to 1 for none. Distances count relative to the placed cloud's own
+  /// size, so shrinking it gains nothing.
+  double mismatch = 1;
+};
+
+/// Slides, turns and scales a cloud of about unit size onto a surface, from the placement `start`.
+/// The cloud may stretch along its axes while it is judged, since proportions differ. Turning is
+/// damped, as a round shape would otherwise spin freely.
+[[nodiscard]] Alignment align(const Cloud& cloud, const Surface& surface, const Similarity& start);
+
+}  // namespace sinew

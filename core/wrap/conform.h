@@ -1,0 +1,27 @@
+#pragma once
+
+#include "core/geometry/surface.h"
+#include "core/solve/laplacian.h"
+
+namespace sinew {
+
+/// Settles a mesh that is already near a surface onto it. The move is smooth, so the mesh keeps
+/// its layout and passes by details, such as an ear, that it has no match for.
+class Conformer {
+ public:
+  /// Details smaller than about a twentieth of `size` are passed by.
+  Conformer(const TriangleMesh& rest, double size);
+
+  /// `posed` holds the rest mesh's vertices in new places, at any scale.
+  [[nodiscard]] Positions evaluate(const Positions& posed, const Surface& target) const;
+
+  [[nodiscard]] std::size_t byte_size() const { return broad_.byte_size() + fine_.byte_size(); }
+
+ private:
+  TriangleMesh rest_;
+  double size_per_edge_;
+  Smoother broad_;
+  Smoother fine_;
+};
+
+}  // namespace sinew
