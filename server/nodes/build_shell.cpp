@@ -1,0 +1,17 @@
+#include "core/wig/shell_builder.h"
+#include "server/nodes/kinds.h"
+#include "server/nodes/wig_bindings.h"
+
+namespace sinew::server {
+
+NodeResult run(const v1::BuildShell& node, Context& context) {
+  ShellOptions options;
+  if (node.has_vertices()) options.vertices = node.vertices();
+  return context.remember([&] {
+    return result_of(build_shell(context.geometry(node.hair()),
+                                 bind_scalp(context, node.scalp()).size(), options,
+                                 context.stop()));
+  });
+}
+
+}  // namespace sinew::server

@@ -1,0 +1,18 @@
+#include "core/wig/curvenet_fit.h"
+#include "server/nodes/kinds.h"
+#include "server/nodes/wig_bindings.h"
+
+namespace sinew::server {
+
+NodeResult run(const v1::FitCurvenet& node, Context& context) {
+  return context.remember([&] {
+    CurvenetFit fit = fit_curvenet(
+        bind_head(context, node.source()), context.geometry(node.scalp()),
+        context.geometry(node.curvenet()), bind_head(context, node.target()), context.stop());
+    NodeResult result = result_of(std::move(fit.curvenet));
+    result.report = std::move(fit.report);
+    return result;
+  });
+}
+
+}  // namespace sinew::server

@@ -1,0 +1,21 @@
+#include "core/wig/quality.h"
+#include "server/nodes/kinds.h"
+#include "server/nodes/wig_bindings.h"
+
+namespace sinew::server {
+
+NodeResult run(const v1::MeasureRefit& node, Context& context) {
+  const Geometry& posed = context.geometry(node.posed_hair());
+  Quality quality = measure_refit(
+      context.geometry(node.rest_hair()), bind_roots(context, node.rest_hair(), node.source()),
+      bind_head(context, node.source()), posed, bind_head(context, node.target()));
+  NodeResult result =
+      result_of(Geometry{.source = "the buried points of " + posed.source,
+                         .axes = posed.axes,
+                         .origin = posed.origin,
+                         .points = posed.points(Eigen::all, quality.buried_points)});
+  result.report = std::move(quality.report);
+  return result;
+}
+
+}  // namespace sinew::server

@@ -1,0 +1,168 @@
+#include "server/plan.h"
+
+#include <fmt/format.h>
+#include <google/protobuf/reflection.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/geometry/errors.h"
+#include "server/limits.h"
+#include "wire/messages.h"
+
+namespace sinew::server {
+namespace {
+
+using google::protobuf::FieldDescriptor;
+using google::protobuf::Message;
+
+bool has_unknown_value(const Message& message, const FieldDescriptor* field) {
+  if (field->enum_type() == nullptr) return false;
+  const auto& reflection = *message.GetReflection();
+  const auto is_unknown = [&](int value) {
+    return field->enum_type()->FindValueByNumber(value) == nullptr;
+  };
+  if (!field->is_repeated()) return is_unknown(reflection.GetEnumValue(message, field));
+  const auto values = reflection.GetRepeatedFieldRef<std::int32_t>(message, field);
+  return std::any_of(values.begin(), values.end(), is_unknown);
+}
+
+/// A server that ignored a field newer than itself would give a wrong result without a word.
+void require_understood(const Message& root, const std::string& owner) {
+  wire::for_each_message(root, [&](const Message& message, const std::string& path) {
+    const auto fail = [&](const std::string& field, std::string_view fault) {
+      throw InputError(
+          fmt::format("{}: {}{}{} {}", owner, path, path.empty() ? "" : ".", field, fault));
+    };
+    constexpr std::string_view kTooNew =
+        "is unknown to this server. Upgrade it, or leave that out.";
+    const auto& unknown = message.GetReflection()->GetUnknownFields(message);
+    if (!unknown.empty()) {
+      fail(fmt::format("(field {} of {})", unknown.field(0).number(), message.GetTypeName()),
+           kTooNew);
+    }
+    for (int index = 0; index < message.GetDescriptor()->field_count(); ++index) {
+      const FieldDescriptor* field = message.GetDescriptor()->field(index);
+      if (has_unknown_value(message, field))
+        fail(field->name(), fmt::format("has a value that {}", kTooNew));
+      if (field->message_type() == v1::Input::descriptor() && !field->is_repeated() &&
+          !field->has_optional_keyword() && !message.GetReflection()->HasField(message, field)) {
+        fail(field->name(), "is not connected. Name the node that it comes from.");
+      }
+    }
+  });
+}
+
+std::string describe(const v1::Node& node) { return fmt::format("Node \"{}\"", node.name()); }
+
+}  // namespace
+
+Plan::Plan(v1::BakeRequest::Start start)
+    : start_(std::move(start)), frames_(start_.frames().begin(), start_.frames().end()) {
+  if (start_.rig().nodes_size() > kMostNodes || start_.frames_size() > kMostFrames) {
+    throw InputError(
+        fmt::format("A bake may have {} nodes and {} frames, but this has {} and {}. Split it.",
+                    kMostNodes, kMostFrames, start_.rig().nodes_size(), start_.frames_size()));
+  }
+  if (frames_.empty()) frames_ = {1};
+  if (!std::ranges::all_of(frames_, [](double time) { return std::isfinite(time); })) {
+    throw InputError("A frame's time is not a finite number.");
+  }
+  index_nodes();
+  require_understood(start_, "The request");
+
+  std::vector<std::string> names;
+  for (const v1::Output& output : start_.rig().outputs()) {
+    if (std::ranges::count(names, output.name()) > 0) {
+      throw InputError(fmt::format("Two outputs are named \"{}\". Rename one.", output.name()));
+    }
+    names.push_back(output.name());
+    require_output(output.from(), fmt::format("Output \"{}\"", output.name()));
+    if (!start_.outputs().empty() && std::ranges::count(start_.outputs(), output.name()) == 0)
+      continue;
+    std::vector<std::string> waiting;
+    add_step(*nodes_.at(output.from().node()), waiting);
+    outputs_[output.name()] = port(output.from());
+  }
+  for (const std::string& name : start_.outputs()) {
+    if (outputs_.contains(name)) continue;
+    throw InputError(
+        fmt::format("The rig has no output \"{}\". It has: {}.", name, fmt::join(names, ", ")));
+  }
+  if (outputs_.empty()) throw InputError("The rig has no outputs. Name at least one.");
+}
+
+Plan::Port Plan::port(const v1::Input& input) const {
+  const int step = step_of_node_.at(input.node());
+  const auto& names = steps_[step].kind->outputs;
+  return {step, input.output().empty()
+                    ? 0
+                    : static_cast<int>(std::ranges::find(names, input.output()) - names.begin())};
+}
+
+void Plan::index_nodes() {
+  for (const v1::Node& node : start_.rig().nodes()) {
+    require_understood(node, describe(node));
+    if (node.name().empty() || !nodes_.emplace(node.name(), &node).second) {
+      throw InputError(fmt::format("{}: every node needs a name of its own.", describe(node)));
+    }
+    if (kind_of(node) == nullptr) {
+      throw InputError(fmt::format("{}: it has no kind that a server runs.", describe(node)));
+    }
+  }
+  for (const v1::Node& node : start_.rig().nodes()) {
+    wire::for_each_message(node, [&](const Message& message, const std::string& path) {
+      if (const auto* input = dynamic_cast<const v1::Input*>(&message)) {
+        require_output(*input, fmt::format("{}: {}", describe(node), path));
+      }
+    });
+  }
+}
+
+void Plan::require_output(const v1::Input& input, const std::string& user) const {
+  const auto from = nodes_.find(input.node());
+  if (from == nodes_.end()) {
+    throw InputError(
+        fmt::format("{} comes from \"{}\", but no node has that name.", user, input.node()));
+  }
+  const auto& names = kind_of(*from->second)->outputs;
+  if (!input.output().empty() && std::ranges::count(names, input.output()) == 0) {
+    throw InputError(fmt::format("{} wants the output \"{}\" of \"{}\", which has only: {}.", user,
+                                 input.output(), input.node(), fmt::join(names, ", ")));
+  }
+}
+
+void Plan::add_step(const v1::Node& node, std::vector<std::string>& waiting) {
+  if (step_of_node_.contains(node.name())) return;
+  if (const auto loop = std::ranges::find(waiting, node.name()); loop != waiting.end()) {
+    throw InputError(fmt::format("{}: it depends on itself, through {}. Break the cycle.",
+                                 describe(node), fmt::join(loop, waiting.end(), ", ")));
+  }
+  waiting.push_back(node.name());
+  for (const v1::Input* input : wire::find_all<v1::Input>(node))
+    add_step(*nodes_.at(input->node()), waiting);
+  waiting.pop_back();
+  step_of_node_[node.name()] = static_cast<int>(steps_.size());
+  steps_.push_back({&node, kind_of(node)});
+  add_blobs(node);
+}
+
+void Plan::add_blobs(const v1::Node& node) {
+  for (const v1::Blob* blob : wire::find_all<v1::Blob>(node)) {
+    if (blob->size_bytes() == 0) continue;
+    const auto [known, is_new] = blob_sizes_.emplace(blob->sha256(), blob->size_bytes());
+    if (blob->sha256().size() != 32 || known->second != blob->size_bytes()) {
+      throw InputError(fmt::format(
+          "{}: an array needs the 32 bytes of its SHA-256, and its true size.", describe(node)));
+    }
+    if (!is_new) continue;
+    if (blob->size_bytes() > kMostUploadBytes - upload_bytes_) {
+      throw InputError(
+          fmt::format("{}: a rig may upload {} bytes in all, and this passes that. Split it.",
+                      describe(node), kMostUploadBytes));
+    }
+    upload_bytes_ += blob->size_bytes();
+  }
+}
+
+}  // namespace sinew::server

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "server/nodes/kinds.h"
+#include "sinew/v1/service.pb.h"
+
+namespace sinew::server {
+
+/// A bake request that has been checked, and put in running order.
+class Plan {
+ public:
+  /// Throws InputError, naming the node and the field, if the request breaks a rule or a limit.
+  explicit Plan(v1::BakeRequest::Start start);
+  Plan(const Plan&) = delete;  // Its steps point into it.
+  Plan& operator=(const Plan&) = delete;
+
+  struct Step {
+    const v1::Node* node;
+    const NodeKind* kind;
+  };
+  /// One output of one step.
+  struct Port {
+    int step;
+    int output;
+  };
+
+  /// The nodes that the wanted outputs need, each after its inputs.
+  [[nodiscard]] const std::vector<Step>& steps() const { return steps_; }
+  [[nodiscard]] Port port(const v1::Input& input) const;
+  [[nodiscard]] const std::map<std::string, Port>& outputs() const { return outputs_; }
+  [[nodiscard]] const std::vector<double>& frames() const { return frames_; }
+  /// The size of each array that those nodes refer to, by its hash.
+  [[nodiscard]] const std::map<std::string, std::uint64_t>& blob_sizes() const {
+    return blob_sizes_;
+  }
+
+ private:
+  void index_nodes();
+  void require_output(const v1::Input& input, const std::string& user) const;
+  void add_step(const v1::Node& node, std::vector<std::string>& waiting);
+  void add_blobs(const v1::Node& node);
+
+  v1::BakeRequest::Start start_;
+  std::map<std::string, const v1::Node*> nodes_;
+  std::map<std::string, int> step_of_node_;
+  std::vector<Step> steps_;
+  std::map<std::string, Port> outputs_;
+  std::vector<double> frames_;
+  std::map<std::string, std::uint64_t> blob_sizes_;
+  std::uint64_t upload_bytes_ = 0;
+};
+
+}  // namespace sinew::server

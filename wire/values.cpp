@@ -1,0 +1,171 @@
+#include "wire/values.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <bit>
+#include <limits>
+#include <numeric>
+#include <ranges>
+
+#include "core/geometry/errors.h"
+
+namespace sinew::wire {
+namespace {
+
+static_assert(std::endian::native == std::endian::little, "Arrays travel as they lie in memory.");
+
+template <class Array>
+v1::Blob pack(const Array& numbers, Blobs& blobs) {
+  return add_blob(
+      {reinterpret_cast<const char*>(numbers.data()), numbers.size() * sizeof(*numbers.data())},
+      blobs);
+}
+
+/// Unpacks the arrays of one value, and words its errors.
+struct Unpacker {
+  const Blobs& blobs;
+  std::string name;
+
+  [[noreturn]] void fail(std::string_view cause) const {
+    throw InputError(
+        fmt::format("{}: {}. Send it as sinew/v1/geometry.proto describes.", name, cause));
+  }
+
+  template <class Number>
+  [[nodiscard]] std::vector<Number> numbers(const v1::Blob& blob, std::string_view field,
+                                            std::size_t width = 1) const {
+    const std::string_view bytes = find_blob(blob, blobs);
+    if (bytes.size() % (width * sizeof(Number)) != 0 ||
+        bytes.size() / sizeof(Number) > std::numeric_limits<std::int32_t>::max()) {
+      fail(fmt::format("its {} cannot be {} bytes long", field, bytes.size()));
+    }
+    std::vector<Number> result(bytes.size() / sizeof(Number));
+    std::ranges::copy(bytes, reinterpret_cast<char*>(result.data()));
+    return result;
+  }
+};
+
+void set_vector(const Vec3& vector, v1::Vector& message) {
+  message.set_x(vector.x());
+  message.set_y(vector.y());
+  message.set_z(vector.z());
+}
+
+Vec3 to_vector(const v1::Vector& message) { return {message.x(), message.y(), message.z()}; }
+
+// The core's enumerations list their values in the protocol's order, less its "unspecified".
+Attribute decode_attribute(const v1::Attribute& message, const Unpacker& unpack) {
+  if (message.domain() == v1::Attribute::DOMAIN_UNSPECIFIED ||
+      message.type() == v1::Attribute::TYPE_UNSPECIFIED) {
+    unpack.fail(fmt::format("its attribute \"{}\" needs a domain and a type", message.name()));
+  }
+  Attribute attribute{message.name(), static_cast<Domain>(message.domain() - 1),
+                      message.has_width() ? message.width() : 1};
+  if (message.type() == v1::Attribute::TYPE_FLOAT32) {
+    attribute.values = unpack.numbers<float>(message.values(), message.name());
+  } else {
+    attribute.values = unpack.numbers<std::int32_t>(message.values(), message.name());
+  }
+  attribute.labels.assign(message.labels().begin(), message.labels().end());
+  return attribute;
+}
+
+Geometry decode_geometry(const v1::Geometry& message, const Blobs& blobs) {
+  const Unpacker unpack{blobs, message.name().empty() ? "unnamed geometry" : message.name()};
+  if (message.kind() == v1::Geometry::KIND_UNSPECIFIED) unpack.fail("it has no kind");
+  Geometry geometry{unpack.name, static_cast<Kind>(message.kind() - 1),
+                    static_cast<Basis>(message.basis())};
+  if (message.has_up()) geometry.axes.up = to_vector(message.up());
+  if (message.has_forward()) geometry.axes.forward = to_vector(message.forward());
+  geometry.origin = to_vector(message.origin());
+  const auto points = unpack.numbers<float>(message.points(), "points", 3);
+  geometry.points = Points::Map(points.data(), 3, std::ssize(points) / 3);
+
+  geometry.corners = unpack.numbers<std::int32_t>(message.indices(), "indices");
+  const auto counts = unpack.numbers<std::int32_t>(message.counts(), "counts");
+  if (geometry.corners.empty() && !counts.empty()) {
+    geometry.corners.resize(geometry.point_count());
+    std::iota(geometry.corners.begin(), geometry.corners.end(), 0);
+  }
+  for (const int count : counts) {
+    if (count < 1 || count > std::ssize(geometry.corners) - geometry.offsets.back()) {
+      unpack.fail(
+          fmt::format("element {} cannot have {} corners", geometry.element_count(), count));
+    }
+    geometry.offsets.push_back(geometry.offsets.back() + count);
+  }
+  for (const auto& attribute : message.attributes()) {
+    geometry.set_attribute(decode_attribute(attribute, unpack));
+  }
+  validate(geometry);
+  return geometry;
+}
+
+Image decode_image(const v1::Image& message, const Blobs& blobs) {
+  const Unpacker unpack{blobs, message.name().empty() ? "an unnamed image" : message.name()};
+  Image image{unpack.name, message.width(), message.height(), message.channels(),
+              unpack.numbers<std::uint8_t>(message.pixels(), "pixels")};
+  if (image.width < 1 || image.height < 1 || (image.channels != 1 && image.channels != 3) ||
+      1.0 * image.width * image.height * image.channels !=
+          static_cast<double>(image.pixels.size())) {
+    unpack.fail(fmt::format("{} bytes are not {} by {} pixels of {} channels", image.pixels.size(),
+                            image.width, image.height, image.channels));
+  }
+  return image;
+}
+
+}  // namespace
+
+v1::Value encode(const Geometry& geometry, Blobs& blobs) {
+  v1::Value value;
+  v1::Geometry& message = *value.mutable_geometry();
+  message.set_name(geometry.source);
+  message.set_kind(static_cast<v1::Geometry::Kind>(static_cast<int>(geometry.kind) + 1));
+  message.set_basis(static_cast<v1::Geometry::Basis>(geometry.basis));
+  set_vector(geometry.origin, *message.mutable_origin());
+  set_vector(geometry.axes.up, *message.mutable_up());
+  set_vector(geometry.axes.forward, *message.mutable_forward());
+  *message.mutable_points() = pack(geometry.points, blobs);
+  std::vector<std::int32_t> counts(geometry.element_count());
+  for (int e = 0; e < geometry.element_count(); ++e)
+    counts[e] = geometry.offsets[e + 1] - geometry.offsets[e];
+  *message.mutable_counts() = pack(counts, blobs);
+  if (!std::ranges::equal(geometry.corners, std::views::iota(0, geometry.point_count()))) {
+    *message.mutable_indices() = pack(geometry.corners, blobs);
+  }
+  for (const Attribute& attribute : geometry.attributes) {
+    v1::Attribute& packed = *message.add_attributes();
+    packed.set_name(attribute.name);
+    packed.set_domain(static_cast<v1::Attribute::Domain>(static_cast<int>(attribute.domain) + 1));
+    packed.set_type(static_cast<v1::Attribute::Type>(attribute.values.index() + 1));
+    packed.set_width(attribute.width);
+    *packed.mutable_values() =
+        std::visit([&](const auto& v) { return pack(v, blobs); }, attribute.values);
+    packed.mutable_labels()->Assign(attribute.labels.begin(), attribute.labels.end());
+  }
+  return value;
+}
+
+v1::Value encode(const Image& image, Blobs& blobs) {
+  v1::Value value;
+  v1::Image& message = *value.mutable_image();
+  message.set_name(image.source);
+  message.set_width(image.width);
+  message.set_height(image.height);
+  message.set_channels(image.channels);
+  *message.mutable_pixels() = pack(image.pixels, blobs);
+  return value;
+}
+
+v1::Value encode(const Value& value, Blobs& blobs) {
+  return std::visit([&](const auto& held) { return encode(held, blobs); }, value);
+}
+
+Value decode(const v1::Value& message, const Blobs& blobs) {
+  if (message.has_geometry()) return decode_geometry(message.geometry(), blobs);
+  if (message.has_image()) return decode_image(message.image(), blobs);
+  throw InputError("The value holds neither geometry nor an image.");
+}
+
+}  // namespace sinew::wire

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <variant>
+
+#include "core/geometry/geometry.h"
+#include "core/geometry/image.h"
+#include "wire/blobs.h"
+
+namespace sinew {
+
+/// What flows between the nodes of a rig.
+using Value = std::variant<Geometry, Image>;
+
+namespace wire {
+
+/// Puts the value's arrays in `blobs`, and returns the message that refers to them.
+[[nodiscard]] v1::Value encode(const Geometry& geometry, Blobs& blobs);
+[[nodiscard]] v1::Value encode(const Image& image, Blobs& blobs);
+[[nodiscard]] v1::Value encode(const Value& value, Blobs& blobs);
+
+/// Throws InputError unless the message and its arrays make a valid value.
+[[nodiscard]] Value decode(const v1::Value& message, const Blobs& blobs);
+
+}  // namespace wire
+}  // namespace sinew
