@@ -1,0 +1,18 @@
+cmake_minimum_required(VERSION 3.25)
+project(Sinew VERSION 1.0.0 LANGUAGES C CXX)
+
+option(SINEW_BUILD_TESTS "Build the tests and the benchmark" ON)
+
+include(cmake/dependencies.cmake)
+include(cmake/targets.cmake)
+
+add_subdirectory(core)
+add_subdirectory(proto)
+add_subdirectory(wire)
+add_subdirectory(server)
+add_subdirectory(client)
+
+if(SINEW_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

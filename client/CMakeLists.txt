@@ -1,0 +1,4 @@
+add_subdirectory(cpp)
+add_subdirectory(formats)
+add_subdirectory(examples)
+add_subdirectory(cli)

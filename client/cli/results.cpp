@@ -1,0 +1,110 @@
+#include "client/cli/results.h"
+
+#include <fmt/format.h>
+#include <google/protobuf/util/json_util.h>
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <set>
+
+#include "client/cli/console.h"
+#include "client/formats/formats.h"
+
+namespace sinew::cli {
+namespace {
+
+/// The largest share of its limit that any figure reaches.
+double badness(const v1::Report::Result& result) {
+  double worst = result.has_error() ? HUGE_VAL : 0;
+  for (const v1::Figure& figure : result.figures()) {
+    if (figure.limit() > 0) worst = std::max(worst, figure.value() / figure.limit());
+  }
+  return worst;
+}
+
+}  // namespace
+
+void require_extension(const std::string& option, const std::string& path,
+                       const std::vector<std::string>& extensions) {
+  if (std::ranges::count(extensions, formats::extension_of(path)) > 0) return;
+  throw UsageError(fmt::format("{} {}: the name must end in {}.", option, formats::printable(path),
+                               fmt::join(extensions, " or ")));
+}
+
+void require_distinct(const std::vector<std::filesystem::path>& outputs,
+                      const std::vector<std::filesystem::path>& inputs) {
+  const auto resolved = [](const std::filesystem::path& path) {
+    std::error_code ignored;
+    return std::filesystem::weakly_canonical(std::filesystem::absolute(path, ignored), ignored);
+  };
+  std::set<std::filesystem::path> taken;
+  for (const auto& input : inputs) taken.insert(resolved(input));
+  for (const auto& output : outputs) {
+    if (output.empty() || resolved(output).empty() || taken.insert(resolved(output)).second)
+      continue;
+    throw UsageError(
+        fmt::format("{} would be written over an input or another output. Give each its own name.",
+                    formats::printable(output.string())));
+  }
+}
+
+void Results::add(const std::string& name, const client::Frame& frame,
+                  const std::vector<formats::OutputFile>& files) {
+  v1::Report::Result& result = results_.emplace_back();
+  result.set_name(formats::printable(name));
+  result.set_passed(true);
+  for (const formats::OutputFile& file : files)
+    result.add_files(formats::printable(file.path.string()));
+  result.mutable_warnings()->Assign(frame.warnings.begin(), frame.warnings.end());
+  result.mutable_figures()->Assign(frame.figures.begin(), frame.figures.end());
+  print_warnings(frame.warnings);
+  for (const v1::Figure& figure : frame.figures) {
+    if (!figure.has_advice()) continue;
+    result.set_passed(false);
+    fmt::print(stderr, "sinew: poor result: {}: {} is {:.3g} at {}, over its limit of {:g}. {}\n",
+               result.name(), figure.name(), figure.value(), formats::printable(figure.node()),
+               figure.limit(), figure.advice());
+  }
+}
+
+void Results::add_failure(const std::string& name, const std::exception& error) {
+  v1::Report::Result& result = results_.emplace_back();
+  result.set_name(formats::printable(name));
+  result.set_error(error.what());
+  failure_ = std::max(failure_, print_error(error));
+}
+
+std::vector<int> Results::worst_first() const {
+  std::vector<int> order(results_.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, std::greater{}, [&](int k) { return badness(results_[k]); });
+  return order;
+}
+
+bool Results::has_written() const {
+  return !std::ranges::all_of(results_, &v1::Report::Result::has_error);
+}
+
+std::string Results::report_json() const {
+  v1::Report report;
+  report.set_passed(exit_code() == ExitCode::kDone);
+  for (const int k : worst_first()) *report.add_results() = results_[k];
+  google::protobuf::util::JsonPrintOptions options;
+  options.add_whitespace = true;
+  options.always_print_primitive_fields = true;
+  options.preserve_proto_field_names = true;
+  std::string json;
+  const auto status = google::protobuf::util::MessageToJsonString(report, &json, options);
+  if (!status.ok())
+    throw formats::WriteError("The report cannot be written as JSON: " + status.ToString());
+  return json;
+}
+
+ExitCode Results::exit_code() const {
+  if (failure_ != ExitCode::kDone) return failure_;
+  return std::ranges::all_of(results_, &v1::Report::Result::passed) ? ExitCode::kDone
+                                                                    : ExitCode::kOutsideLimits;
+}
+
+}  // namespace sinew::cli

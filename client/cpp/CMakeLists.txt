@@ -1,0 +1,2 @@
+sinew_library(client client.cpp rig.cpp wig_rig.cpp)
+target_link_libraries(sinew_client PUBLIC sinew::wire)

@@ -1,0 +1,65 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <memory>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+#include "client/cpp/rig.h"
+#include "sinew/v1/service.pb.h"
+
+namespace grpc {
+class Channel;
+}
+
+namespace sinew::client {
+
+/// The server is busy or cannot be reached, so the same call may succeed later.
+class Unavailable : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+struct Frame {
+  double time = 0;
+  std::map<std::string, Value> outputs;
+  std::vector<v1::Figure> figures;
+  std::vector<std::string> warnings;
+
+  [[nodiscard]] const Geometry& geometry(const std::string& output) const {
+    return std::get<Geometry>(outputs.at(output));
+  }
+};
+
+struct BakeOptions {
+  std::vector<double> frames;        ///< None means frame 1 alone.
+  std::vector<std::string> outputs;  ///< None means all of the rig's.
+  /// Gets the share done, from 0 to 1, and the node that is about to run.
+  std::function<void(double, const std::string&)> on_progress;
+};
+
+/// Calls a Sinew server. Every call throws InputError, SolveError or Unavailable when it fails.
+/// Safe to use from many threads.
+class Client {
+ public:
+  explicit Client(std::shared_ptr<grpc::Channel> channel) : channel_(std::move(channel)) {}
+
+  /// `address` is HOST:PORT or unix:PATH. Nothing is sent until the first call.
+  static Client connect(const std::string& address);
+
+  [[nodiscard]] v1::GetCapabilitiesResponse capabilities() const;
+
+  /// Passes each frame to `on_frame` as it arrives. If that throws, the bake is cancelled.
+  void bake(const Rig& rig, const BakeOptions& options,
+            const std::function<void(Frame)>& on_frame) const;
+
+  /// For a single frame: bakes it, and returns it.
+  [[nodiscard]] Frame solve(const Rig& rig, const BakeOptions& options = {}) const;
+
+ private:
+  std::shared_ptr<grpc::Channel> channel_;
+};
+
+}  // namespace sinew::client

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <set>
+#include <string_view>
+
+#include "client/formats/formats.h"
+
+// One reader or writer for each format. `name` is what their messages call the file.
+namespace sinew::formats {
+
+Geometry parse_obj(std::string_view text, const std::string& name, Kind preferred,
+                   Warnings& warnings);
+Geometry parse_tfx(std::string_view bytes, const std::string& name);
+Geometry parse_hair(std::string_view bytes, const std::string& name);
+
+/// Hands a writer the attributes that it asks for, and remembers which were taken.
+class AttributeSource {
+ public:
+  explicit AttributeSource(const Geometry& geometry) : geometry_(geometry) {}
+
+  /// Null unless there is one of that name, type and width, on one of `domains`.
+  template <class Number>
+  const Attribute* take(const std::string& name, int width, std::initializer_list<Domain> domains) {
+    const Attribute* found = geometry_.find_attribute(name);
+    if (found == nullptr || found->width != width ||
+        std::ranges::count(domains, found->domain) == 0 ||
+        !std::holds_alternative<std::vector<Number>>(found->values)) {
+      return nullptr;
+    }
+    taken_.insert(name);
+    return found;
+  }
+
+  [[nodiscard]] bool was_taken(const std::string& name) const { return taken_.contains(name); }
+
+ private:
+  const Geometry& geometry_;
+  std::set<std::string> taken_;
+};
+
+std::string write_obj(const Geometry& geometry, AttributeSource& attributes,
+                      const std::string& name);
+std::string write_hair(const Geometry& geometry, AttributeSource& attributes,
+                       const std::string& name);
+
+/// Joins two-point lines, as Blender and others export curves, into runs between ends and forks.
+/// A run starts at its lower-numbered end, unless its edges all point the other way.
+std::vector<std::vector<std::int32_t>> chain_edges(const std::vector<std::int32_t>& edge_ends,
+                                                   int point_count);
+
+}  // namespace sinew::formats

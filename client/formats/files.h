@@ -1,0 +1,32 @@
+#pragma once
+
+#include <filesystem>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace sinew::formats {
+
+/// A result could not be stored.
+class WriteError : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+/// `text` with control characters and invalid UTF-8 escaped, so that it is safe in a message.
+[[nodiscard]] std::string printable(std::string_view text);
+
+/// Throws InputError if the file is missing, unreadable, empty or over 16 GiB.
+[[nodiscard]] std::string read_file(const std::filesystem::path& path);
+
+struct OutputFile {
+  std::filesystem::path path;
+  std::string bytes;
+};
+
+/// Writes each file beside its place, creating folders, and renames them only once all are whole.
+/// Throws WriteError, and then leaves no partial file.
+void write_files(const std::vector<OutputFile>& files);
+
+}  // namespace sinew::formats

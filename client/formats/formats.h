@@ -1,0 +1,35 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "core/geometry/geometry.h"
+#include "core/geometry/image.h"
+
+namespace sinew::formats {
+
+using Warnings = std::vector<std::string>;
+
+/// Reads OBJ, TFX or HAIR, by the file's extension in either case. From an OBJ that holds both
+/// faces and lines, it takes the `preferred` kind. Throws InputError, naming the file and the line
+/// or element, if the file is missing, damaged or holds a number that is not finite.
+[[nodiscard]] Geometry read_geometry(const std::filesystem::path& path, Kind preferred,
+                                     Warnings& warnings);
+
+/// The extensions, with their dots, that `encode_geometry` knows.
+[[nodiscard]] std::vector<std::string> writable_extensions();
+
+/// The bytes of the file at `path`, in the format of its extension. Warns of each attribute that
+/// the format cannot hold. Throws InputError if it cannot hold this kind of geometry at all.
+[[nodiscard]] std::string encode_geometry(const Geometry& geometry,
+                                          const std::filesystem::path& path, Warnings& warnings);
+
+/// Any PNG, as 8-bit RGB; what is transparent becomes black.
+[[nodiscard]] Image read_png(const std::filesystem::path& path);
+[[nodiscard]] std::string encode_png(const Image& image);
+
+/// In lower case, with its dot.
+[[nodiscard]] std::string extension_of(const std::filesystem::path& path);
+
+}  // namespace sinew::formats

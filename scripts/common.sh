@@ -1,0 +1,47 @@
+# shellcheck shell=bash
+# Shared by the scripts beside it, which source it.
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+
+# Installs those of the named Debian packages that are missing.
+install_packages() {
+  local missing=() package sudo=()
+  for package in "$@"; do
+    [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] ||
+      missing+=("$package")
+  done
+  ((${#missing[@]})) || return 0
+  ((EUID == 0)) || sudo=(sudo)
+  echo "Installing ${missing[*]}" >&2
+  "${sudo[@]}" apt-get update -qq
+  "${sudo[@]}" env DEBIAN_FRONTEND=noninteractive \
+    apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
+}
+
+# Puts conda-forge packages in build/tools/NAME, unless the same ones are there already.
+install_tools() {
+  local prefix="$root/build/tools/$1"
+  shift
+  [[ -f $prefix/packages && $(<"$prefix/packages") == "$*" ]] && return
+  if ! command -v micromamba >/dev/null; then
+    echo "This needs micromamba on PATH, to install: $*" >&2
+    return 1
+  fi
+  rm -rf "$prefix"
+  micromamba create -q -y -p "$prefix" -c conda-forge "$@"
+  echo "$*" >"$prefix/packages"
+}
+
+# Builds the named targets of the release preset.
+build_targets() {
+  install_packages g++ cmake ninja-build pkgconf ccache mold \
+    libgrpc++-dev libprotobuf-dev protobuf-compiler protobuf-compiler-grpc libeigen3-dev \
+    libtbb-dev libopenvdb-dev libboost-iostreams-dev libspdlog-dev libfmt-dev libembree-dev \
+    libhwy-dev libnanoflann-dev libcli11-dev libstb-dev libpng-dev libssl-dev \
+    libgtest-dev libgmock-dev libtinyobjloader-dev
+  local log="$root/build/configure.log"
+  mkdir -p "$root/build"
+  # Debian's packages print harmless warnings here, so the output is shown only on failure.
+  (cd "$root" && cmake --preset release) >"$log" 2>&1 || { cat "$log" >&2 && return 1; }
+  cmake --build "$root/build/release" --parallel "$(nproc)" --target "$@"
+}

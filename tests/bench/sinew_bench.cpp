@@ -1,0 +1,191 @@
+// Times Sinew, checks each result, and prints one JSON line as the peers do.
+//
+//   sinew_bench DIR WORKLOAD                  one workload from workloads.py, on one thread
+//   sinew_bench SOURCE HAIR TARGET THREADS    knot edits of a bound wig rig, through the service
+
+#include <fmt/format.h>
+#include <spdlog/spdlog.h>
+#include <spdlog/stopwatch.h>
+#include <tbb/global_control.h>
+
+#include <filesystem>
+
+#include "client/cpp/client.h"
+#include "client/cpp/wig_rig.h"
+#include "client/formats/formats.h"
+#include "core/curvenet/profile_mover.h"
+#include "core/geometry/nearest_points.h"
+#include "core/geometry/scalar.h"
+#include "core/solve/rigid_solver.h"
+#include "core/wig/shell_binding.h"
+#include "server/server.h"
+
+namespace sinew {
+namespace {
+
+namespace fs = std::filesystem;
+
+Geometry read(const fs::path& path, Kind preferred = Kind::kMesh) {
+  formats::Warnings ignored;
+  return formats::read_geometry(path, preferred, ignored);
+}
+
+std::vector<Geometry> read_poses(const fs::path& folder, const std::string& name) {
+  std::vector<Geometry> poses;
+  const auto next = [&] { return folder / fmt::format("{}_{:02}.obj", name, poses.size() + 1); };
+  while (fs::exists(next())) poses.push_back(read(next()));
+  return poses;
+}
+
+void require(bool condition, const std::string& what) {
+  if (!condition) throw std::runtime_error("The result is wrong: " + what);
+}
+
+class Timings {
+ public:
+  template <class Work>
+  auto bind(const Work& work) {
+    const spdlog::stopwatch watch;
+    auto result = work();
+    bind_ms_ = 1000 * watch.elapsed().count();
+    return result;
+  }
+
+  template <class Work>
+  auto pose(const Work& work) {
+    const spdlog::stopwatch watch;
+    auto result = work();
+    pose_ms_.push_back(1000 * watch.elapsed().count());
+    return result;
+  }
+
+  /// A pose that left the points where they were would be fast for nothing.
+  void require_motion(const Positions& positions, double least_share) {
+    require(positions.allFinite(), "it is not finite");
+    if (last_.size() > 0) {
+      const auto moved = ((positions - last_).colwise().norm().array() > 1e-6).cast<double>();
+      require(moved.mean() >= least_share, "too few points moved");
+    }
+    last_ = positions;
+  }
+
+  void print() const {
+    fmt::print("{{\"bind_ms\": {:.3f}, \"pose_ms\": {:.3f}}}\n", bind_ms_,
+               percentile(pose_ms_, 0.5));
+  }
+
+ private:
+  double bind_ms_ = 0;
+  std::vector<double> pose_ms_;
+  Positions last_;
+};
+
+std::vector<int> handle_vertices(const Geometry& surface, const Geometry& handles) {
+  const NearestPoints<3> tree(surface.positions().cast<float>());
+  std::vector<int> vertices(handles.point_count());
+  for (int k = 0; k < handles.point_count(); ++k) {
+    vertices[k] = tree.nearest(handles.position(k).cast<float>()).index;
+  }
+  return vertices;
+}
+
+void require_handles_met(const Positions& result, const std::vector<int>& vertices,
+                         const Geometry& pose) {
+  require((result(Eigen::all, vertices) - pose.positions()).cwiseAbs().maxCoeff() < 1e-4,
+          "a handle is missed");
+}
+
+void time_hair(const fs::path& folder, Timings& timings) {
+  const Geometry hair = read(folder / "hair.obj");
+  const Geometry shell = read(folder / "shell.obj");
+  const ShellBinding binding = timings.bind([&] { return ShellBinding(hair, shell); });
+  require(binding.evaluate(shell).positions().isApprox(hair.positions(), 1e-5),
+          "the rest pose moved");
+  for (const Geometry& pose : read_poses(folder, "shell")) {
+    timings.require_motion(timings.pose([&] { return binding.evaluate(pose); }).positions(), 1);
+  }
+}
+
+/// One round per pose, from the pose before, as libigl is timed.
+void time_shell(const fs::path& folder, Timings& timings) {
+  const Geometry surface = read(folder / "surface.obj");
+  const std::vector<int> handles = handle_vertices(surface, read(folder / "handles.obj"));
+  std::vector<bool> held(surface.point_count());
+  for (const int vertex : handles) held[vertex] = true;
+  const RigidSolver solver = timings.bind([&] { return RigidSolver(clean(surface).mesh, held); });
+  RigidSolver::State state = RigidSolver::start(surface.positions());
+  for (const Geometry& pose : read_poses(folder, "handles")) {
+    timings.pose([&] {
+      for (int k = 0; k < pose.point_count(); ++k)
+        state.positions.col(handles[k]).head<3>() = pose.position(k);
+      solver.improve(state);
+      return true;
+    });
+    require_handles_met(state.positions.topRows<3>(), handles, pose);
+    timings.require_motion(state.positions.topRows<3>(), 0.9);
+  }
+}
+
+void time_profile(const fs::path& folder, Timings& timings) {
+  const Geometry surface = read(folder / "surface.obj");
+  const Geometry net = read(folder / "handles.obj");
+  const ProfileMover mover = timings.bind([&] { return ProfileMover::bind(surface, net); });
+  const std::vector<int> handles = handle_vertices(surface, net);
+  for (const Geometry& pose : read_poses(folder, "handles")) {
+    const Positions result = timings.pose([&] { return mover.evaluate(pose); }).positions();
+    require_handles_met(result, handles, pose);
+    timings.require_motion(result, 0.95);
+  }
+}
+
+void time_knot_edits(const std::vector<std::string>& arguments, Timings& timings) {
+  spdlog::set_level(spdlog::level::off);
+  server::Server server({.threads = std::stoi(arguments[3])});
+  const client::Client client(server.in_process_channel());
+  client::Rig rig;
+  rig.upload("source", read(arguments[0]));
+  rig.upload("hair", read(arguments[1], Kind::kCurves));
+  rig.upload("target", read(arguments[2]));
+  client::add_wig_refit(rig, {"hair"});
+  rig.add_output("fit", client::input("fit"));
+  Geometry net = timings.bind([&] {
+                          return client.solve(rig, {.outputs = {"hair", "fit"}});
+                        })
+                     .geometry("fit");
+  const Eigen::Vector3f step = 0.002F * (net.points.col(8) - net.points.col(0));
+  for (int edit = 0; edit < 25; ++edit) {
+    net.points.col(0) += step;
+    rig.upload("fit", net);
+    const client::Frame frame =
+        timings.pose([&] { return client.solve(rig, {.outputs = {"hair"}}); });
+    timings.require_motion(frame.geometry("hair").positions(), 0.5);
+  }
+}
+
+void run(const std::vector<std::string>& arguments) {
+  Timings timings;
+  if (arguments.size() == 4) {
+    time_knot_edits(arguments, timings);
+  } else {
+    const tbb::global_control one_thread(tbb::global_control::max_allowed_parallelism, 1);
+    const std::string& name = arguments.at(1);
+    const auto time = name == "hair"              ? time_hair
+                      : name.starts_with("shell") ? time_shell
+                                                  : time_profile;
+    time(fs::path(arguments[0]) / name, timings);
+  }
+  timings.print();
+}
+
+}  // namespace
+}  // namespace sinew
+
+int main(int argc, char** argv) {
+  try {
+    sinew::run({argv + 1, argv + argc});
+    return 0;
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "%s\n", error.what());
+    return 1;
+  }
+}
