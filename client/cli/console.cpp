@@ -20,8 +20,8 @@ ExitCode print_error(const std::exception& error) {
   return ExitCode::kFailed;
 }
 
-void print_warnings(const std::vector<std::string>& warnings) {
-  for (const std::string& warning : warnings) fmt::print(stderr, "sinew: warning: {}\n", warning);
+void print_warning(const std::string& warning) {
+  fmt::print(stderr, "sinew: warning: {}\n", warning);
 }
 
 Progress::Progress(const std::string& style)

@@ -2,7 +2,6 @@
 
 #include <exception>
 #include <string>
-#include <vector>
 
 #include "client/cli/commands.h"
 
@@ -12,7 +11,7 @@ namespace sinew::cli {
 /// Returns the exit code for that sort of error.
 ExitCode print_error(const std::exception& error);
 
-void print_warnings(const std::vector<std::string>& warnings);
+void print_warning(const std::string& warning);
 
 /// Shows how far a command is. A bar is wiped when the object goes.
 class Progress {

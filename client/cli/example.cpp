@@ -15,8 +15,8 @@ ExitCode example(const std::string& /*name*/, const std::string& folder) {
     files.push_back({path, formats::encode_geometry(geometry, path, warnings)});
   };
   add("source.obj", examples::bust());
-  add("hair.obj", examples::bob(1500));
-  add("target.obj", examples::bust({{1.55, 1.15, 1.25}, 1.2, 1.5, 90, 80}));
+  add("hair.obj", examples::bob(2500));
+  add("target.obj", examples::bust({{1.45, 1.2, 1.25}, 1.12, 1.5, 90, 80}));
   formats::write_files(files);
   for (const auto& file : files) fmt::print("wrote {}\n", formats::printable(file.path.string()));
   return ExitCode::kDone;

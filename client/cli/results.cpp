@@ -58,7 +58,9 @@ void Results::add(const std::string& name, const client::Frame& frame,
     result.add_files(formats::printable(file.path.string()));
   result.mutable_warnings()->Assign(frame.warnings.begin(), frame.warnings.end());
   result.mutable_figures()->Assign(frame.figures.begin(), frame.figures.end());
-  print_warnings(frame.warnings);
+  for (const std::string& warning : frame.warnings) {
+    if (told_.insert(warning).second) print_warning(warning);
+  }
   for (const v1::Figure& figure : frame.figures) {
     if (!figure.has_advice()) continue;
     result.set_passed(false);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -35,6 +36,7 @@ class Results {
 
  private:
   std::vector<v1::Report::Result> results_;
+  std::set<std::string> told_;
   ExitCode failure_ = ExitCode::kDone;
 };
 

@@ -64,7 +64,7 @@ Image contact_sheet(const std::vector<const Image*>& tiles) {
       count, std::lround(std::sqrt(1.6 * static_cast<double>(count) * first.height / first.width)));
   Image sheet{"the contact sheet", static_cast<int>(columns * first.width),
               static_cast<int>((count + columns - 1) / columns * first.height), first.channels};
-  sheet.pixels.assign(1L * sheet.width * sheet.height * sheet.channels, first.pixels.front());
+  sheet.pixels.assign(1L * sheet.width * sheet.height * sheet.channels, 255);
   const std::ptrdiff_t row_bytes = 1L * first.width * first.channels;
   for (std::ptrdiff_t k = 0; k < count; ++k) {
     for (int y = 0; y < first.height; ++y) {

@@ -114,7 +114,8 @@ Geometry bob(int strands, int points_per_strand) {
     const double is_fringe = fade_out((std::abs(azimuth) - 0.8) / 0.12);
     const double hairline = 0.17 + 0.11 * (1 - fade_out((std::abs(azimuth) - 0.6) / 0.9)) +
                             0.14 * (1 - fade_out((std::abs(azimuth) - 1.9) / 0.6));
-    const double depth = std::sqrt((strand + 0.5) / strands);  // 0 at the crown, 1 at the hairline.
+    const double depth =
+        std::pow((strand + 0.5) / strands, 0.8);  // 0 at the crown, 1 at the hairline.
     const double start = depth * hairline;
     const double end =
         std::lerp(0.58, 0.285, is_fringe) + 0.012 * noise(strand, std::numbers::sqrt2);

@@ -82,6 +82,15 @@ void NetFrames::trace_curves(const Curvenet& net, const Positions& controls, dou
     exits[splines[s].from].push_back({s, false});
     exits[splines[s].to].push_back({s, true});
   }
+  // Two splines that meet at a sharp corner give a frame, as three or more do.
+  const auto passes_through = [&](int knot) {
+    if (exits[knot].size() != 2) return false;
+    const auto leaving = [&](const Exit& exit) -> Vec3 {
+      const int end = 4 * exit.spline + (exit.is_reversed ? 3 : 0);
+      return (controls.col(end + (exit.is_reversed ? -1 : 1)) - controls.col(end)).normalized();
+    };
+    return leaving(exits[knot][0]).cross(leaving(exits[knot][1])).norm() < 2 * kStraightCornerSine;
+  };
   std::vector<std::vector<Arm>> arms(net.knot_count());
   std::vector<bool> is_traced(splines.size());
   const auto trace = [&](int start, Exit exit) {
@@ -97,21 +106,23 @@ void NetFrames::trace_curves(const Curvenet& net, const Positions& controls, dou
                          std::max(2, static_cast<int>(std::ceil(length / spacing)))});
       last += pieces_.back().segments;
       knot = exit.is_reversed ? splines[exit.spline].from : splines[exit.spline].to;
-      if (exits[knot].size() != 2) break;
+      if (!passes_through(knot)) break;
       exit = exits[knot][exits[knot][0].spline == exit.spline ? 1 : 0];
     }
-    arms[start].push_back({static_cast<int>(curves_.size()), false});
-    arms[knot].push_back({static_cast<int>(curves_.size()), true});
-    curves_.push_back({first, last, exits[start].size() == 2});
+    if (!passes_through(start)) {
+      arms[start].push_back({static_cast<int>(curves_.size()), false});
+      arms[knot].push_back({static_cast<int>(curves_.size()), true});
+    }
+    curves_.push_back({first, last, passes_through(start)});
   };
   for (const bool loops : {false, true}) {
     for (int knot = 0; knot < net.knot_count(); ++knot) {
-      if ((exits[knot].size() == 2) != loops) continue;
+      if (passes_through(knot) != loops) continue;
       for (const Exit exit : exits[knot]) trace(knot, exit);
     }
   }
   for (auto& around : arms) {
-    if (around.size() >= 3) intersections_.push_back(std::move(around));
+    if (around.size() >= 2) intersections_.push_back(std::move(around));
   }
 }
 

@@ -50,6 +50,12 @@ void triangulate(const std::vector<Vec3>& loop, std::vector<std::array<int, 3>>&
   }
   Vec3 normal = Vec3::Zero();
   for (int k = 2; k < count; ++k) normal += (loop[k - 1] - loop[0]).cross(loop[k] - loop[0]);
+  // A bent quad is split as viewports and renderers split it, so that hair sits on what they show.
+  if (count == 4 && turn(loop[0], loop[1], loop[2], normal) > 0 &&
+      turn(loop[2], loop[3], loop[0], normal) > 0) {
+    triangles.insert(triangles.end(), {{0, 1, 2}, {0, 2, 3}});
+    return;
+  }
   std::vector<int> left(count);
   std::iota(left.begin(), left.end(), 0);
   for (int n = count; n > 3; --n) {

@@ -43,7 +43,9 @@ Mat3 view_axes(View view) {
 Colour hair_colour(int layer, int strand) {
   const std::array<Colour, 4> layers = {Colour(0.30, 0.11, 0.035), Colour(0.05, 0.17, 0.36),
                                         Colour(0.09, 0.26, 0.08), Colour(0.27, 0.09, 0.30)};
-  return layers[layer % layers.size()] * (0.45 + 1.1 * std::fmod(strand * 0.618034, 1.0));
+  // Squared, so that the shades form no pattern along strands that were laid out in order.
+  const std::uint32_t noise = (strand + 1U) * (strand + 1U) * 2654435761U;
+  return layers[layer % layers.size()] * (0.45 + 1.1 * std::ldexp(noise, -32));
 }
 
 /// A panel, ready to trace.
@@ -145,7 +147,7 @@ class Stage {
       Vec3 normal = (normals * Vec3(1 - hit->uv.sum(), hit->uv.x(), hit->uv.y())).normalized();
       if (hit->normal.dot(towards_eye) < 0) normal = -normal;
       const Colour albedo =
-          object.layer < 0 ? Colour(0.62, 0.58, 0.54) : 2 * hair_colour(object.layer, 2);
+          object.layer < 0 ? Colour(0.62, 0.58, 0.54) : 1.5 * hair_colour(object.layer, 0);
       return albedo * (0.12 + 0.28 * std::abs(normal.dot(towards_eye)) +
                        0.62 * lit * std::max(0.0, normal.dot(light)));
     }

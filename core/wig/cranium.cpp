@@ -18,18 +18,19 @@ constexpr std::size_t kMostCrania = 4;
 Cranium inner_ball(const Surface& skin, const Vec3& point, const Vec3& normal, double radius) {
   for (int round = 0; round < 20; ++round) {
     const Vec3 centre = point - radius * normal;
-    const Vec3 obstacle = skin.closest(centre).position;
-    if ((obstacle - centre).norm() > 0.9 * radius) break;
-    radius = (point - obstacle).squaredNorm() / (2 * (point - obstacle).dot(normal));
+    const SurfacePoint obstacle = skin.closest(centre);
+    const Vec3 chord = point - obstacle.position;
+    if (-obstacle.distance > 0.9 * radius || chord.dot(normal) <= 0) break;
+    radius = std::min(0.95 * radius, chord.squaredNorm() / (2 * chord.dot(normal)));
   }
   return {point - radius * normal, 2 * radius};
 }
 
 }  // namespace
 
-std::vector<Cranium> find_crania(const Head& head) {
+std::vector<Cranium> find_crania(const Head& head, const Axes& axes) {
   const TriangleMesh& mesh = head.skin().mesh();
-  const Mat3 rotation = head.axes().rotation();
+  const Mat3 rotation = axes.rotation();
   const Eigen::AlignedBox3d box = bounds(Similarity{rotation.transpose()}.apply(mesh.vertices));
   const double size = std::sqrt(vertex_areas(mesh).sum());
   const Similarity frame{rotation, size, rotation * box.center()};
@@ -51,7 +52,7 @@ std::vector<Cranium> find_crania(const Head& head) {
     if (is_new && ball.width > 0.15 * balls.front().width) crania.push_back(ball);
   }
   std::ranges::stable_sort(crania, std::greater{}, [&](const Cranium& ball) {
-    return head.axes().up.dot(ball.centre) + ball.width;
+    return axes.up.dot(ball.centre) + ball.width;
   });
   crania.resize(std::clamp<std::size_t>(crania.size(), 1, kMostCrania),
                 {frame.translation, box.sizes().maxCoeff()});
@@ -59,25 +60,35 @@ std::vector<Cranium> find_crania(const Head& head) {
 }
 
 Cranium cranium_under(const Head& head, const Positions& positions) {
-  return std::ranges::max(find_crania(head), {}, [&](const Cranium& cranium) {
+  const auto share_on_top = [&](const Cranium& cranium) {
     double closeness = 0;
     for (const auto& position : positions.colwise()) {
       const Vec3 offset = (position - cranium.centre) / cranium.width;
       // Hair grows on top of a skull. It only hangs beside a neck, or over a chest.
-      if (offset.dot(head.axes().up) > 0) closeness += 1 / (1 + std::pow(offset.norm() / 0.75, 8));
+      if (offset.dot(head.axes().up) > 0) closeness += fade_out((offset.norm() - 0.6) / 0.3);
     }
-    return closeness;
-  });
+    return closeness / static_cast<double>(positions.cols());
+  };
+  const std::vector<Cranium> crania = find_crania(head, head.axes());
+  const Cranium covered = std::ranges::max(crania, {}, share_on_top);
+  // A beard or a ponytail is on top of nothing, and then the highest dome stands.
+  return share_on_top(covered) > 2 * share_on_top(crania.front()) + 0.2 ? covered : crania.front();
+}
+
+Vec3 highest_point(const Head& head, const Vec3& centre, double radius) {
+  const Vec3& up = head.axes().up;
+  Vec3 top = head.skin().closest(centre + 0.75 * radius * up).position;
+  for (const auto& vertex : head.skin().mesh().vertices.colwise()) {
+    if (up.dot(vertex - top) > 0 && (vertex - centre).squaredNorm() < square(radius)) top = vertex;
+  }
+  return top;
 }
 
 Crown measure_crown(const Head& head, const Cranium& cranium) {
   const TriangleMesh& mesh = head.skin().mesh();
   const Similarity frame = cranium.frame(head.axes());
   const Positions local = frame.inverse().apply(mesh.vertices);
-  Vec3 top = frame.inverse()(head.skin().closest(frame(Vec3(0, 0.6, 0))).position);
-  for (const auto& vertex : local.colwise()) {
-    if (vertex.norm() < 0.8 && vertex.y() > top.y()) top = vertex;
-  }
+  const Vec3 top = frame.inverse()(highest_point(head, cranium.centre, 0.8 * cranium.width));
 
   double width = 0.5;
   for (int round = 0; round < 8; ++round) {

@@ -19,11 +19,15 @@ struct Cranium {
   }
 };
 
-/// The few places that could be the cranium, highest first. Never empty.
-[[nodiscard]] std::vector<Cranium> find_crania(const Head& head);
+/// The few places that could be the cranium if the head stood along `axes`, highest first. Never
+/// empty.
+[[nodiscard]] std::vector<Cranium> find_crania(const Head& head, const Axes& axes);
 
-/// The one that `positions` lie closest around.
+/// The one that `positions` lie on, or else the highest.
 [[nodiscard]] Cranium cranium_under(const Head& head, const Positions& positions);
+
+/// The highest point of the skin within `radius` of `centre`, or else the point nearest over it.
+[[nodiscard]] Vec3 highest_point(const Head& head, const Vec3& centre, double radius);
 
 /// What a wig's size and seat are measured against.
 struct Crown {

@@ -3,8 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
-#include <numbers>
 
 #include "core/geometry/errors.h"
 #include "core/geometry/parallel.h"
@@ -20,7 +18,9 @@ namespace {
 constexpr double kCoarseSpacing = 0.17;
 constexpr double kFineSpacing = 0.065;
 constexpr double kFaceWeight = 0.6;
-constexpr double kMostMismatch = 0.3;
+// Human heads, however unalike, mismatch by up to 0.3. Cartoons and mannequins start near 0.45.
+constexpr double kDoubtfulMismatch = 0.36;
+constexpr double kMostMismatch = 0.6;
 // The stated facing stands unless another one matches this much better.
 constexpr double kOtherFacingHandicap = 1.25;
 
@@ -49,34 +49,82 @@ Cloud source_samples(const Head& head, const Surface& scalp, const Similarity& f
 }
 
 struct Start {
+  Axes axes;
   Alignment alignment;
-  int quarter_turns;
+  double handicap = 1;
+
+  [[nodiscard]] double cost() const { return alignment.mismatch * handicap; }
 };
 
-Start best_start(const Cloud& cloud, const Head& target, const std::stop_token& stop) {
+/// Little of a character is higher than its head, however well a belly matches one.
+double share_above(const TriangleMesh& skin, const Vec3& up, double height) {
+  double above = 0;
+  double total = 0;
+  for (int t = 0; t < skin.triangle_count(); ++t) {
+    total += skin.vector_area(t).norm();
+    if (up.dot(skin.centre(t)) > height) above += skin.vector_area(t).norm();
+  }
+  return above / total;
+}
+
+/// The best of several places, sizes and facings, for a target that stands along `axes`.
+Start best_start(const Cloud& cloud, const Head& target, const Axes& axes,
+                 const std::stop_token& stop) {
   std::vector<Start> starts;
-  const auto add = [&](const Cranium& cranium, double scale, int quarter_turns) {
-    const Eigen::AngleAxisd turn(quarter_turns * std::numbers::pi / 2, Vec3::UnitY());
-    const Similarity resting_on_top{turn.toRotationMatrix(), scale, Vec3(0, (1 - scale) / 2, 0)};
-    starts.push_back({{cranium.frame(target.axes()) * resting_on_top}, quarter_turns});
-  };
-  for (const Cranium& cranium : find_crania(target)) {
-    for (const double scale : {1.0, 0.8, 1.25}) add(cranium, scale, 0);
-    for (const int quarter_turns : {1, 2, 3}) add(cranium, 1, quarter_turns);
+  for (const Cranium& cranium : find_crania(target, axes)) {
+    const double top = axes.up.dot(cranium.centre) + 0.6 * cranium.width;
+    const double handicap = 1 + 4 * share_above(target.skin().mesh(), axes.up, top);
+    for (const double scale : {1.0, 0.8, 1.25}) {
+      const Similarity hanging_from_top{Mat3::Identity(), scale, Vec3(0, (1 - scale) / 2, 0)};
+      starts.push_back({axes, {cranium.frame(axes) * hanging_from_top}, handicap});
+    }
+    const Vec3 side = axes.up.cross(axes.forward);
+    for (const Vec3& forward : {side, Vec3(-axes.forward), Vec3(-side)}) {
+      const Axes turned{axes.up, forward};
+      starts.push_back({turned, {cranium.frame(turned)}, handicap * kOtherFacingHandicap});
+    }
   }
   parallel_for(static_cast<int>(starts.size()), 1, [&](int k) {
     throw_if_stopped(stop);
     starts[k].alignment = align(cloud, target.skin(), starts[k].alignment.frame);
   });
-  return std::ranges::min(starts, {}, [](const Start& start) {
-    return start.alignment.mismatch * (start.quarter_turns == 0 ? 1 : kOtherFacingHandicap);
-  });
+  return std::ranges::min(starts, {}, &Start::cost);
+}
+
+/// Tries the target on its back, side and head too, but only if it matches badly as it stands.
+Start best_stance(const Cloud& cloud, const Head& target, const std::stop_token& stop) {
+  const Axes& stated = target.axes();
+  Start best = best_start(cloud, target, stated, stop);
+  const Vec3 side = stated.up.cross(stated.forward);
+  for (const Axes& axes : {Axes{stated.forward, -stated.up}, Axes{-stated.forward, stated.up},
+                           Axes{-stated.up, stated.forward}, Axes{side, stated.forward},
+                           Axes{-side, stated.forward}}) {
+    if (best.alignment.mismatch < kDoubtfulMismatch) break;
+    const Start other = best_start(cloud, target, axes, stop);
+    if (other.alignment.mismatch < 0.8 * kDoubtfulMismatch) best = other;
+  }
+  return best;
 }
 
 std::string axis_name(const Vec3& direction) {
   int axis = 0;
   direction.cwiseAbs().maxCoeff(&axis);
-  return fmt::format("{}{}", direction[axis] < 0 ? "-" : "+", "XYZ"[axis]);
+  return fmt::format("{}{}", direction[axis] < 0 ? "-" : "", "xyz"[axis]);
+}
+
+Report judge(const Start& start, const Head& source, const Head& target) {
+  const std::string doubt =
+      fmt::format("{} is so unlike {} that the automatic fit is doubtful. Check the preview.",
+                  target.name(), source.name());
+  Report report{{{"head_mismatch", start.alignment.mismatch, kMostMismatch, doubt}}};
+  if (start.alignment.mismatch > kDoubtfulMismatch) report.warnings.push_back(doubt);
+  if (start.axes.rotation() != target.axes().rotation()) {
+    report.warnings.push_back(fmt::format(
+        "{0}: it seems to stand along {1} and face {2}, and the wig is turned to match. If that is "
+        "right, say so with --target-up={1} --target-forward={2}.",
+        target.name(), axis_name(start.axes.up), axis_name(start.axes.forward)));
+  }
+  return report;
 }
 
 }  // namespace
@@ -89,7 +137,7 @@ CurvenetFit fit_curvenet(const Head& source, const Geometry& scalp, const Geomet
   Eigen::AlignedBox3d region = bounds(source_frame.inverse().apply(scalp_surface.mesh().vertices));
   region.extend(Vec3(-1.3, -1, -1.3)).extend(Vec3(1.3, 1.3, 1.3));
 
-  const Start start = best_start(
+  const Start start = best_stance(
       source_samples(source, scalp_surface, source_frame, region, kCoarseSpacing), target, stop);
   const Similarity& target_frame = start.alignment.frame;
   const Cloud from = source_samples(source, scalp_surface, source_frame, region, kFineSpacing);
@@ -114,16 +162,7 @@ CurvenetFit fit_curvenet(const Head& source, const Geometry& scalp, const Geomet
   CurvenetFit fit{deformed(curvenet, knots)};
   fit.curvenet.source = "the curvenet fitted to " + target.name();
   fit.curvenet.axes = target.axes();
-  fit.report.figures.push_back(
-      {"head_mismatch", start.alignment.mismatch, kMostMismatch,
-       fmt::format("{} is so unlike {} that the automatic fit is a guess. Check that it is the "
-                   "right way up, and look at the preview.",
-                   target.name(), source.name())});
-  if (start.quarter_turns != 0) {
-    fit.report.warnings.push_back(fmt::format(
-        "{}: it seems to face {}, not {}, and the wig is turned to match. State its forward axis.",
-        target.name(), axis_name(target_frame.rotation.col(2)), axis_name(target.axes().forward)));
-  }
+  fit.report = judge(start, source, target);
   return fit;
 }
 

@@ -9,7 +9,7 @@ namespace sinew {
 
 struct CurvenetFit {
   Geometry curvenet;  ///< The same net, on the target and in its space.
-  Report report;      ///< Has the figure "head_mismatch", which is over its limit if in doubt.
+  Report report;      ///< The figure "head_mismatch", and a warning if the fit is in doubt.
 };
 
 /// Moves the knots of a curvenet on `source` to the matching places of `target`, whatever its

@@ -117,8 +117,8 @@ Quality measure_refit(const Geometry& hair, const Roots& roots, const Head& sour
   const Crown old_crown = measure_crown(source, cranium_under(source, roots.positions));
   const Crown new_crown = measure_crown(target, cranium_under(target, new_roots));
   const double old_width = side_to_side(roots.positions, source.axes());
-  // A few strands, or a single row of them, have no width to measure by.
-  const bool has_width = old_width > 0.1 * old_crown.width;
+  // The roots of a ponytail, a crest or a few strands say nothing of a wig's width.
+  const bool has_width = old_width > 0.5 * old_crown.width;
   const double width = has_width ? old_width : old_crown.width;
   const double scale = has_width ? fit_similarity(roots.positions, new_roots).scale
                                  : new_crown.width / old_crown.width;

@@ -35,6 +35,8 @@ class Scalp {
   /// About the width of a full wig's roots. Every tolerance of a refit is a share of it.
   [[nodiscard]] double size() const { return size_; }
 
+  [[nodiscard]] Vec3 centre() const { return clean_.mesh.vertices.rowwise().mean(); }
+
   [[nodiscard]] Anchor anchor(const Vec3& position) const;
 
   /// Settles a roughly posed copy of the scalp onto the target's real skin.

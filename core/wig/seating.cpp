@@ -7,6 +7,7 @@
 #include "core/geometry/errors.h"
 #include "core/geometry/parallel.h"
 #include "core/geometry/scalar.h"
+#include "core/wig/cranium.h"
 
 namespace sinew {
 namespace {
@@ -14,7 +15,10 @@ namespace {
 constexpr int kMostSampledPoints = 40'000;
 constexpr int kFieldRounds = 4;
 constexpr int kMostLifts = 6;
+// Shares of the scalp's size.
 constexpr double kLastClearance = 0.006;
+constexpr double kCrownSlack = 0.025;
+constexpr double kLongestDrift = 0.04;
 // A point that must move outvotes this many neighbours that need not.
 constexpr float kUrgentWeight = 4;
 
@@ -27,12 +31,19 @@ struct Seating::Pass {
   const SeatOptions& options;
   const std::stop_token& stop;
   StrandMender mender;
+  double root_scale;
+
+  [[nodiscard]] Vec3 land(const Vec3& guess, const RestPoint& root) const {
+    return mender.land(guess, root_scale * root.height);
+  }
 };
 
 Seating::Seating(const Geometry& hair, const Roots& roots, const Head& source, const Scalp& scalp)
     : hair_(hair), size_(scalp.size()) {
   add_paths(roots, scalp);
   measure_rest(source);
+  const Vec3 crown = highest_point(source, scalp.centre(), size_) - hair.origin;
+  crown_gap_ = (hair.points.colwise() - crown.cast<float>()).colwise().norm().minCoeff();
 
   const int stride = static_cast<int>(point_of_slot_.size()) / kMostSampledPoints + 1;
   std::vector<int> sampled_points;
@@ -94,6 +105,23 @@ void Seating::measure_rest(const Head& source) {
   });
 }
 
+/// Roots keep their height relative to the spread of their own layer, which may have grown less
+/// than the whole scalp.
+double Seating::root_scale(const ScalpPose& scalp) const {
+  Positions before(3, sampled_paths_.size());
+  Positions after(3, sampled_paths_.size());
+  int count = 0;
+  for (const int index : sampled_paths_) {
+    const Path& path = paths_[index];
+    if (!path.root) continue;
+    before.col(count) = hair_.position(point_of_slot_[path.begin]);
+    after.col(count++) = scalp.carry(*path.root);
+  }
+  if (count < 3) return scalp.overall.scale;
+  return std::clamp(fit_similarity(before.leftCols(count), after.leftCols(count)).scale,
+                    0.85 * scalp.overall.scale, scalp.overall.scale);
+}
+
 Points Seating::smooth_correction(const Pass& pass) const {
   const int count = static_cast<int>(sampled_paths_.size());
   std::vector<StrandPoint> points(sample_rest_.cols());
@@ -101,8 +129,7 @@ Points Seating::smooth_correction(const Pass& pass) const {
   Positions current(3, sample_rest_.cols());
   parallel_for(count, 64, [&](int s) {
     const Path& path = paths_[sampled_paths_[s]];
-    if (path.root)
-      root_goals[s] = pass.mender.land(pass.scalp.carry(*path.root), rest_[path.begin]);
+    if (path.root) root_goals[s] = pass.land(pass.scalp.carry(*path.root), rest_[path.begin]);
     for (int slot = path.begin; slot < path.end; ++slot) {
       current.col(sample_starts_[s] + slot - path.begin) = pass.hair.position(point_of_slot_[slot]);
     }
@@ -147,6 +174,24 @@ Points Seating::smooth_correction(const Pass& pass) const {
   return correction;
 }
 
+/// Skulls peak in different places. If this one peaks between guides, the hair around drifts a
+/// little way towards the peak, where a bare patch would show most.
+void Seating::cover_crown(const Vec3& crown, double scale, Points& points) const {
+  const double size = scale * size_;
+  const Eigen::Vector3f peak = crown.cast<float>();
+  Eigen::Index nearest = 0;
+  const double gap =
+      std::sqrt((points.colwise() - peak).colwise().squaredNorm().minCoeff(&nearest));
+  const double excess =
+      std::min(gap - scale * crown_gap_ - kCrownSlack * size, kLongestDrift * size);
+  if (excess <= 0) return;
+  const Eigen::Vector3f centre = points.col(nearest);
+  const Eigen::Vector3f drift = static_cast<float>(excess / gap) * (peak - centre);
+  for (auto point : points.colwise()) {
+    point += static_cast<float>(fade_out((point - centre).norm() / (0.6 * size))) * drift;
+  }
+}
+
 Geometry Seating::evaluate(const Geometry& hair, const ScalpPose& scalp, const Head& target,
                            const SeatOptions& options, const std::stop_token& stop) const {
   if (!(options.clearance > 0 && options.clearance <= 0.5)) {
@@ -157,10 +202,12 @@ Geometry Seating::evaluate(const Geometry& hair, const ScalpPose& scalp, const H
     throw InputError(fmt::format("keep_length is from 0 to 1, not {}.", options.keep_length));
   }
   require_same_topology(hair_, hair);
+  const double scale = scalp.overall.scale;
+  const Vec3 centre = scalp.vertices.rowwise().mean();
   const Pass pass{
-      hair, scalp, options, stop,
-      StrandMender(target, size_, scalp.overall.scale, scalp.vertices.rowwise().mean())};
+      hair, scalp, options, stop, StrandMender(target, size_, scale, centre), root_scale(scalp)};
   Points points = hair.points + smooth_correction(pass);
+  cover_crown(highest_point(target, centre, scale * size_) - hair.origin, scale, points);
 
   const double clearance = std::min(options.clearance, kLastClearance);
   Points mended(3, point_of_slot_.size());  // By slot, because strands may share a point.
@@ -174,7 +221,7 @@ Geometry Seating::evaluate(const Geometry& hair, const ScalpPose& scalp, const H
       }
       const Strand strand{{&rest_[path.begin], scratch.size()}, scratch, path.root.has_value()};
       if (path.root) {
-        pass.mender.move_root(strand, pass.mender.land(scratch[0].position, rest_[path.begin]), 0);
+        pass.mender.move_root(strand, pass.land(scratch[0].position, rest_[path.begin]), 0);
       }
       int lifts = 0;
       while (lifts < kMostLifts && pass.mender.lift(strand, clearance)) ++lifts;

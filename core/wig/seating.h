@@ -46,10 +46,13 @@ class Seating {
 
   void add_paths(const Roots& roots, const Scalp& scalp);
   void measure_rest(const Head& source);
+  [[nodiscard]] double root_scale(const ScalpPose& scalp) const;
   [[nodiscard]] Points smooth_correction(const Pass& pass) const;
+  void cover_crown(const Vec3& crown, double scale, Points& points) const;
 
   Geometry hair_;
   double size_;
+  double crown_gap_ = 0;     // From the top of the source to the nearest hair.
   std::vector<Path> paths_;  // Root first. A vertex of a card is a path of one point.
   std::vector<int> point_of_slot_;
   std::vector<RestPoint> rest_;

@@ -9,7 +9,7 @@ namespace sinew {
 namespace {
 
 // Shares of the scalp's size.
-constexpr double kSlack = 1e-3;  // A point this little below its floor is left alone.
+constexpr double kSlack = 3e-4;  // A point this little below its floor is left alone.
 constexpr double kDetourStep = 0.015;
 constexpr double kLongestDetour = 0.24;
 
@@ -18,14 +18,14 @@ constexpr double kLongestDetour = 0.24;
 StrandMender::StrandMender(const Head& target, double size, double scale, Vec3 centre)
     : target_(target), size_(size), scale_(scale), centre_(std::move(centre)) {}
 
-Vec3 StrandMender::land(Vec3 guess, const RestPoint& root) const {
+Vec3 StrandMender::land(Vec3 guess, double height) const {
   for (int round = 0; round < 3; ++round) {
     const SurfacePoint skin = target_.skin().closest(guess);
-    const double rise = scale_ * root.height - skin.distance;
+    const double rise = height - skin.distance;
     // Past an open border there is no inside for a buried root to be in.
-    if (skin.on_border && root.height < 0) return skin.position;
+    if (skin.on_border && height < 0) return skin.position;
     guess += rise * skin.outward;
-    if (std::abs(rise) < 0.1 * kSlack * scale_ * size_) break;
+    if (std::abs(rise) < 0.3 * kSlack * scale_ * size_) break;
   }
   return guess;
 }

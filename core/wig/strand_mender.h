@@ -39,8 +39,8 @@ class StrandMender {
   /// the target's cranium. Keeps a reference to `target`.
   StrandMender(const Head& target, double size, double scale, Vec3 centre);
 
-  /// The place near `guess` that is as high over the skin as the root was on the source.
-  [[nodiscard]] Vec3 land(Vec3 guess, const RestPoint& root) const;
+  /// The place near `guess` that is `height` over the skin.
+  [[nodiscard]] Vec3 land(Vec3 guess, double height) const;
 
   /// Puts the root at `goal`, and fades the move out over at least `reach` times the size.
   void move_root(const Strand& strand, const Vec3& goal, double reach) const;

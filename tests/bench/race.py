@@ -69,7 +69,9 @@ def time_refit(programs: Path, data: Path, out: Path, runs: int) -> None:
         seconds = []
         for _ in range(runs):
             start = perf_counter()
-            subprocess.run([*command, "--report", out / "fit.json"], check=True, capture_output=True)
+            subprocess.run(
+                [*command, "--report", out / "fit.json"], check=True, capture_output=True
+            )
             seconds.append(perf_counter() - start)
         edit = timings([programs / "sinew_bench", source, hair, target, "0"], runs)["pose"]
         print(f"| `{hair.name}` | {median(seconds):.2f} | {edit:.1f} |", flush=True)

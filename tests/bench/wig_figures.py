@@ -45,10 +45,13 @@ class Skin:
 
     def cranium_width(self) -> float:
         """Of the slab under the crown that is 0.4 times as deep as it is wide."""
-        depths = self.crown()[1] - self.points[:, 1]
+        corners = self.points[self.triangles]
+        shares = np.linspace(0, 1, 8)[:, None, None, None]
+        on_edges = (shares * corners + (1 - shares) * np.roll(corners, 1, axis=1)).reshape(-1, 3)
+        depths = self.crown()[1] - on_edges[:, 1]
         width = 0.05 * depths.max()
         for _ in range(30):
-            width = max(width, np.ptp(self.points[depths <= 0.4 * width, 0]))
+            width = max(width, np.ptp(on_edges[depths <= 0.4 * width, 0]))
         return float(width)
 
 
@@ -85,7 +88,8 @@ def figures(source: Skin, hair: Array, target: Skin, result: Array) -> dict[str,
     def log_change(was: Array, now: Array) -> float:
         lengths, new_lengths = np.linalg.norm(was, axis=-1), np.linalg.norm(now, axis=-1) / scale
         is_measurable = lengths > 1e-5 * width
-        return float(np.percentile(abs(np.log(new_lengths / lengths))[is_measurable], 95))
+        ratios = new_lengths[is_measurable] / lengths[is_measurable]
+        return float(np.percentile(abs(np.log(ratios)), 95))
 
     old_tree = cKDTree(old)
     near = old_tree.query(old, 9)[1][:, 1:]

@@ -34,7 +34,9 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         inputs = ["--source", groom / "head.obj", "--hair", groom / "guides.obj"]
         command = [args.sinew, "wig", "refit", *inputs, "--target", *targets]
-        subprocess.run([*command, "-o", f"{folder}/{{target}}.obj"], check=True, capture_output=True)
+        subprocess.run(
+            [*command, "-o", f"{folder}/{{target}}.obj"], check=True, capture_output=True
+        )
         for path in targets:
             target = Skin.read(path)
             ours.append(figures(source, hair, target, read_strands(Path(folder) / path.name)))

@@ -1,0 +1,122 @@
+#include <numbers>
+
+#include "core/geometry/resample.h"
+#include "core/geometry/surface.h"
+#include "core/geometry/tracer.h"
+#include "tests/support/checks.h"
+#include "tests/support/shapes.h"
+
+namespace sinew::test {
+namespace {
+
+double volume(const TriangleMesh& mesh) {
+  double sum = 0;
+  for (int t = 0; t < mesh.triangle_count(); ++t)
+    sum += mesh.vector_area(t).dot(mesh.centre(t)) / 3;
+  return sum;
+}
+
+bool is_closed(const TriangleMesh& mesh) { return std::ranges::min(twin_edges(mesh)) >= 0; }
+
+TEST(Clean, TurnsASoupOfMixedWindingIntoAClosedOutwardMesh) {
+  const TriangleMesh mesh = clean(shuffled(triangle_soup(sphere(40)), 1)).mesh;
+  EXPECT_TRUE(is_closed(mesh));
+  EXPECT_EQ(mesh.vertex_count(), 80 * 39 + 2);
+  EXPECT_NEAR(volume(mesh), 4 * std::numbers::pi / 3, 0.02);  // Facets cut 0.3% off the ball.
+}
+
+TEST(Clean, DropsRepeatedFaces) {
+  EXPECT_EQ(clean(merged(sheet(3), sheet(3))).mesh.triangle_count(), 18);
+}
+
+TEST(Clean, KeepsTheAreaOfAConcavePolygonWhicheverCornerComesFirst) {
+  std::vector<Vec3> ell = {{0, 0, 0}, {3, 0, 0}, {3, 1, 0}, {1, 1, 0}, {1, 3, 0}, {0, 3, 0}};
+  std::vector<Vec3> dart = {{0, 0, 0}, {2, 1, 0}, {4, 0, 0}, {2, 3, 0}};
+  for (int turn = 0; turn < 6; ++turn) {
+    for (auto [loop, area] : {std::pair{&ell, 5.0}, {&dart, 4.0}}) {
+      std::ranges::rotate(*loop, loop->begin() + 1);
+      Geometry polygon = polylines({*loop});
+      polygon.kind = Kind::kMesh;
+      EXPECT_NEAR(vertex_areas(clean(polygon).mesh).sum(), area, 1e-12);
+    }
+  }
+}
+
+TEST(Clean, RefusesAMeshWithNoArea) {
+  const Geometry line =
+      mapped(sheet(2), [](const Vec3& p) { return Vec3(p.x() + 0.1 * p.y(), 0, 0); });
+  EXPECT_THAT([&] { return clean(line); }, is_refused("grid", "any area"));
+}
+
+TEST(Surface, FindsTheSameDistanceAsATestOfEveryTriangle) {
+  const TriangleMesh mesh = clean(sphere(14, 0.3)).mesh;
+  std::vector<Surface> triangles;
+  triangles.reserve(mesh.triangle_count());
+  for (int t = 0; t < mesh.triangle_count(); ++t) triangles.emplace_back(submesh(mesh, {t}));
+  const Surface surface(mesh);
+  const Positions queries = 1.5 * random_points(100, 2);
+  for_each_simd_target([&] {
+    for (const auto& query : queries.colwise()) {
+      double nearest = HUGE_VAL;
+      for (const Surface& one : triangles)
+        nearest = std::min(nearest, std::abs(one.closest(query).distance));
+      const double sign = winding_number(mesh, query) > 0.5 ? -1 : 1;
+      EXPECT_NEAR(surface.closest(query).distance, sign * nearest,
+                  1e-5);  // The search is in floats.
+    }
+  });
+}
+
+TEST(Surface, MeasuresFromAFaceAnEdgeAndACornerOfASheet) {
+  const Surface surface(clean(sheet(4)).mesh);
+  EXPECT_NEAR(surface.closest({0.3, 0.1, -2}).distance, -2, 1e-12);
+  EXPECT_NEAR(surface.closest({4, 0.1, -4}).distance, 5, 1e-12);  // Past a border is outside.
+  EXPECT_NEAR(surface.closest({2, 3, -2}).distance, 3, 1e-12);
+}
+
+TEST(Tracer, HitsASphereThatIsFarFromTheOrigin) {
+  const Vec3 centre(1e6, 0, 0);
+  const TriangleMesh mesh =
+      clean(mapped(sphere(60), [&](const Vec3& p) -> Vec3 { return p + centre; })).mesh;
+  Tracer tracer(bounds(mesh.vertices));
+  tracer.add_triangles(mesh);
+  tracer.commit();
+  EXPECT_NEAR(tracer.trace(centre + Vec3(0, 0.6, 5), -Vec3::UnitZ(), 10).value().distance, 4.2,
+              2e-3);
+  EXPECT_FALSE(tracer.is_blocked(centre + Vec3(0, 0.6, 5), -Vec3::UnitZ(), 4.1));
+}
+
+TEST(Resample, SplitsEdgesWithoutOpeningOrMovingTheSurface) {
+  const TriangleMesh coarse = clean(sphere(5, 0.2)).mesh;
+  const TriangleMesh fine = split_long_edges(coarse, 0.2);
+  EXPECT_TRUE(is_closed(fine));
+  EXPECT_LT(mean_edge_length(fine), 0.2);
+  EXPECT_NEAR(volume(fine), volume(coarse), 1e-12);
+}
+
+TEST(Similarity, IsRecoveredFromPoints) {
+  for (unsigned seed = 0; seed < 50; ++seed) {
+    const Positions from = random_points(5, seed);
+    const Positions to = random_similarity(seed + 100).apply(from);
+    EXPECT_LT(largest_gap(fit_similarity(from, to).apply(from), to), 1e-12) << "seed " << seed;
+  }
+}
+
+TEST(Geometry, DeformingRecomputesNormalsAndPassesTheRestThrough) {
+  Geometry mesh = sheet(1);
+  mesh.set_attribute({"normal", Domain::kPoint, 3, std::vector<float>(12, 0.5F)});
+  mesh.set_attribute({"id", Domain::kElement, 1, std::vector<std::int32_t>{7}});
+  const Geometry upright = mapped(mesh, [](const Vec3& p) { return Vec3(p.x(), 0, p.y()); });
+  EXPECT_THAT(std::get<0>(upright.find_attribute("normal")->values),
+              testing::ElementsAre(0, -1, 0, 0, -1, 0, 0, -1, 0, 0, -1, 0));
+  EXPECT_THAT(std::get<1>(upright.find_attribute("id")->values), testing::ElementsAre(7));
+}
+
+TEST(Geometry, ARenumberedMeshIsNotAPoseOfTheOriginal) {
+  EXPECT_THAT([] { require_same_topology(sheet(3), shuffled(sheet(3), 1)); },
+              is_refused("renumbered"));
+  EXPECT_THAT([] { require_same_topology(sheet(3), sheet(4)); }, is_refused("25 points", "has 16"));
+}
+
+}  // namespace
+}  // namespace sinew::test
