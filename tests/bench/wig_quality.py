@@ -48,7 +48,9 @@ def main() -> None:
         print_row(f"`{head}`", row)
     for label, rows in (("Sinew", ours), ("Plain warp", warps)):
         for summary, reduce in (("mean", np.mean), ("worst", np.max)):
-            print_row(f"**{label}, {summary}**", {n: reduce([r[n] for r in rows]) for n in names})
+            print_row(
+                f"**{label}, {summary}**", {n: float(reduce([r[n] for r in rows])) for n in names}
+            )
 
 
 if __name__ == "__main__":

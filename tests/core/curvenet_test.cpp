@@ -78,7 +78,9 @@ TEST(ProfileMover, CarriesLoosePiecesUnusedPointsAndLoneLoops) {
 }
 
 TEST(ProfileMover, ReproducesAScaleAlongCrossingCurves) {
-  EXPECT_LT(error_under(sheet(15), grid_net({-0.7, 0.1, 0.8}, {-0.6, 0.05, 0.7}),
+  const Geometry cross = polylines({{{-0.9, 0.05, 0}, {0.1, 0.05, 0}, {0.8, 0.05, 0}},
+                                    {{0.1, -0.6, 0}, {0.1, 0.05, 0}, {0.1, 1, 0}}});
+  EXPECT_LT(error_under(sheet(15), cross,
                         [](const Vec3& p) { return Vec3(1.7 * p.x(), 0.6 * p.y(), 0); }),
             kRounding);
 }
