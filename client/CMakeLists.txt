@@ -1,4 +1,5 @@
 add_subdirectory(cpp)
 add_subdirectory(formats)
+add_subdirectory(job)
 add_subdirectory(examples)
 add_subdirectory(cli)

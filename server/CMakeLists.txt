@@ -1,6 +1,7 @@
 add_subdirectory(nodes)
 
-sinew_library(server bake.cpp bake_stream.cpp evaluator.cpp plan.cpp server.cpp worker_pool.cpp)
+sinew_library(server animation.cpp bake.cpp bake_stream.cpp evaluator.cpp plan.cpp server.cpp
+              worker_pool.cpp)
 target_compile_definitions(sinew_server PRIVATE SINEW_VERSION="${PROJECT_VERSION}")
 target_link_libraries(sinew_server PUBLIC sinew::wire PRIVATE sinew::nodes spdlog::spdlog TBB::tbb)
 

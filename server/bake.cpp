@@ -31,7 +31,7 @@ void run_bake(const Plan& plan, const wire::Blobs& blobs, Cache& bindings,
   wire::Blobs last_frame;
   double frames_done = 0;
   for (const double time : plan.frames()) {
-    evaluator.evaluate([&](int step) {
+    evaluator.evaluate(time, [&](int step) {
       if (plan.steps()[step].node->has_upload()) return;
       v1::BakeResponse response;
       response.mutable_progress()->set_fraction((frames_done + step / step_count) / frame_count);

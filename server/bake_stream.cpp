@@ -112,7 +112,7 @@ class BakeStream final : public grpc::ServerBidiReactor<v1::BakeRequest, v1::Bak
         throw InputError(fmt::format(
             "An array of {} bytes does not have the SHA-256 that names it.", blob.size));
       }
-      const Cache::Item item{std::make_shared<const std::string>(std::move(blob.bytes)), blob.size};
+      Cache::Item item{std::make_shared<const std::string>(std::move(blob.bytes)), blob.size};
       blobs_[hash] = std::static_pointer_cast<const std::string>(
           resources_.blobs.find_or_make(hash, [&] { return item; }));
     }

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "core/geometry/errors.h"
+#include "server/animation.h"
 #include "wire/messages.h"
 
 namespace sinew::server {
@@ -28,21 +29,20 @@ Evaluator::Evaluator(const Plan& plan, const wire::Blobs& blobs, Cache& bindings
       stop_(std::move(stop)),
       slots_(plan.steps().size()) {}
 
-void Evaluator::evaluate(const std::function<void(int)>& before_step) {
+void Evaluator::evaluate(double time, const std::function<void(int)>& before_step) {
   for (int index = 0; index < std::ssize(slots_); ++index) {
-    const auto& [node, kind] = plan_.steps()[index];
-    const std::string hash = hash_of(*node);
+    const v1::Node node = node_at(*plan_.steps()[index].node, time);
+    const std::string hash = hash_of(node);
     if (hash == slots_[index].hash) continue;
     throw_if_stopped(stop_);
     before_step(index);
-    const auto at_node = [name = node->name()](const std::exception& error) {
-      return fmt::format("{} (node \"{}\")", error.what(), name);
+    const auto at_node = [&](const std::exception& error) {
+      return fmt::format("{} (node \"{}\")", error.what(), node.name());
     };
     try {
       Context context([this](const v1::Input& input) { return resolve(input); }, hash, blobs_,
                       bindings_, stop_);
-      slots_[index] = {
-          hash, kind->run(v1::Node::GetReflection()->GetMessage(*node, kind->field), context)};
+      slots_[index] = {hash, plan_.steps()[index].kind->run(parameters_of(node), context)};
       require_finite(slots_[index].result);
     } catch (const InputError& error) {
       throw InputError(at_node(error));
@@ -57,16 +57,16 @@ Context::Resolved Evaluator::resolve(const v1::Input& input) const {
   return {slots_[step].result.outputs[output], slots_[step].hash + static_cast<char>(output)};
 }
 
-std::string Evaluator::hash_of(const v1::Node& node) const {
+std::string Evaluator::hash_of(v1::Node node) const {
   // Names are left out, so that rigs which name their nodes differently share their bindings.
-  v1::Node anonymous = node;
-  anonymous.clear_name();
-  for (const v1::Input* input : wire::find_all<v1::Input>(anonymous)) {
+
+  node.clear_name();
+  for (const v1::Input* input : wire::find_all<v1::Input>(node)) {
     auto& own = const_cast<v1::Input&>(*input);
     own.set_node(fmt::format("{:02x}", fmt::join(resolve(own).hash, "")));
     own.clear_output();
   }
-  return wire::sha256(anonymous.SerializeAsString());
+  return wire::sha256(node.SerializeAsString());
 }
 
 }  // namespace sinew::server

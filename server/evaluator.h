@@ -16,7 +16,7 @@ class Evaluator {
 
   /// Calls `before_step` with the index of each step that has to run. An error's message gains
   /// the name of the node that raised it.
-  void evaluate(const std::function<void(int)>& before_step);
+  void evaluate(double time, const std::function<void(int)>& before_step);
 
   [[nodiscard]] const NodeResult& result(int step) const { return slots_[step].result; }
 
@@ -27,7 +27,7 @@ class Evaluator {
   };
 
   [[nodiscard]] Context::Resolved resolve(const v1::Input& input) const;
-  [[nodiscard]] std::string hash_of(const v1::Node& node) const;
+  [[nodiscard]] std::string hash_of(v1::Node node) const;
 
   const Plan& plan_;
   const wire::Blobs& blobs_;

@@ -7,6 +7,7 @@
 #include <cmath>
 
 #include "core/geometry/errors.h"
+#include "server/animation.h"
 #include "server/limits.h"
 #include "wire/messages.h"
 
@@ -94,7 +95,7 @@ Plan::Plan(v1::BakeRequest::Start start)
 
 Plan::Port Plan::port(const v1::Input& input) const {
   const int step = step_of_node_.at(input.node());
-  const auto& names = steps_[step].kind->outputs;
+  const auto& names = outputs_of_node_.at(input.node());
   return {step, input.output().empty()
                     ? 0
                     : static_cast<int>(std::ranges::find(names, input.output()) - names.begin())};
@@ -109,6 +110,12 @@ void Plan::index_nodes() {
     if (kind_of(node) == nullptr) {
       throw InputError(fmt::format("{}: it has no kind that a server runs.", describe(node)));
     }
+    try {
+      outputs_of_node_[node.name()] = kind_of(node)->outputs(parameters_of(node));
+      require_sound_animation(node);
+    } catch (const InputError& error) {
+      throw InputError(fmt::format("{}: {}", describe(node), error.what()));
+    }
   }
   for (const v1::Node& node : start_.rig().nodes()) {
     wire::for_each_message(node, [&](const Message& message, const std::string& path) {
@@ -120,12 +127,12 @@ void Plan::index_nodes() {
 }
 
 void Plan::require_output(const v1::Input& input, const std::string& user) const {
-  const auto from = nodes_.find(input.node());
-  if (from == nodes_.end()) {
+  const auto from = outputs_of_node_.find(input.node());
+  if (from == outputs_of_node_.end()) {
     throw InputError(
         fmt::format("{} comes from \"{}\", but no node has that name.", user, input.node()));
   }
-  const auto& names = kind_of(*from->second)->outputs;
+  const auto& names = from->second;
   if (!input.output().empty() && std::ranges::count(names, input.output()) == 0) {
     throw InputError(fmt::format("{} wants the output \"{}\" of \"{}\", which has only: {}.", user,
                                  input.output(), input.node(), fmt::join(names, ", ")));

@@ -45,6 +45,7 @@ class Plan {
 
   v1::BakeRequest::Start start_;
   std::map<std::string, const v1::Node*> nodes_;
+  std::map<std::string, std::vector<std::string>> outputs_of_node_;
   std::map<std::string, int> step_of_node_;
   std::vector<Step> steps_;
   std::map<std::string, Port> outputs_;

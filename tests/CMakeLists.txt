@@ -5,11 +5,13 @@ include(GoogleTest)
 sinew_executable(sinew_tests
   client/cli_test.cpp
   client/formats_test.cpp
+  client/job_test.cpp
   core/curvenet_test.cpp
   core/geometry_test.cpp
   core/shell_test.cpp
   core/solve_test.cpp
   server/cache_test.cpp
+  server/production_test.cpp
   server/service_test.cpp
   server/wig_test.cpp
   support/programs.cpp
@@ -19,7 +21,7 @@ target_compile_definitions(sinew_tests PRIVATE
   SINEW_PROGRAMS="$<TARGET_FILE_DIR:sinew>"
   SINEW_DEFAULT_TEST_DATA="${PROJECT_SOURCE_DIR}/../shared/data")
 target_link_libraries(sinew_tests PRIVATE
-  sinew::client sinew::examples sinew::formats sinew::nodes sinew::server sinew::wig
+  sinew::client sinew::examples sinew::job sinew::nodes sinew::server sinew::wig
   GTest::gmock GTest::gtest_main hwy::hwy tinyobjloader::tinyobjloader)
 add_dependencies(sinew_tests sinew sinewd)
 gtest_discover_tests(sinew_tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 600)

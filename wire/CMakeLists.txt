@@ -1,2 +1,2 @@
-sinew_library(wire blobs.cpp messages.cpp values.cpp)
+sinew_library(wire blobs.cpp messages.cpp parameters.cpp values.cpp)
 target_link_libraries(sinew_wire PUBLIC sinew::proto sinew::types PRIVATE OpenSSL::Crypto)

@@ -52,8 +52,6 @@ void set_vector(const Vec3& vector, v1::Vector& message) {
   message.set_z(vector.z());
 }
 
-Vec3 to_vector(const v1::Vector& message) { return {message.x(), message.y(), message.z()}; }
-
 // The core's enumerations list their values in the protocol's order, less its "unspecified".
 Attribute decode_attribute(const v1::Attribute& message, const Unpacker& unpack) {
   if (message.domain() == v1::Attribute::DOMAIN_UNSPECIFIED ||
@@ -76,9 +74,9 @@ Geometry decode_geometry(const v1::Geometry& message, const Blobs& blobs) {
   if (message.kind() == v1::Geometry::KIND_UNSPECIFIED) unpack.fail("it has no kind");
   Geometry geometry{unpack.name, static_cast<Kind>(message.kind() - 1),
                     static_cast<Basis>(message.basis())};
-  if (message.has_up()) geometry.axes.up = to_vector(message.up());
-  if (message.has_forward()) geometry.axes.forward = to_vector(message.forward());
-  geometry.origin = to_vector(message.origin());
+  if (message.has_up()) geometry.axes.up = decode(message.up());
+  if (message.has_forward()) geometry.axes.forward = decode(message.forward());
+  geometry.origin = decode(message.origin());
   const auto points = unpack.numbers<float>(message.points(), "points", 3);
   geometry.points = Points::Map(points.data(), 3, std::ssize(points) / 3);
 

@@ -18,6 +18,10 @@ namespace wire {
 [[nodiscard]] v1::Value encode(const Image& image, Blobs& blobs);
 [[nodiscard]] v1::Value encode(const Value& value, Blobs& blobs);
 
+[[nodiscard]] inline Vec3 decode(const v1::Vector& message) {
+  return {message.x(), message.y(), message.z()};
+}
+
 /// Throws InputError unless the message and its arrays make a valid value.
 [[nodiscard]] Value decode(const v1::Value& message, const Blobs& blobs);
 

@@ -30,9 +30,9 @@ struct SolveArguments {
   std::string progress = "auto";
 };
 
-/// An axis is "x", "-y" and so on. An empty forward axis goes with the up axis.
+/// An axis is "x", "-y" and so on. Empty means the default.
 struct AxisArguments {
-  std::string up = "y";
+  std::string up;
   std::string forward;
 };
 
@@ -42,10 +42,32 @@ struct WigArguments {
   std::vector<std::string> targets;
   AxisArguments source_axes;
   AxisArguments target_axes;
+  std::string source_landmarks;
+  std::string target_landmarks;  ///< This and the next may hold {target}.
+  std::string target_scalp;
+  std::string method = "curvenet";
   std::string output;
 };
 
+/// What only a saved job can use.
+struct SetupArguments {
+  std::string density;  ///< May hold {layer}.
+  std::string animation;
+  std::string frames;
+};
+
+struct RunArguments {
+  std::string job;
+  std::string frames;
+  std::vector<std::string> outputs;
+  std::vector<std::string> settings;
+  std::string pattern;
+};
+
 ExitCode wig_refit(const WigArguments& wig, const SolveArguments& solve);
+ExitCode wig_init(const WigArguments& wig, const SetupArguments& setup,
+                  const SolveArguments& solve);
+ExitCode run_job(const RunArguments& run, const SolveArguments& solve);
 ExitCode example(const std::string& name, const std::string& folder);
 
 }  // namespace sinew::cli

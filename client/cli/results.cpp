@@ -1,15 +1,13 @@
 #include "client/cli/results.h"
 
 #include <fmt/format.h>
-#include <google/protobuf/util/json_util.h>
 
 #include <algorithm>
 #include <cmath>
 #include <numeric>
-#include <set>
 
 #include "client/cli/console.h"
-#include "client/formats/formats.h"
+#include "client/job/job.h"
 
 namespace sinew::cli {
 namespace {
@@ -24,30 +22,6 @@ double badness(const v1::Report::Result& result) {
 }
 
 }  // namespace
-
-void require_extension(const std::string& option, const std::string& path,
-                       const std::vector<std::string>& extensions) {
-  if (std::ranges::count(extensions, formats::extension_of(path)) > 0) return;
-  throw UsageError(fmt::format("{} {}: the name must end in {}.", option, formats::printable(path),
-                               fmt::join(extensions, " or ")));
-}
-
-void require_distinct(const std::vector<std::filesystem::path>& outputs,
-                      const std::vector<std::filesystem::path>& inputs) {
-  const auto resolved = [](const std::filesystem::path& path) {
-    std::error_code ignored;
-    return std::filesystem::weakly_canonical(std::filesystem::absolute(path, ignored), ignored);
-  };
-  std::set<std::filesystem::path> taken;
-  for (const auto& input : inputs) taken.insert(resolved(input));
-  for (const auto& output : outputs) {
-    if (output.empty() || resolved(output).empty() || taken.insert(resolved(output)).second)
-      continue;
-    throw UsageError(
-        fmt::format("{} would be written over an input or another output. Give each its own name.",
-                    formats::printable(output.string())));
-  }
-}
 
 void Results::add(const std::string& name, const client::Frame& frame,
                   const std::vector<formats::OutputFile>& files) {
@@ -92,15 +66,7 @@ std::string Results::report_json() const {
   v1::Report report;
   report.set_passed(exit_code() == ExitCode::kDone);
   for (const int k : worst_first()) *report.add_results() = results_[k];
-  google::protobuf::util::JsonPrintOptions options;
-  options.add_whitespace = true;
-  options.always_print_primitive_fields = true;
-  options.preserve_proto_field_names = true;
-  std::string json;
-  const auto status = google::protobuf::util::MessageToJsonString(report, &json, options);
-  if (!status.ok())
-    throw formats::WriteError("The report cannot be written as JSON: " + status.ToString());
-  return json;
+  return job::to_json(report, /*with_defaults=*/true);
 }
 
 ExitCode Results::exit_code() const {

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <filesystem>
 #include <set>
 #include <string>
 #include <vector>
@@ -10,14 +9,6 @@
 #include "client/formats/files.h"
 
 namespace sinew::cli {
-
-/// Throws UsageError unless `path` ends in one of `extensions`, in either case.
-void require_extension(const std::string& option, const std::string& path,
-                       const std::vector<std::string>& extensions);
-
-/// Throws UsageError if two outputs are one file, or an output is one of the inputs.
-void require_distinct(const std::vector<std::filesystem::path>& outputs,
-                      const std::vector<std::filesystem::path>& inputs);
 
 /// The outcomes of a command's targets or frames, for its report and its exit code.
 class Results {

@@ -4,16 +4,28 @@
 #include <vector>
 
 #include "client/cli/commands.h"
-#include "core/geometry/geometry.h"
+#include "client/cpp/wig_rig.h"
 
+// What `wig refit` and `wig init` share.
 namespace sinew::cli {
-
-/// Throws UsageError if both name one axis.
-[[nodiscard]] Axes parse_axes(const AxisArguments& arguments);
 
 /// The node name of each hair file: "hair" if there is one, and else "hair-" and its stem.
 [[nodiscard]] std::vector<std::string> layer_names(const std::vector<std::string>& files);
 
 [[nodiscard]] std::string stem_of(const std::string& file);
+
+/// Makes the node of that name a file.
+v1::File& add_file(client::Rig& rig, const std::string& name, const std::string& path,
+                   v1::Geometry::Kind kind, const AxisArguments& axes = {});
+
+/// A rig of the source's files. Throws UsageError if the axes of either head are impossible.
+[[nodiscard]] client::Rig source_files(const WigArguments& wig);
+
+void add_target_files(client::Rig& rig, const WigArguments& wig, const std::string& target);
+
+[[nodiscard]] client::WigMethod method_of(const WigArguments& wig);
+
+/// Throws UsageError if there are several targets and the output does not hold {target}.
+void require_target_mark(const WigArguments& wig);
 
 }  // namespace sinew::cli

@@ -4,11 +4,11 @@
 #include <cmath>
 
 #include "client/cli/console.h"
+#include "client/cli/outputs.h"
 #include "client/cli/results.h"
 #include "client/cli/session.h"
 #include "client/cli/wig_inputs.h"
-#include "client/cpp/wig_rig.h"
-#include "client/formats/formats.h"
+#include "client/job/job.h"
 #include "core/geometry/errors.h"
 
 namespace sinew::cli {
@@ -18,25 +18,16 @@ constexpr int kSheetTileSize = 200;
 
 std::string output_path(std::string_view pattern, const std::string& hair,
                         const std::string& target) {
-  std::string path;
-  while (!pattern.empty()) {
-    const bool is_layer = pattern.starts_with("{layer}");
-    const bool is_name = is_layer || pattern.starts_with("{target}");
-    path += is_name ? stem_of(is_layer ? hair : target) : std::string(1, pattern.front());
-    pattern.remove_prefix(is_name ? pattern.find('}') + 1 : 1);
-  }
-  return path;
+  return fill_in(pattern, {{"{layer}", stem_of(hair)}, {"{target}", stem_of(target)}});
 }
 
 void check_outputs(const WigArguments& wig, const SolveArguments& solve) {
   require_extension("-o", wig.output, formats::writable_extensions());
   if (!solve.preview.empty()) require_extension("--preview", solve.preview, {".png"});
-  for (const auto& [count, mark] :
-       {std::pair{wig.hair.size(), "{layer}"}, {wig.targets.size(), "{target}"}}) {
-    if (count > 1 && wig.output.find(mark) == std::string::npos) {
-      throw UsageError(
-          fmt::format("-o must hold {}, or {} results would have one name.", mark, count));
-    }
+  require_target_mark(wig);
+  if (wig.hair.size() > 1 && wig.output.find("{layer}") == std::string::npos) {
+    throw UsageError(
+        fmt::format("-o must hold {{layer}}, or {} layers would have one name.", wig.hair.size()));
   }
   std::vector<std::filesystem::path> inputs = {wig.source};
   std::vector<std::filesystem::path> outputs = {solve.preview, solve.report};
@@ -47,13 +38,6 @@ void check_outputs(const WigArguments& wig, const SolveArguments& solve) {
       outputs.emplace_back(output_path(wig.output, hair, target));
   }
   require_distinct(outputs, inputs);
-}
-
-Geometry read(const std::string& path, Kind preferred, const Axes& axes,
-              formats::Warnings& warnings) {
-  Geometry geometry = formats::read_geometry(path, preferred, warnings);
-  geometry.axes = axes;
-  return geometry;
 }
 
 /// Lays pictures of one size out in rows, in the order given.
@@ -83,16 +67,11 @@ class Batch {
       : wig_(wig),
         solve_(solve),
         layers_(layer_names(wig.hair)),
-        target_axes_(parse_axes(wig.target_axes)),
         session_(solve),
         progress_(solve.progress),
+        rig_(source_files(wig)),
         pictures_(wig.targets.size()) {
-    const Axes axes = parse_axes(wig.source_axes);
-    rig_.upload("source", read(wig.source, Kind::kMesh, axes, source_warnings_));
-    for (std::size_t k = 0; k < layers_.size(); ++k) {
-      rig_.upload(layers_[k], read(wig.hair[k], Kind::kCurves, axes, source_warnings_));
-    }
-    client::add_wig_refit(rig_, layers_);
+    job::upload_files(rig_, {}, source_warnings_);
   }
 
   ExitCode run() {
@@ -115,6 +94,8 @@ class Batch {
   void require_sound_source() const {
     client::Rig rig = rig_;
     rig.upload("target", Geometry{});
+    rig.upload("target_landmarks", Geometry{});
+    client::add_wig_refit(rig, layers_);
     rig.add_output("curvenet", client::input("proposal"));
     session_.client().bake(rig, {.outputs = {"curvenet"}}, [](const client::Frame&) {});
   }
@@ -123,7 +104,9 @@ class Batch {
     const std::string& target = wig_.targets[index];
     formats::Warnings warnings = std::exchange(source_warnings_, {});
     client::Rig rig = rig_;
-    rig.upload("target", read(target, Kind::kMesh, target_axes_, warnings));
+    add_target_files(rig, wig_, target);
+    job::upload_files(rig, {}, warnings);
+    client::add_wig_refit(rig, layers_, method_of(wig_));
     if (!solve_.preview.empty()) add_preview(rig, target);
 
     const auto on_progress = [&](double fraction, const std::string& node) {
@@ -135,8 +118,8 @@ class Batch {
     progress_.clear();
     std::vector<formats::OutputFile> files;
     for (std::size_t k = 0; k < layers_.size(); ++k) {
-      const std::string path = output_path(wig_.output, wig_.hair[k], target);
-      files.push_back({path, formats::encode_geometry(frame.geometry(layers_[k]), path, warnings)});
+      files.push_back(encode(frame.outputs.at(layers_[k]),
+                             output_path(wig_.output, wig_.hair[k], target), warnings));
     }
     if (!solve_.preview.empty())
       pictures_[index] = std::get<Image>(std::move(frame.outputs.at("preview")));
@@ -175,16 +158,10 @@ class Batch {
     return files;
   }
 
-  static void write(const std::vector<formats::OutputFile>& files) {
-    formats::write_files(files);
-    for (const auto& file : files) fmt::print("wrote {}\n", formats::printable(file.path.string()));
-    std::fflush(stdout);
-  }
-
   const WigArguments& wig_;
   const SolveArguments& solve_;
   std::vector<std::string> layers_;
-  Axes target_axes_;
+
   Session session_;
   Progress progress_;
   client::Rig rig_;

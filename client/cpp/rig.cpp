@@ -1,5 +1,7 @@
 #include "client/cpp/rig.h"
 
+#include <algorithm>
+
 namespace sinew::client {
 
 v1::Input input(const std::string& node, const std::string& output) {
@@ -16,6 +18,10 @@ v1::Node& Rig::node(const std::string& name) {
   v1::Node& added = *message.add_nodes();
   added.set_name(name);
   return added;
+}
+
+bool Rig::has_node(const std::string& name) const {
+  return std::ranges::count(message.nodes(), name, &v1::Node::name) > 0;
 }
 
 v1::Input Rig::upload(const std::string& name, const Value& value) {

@@ -18,6 +18,8 @@ struct Rig {
   /// The node of that name, which is added if there is none.
   v1::Node& node(const std::string& name);
 
+  [[nodiscard]] bool has_node(const std::string& name) const;
+
   /// Makes the node of that name an upload, whatever it was before.
   v1::Input upload(const std::string& name, const Value& value);
 

@@ -7,13 +7,27 @@
 
 namespace sinew::client {
 
-/// Adds the nodes of a wig refit to a rig that already has the nodes "source" and "target", and one
-/// named after each of `layers`.
+enum class WigMethod { kCurvenet, kLandmarks };
+
+/// Adds the nodes of a wig refit to a rig that has the nodes "source" and "target", and one named
+/// after each of `layers`. Each layer gets the output LAYER, and LAYER_buried, which brings its
+/// quality figures. docs/jobs.md lists the nodes; any can be replaced by an upload.
 ///
-/// The nodes are "proposal", "fit", "profile" and "scalp", and for each layer LAYER_shell,
-/// LAYER_refit, LAYER_follow, LAYER_seat and LAYER_quality. Any can be replaced by an upload.
-/// Each layer gets the output LAYER, and LAYER_buried, which brings its quality figures.
-void add_wig_refit(Rig& rig, const std::vector<std::string>& layers);
+/// These nodes are used if the rig already has them:
+/// - "source_landmarks" with "target_landmarks", and "target_scalp", steer the fit.
+/// - "source_curvenet" and "target_curvenet" are an artist's nets, with "unedited_source" and
+///   "unedited_target" as they first were.
+/// - LAYER_shell is the layer's shell. LAYER_shaping, a curvenet on it, adds the node LAYER_shape.
+/// - "animated_target" is the target in each frame.
+void add_wig_refit(Rig& rig, const std::vector<std::string>& layers,
+                   WigMethod method = WigMethod::kCurvenet);
+
+/// Adds LAYER_shaping, a proposed curvenet. Call it before `add_wig_refit`.
+void add_wig_shaping(Rig& rig, const std::string& layer);
+
+/// Adds the node LAYER_grow and the output LAYER_render. If the rig has the node LAYER_density,
+/// that is the density map, and the output of that name is the map in the target's UVs.
+void add_render_hair(Rig& rig, const std::string& layer);
 
 /// Adds the node and output "preview": the source beside the result, with faults in red.
 void add_wig_preview(Rig& rig, const std::vector<std::string>& layers,

@@ -80,6 +80,12 @@ double height_at(double share) {
                             : kChest * (share - kDomeShare) / (1 - kDomeShare);
 }
 
+/// The share of the way down at which hair stops growing.
+double hairline(double azimuth) {
+  return 0.42 - 0.11 * fade_out((std::abs(azimuth) - 0.6) / 0.9) -
+         0.14 * fade_out((std::abs(azimuth) - 1.9) / 0.6);
+}
+
 double noise(int strand, double seed) { return std::fmod(strand * seed, 1.0); }
 
 }  // namespace
@@ -102,7 +108,32 @@ Geometry bust(const BustShape& shape) {
     }
   }
   mesh.set_positions(points);
+  std::vector<float> uvs;
+  for (int face = 0; face < mesh.element_count(); ++face) {
+    const double middle = std::fmod((face % shape.sides + 0.5) / shape.sides + 0.5, 1.0);
+    for (const int point : mesh.element(face)) {
+      const auto [ring, side] = std::div(point - 1 + shape.sides, shape.sides);
+      const double u = point == 0
+                           ? middle
+                           : middle + std::remainder(1.0 * side / shape.sides + 0.5 - middle, 1.0);
+      uvs.insert(uvs.end(),
+                 {static_cast<float>(u), static_cast<float>(1 - 1.0 * ring / shape.rings)});
+    }
+  }
+  mesh.set_attribute({"uv", Domain::kCorner, 2, std::move(uvs)});
   return mesh;
+}
+
+Image bob_density() {
+  constexpr int kSize = 256;
+  Image map{"a generated density map", kSize, kSize, 1};
+  for (int y = 0; y < kSize; ++y) {
+    for (int x = 0; x < kSize; ++x) {
+      const double past = (y + 0.5) / kSize - hairline(2 * pi * ((x + 0.5) / kSize - 0.5));
+      map.pixels.push_back(std::lround(255 * fade_out(past / 0.02 + 1)));
+    }
+  }
+  return map;
 }
 
 Geometry bob(int strands, int points_per_strand) {
@@ -112,11 +143,10 @@ Geometry bob(int strands, int points_per_strand) {
   for (int strand = 0; strand < strands; ++strand) {
     const double azimuth = 2 * pi * (noise(strand, std::numbers::phi) - 0.5);
     const double is_fringe = fade_out((std::abs(azimuth) - 0.8) / 0.12);
-    const double hairline = 0.17 + 0.11 * (1 - fade_out((std::abs(azimuth) - 0.6) / 0.9)) +
-                            0.14 * (1 - fade_out((std::abs(azimuth) - 1.9) / 0.6));
+
     const double depth =
         std::pow((strand + 0.5) / strands, 0.8);  // 0 at the crown, 1 at the hairline.
-    const double start = depth * hairline;
+    const double start = depth * hairline(azimuth);
     const double end =
         std::lerp(0.58, 0.285, is_fringe) + 0.012 * noise(strand, std::numbers::sqrt2);
     for (int k = 0; k < points_per_strand; ++k) {

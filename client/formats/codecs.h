@@ -13,6 +13,11 @@ Geometry parse_obj(std::string_view text, const std::string& name, Kind preferre
 Geometry parse_tfx(std::string_view bytes, const std::string& name);
 Geometry parse_hair(std::string_view bytes, const std::string& name);
 
+/// Rows of a name and three numbers, or of three numbers alone.
+Geometry parse_landmark_table(std::string_view text, const std::string& name);
+/// An object from each name to a list of three numbers.
+Geometry parse_landmark_json(std::string_view text, const std::string& name);
+
 /// Hands a writer the attributes that it asks for, and remembers which were taken.
 class AttributeSource {
  public:

@@ -17,6 +17,10 @@ class WriteError : public std::runtime_error {
 /// `text` with control characters and invalid UTF-8 escaped, so that it is safe in a message.
 [[nodiscard]] std::string printable(std::string_view text);
 
+[[nodiscard]] inline std::string_view without_byte_order_mark(std::string_view text) {
+  return text.substr(text.starts_with("\xEF\xBB\xBF") ? 3 : 0);
+}
+
 /// Throws InputError if the file is missing, unreadable, empty or over 16 GiB.
 [[nodiscard]] std::string read_file(const std::filesystem::path& path);
 

@@ -36,14 +36,20 @@ Geometry read_geometry(const std::filesystem::path& path, Kind preferred, Warnin
   const std::string bytes = read_file(path);
   Geometry geometry;
   if (extension == ".obj") {
-    geometry = parse_obj(bytes, name, preferred, warnings);
+    geometry = parse_obj(without_byte_order_mark(bytes), name, preferred, warnings);
   } else if (extension == ".tfx") {
     geometry = parse_tfx(bytes, name);
   } else if (extension == ".hair") {
     geometry = parse_hair(bytes, name);
+  } else if (preferred == Kind::kPoints && (extension == ".txt" || extension == ".csv")) {
+    geometry = parse_landmark_table(without_byte_order_mark(bytes), name);
+  } else if (preferred == Kind::kPoints && extension == ".json") {
+    geometry = parse_landmark_json(without_byte_order_mark(bytes), name);
   } else {
-    throw InputError(fmt::format(
-        "{}: Sinew reads .obj, .tfx and .hair files. Export it as one of those.", name));
+    throw InputError(
+        fmt::format("{}: Sinew reads .obj, .tfx and .hair files, and landmarks from .csv, .txt and "
+                    ".json. Export it as one of those.",
+                    name));
   }
   validate(geometry);
   return geometry;
@@ -67,7 +73,12 @@ std::string encode_geometry(const Geometry& geometry, const std::filesystem::pat
   std::string bytes = writer->second(geometry, attributes, name);
   std::vector<std::string> lost;
   for (const Attribute& attribute : geometry.attributes) {
-    if (!attributes.was_taken(attribute.name)) lost.push_back(printable(attribute.name));
+    // What Sinew itself derived from the result can be derived again, so it is no loss.
+    const bool is_derived = geometry.find_attribute("root_face") != nullptr &&
+                            (attribute.name == "root_face" || attribute.name == "root_uv" ||
+                             attribute.name == "rest_position");
+    if (!attributes.was_taken(attribute.name) && !is_derived)
+      lost.push_back(printable(attribute.name));
   }
   if (!lost.empty()) {
     warnings.push_back(

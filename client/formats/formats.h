@@ -11,9 +11,9 @@ namespace sinew::formats {
 
 using Warnings = std::vector<std::string>;
 
-/// Reads OBJ, TFX or HAIR, by the file's extension in either case. From an OBJ that holds both
-/// faces and lines, it takes the `preferred` kind. Throws InputError, naming the file and the line
-/// or element, if the file is missing, damaged or holds a number that is not finite.
+/// Reads OBJ, TFX, HAIR or landmarks, by the file's extension in either case. From an OBJ that
+/// holds both faces and lines, it takes the `preferred` kind. Throws InputError, naming the file
+/// and the line or element, if the file is missing, damaged or holds a number that is not finite.
 [[nodiscard]] Geometry read_geometry(const std::filesystem::path& path, Kind preferred,
                                      Warnings& warnings);
 

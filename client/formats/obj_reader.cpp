@@ -16,9 +16,7 @@ namespace {
 /// The statements of a file, as words: any line ends, with comments and continuations.
 class Statements {
  public:
-  explicit Statements(std::string_view text) : text_(text) {
-    if (text_.starts_with("\xEF\xBB\xBF")) text_.remove_prefix(3);
-  }
+  explicit Statements(std::string_view text) : text_(text) {}
 
   bool next() {
     words_.clear();

@@ -46,8 +46,12 @@ Geometry parse_tfx(std::string_view bytes, const std::string& name) {
     hair.offsets.push_back(static_cast<int>(s * per_strand));
   if (is_version_4) {
     const auto flags = columns.row(3);
-    hair.attributes.push_back(
-        {"movable", Domain::kPoint, 1, std::vector<float>(flags.begin(), flags.end())});
+    // Only a point pinned away from the root says anything that a root does not.
+    const bool is_usual = std::ranges::all_of(
+        hair.corners, [&](int k) { return k % per_strand < 2 || flags[k] == 1; });
+    if (!is_usual)
+      hair.attributes.push_back(
+          {"movable", Domain::kPoint, 1, std::vector<float>(flags.begin(), flags.end())});
     add_optional_arrays(file, hair);
   }
   return hair;

@@ -89,10 +89,11 @@ System assemble(const TriangleMesh& mesh, const CutMesh& cut) {
 /// from the curve turns and scales with the net, which is what lets curves float off the surface.
 struct Rider {
   Vec3 rest;
-  std::vector<CutMesh::Tie> ties;
+  std::vector<CutMesh::Tie> ties;  // None for a point that is pinned.
 
   [[nodiscard]] std::pair<Vec3, Mat3> follow(const Positions& rest_samples,
                                              const NetFrames::Pose& pose) const {
+    if (ties.empty()) return {rest, Mat3::Identity()};
     Vec3 position = Vec3::Zero();
     Mat3 gradient = Mat3::Zero();
     for (const auto [sample, side] : ties) {
@@ -138,7 +139,7 @@ struct ProfileMover::Tables {
 };
 
 ProfileMover ProfileMover::bind(const Geometry& surface, const Geometry& curvenet,
-                                const std::stop_token& stop) {
+                                const std::vector<int>& pinned, const std::stop_token& stop) {
   CleanMesh cleaned = clean(surface);
   const Surface rest(std::move(cleaned.mesh));
   const TriangleMesh& mesh = rest.mesh();
@@ -160,6 +161,12 @@ ProfileMover ProfileMover::bind(const Geometry& surface, const Geometry& curvene
     tables->held.push_back({node_count++, {node.site.position(mesh.vertices), node.ties}});
     if (node.site.size() > 1) continue;
     std::ranges::copy(node.ties, std::back_inserter(ties_of_vertex[node.site.vertices[0]]));
+  }
+  for (const int point : pinned) {
+    const int vertex = tables->node_of_point[point];
+    if (vertex < 0) continue;
+    ties_of_vertex[vertex] = {};
+    is_driven[system.linked.find(vertex)] = true;
   }
   // A vertex on a curve shows the mean of its sides. A loose piece follows one sample as a whole.
   const NearestSample nearest(tables->frames.rest_samples());

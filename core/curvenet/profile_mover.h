@@ -17,9 +17,10 @@ namespace sinew {
 class ProfileMover {
  public:
   /// Any polygons will do, with unwelded seams. A loose piece that no curve touches follows the
-  /// nearest place on the net. Throws InputError if a curve is far from the surface.
+  /// nearest place on the net. `pinned` points never move. Throws InputError if a curve is far
+  /// from the surface.
   static ProfileMover bind(const Geometry& surface, const Geometry& curvenet,
-                           const std::stop_token& stop = {});
+                           const std::vector<int>& pinned = {}, const std::stop_token& stop = {});
 
   /// `posed_curvenet` has the bound net's points in new places. The result is the bound surface
   /// with new positions. Safe to call concurrently; the same bits at any thread count.

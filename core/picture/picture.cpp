@@ -83,28 +83,37 @@ class Stage {
       return shade(camera, camera.centre +
                                camera.span * camera.axes * Vec3(x / size - 0.5, 0.5 - y / size, 4));
     };
+    std::vector<Colour> first(1L * size * size);
+    const auto at = [&](int x, int y) -> Colour& {
+      return first[1L * std::clamp(y, 0, size - 1) * size + std::clamp(x, 0, size - 1)];
+    };
     parallel_for(size, 4, [&](int y) {
       throw_if_stopped(stop);
+      for (int x = 0; x < size; ++x) at(x, y) = trace(x + 0.5, y + 0.17);
+    });
+    parallel_for(size, 4, [&](int y) {
       for (int x = 0; x < size; ++x) {
-        // Two rays settle a plain pixel. An edge gets two more.
-        const Colour first = trace(x + 0.125, y + 0.375);
-        Colour colour = (first + trace(x + 0.875, y + 0.625)) / 2;
-        if ((colour - first).abs().maxCoeff() > 0.02) {
-          colour = colour / 2 + (trace(x + 0.625, y + 0.125) + trace(x + 0.375, y + 0.875)) / 4;
-        }
+        // One ray settles a plain pixel. An edge gets two more.
+        Colour colour = at(x, y);
+        const Colour contrast = (at(x - 1, y) - colour)
+                                    .abs()
+                                    .max((at(x + 1, y) - colour).abs())
+                                    .max((at(x, y + 1) - colour).abs());
+        if (contrast.maxCoeff() > 0.03)
+          colour = (colour + trace(x + 0.17, y + 0.83) + trace(x + 0.83, y + 0.5)) / 3;
         for (int c = 0; c < 3; ++c)
           pixel(x, y)[c] = std::lround(255 * std::sqrt(std::min(colour[c], 1.0)));
       }
     });
     for (const Geometry* faults : panel_.faults) {
       for (int p = 0; p < faults->point_count(); ++p) {
-        const Vec3 at =
+        const Vec3 place =
             camera.axes.transpose() * (faults->position(p) - camera.centre) / camera.span;
-        if (at.head<2>().cwiseAbs().maxCoeff() > 0.5 - 2.0 / size) continue;
+        if (place.head<2>().cwiseAbs().maxCoeff() > 0.5 - 2.0 / size) continue;
         for (int k = 0; k < 9; ++k) {
           std::ranges::copy(std::array<std::uint8_t, 3>{255, 0, 0},
-                            pixel(static_cast<int>((0.5 + at.x()) * size) + k % 3 - 1,
-                                  static_cast<int>((0.5 - at.y()) * size) + k / 3 - 1));
+                            pixel(static_cast<int>((0.5 + place.x()) * size) + k % 3 - 1,
+                                  static_cast<int>((0.5 - place.y()) * size) + k / 3 - 1));
         }
       }
     }

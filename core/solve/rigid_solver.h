@@ -12,6 +12,8 @@ namespace sinew {
 /// Alexa, 2007, with the spokes-and-rims cells that converge on any triangles.
 class RigidSolver {
  public:
+  RigidSolver() = default;
+
   /// Factors the system. Every piece of `rest` needs a held vertex. `struts` are extra springs,
   /// such as between the two walls of a shell; a mesh edge has a weight near 0.6.
   RigidSolver(const TriangleMesh& rest, const std::vector<bool>& held,

@@ -59,24 +59,23 @@ std::vector<Cranium> find_crania(const Head& head, const Axes& axes) {
   return crania;
 }
 
-Cranium cranium_under(const Head& head, const Positions& positions) {
+Cranium cranium_under(const Head& head, const Axes& axes, const Positions& positions) {
   const auto share_on_top = [&](const Cranium& cranium) {
     double closeness = 0;
     for (const auto& position : positions.colwise()) {
       const Vec3 offset = (position - cranium.centre) / cranium.width;
       // Hair grows on top of a skull. It only hangs beside a neck, or over a chest.
-      if (offset.dot(head.axes().up) > 0) closeness += fade_out((offset.norm() - 0.6) / 0.3);
+      if (offset.dot(axes.up) > 0) closeness += fade_out((offset.norm() - 0.6) / 0.3);
     }
     return closeness / static_cast<double>(positions.cols());
   };
-  const std::vector<Cranium> crania = find_crania(head, head.axes());
+  const std::vector<Cranium> crania = find_crania(head, axes);
   const Cranium covered = std::ranges::max(crania, {}, share_on_top);
   // A beard or a ponytail is on top of nothing, and then the highest dome stands.
   return share_on_top(covered) > 2 * share_on_top(crania.front()) + 0.2 ? covered : crania.front();
 }
 
-Vec3 highest_point(const Head& head, const Vec3& centre, double radius) {
-  const Vec3& up = head.axes().up;
+Vec3 highest_point(const Head& head, const Vec3& up, const Vec3& centre, double radius) {
   Vec3 top = head.skin().closest(centre + 0.75 * radius * up).position;
   for (const auto& vertex : head.skin().mesh().vertices.colwise()) {
     if (up.dot(vertex - top) > 0 && (vertex - centre).squaredNorm() < square(radius)) top = vertex;
@@ -84,11 +83,12 @@ Vec3 highest_point(const Head& head, const Vec3& centre, double radius) {
   return top;
 }
 
-Crown measure_crown(const Head& head, const Cranium& cranium) {
+Crown measure_crown(const Head& head, const Axes& axes, const Cranium& cranium) {
   const TriangleMesh& mesh = head.skin().mesh();
-  const Similarity frame = cranium.frame(head.axes());
+  const Similarity frame = cranium.frame(axes);
   const Positions local = frame.inverse().apply(mesh.vertices);
-  const Vec3 top = frame.inverse()(highest_point(head, cranium.centre, 0.8 * cranium.width));
+  const Vec3 top =
+      frame.inverse()(highest_point(head, axes.up, cranium.centre, 0.8 * cranium.width));
 
   double width = 0.5;
   for (int round = 0; round < 8; ++round) {

@@ -24,10 +24,11 @@ struct Cranium {
 [[nodiscard]] std::vector<Cranium> find_crania(const Head& head, const Axes& axes);
 
 /// The one that `positions` lie on, or else the highest.
-[[nodiscard]] Cranium cranium_under(const Head& head, const Positions& positions);
+[[nodiscard]] Cranium cranium_under(const Head& head, const Axes& axes, const Positions& positions);
 
 /// The highest point of the skin within `radius` of `centre`, or else the point nearest over it.
-[[nodiscard]] Vec3 highest_point(const Head& head, const Vec3& centre, double radius);
+[[nodiscard]] Vec3 highest_point(const Head& head, const Vec3& up, const Vec3& centre,
+                                 double radius);
 
 /// What a wig's size and seat are measured against.
 struct Crown {
@@ -35,6 +36,6 @@ struct Crown {
   /// From side to side, of the slab under `top` that is 0.4 times as deep as it is wide.
   double width = 0;
 };
-[[nodiscard]] Crown measure_crown(const Head& head, const Cranium& cranium);
+[[nodiscard]] Crown measure_crown(const Head& head, const Axes& axes, const Cranium& cranium);
 
 }  // namespace sinew

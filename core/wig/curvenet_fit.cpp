@@ -4,10 +4,12 @@
 
 #include <algorithm>
 
+#include "core/curvenet/curvenet.h"
 #include "core/geometry/errors.h"
 #include "core/geometry/parallel.h"
 #include "core/geometry/scalar.h"
 #include "core/wig/cranium.h"
+#include "core/wig/landmarks.h"
 #include "core/wrap/align.h"
 #include "core/wrap/warp.h"
 
@@ -86,9 +88,13 @@ Start best_start(const Cloud& cloud, const Head& target, const Axes& axes,
   }
   parallel_for(static_cast<int>(starts.size()), 1, [&](int k) {
     throw_if_stopped(stop);
-    starts[k].alignment = align(cloud, target.skin(), starts[k].alignment.frame);
+    starts[k].alignment =
+        align(cloud, target.skin(), starts[k].alignment.frame, starts[k].axes.rotation(), 12);
   });
-  return std::ranges::min(starts, {}, &Start::cost);
+  // Starts that were heading for one place all but tie. Running on makes it not matter which won.
+  Start best = std::ranges::min(starts, {}, &Start::cost);
+  best.alignment = align(cloud, target.skin(), best.alignment.frame, best.axes.rotation(), 60);
+  return best;
 }
 
 /// Tries the target on its back, side and head too, but only if it matches badly as it stands.
@@ -113,9 +119,10 @@ std::string axis_name(const Vec3& direction) {
 }
 
 Report judge(const Start& start, const Head& source, const Head& target) {
-  const std::string doubt =
-      fmt::format("{} is so unlike {} that the automatic fit is doubtful. Check the preview.",
-                  target.name(), source.name());
+  const std::string doubt = fmt::format(
+      "{} is so unlike {} that the automatic fit is doubtful. Check the preview, and steer it with "
+      "a few landmarks.",
+      target.name(), source.name());
   Report report{{{"head_mismatch", start.alignment.mismatch, kMostMismatch, doubt}}};
   if (start.alignment.mismatch > kDoubtfulMismatch) report.warnings.push_back(doubt);
   if (start.axes.rotation() != target.axes().rotation()) {
@@ -127,43 +134,155 @@ Report judge(const Start& start, const Head& source, const Head& target) {
   return report;
 }
 
+/// The part of the scalp that hair grows on, without its margin.
+Cloud inner_scalp(const Surface& scalp, const Similarity& frame,
+                  const Eigen::AlignedBox3d& region) {
+  const Cloud cloud = sample_surface(scalp, frame, region, kFineSpacing);
+  const std::vector<int> twins = twin_edges(scalp.mesh());
+  const Positions local = frame.inverse().apply(scalp.mesh().vertices);
+  const Cloud inner = cloud.where([&](int i) {
+    for (int edge = 0; edge < std::ssize(twins); ++edge) {
+      const int vertex = scalp.mesh().triangles(edge % 3, edge / 3);
+      if (twins[edge] == kBorderEdge && (local.col(vertex) - cloud.points.col(i)).norm() < 0.13)
+        return false;
+    }
+    return true;
+  });
+  return inner.size() > 20 ? inner : cloud;
+}
+
+/// Lays the source's scalp over the region by their centres and spreads.
+Similarity frame_of_region(const Cloud& scalp, const TriangleMesh& region, const Mat3& rotation) {
+  const auto moments = [](const Positions& points, const Eigen::VectorXd& weights) {
+    const Vec3 centre = points * weights / weights.sum();
+    return std::pair(centre,
+                     std::sqrt((points.colwise() - centre).colwise().squaredNorm().dot(weights) /
+                               weights.sum()));
+  };
+  const auto [old_centre, old_spread] = moments(scalp.points, scalp.weights);
+  const auto [new_centre, new_spread] = moments(region.vertices, vertex_areas(region));
+  Similarity frame{rotation, new_spread / old_spread};
+  frame.translation = new_centre - frame(old_centre);
+  return frame;
+}
+
+/// A map from the source head to the target, in the making.
+struct HeadMap {
+  Similarity source_frame;
+  Similarity target_frame;
+  Axes axes;
+  Pins pins;
+  Report report;
+};
+
+void start_from_landmarks(const Head& source, const Head& target, const FitHints& hints,
+                          HeadMap& map) {
+  if (hints.source_landmarks == nullptr || hints.target_landmarks == nullptr) {
+    throw InputError("Landmarks are given on only one head. Give them on both.");
+  }
+  const LandmarkPairs pairs =
+      match_landmarks(*hints.source_landmarks, source, *hints.target_landmarks, target);
+  map.report.warnings = pairs.warnings;
+  map.pins.from = map.source_frame.inverse().apply(pairs.source);
+  map.target_frame = fit_similarity(map.pins.from, pairs.target);
+  map.pins.to = pairs.target;
+  // Landmarks say how a head is held better than its file's axes do.
+  const Mat3& rotation = map.target_frame.rotation;
+  if (rotation_degrees(rotation.transpose() * target.axes().rotation()) > 12)
+    map.axes = {rotation.col(1), rotation.col(2)};
+}
+
+Geometry fitted_net(const Geometry& curvenet, const Warp& warp, const HeadMap& map,
+                    const Head& source, const Head& target) {
+  Positions knots =
+      map.target_frame.apply(warp.apply(map.source_frame.inverse().apply(curvenet.positions())));
+  const double scale = map.target_frame.scale / map.source_frame.scale;
+  for (int k = 0; k < knots.cols(); ++k) {
+    const SurfacePoint nearest = target.skin().closest(knots.col(k));
+    if (nearest.on_border) continue;
+    knots.col(k) = nearest.position +
+                   scale * source.skin().closest(curvenet.position(k)).distance * nearest.outward;
+  }
+  Geometry net = deformed(curvenet, knots);
+  net.source = "the curvenet fitted to " + target.name();
+  net.axes = map.axes;
+  return net;
+}
+
 }  // namespace
 
 CurvenetFit fit_curvenet(const Head& source, const Geometry& scalp, const Geometry& curvenet,
-                         const Head& target, const std::stop_token& stop) {
+                         const Head& target, const FitHints& hints, const std::stop_token& stop) {
   const Surface scalp_surface(clean(scalp).mesh);
-  const Similarity source_frame =
-      cranium_under(source, scalp_surface.mesh().vertices).frame(source.axes());
-  Eigen::AlignedBox3d region = bounds(source_frame.inverse().apply(scalp_surface.mesh().vertices));
+  const Positions& scalp_points = scalp_surface.mesh().vertices;
+  HeadMap map{
+      cranium_under(source, source.axes(), scalp_points).frame(source.axes()), {}, target.axes()};
+  Eigen::AlignedBox3d region = bounds(map.source_frame.inverse().apply(scalp_points));
   region.extend(Vec3(-1.3, -1, -1.3)).extend(Vec3(1.3, 1.3, 1.3));
 
-  const Start start = best_stance(
-      source_samples(source, scalp_surface, source_frame, region, kCoarseSpacing), target, stop);
-  const Similarity& target_frame = start.alignment.frame;
-  const Cloud from = source_samples(source, scalp_surface, source_frame, region, kFineSpacing);
-  const Cloud to = exposed_samples(target, target_frame, region, kFineSpacing);
+  const bool has_landmarks = hints.source_landmarks != nullptr || hints.target_landmarks != nullptr;
+  if (has_landmarks) start_from_landmarks(source, target, hints, map);
+  Cloud from;
+  Cloud to;
+  if (hints.target_scalp != nullptr) {
+    const Surface patch(clean(*hints.target_scalp).mesh);
+    require_on_head(*hints.target_scalp, patch.mesh().vertices, target);
+    from = inner_scalp(scalp_surface, map.source_frame, region);
+    map.target_frame = frame_of_region(from, patch.mesh(), map.axes.rotation());
+    to =
+        sample_surface(patch, map.target_frame, {2 * region.min(), 2 * region.max()}, kFineSpacing);
+  } else {
+    if (!has_landmarks) {
+      const Start start = best_stance(
+          source_samples(source, scalp_surface, map.source_frame, region, kCoarseSpacing), target,
+          stop);
+      map.target_frame = start.alignment.frame;
+      map.report = judge(start, source, target);
+    }
+    from = source_samples(source, scalp_surface, map.source_frame, region, kFineSpacing);
+    to = exposed_samples(target, map.target_frame, region, kFineSpacing);
+  }
   if (from.size() == 0 || to.size() == 0) {
     throw InputError(fmt::format(
         "{}: no part of it is shaped like a head. Give a head, a bust or a body, the right way up.",
         from.size() == 0 ? source.name() : target.name()));
   }
-  const Warp warp = Warp::fit(from, to, {}, stop);
+  map.pins.to = map.target_frame.inverse().apply(map.pins.to);
+  return {fitted_net(curvenet, Warp::fit(from, to, map.pins, stop), map, source, target),
+          map.report};
+}
 
-  Positions knots =
-      target_frame.apply(warp.apply(source_frame.inverse().apply(curvenet.positions())));
-  for (int k = 0; k < knots.cols(); ++k) {
-    const double height = source.skin().closest(curvenet.position(k)).distance;
-    const SurfacePoint nearest = target.skin().closest(knots.col(k));
-    if (nearest.on_border) continue;
-    knots.col(k) =
-        nearest.position + height * target_frame.scale / source_frame.scale * nearest.outward;
+Geometry carry_curvenet(const Geometry& edited, const Geometry& before, const Geometry& after,
+                        const Head& target) {
+  const Curvenet net(before);
+  net.require_pose(after);
+  const Positions from = before.positions();
+  const Positions to = after.positions();
+  const double size = bounds(to).diagonal().norm();
+  Geometry result = edited;
+  if (!((from - to).cwiseAbs().maxCoeff() < 1e-6 * size)) {
+    const Similarity overall = fit_similarity(from, to);
+    const Positions leftovers = to - overall.apply(from);
+    Positions knots = edited.positions();
+    for (auto knot : knots.colwise()) {
+      const Eigen::ArrayXd squares =
+          (from.colwise() - knot).colwise().squaredNorm() * square(overall.scale / size);
+      const Eigen::VectorXd weights = (squares + 1e-9).square().inverse();
+      knot = overall(knot) + leftovers * weights / weights.sum();
+    }
+    result = deformed(edited, knots);
   }
-
-  CurvenetFit fit{deformed(curvenet, knots)};
-  fit.curvenet.source = "the curvenet fitted to " + target.name();
-  fit.curvenet.axes = target.axes();
-  fit.report = judge(start, source, target);
-  return fit;
+  for (const int knot : result.corners) {
+    const double gap = std::abs(target.skin().closest(result.position(knot)).distance);
+    if (gap <= 0.3 * size) continue;
+    throw InputError(
+        fmt::format("{}: knot {} is {:.3g} off the surface of {}, where the whole net is {:.3g} "
+                    "across. Move it "
+                    "back onto the skin, and export in the head's own units and axes.",
+                    edited.source, knot, gap, target.name(), size));
+  }
+  result.axes = after.axes;
+  return result;
 }
 
 }  // namespace sinew

@@ -42,10 +42,14 @@ std::vector<Patch> patches_by_area(const TriangleMesh& mesh, const Vec3& up) {
 
 /// The largest patch, with each sizeable one that rises well above it (a head modelled apart from
 /// its body) or is seamed to it (a scalp apart from its face).
-TriangleMesh skin_of(const TriangleMesh& mesh, const Vec3& up) {
+std::vector<int> skin_triangles(const TriangleMesh& mesh, const Vec3& up) {
   std::vector<Patch> rest = patches_by_area(mesh, up);
   // Unjoined scraps, as some scanners write, have no one skin to pick.
-  if (rest.front().area < 0.05 * vertex_areas(mesh).sum()) return mesh;
+  if (rest.front().area < 0.05 * vertex_areas(mesh).sum()) {
+    std::vector<int> all(mesh.triangle_count());
+    std::iota(all.begin(), all.end(), 0);
+    return all;
+  }
   Patch skin = std::move(rest.front());
   rest.erase(rest.begin());
   std::erase_if(rest, [&](const Patch& patch) { return patch.area < 0.02 * skin.area; });
@@ -73,18 +77,34 @@ TriangleMesh skin_of(const TriangleMesh& mesh, const Vec3& up) {
     rest.erase(next);
   }
   std::ranges::sort(skin.triangles);
-  return submesh(mesh, skin.triangles);
+  return skin.triangles;
 }
 
 }  // namespace
 
-Head::Head(const Geometry& mesh)
+Head::Head(const Geometry& mesh) : Head(mesh, clean(mesh)) {}
+
+Head::Head(const Geometry& mesh, const CleanMesh& cleaned)
     : name_(mesh.source),
       axes_(mesh.axes),
-      skin_(skin_of(clean(mesh).mesh, mesh.axes.up)),
+      faces_(skin_triangles(cleaned.mesh, mesh.axes.up)),
+      skin_(submesh(cleaned.mesh, faces_)),
       rays_(bounds(skin_.mesh().vertices)) {
   rays_.add_triangles(skin_.mesh());
   rays_.commit();
+  const Attribute* uv = mesh.find_attribute("uv");
+  const auto* uvs =
+      uv != nullptr && uv->width == 2 ? std::get_if<std::vector<float>>(&uv->values) : nullptr;
+  if (uvs != nullptr) uvs_.resize(2, 3 * std::ssize(faces_));
+  for (int t = 0; t < std::ssize(faces_); ++t) {
+    const int triangle = faces_[t];
+    faces_[t] = cleaned.face_of_triangle[triangle];
+    for (int k = 0; k < 3 && uvs != nullptr; ++k) {
+      const int value =
+          mesh.value_index(uv->domain, faces_[t], cleaned.source_corners(k, triangle));
+      uvs_.col(3L * t + k) = Eigen::Vector2f(&(*uvs)[2L * value]);
+    }
+  }
 }
 
 }  // namespace sinew

@@ -19,11 +19,27 @@ class Head {
   [[nodiscard]] const Axes& axes() const { return axes_; }
   [[nodiscard]] const Surface& skin() const { return skin_; }
   [[nodiscard]] const Tracer& rays() const { return rays_; }
+
+  /// The face of the user's mesh that a place on the skin lies in.
+  [[nodiscard]] int face_at(const SurfacePoint& point) const { return faces_[point.triangle]; }
+  [[nodiscard]] bool has_uvs() const { return uvs_.cols() > 0; }
+  /// The UVs of a skin triangle's corners, as columns. Only if it has UVs.
+  [[nodiscard]] Eigen::Matrix<double, 2, 3> corner_uvs(int triangle) const {
+    return uvs_.middleCols<3>(3L * triangle).cast<double>();
+  }
+  [[nodiscard]] Eigen::Vector2d uv_at(const SurfacePoint& point) const {
+    return corner_uvs(point.triangle) * point.weights;
+  }
+
   [[nodiscard]] std::size_t byte_size() const { return 2 * skin_.byte_size(); }
 
  private:
+  Head(const Geometry& mesh, const CleanMesh& cleaned);
+
   std::string name_;
   Axes axes_;
+  std::vector<int> faces_;
+  Eigen::Matrix2Xf uvs_;
   Surface skin_;
   Tracer rays_;
 };

@@ -120,7 +120,7 @@ TriangleMesh near(const TriangleMesh& mesh, const NearestPoints<3>& seeds, doubl
 }  // namespace
 
 Proposal propose_curvenet(const Head& head, const Positions& roots) {
-  const Similarity frame = cranium_under(head, roots).frame(head.axes());
+  const Similarity frame = cranium_under(head, head.axes(), roots).frame(head.axes());
   const LocalSkin skin(head, frame);
   Positions seeds = frame.inverse().apply(roots);
   for (auto seed : seeds.colwise()) seed = skin.closest(seed);

@@ -114,8 +114,10 @@ Quality measure_refit(const Geometry& hair, const Roots& roots, const Head& sour
   require_same_topology(hair, refitted);
   const Positions new_roots =
       refitted.points(Eigen::all, roots.points).cast<double>().colwise() + refitted.origin;
-  const Crown old_crown = measure_crown(source, cranium_under(source, roots.positions));
-  const Crown new_crown = measure_crown(target, cranium_under(target, new_roots));
+  const Crown old_crown =
+      measure_crown(source, source.axes(), cranium_under(source, source.axes(), roots.positions));
+  const Crown new_crown =
+      measure_crown(target, refitted.axes, cranium_under(target, refitted.axes, new_roots));
   const double old_width = side_to_side(roots.positions, source.axes());
   // The roots of a ponytail, a crest or a few strands say nothing of a wig's width.
   const bool has_width = old_width > 0.5 * old_crown.width;
@@ -144,8 +146,8 @@ Quality measure_refit(const Geometry& hair, const Roots& roots, const Head& sour
 
   const Comparison comparison(hair, refitted, width, scale);
   const double relative_width =
-      side_to_side(new_roots, target.axes()) / new_crown.width / (old_width / old_crown.width);
-  const Mat3 turn = target.axes().rotation().transpose() *
+      side_to_side(new_roots, refitted.axes) / new_crown.width / (old_width / old_crown.width);
+  const Mat3 turn = refitted.axes.rotation().transpose() *
                     fit_similarity(sampled_positions(hair), sampled_positions(refitted)).rotation *
                     source.axes().rotation();
   quality.report.figures = {

@@ -84,9 +84,9 @@ Roots find_roots(const Geometry& hair, const Head& head) {
         "{}: it has {} points but no strands. Export the hair as polylines, edges or cards.",
         hair.source, hair.point_count()));
   }
-  std::vector<int> starts;
-  for (int e = 0; e < hair.element_count(); ++e) starts.push_back(hair.element(e).front());
-  const Cranium cranium = cranium_under(head, positions_of(hair, starts));
+  std::vector<int> starts(hair.element_count());
+  for (int e = 0; e < hair.element_count(); ++e) starts[e] = hair.element(e).front();
+  const Cranium cranium = cranium_under(head, head.axes(), positions_of(hair, starts));
 
   Roots roots;
   if (hair.kind == Kind::kCurves) {

@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "core/geometry/similarity.h"
-#include "core/solve/gradient_operator.h"
+#include "core/solve/local_rotations.h"
 #include "core/wig/head.h"
 #include "core/wrap/conform.h"
 
@@ -21,7 +21,7 @@ struct ScalpPose {
   Similarity overall;  ///< The best single turn, scale and move.
   Axes axes;           ///< The target's.
   Positions vertices;
-  MatrixField rotations;  ///< Smooth, since those of single faces would ruffle the hair.
+  MatrixField rotations;
 
   [[nodiscard]] Vec3 carry(const Anchor& anchor) const;
 };
@@ -36,6 +36,8 @@ class Scalp {
   [[nodiscard]] double size() const { return size_; }
 
   [[nodiscard]] Vec3 centre() const { return clean_.mesh.vertices.rowwise().mean(); }
+
+  [[nodiscard]] const Surface& surface() const { return surface_; }
 
   [[nodiscard]] Anchor anchor(const Vec3& position) const;
 
@@ -54,8 +56,7 @@ class Scalp {
   Eigen::VectorXd areas_;
   double size_;
   Conformer conformer_;
-  GradientOperator covariance_;
-  Smoother rotation_smoother_;
+  LocalRotations rotations_;
 };
 
 }  // namespace sinew

@@ -8,154 +8,150 @@
 #include "core/geometry/parallel.h"
 #include "core/geometry/scalar.h"
 #include "core/wig/cranium.h"
+#include "core/wig/lattice.h"
 
 namespace sinew {
 namespace {
 
+using Path = HairPaths::Path;
+
 constexpr int kMostSampledPoints = 40'000;
-constexpr int kFieldRounds = 4;
-constexpr int kMostLifts = 6;
-// Shares of the scalp's size.
-constexpr double kLastClearance = 0.006;
-constexpr double kCrownSlack = 0.025;
-constexpr double kLongestDrift = 0.04;
+constexpr int kStrandRounds = 3;
+constexpr int kCardRounds = 12;  // A card's vertices cannot spread a correction among themselves.
 // A point that must move outvotes this many neighbours that need not.
 constexpr float kUrgentWeight = 4;
-
-}  // namespace
-
-/// One evaluation's inputs.
-struct Seating::Pass {
-  const Geometry& hair;
-  const ScalpPose& scalp;
-  const SeatOptions& options;
-  const std::stop_token& stop;
-  StrandMender mender;
-  double root_scale;
-
-  [[nodiscard]] Vec3 land(const Vec3& guess, const RestPoint& root) const {
-    return mender.land(guess, root_scale * root.height);
-  }
-};
-
-Seating::Seating(const Geometry& hair, const Roots& roots, const Head& source, const Scalp& scalp)
-    : hair_(hair), size_(scalp.size()) {
-  add_paths(roots, scalp);
-  measure_rest(source);
-  const Vec3 crown = highest_point(source, scalp.centre(), size_) - hair.origin;
-  crown_gap_ = (hair.points.colwise() - crown.cast<float>()).colwise().norm().minCoeff();
-
-  const int stride = static_cast<int>(point_of_slot_.size()) / kMostSampledPoints + 1;
-  std::vector<int> sampled_points;
-  sample_starts_ = {0};
-  for (int path = 0; path < std::ssize(paths_); path += stride) {
-    sampled_paths_.push_back(path);
-    sampled_points.insert(sampled_points.end(), point_of_slot_.begin() + paths_[path].begin,
-                          point_of_slot_.begin() + paths_[path].end);
-    sample_starts_.push_back(static_cast<int>(sampled_points.size()));
-  }
-  sample_rest_ = hair.points(Eigen::all, sampled_points);
-  for (const double cell : {0.25, 0.08}) lattices_.emplace_back(used_bounds(hair), cell * size_);
-}
-
-void Seating::add_paths(const Roots& roots, const Scalp& scalp) {
-  const auto add = [&](std::span<const std::int32_t> points) -> Path& {
-    const int begin = static_cast<int>(point_of_slot_.size());
-    point_of_slot_.insert(point_of_slot_.end(), points.begin(), points.end());
-    return paths_.emplace_back(Path{begin, static_cast<int>(point_of_slot_.size())});
-  };
-  if (hair_.kind == Kind::kCurves) {
-    for (int strand = 0; strand < hair_.element_count(); ++strand) {
-      Path& path = add(hair_.element(strand));
-      path.root.emplace();
-      if (roots.points[strand] != point_of_slot_[path.begin]) {
-        std::reverse(point_of_slot_.begin() + path.begin, point_of_slot_.end());
-      }
-    }
-  } else {
-    std::vector<bool> is_used(hair_.point_count());
-    for (const int point : hair_.corners) is_used[point] = true;
-    for (int point = 0; point < hair_.point_count(); ++point) {
-      if (!is_used[point]) continue;
-      Path& path = add({&point, 1});
-      if (std::ranges::binary_search(roots.points, point)) path.root.emplace();
-    }
-  }
-  parallel_for(static_cast<int>(paths_.size()), 512, [&](int p) {
-    if (paths_[p].root)
-      paths_[p].root = scalp.anchor(hair_.position(point_of_slot_[paths_[p].begin]));
-  });
-}
-
-void Seating::measure_rest(const Head& source) {
-  rest_.resize(point_of_slot_.size());
-  parallel_for(static_cast<int>(paths_.size()), 64, [&](int p) {
-    for (int slot = paths_[p].begin; slot < paths_[p].end; ++slot) {
-      const Vec3 position = hair_.position(point_of_slot_[slot]);
-      RestPoint& point = rest_[slot];
-      point.height = static_cast<float>(source.skin().closest(position).distance);
-      if (slot == paths_[p].begin) continue;
-      const RestPoint& before = rest_[slot - 1];
-      const Vec3 back = hair_.position(point_of_slot_[slot - 1]) - position;
-      point.arc = before.arc + static_cast<float>(back.norm());
-      point.pierces = before.height <= 0 ||
-                      (point.height + before.height < back.norm() &&
-                       source.rays().is_blocked(position, back.normalized(), back.norm()));
-    }
-  });
-}
+// Shares of the scalp's size.
+constexpr double kOnSkin = 0.06;
+constexpr double kCrownSlack = 0.025;
+constexpr double kLongestDrift = 0.04;
 
 /// Roots keep their height relative to the spread of their own layer, which may have grown less
 /// than the whole scalp.
-double Seating::root_scale(const ScalpPose& scalp) const {
-  Positions before(3, sampled_paths_.size());
-  Positions after(3, sampled_paths_.size());
+double root_scale(const HairPaths& layer, const ScalpPose& pose) {
+  const std::size_t stride = layer.paths().size() / 4000 + 1;
+  Positions before(3, layer.paths().size() / stride + 1);
+  Positions after = before;
   int count = 0;
-  for (const int index : sampled_paths_) {
-    const Path& path = paths_[index];
+  for (std::size_t p = 0; p < layer.paths().size(); p += stride) {
+    const Path& path = layer.paths()[p];
     if (!path.root) continue;
-    before.col(count) = hair_.position(point_of_slot_[path.begin]);
-    after.col(count++) = scalp.carry(*path.root);
+    before.col(count) = layer.position(layer.hair(), path.begin);
+    after.col(count++) = pose.carry(*path.root);
   }
-  if (count < 3) return scalp.overall.scale;
-  return std::clamp(fit_similarity(before.leftCols(count), after.leftCols(count)).scale,
-                    0.85 * scalp.overall.scale, scalp.overall.scale);
+  const double scale = pose.overall.scale;
+  return count < 3 ? scale
+                   : std::clamp(fit_similarity(before.leftCols(count), after.leftCols(count)).scale,
+                                0.85 * scale, scale);
 }
 
-Points Seating::smooth_correction(const Pass& pass) const {
-  const int count = static_cast<int>(sampled_paths_.size());
-  std::vector<StrandPoint> points(sample_rest_.cols());
-  std::vector<Vec3> root_goals(count);
-  Positions current(3, sample_rest_.cols());
-  parallel_for(count, 64, [&](int s) {
-    const Path& path = paths_[sampled_paths_[s]];
-    if (path.root) root_goals[s] = pass.land(pass.scalp.carry(*path.root), rest_[path.begin]);
-    for (int slot = path.begin; slot < path.end; ++slot) {
-      current.col(sample_starts_[s] + slot - path.begin) = pass.hair.position(point_of_slot_[slot]);
+class Seater {
+ public:
+  Seater(const std::vector<PosedLayer>& layers, const Scalp& scalp, const ScalpPose& pose,
+         const Head& target, const SeatOptions& options, const std::stop_token& stop)
+      : layers_(layers),
+        pose_(pose),
+        options_(options),
+        stop_(stop),
+        size_(scalp.size()),
+        mender_(target, size_, pose.overall.scale, pose.vertices.rowwise().mean()),
+        crown_(highest_point(target, pose.axes.up, pose.vertices.rowwise().mean(),
+                             pose.overall.scale * size_)),
+        rest_origin_(layers.front().rest.hair().origin) {
+    Eigen::AlignedBox3f box;
+    for (const PosedLayer& layer : layers) {
+      root_scales_.push_back(root_scale(layer.rest, pose));
+      box.extend(used_bounds(layer.rest.hair())
+                     .translated((layer.rest.hair().origin - rest_origin_).cast<float>()));
     }
-  });
+    for (const double cell : {0.25, 0.08}) {
+      fields_.push_back(lattices_.emplace_back(box, cell * size_).zero_field());
+    }
+  }
 
-  std::vector<Lattice::Field> totals;
-  for (const Lattice& lattice : lattices_) totals.push_back(lattice.zero_field());
-  Eigen::Matrix4Xf wishes(4, sample_rest_.cols());  // A move, and its weight.
-  for (int round = 0; round < kFieldRounds; ++round) {
-    throw_if_stopped(pass.stop);
-    parallel_for(count, 16, [&](int s) {
-      const Path& path = paths_[sampled_paths_[s]];
-      const int first = sample_starts_[s];
-      const std::size_t length = path.end - path.begin;
-      const Strand strand{
-          {&rest_[path.begin], length}, {&points[first], length}, path.root.has_value()};
-      for (int k = first; k < sample_starts_[s + 1]; ++k) points[k].position = current.col(k);
-      if (path.root) pass.mender.move_root(strand, root_goals[s], 0.6);
-      if (round + 1 < kFieldRounds) pass.mender.restore_lengths(strand, pass.options.keep_length);
-      const bool was_lifted = pass.mender.lift(strand, pass.options.clearance);
-      for (int k = first; k < sample_starts_[s + 1]; ++k) {
-        const bool is_urgent = was_lifted || (k == first && path.root);
-        wishes.col(k) << (points[k].position - current.col(k)).cast<float>(),
-            is_urgent ? kUrgentWeight : 1;
+  std::vector<Geometry> run() {
+    choose_samples();
+    const bool has_cards = std::ranges::any_of(layers_, [](const PosedLayer& layer) {
+      return layer.posed.kind == Kind::kMesh && !layer.is_rigid;
+    });
+    for (int left = has_cards ? kCardRounds : kStrandRounds; left > 0; --left) {
+      throw_if_stopped(stop_);
+      add_to_fields(wishes(left > 1 ? options_.keep_length : 0));
+    }
+    std::vector<Geometry> results;
+    results.reserve(layers_.size());
+    for (const PosedLayer& layer : layers_) results.push_back(moved_by_fields(layer));
+    cover_crown(results);
+    for (std::size_t k = 0; k < layers_.size(); ++k) {
+      Geometry& result = results[k];
+      result = layers_[k].is_rigid
+                   ? rigid_copy(layers_[k].rest.hair(), result)
+                   : deformed(layers_[k].rest.hair(), result.origin, mended(k, result));
+      result.axes = pose_.axes;
+    }
+    return results;
+  }
+
+ private:
+  /// One of the paths that the fields are found from.
+  struct Sample {
+    std::size_t layer;
+    const Path* path;
+    int first_point;
+  };
+
+  void choose_samples() {
+    int point_count = 0;
+    for (std::size_t layer = 0; layer < layers_.size(); ++layer) {
+      const HairPaths& rest = layers_[layer].rest;
+      const std::size_t stride = rest.slot_count() * layers_.size() / kMostSampledPoints + 1;
+      for (std::size_t p = 0; p < rest.paths().size(); p += stride) {
+        samples_.push_back({layer, &rest.paths()[p], point_count});
+        point_count += rest.paths()[p].end - rest.paths()[p].begin;
+      }
+    }
+    points_.resize(point_count);
+    current_.resize(3, point_count);
+    sample_rest_.resize(3, point_count);
+    for (const Sample& sample : samples_) {
+      const PosedLayer& layer = layers_[sample.layer];
+      for (int slot = sample.path->begin, k = sample.first_point; slot < sample.path->end;
+           ++slot, ++k) {
+        points_[k].shape = layer.rest.position(layer.shaped, slot);
+        current_.col(k) = layer.rest.position(layer.posed, slot);
+        sample_rest_.col(k) =
+            (layer.rest.position(layer.rest.hair(), slot) - rest_origin_).cast<float>();
+      }
+    }
+  }
+
+  /// The move that each sampled point would make alone, and then its weight.
+  Eigen::Matrix4Xf wishes(double keep_length) {
+    Eigen::Matrix4Xf result(4, current_.cols());
+    parallel_for(static_cast<int>(samples_.size()), 16, [&](int s) {
+      const auto& [layer, path, first] = samples_[s];
+      const auto rest = layers_[layer].rest.rest(*path);
+      const Strand strand{rest, {&points_[first], rest.size()}, path->root.has_value()};
+      for (int k = 0; k < std::ssize(rest); ++k)
+        strand.points[k].position = current_.col(first + k);
+      if (path->root) {
+        // A root off the skin belongs to whatever it starts in, and stays where its shell took it.
+        const bool is_on_skin = rest[0].height < kOnSkin * size_;
+        const Vec3 guess = is_on_skin ? pose_.carry(*path->root) : strand.points[0].position;
+        mender_.move_root(strand, mender_.land(guess, root_scales_[layer] * rest[0].height), 0.6);
+      }
+      mender_.restore_lengths(strand, keep_length);
+      const bool was_lifted = mender_.lift(strand, options_.clearance);
+      for (int k = 0; k < std::ssize(rest); ++k) {
+        result.col(first + k)
+            << (strand.points[k].position - current_.col(first + k)).cast<float>(),
+            was_lifted || (k == 0 && path->root) ? kUrgentWeight : 1;
       }
     });
+    return result;
+  }
+
+  /// The coarse lattice takes what it can of the wishes, and the fine one takes the rest.
+  void add_to_fields(Eigen::Matrix4Xf wishes) {
     for (std::size_t level = 0; level < lattices_.size(); ++level) {
       Eigen::Matrix4Xf weighted = wishes;
       weighted.topRows<3>().array().rowwise() *= wishes.row(3).array();
@@ -164,36 +160,108 @@ Points Seating::smooth_correction(const Pass& pass) const {
       for (auto node : field.colwise()) node /= node.w() + 0.1F;
       const Points moves = lattices_[level].interpolate(field, sample_rest_);
       wishes.topRows<3>() -= moves;
-      current += moves.cast<double>();
-      totals[level] += field;
+      current_ += moves.cast<double>();
+      fields_[level] += field;
     }
   }
 
-  Points correction = lattices_[0].interpolate(totals[0], hair_.points);
-  correction += lattices_[1].interpolate(totals[1], hair_.points);
-  return correction;
-}
-
-/// Skulls peak in different places. If this one peaks between guides, the hair around drifts a
-/// little way towards the peak, where a bare patch would show most.
-void Seating::cover_crown(const Vec3& crown, double scale, Points& points) const {
-  const double size = scale * size_;
-  const Eigen::Vector3f peak = crown.cast<float>();
-  Eigen::Index nearest = 0;
-  const double gap =
-      std::sqrt((points.colwise() - peak).colwise().squaredNorm().minCoeff(&nearest));
-  const double excess =
-      std::min(gap - scale * crown_gap_ - kCrownSlack * size, kLongestDrift * size);
-  if (excess <= 0) return;
-  const Eigen::Vector3f centre = points.col(nearest);
-  const Eigen::Vector3f drift = static_cast<float>(excess / gap) * (peak - centre);
-  for (auto point : points.colwise()) {
-    point += static_cast<float>(fade_out((point - centre).norm() / (0.6 * size))) * drift;
+  /// Only the points of the result are set.
+  [[nodiscard]] Geometry moved_by_fields(const PosedLayer& layer) const {
+    const Geometry& hair = layer.rest.hair();
+    const Points rest = hair.points.colwise() + (hair.origin - rest_origin_).cast<float>();
+    Geometry result{.origin = layer.posed.origin, .points = layer.posed.points};
+    for (std::size_t level = 0; level < lattices_.size(); ++level)
+      result.points += lattices_[level].interpolate(fields_[level], rest);
+    return result;
   }
-}
 
-Geometry Seating::evaluate(const Geometry& hair, const ScalpPose& scalp, const Head& target,
-                           const SeatOptions& options, const std::stop_token& stop) const {
+  /// Skulls peak in different places. If this one peaks between guides, the hair around drifts a
+  /// little way towards the peak, where a bare patch would show most.
+  void cover_crown(std::vector<Geometry>& results) const {
+    const double size = pose_.overall.scale * size_;
+    double old_gap = HUGE_VAL;
+    Vec3 nearest = Vec3::Constant(HUGE_VAL);
+    for (std::size_t k = 0; k < results.size(); ++k) {
+      old_gap = std::min(old_gap, pose_.overall.scale * layers_[k].rest.crown_gap());
+      int point = 0;
+      (results[k].points.colwise() - (crown_ - results[k].origin).cast<float>())
+          .colwise()
+          .squaredNorm()
+          .minCoeff(&point);
+      if ((results[k].position(point) - crown_).norm() < (nearest - crown_).norm())
+        nearest = results[k].position(point);
+    }
+    const double excess =
+        std::min((nearest - crown_).norm() - old_gap - kCrownSlack * size, kLongestDrift * size);
+    if (!(excess > 0) || old_gap > 0.2 * size) return;
+    const Eigen::Vector3f drift = (excess * (crown_ - nearest).normalized()).cast<float>();
+    for (Geometry& result : results) {
+      const Eigen::Vector3f centre = (nearest - result.origin).cast<float>();
+      for (auto point : result.points.colwise())
+        point += static_cast<float>(fade_out((point - centre).norm() / (0.6 * size))) * drift;
+    }
+  }
+
+  static Geometry rigid_copy(const Geometry& rest, const Geometry& moved) {
+    const Positions positions = rest.positions();
+    return deformed(rest, fit_similarity(positions, moved.positions()).apply(positions));
+  }
+
+  [[nodiscard]] Points mended(std::size_t index, const Geometry& moved) const {
+    const PosedLayer& layer = layers_[index];
+    const auto& paths = layer.rest.paths();
+    Points by_slot(3, layer.rest.slot_count());  // Because strands may share a point.
+    parallel_blocks(static_cast<int>(paths.size()), 16, [&](int begin, int end) {
+      throw_if_stopped(stop_);
+      std::vector<StrandPoint> points;
+      for (const Path& path : std::span(paths).subspan(begin, end - begin)) {
+        if (layer.rest.point_of(path.begin) < 0) continue;
+        points.clear();
+        for (int slot = path.begin; slot < path.end; ++slot) {
+          points.push_back(
+              {layer.rest.position(moved, slot), layer.rest.position(layer.shaped, slot)});
+        }
+        const Strand strand{layer.rest.rest(path), points, path.root.has_value()};
+        mender_.restore_curls(strand);
+        if (path.root)
+          mender_.move_root(
+              strand, mender_.land(points[0].position, root_scales_[index] * strand.rest[0].height),
+              0);
+        mender_.clear_of_skin(strand);
+        for (int slot = path.begin; slot < path.end; ++slot) {
+          by_slot.col(slot) = (points[slot - path.begin].position - moved.origin).cast<float>();
+        }
+      }
+    });
+    Points result = moved.points;
+    for (int slot = 0; slot < by_slot.cols(); ++slot) {
+      if (layer.rest.point_of(slot) >= 0) result.col(layer.rest.point_of(slot)) = by_slot.col(slot);
+    }
+    return result;
+  }
+
+  const std::vector<PosedLayer>& layers_;
+  const ScalpPose& pose_;
+  const SeatOptions& options_;
+  const std::stop_token& stop_;
+  double size_;
+  StrandMender mender_;
+  Vec3 crown_;
+  Vec3 rest_origin_;
+  std::vector<double> root_scales_;
+  std::vector<Lattice> lattices_;  // Over the hair at rest: coarse, then fine.
+  std::vector<Lattice::Field> fields_;
+  std::vector<Sample> samples_;
+  std::vector<StrandPoint> points_;
+  Positions current_;
+  Points sample_rest_;
+};
+
+}  // namespace
+
+std::vector<Geometry> seat_groom(const std::vector<PosedLayer>& layers, const Scalp& scalp,
+                                 const ScalpPose& pose, const Head& target,
+                                 const SeatOptions& options, const std::stop_token& stop) {
   if (!(options.clearance > 0 && options.clearance <= 0.5)) {
     throw InputError(
         fmt::format("clearance is above 0 and at most 0.5, not {}.", options.clearance));
@@ -201,47 +269,11 @@ Geometry Seating::evaluate(const Geometry& hair, const ScalpPose& scalp, const H
   if (!(options.keep_length >= 0 && options.keep_length <= 1)) {
     throw InputError(fmt::format("keep_length is from 0 to 1, not {}.", options.keep_length));
   }
-  require_same_topology(hair_, hair);
-  const double scale = scalp.overall.scale;
-  const Vec3 centre = scalp.vertices.rowwise().mean();
-  const Pass pass{
-      hair, scalp, options, stop, StrandMender(target, size_, scale, centre), root_scale(scalp)};
-  Points points = hair.points + smooth_correction(pass);
-  cover_crown(highest_point(target, centre, scale * size_) - hair.origin, scale, points);
-
-  const double clearance = std::min(options.clearance, kLastClearance);
-  Points mended(3, point_of_slot_.size());  // By slot, because strands may share a point.
-  parallel_blocks(static_cast<int>(paths_.size()), 16, [&](int begin, int end) {
-    throw_if_stopped(stop);
-    std::vector<StrandPoint> scratch;
-    for (const Path& path : std::span(paths_).subspan(begin, end - begin)) {
-      scratch.clear();
-      for (int slot = path.begin; slot < path.end; ++slot) {
-        scratch.push_back({hair.origin + points.col(point_of_slot_[slot]).cast<double>()});
-      }
-      const Strand strand{{&rest_[path.begin], scratch.size()}, scratch, path.root.has_value()};
-      if (path.root) {
-        pass.mender.move_root(strand, pass.land(scratch[0].position, rest_[path.begin]), 0);
-      }
-      int lifts = 0;
-      while (lifts < kMostLifts && pass.mender.lift(strand, clearance)) ++lifts;
-      if (lifts == kMostLifts) pass.mender.force_out(strand, clearance);
-      for (int slot = path.begin; slot < path.end; ++slot) {
-        mended.col(slot) = (scratch[slot - path.begin].position - hair.origin).cast<float>();
-      }
-    }
-  });
-  for (int slot = 0; slot < mended.cols(); ++slot)
-    points.col(point_of_slot_[slot]) = mended.col(slot);
-
-  Geometry result = deformed(hair_, hair.origin, std::move(points));
-  result.axes = target.axes();
-  return result;
-}
-
-std::size_t Seating::byte_size() const {
-  return hair_.byte_size() + paths_.size() * sizeof(Path) +
-         rest_.size() * (sizeof(RestPoint) + sizeof(int));
+  for (const PosedLayer& layer : layers) {
+    require_same_topology(layer.rest.hair(), layer.posed);
+    require_same_topology(layer.rest.hair(), layer.shaped);
+  }
+  return Seater(layers, scalp, pose, target, options, stop).run();
 }
 
 }  // namespace sinew

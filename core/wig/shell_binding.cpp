@@ -106,6 +106,7 @@ ShellBinding::ShellBinding(const Geometry& hair, const Geometry& shell, const st
 
 Geometry ShellBinding::evaluate(const Geometry& posed_shell) const {
   require_same_topology(shell_, posed_shell);
+  if (posed_shell.origin == shell_.origin && posed_shell.points == shell_.points) return hair_;
   const Positions vertices = clean_.gather(posed_shell);
   const Vec3 centre = vertices.rowwise().mean();
   Eigen::MatrixX3f xyz = Eigen::MatrixX3f::Zero(weights_.rows(), 3);

@@ -53,7 +53,7 @@ Points hair_samples(const Geometry& hair, const Vec3& origin, double voxel) {
 /// The union of balls about the samples, with gaps closed and creases rounded.
 openvdb::FloatGrid::Ptr level_set(const Points& samples, double radius) {
   constexpr int kHalfWidth = 3;
-  const auto grid = openvdb::createLevelSet<openvdb::FloatGrid>(1, kHalfWidth);
+  auto grid = openvdb::createLevelSet<openvdb::FloatGrid>(1, kHalfWidth);
   const auto grown = static_cast<float>(radius + kClosing);
   const int reach = static_cast<int>(std::ceil(grown)) + kHalfWidth;
   for (const auto& sample : samples.colwise()) {

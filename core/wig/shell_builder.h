@@ -9,7 +9,7 @@ namespace sinew {
 struct ShellOptions {
   /// About how many vertices the shell gets, from 200 to 10,000. More let locks move apart, and
   /// cost more time in every pose.
-  int vertices = 1400;
+  int vertices = 1100;
 };
 
 /// A closed, outward-facing triangle mesh around all of `hair`, which is curves or cards. It

@@ -11,28 +11,43 @@ namespace sinew {
 
 struct ShellRefitOptions {
   /// Solver rounds, from 1 to 1000. The count is fixed so that the result varies smoothly.
-  int iterations = 12;
+  int iterations = 10;
 };
 
-/// Carries a shell to a new scalp. Its vertices under the roots follow the scalp, and the rest
-/// keep the shell's shape and thickness as well as they can.
+/// The vertices of a shell that lie under the skin where its roots are.
+[[nodiscard]] std::vector<int> root_vertices(const TriangleMesh& shell, const Roots& roots,
+                                             const Head& head);
+
+/// Carries the shells of a groom to a new scalp. Their vertices under the roots follow the scalp,
+/// and the rest keep each shell's shape and thickness as well as they can. Shells are linked
+/// wherever they overlap, so layers keep their order, and one that is rooted in another layer or
+/// in an accessory travels with it.
 class ShellRefit {
  public:
-  /// Throws InputError if `shell` has no face with any area.
-  ShellRefit(const Geometry& shell, const Roots& roots, const Head& source, const Scalp& scalp);
+  struct Layer {
+    const Geometry& shell;
+    const Roots& roots;
+  };
 
-  /// `scalp` is a pose of the bound scalp. Throws InputError if an option is out of range.
-  [[nodiscard]] Geometry evaluate(const ScalpPose& scalp, const ShellRefitOptions& options = {},
-                                  const std::stop_token& stop = {}) const;
+  /// There must be a layer. Throws InputError if a shell has no face with any area.
+  ShellRefit(const std::vector<Layer>& layers, const Head& source, const Scalp& scalp);
 
-  [[nodiscard]] std::size_t byte_size() const {
-    return 4 * shell_.byte_size() + solver_.byte_size();
-  }
+  /// One shell per layer, for a pose of the bound scalp. Throws InputError if an option is out of
+  /// range.
+  [[nodiscard]] std::vector<Geometry> evaluate(const ScalpPose& scalp,
+                                               const ShellRefitOptions& options = {},
+                                               const std::stop_token& stop = {}) const;
+
+  [[nodiscard]] std::size_t byte_size() const { return 2 * solver_.byte_size(); }
 
  private:
-  Geometry shell_;
-  CleanMesh clean_;
-  std::vector<bool> is_held_;
+  struct Shell {
+    Geometry geometry;
+    std::vector<int> vertex_of_point;  // In `rest_`, or -1.
+  };
+
+  std::vector<Shell> shells_;
+  Positions rest_;
   std::vector<std::pair<int, Anchor>> anchors_;
   RigidSolver solver_;
 };

@@ -4,12 +4,17 @@
 #include <cmath>
 
 #include "core/geometry/scalar.h"
+#include "core/geometry/similarity.h"
 
 namespace sinew {
 namespace {
 
+constexpr int kMostSweeps = 6;
 // Shares of the scalp's size.
-constexpr double kSlack = 3e-4;  // A point this little below its floor is left alone.
+constexpr double kLeastClearance = 0.006;
+constexpr double kSlack = 3e-4;       // A point this little below its floor is left alone.
+constexpr double kCurlRadius = 0.16;  // Hair that bends this tightly all along starts to be a curl.
+constexpr double kCurlWindow = 0.35;
 constexpr double kDetourStep = 0.015;
 constexpr double kLongestDetour = 0.24;
 
@@ -42,10 +47,50 @@ void StrandMender::restore_lengths(const Strand& strand, double share) const {
   Vec3 before = strand.points[0].position;
   for (std::size_t k = 1; k < strand.points.size(); ++k) {
     const Vec3 segment = strand.points[k].position - before;
-    const double length = scale_ * (strand.rest[k].arc - strand.rest[k - 1].arc);
+    const double length = scale_ * (strand.points[k].shape - strand.points[k - 1].shape).norm();
     before = strand.points[k].position;
     strand.points[k].position = strand.points[k - 1].position + (1 - share) * segment +
                                 share * length * segment.normalized();
+  }
+}
+
+void StrandMender::restore_curls(const Strand& strand) const {
+  const std::size_t count = strand.points.size();
+  if (count < 8) return;
+  const auto wanted = [&](std::size_t k) -> Vec3 {
+    return strand.points[k].shape - strand.points[k - 1].shape;
+  };
+  double turning = 0;
+  for (std::size_t k = 2; k < count; ++k) {
+    // Capped, so that a few sharp corners do not pass for a curl.
+    turning += std::min((wanted(k).normalized() - wanted(k - 1).normalized()).norm(),
+                        3 * wanted(k).norm() / (kCurlRadius * size_));
+  }
+  const double tightness =
+      turning * kCurlRadius * size_ / std::max<double>(strand.rest.back().arc, size_ / 4);
+  const double share = 1 - fade_out(2 * (tightness - 1));
+  if (share == 0 || turning < 6) return;
+
+  std::vector<Vec3> segments(count);
+  for (std::size_t k = 1; k < count; ++k)
+    segments[k] = strand.points[k].position - strand.points[k - 1].position;
+  for (std::size_t k = 1; k < count; ++k) {
+    Mat3 covariance = Mat3::Zero();
+    Vec3 old_axis = Vec3::Zero();
+    Vec3 new_axis = Vec3::Zero();
+    const auto add = [&](std::size_t j) {
+      const double weight =
+          fade_out(std::abs(strand.rest[j].arc - strand.rest[k].arc) / (kCurlWindow * size_));
+      covariance += weight * segments[j] * wanted(j).transpose();
+      old_axis += weight * wanted(j);
+      new_axis += weight * segments[j];
+      return weight > 0;
+    };
+    for (std::size_t j = k; j < count && add(j);) ++j;
+    for (std::size_t j = k - 1; j > 0 && add(j);) --j;
+    const Mat3 turn = nearest_rotation(covariance + new_axis * old_axis.transpose());
+    strand.points[k].position = strand.points[k - 1].position + (1 - share) * segments[k] +
+                                share * scale_ * turn * wanted(k);
   }
 }
 
@@ -97,9 +142,12 @@ bool StrandMender::lift(const Strand& strand, double clearance) const {
   return has_moved;
 }
 
-void StrandMender::force_out(const Strand& strand, double clearance) const {
+void StrandMender::clear_of_skin(const Strand& strand) const {
+  for (int sweep = 0; sweep < kMostSweeps; ++sweep) {
+    if (!lift(strand, kLeastClearance)) return;
+  }
   for (std::size_t k = strand.is_rooted ? 1 : 0; k < strand.points.size(); ++k) {
-    const double floor = floor_for(strand.rest[k], clearance);
+    const double floor = floor_for(strand.rest[k], kLeastClearance);
     for (int round = 0; round < 4; ++round) {
       const SurfacePoint skin = probe(strand.points[k]);
       if (skin.distance >= std::min(floor, 0.0) - kSlack * scale_ * size_) break;

@@ -16,6 +16,7 @@ struct RestPoint {
 /// A point of a strand on the target, with what is known of the free space around it.
 struct StrandPoint {
   Vec3 position;
+  Vec3 shape;  ///< Where it is in the strand whose lengths and curls are wanted, on the source.
   Vec3 probed_at = Vec3::Zero();
   double probed_height = -HUGE_VAL;
 
@@ -45,15 +46,20 @@ class StrandMender {
   /// Puts the root at `goal`, and fades the move out over at least `reach` times the size.
   void move_root(const Strand& strand, const Vec3& goal, double reach) const;
 
-  /// Moves each segment's length the `share` of the way back to what it was, after scale.
+  /// Moves each segment's length the `share` of the way back to what is wanted, after scale.
   void restore_lengths(const Strand& strand, double share) const;
+
+  /// Gives a tightly curled strand back its radius and pitch, which a head of other proportions has
+  /// squashed. The line that it curls around keeps its direction. Other strands are left alone.
+  void restore_curls(const Strand& strand) const;
 
   /// One sweep from root to tip that lifts points out of the skin, towards `clearance` times the
   /// size. A point that was lower on the source may stay as low. Returns whether any moved.
   bool lift(const Strand& strand, double clearance) const;
 
-  /// Moves what is still inside straight to the skin, whatever that does to the strand's shape.
-  void force_out(const Strand& strand, double clearance) const;
+  /// Lifts until every point is just clear. What a few sweeps cannot free goes straight to the
+  /// skin, whatever that does to the strand's shape.
+  void clear_of_skin(const Strand& strand) const;
 
  private:
   [[nodiscard]] double floor_for(const RestPoint& point, double clearance) const;

@@ -9,7 +9,6 @@
 namespace sinew {
 namespace {
 
-constexpr int kRounds = 16;
 constexpr double kTurnStiffness = 3e-3;
 constexpr double kProportionStiffness = 6e-3;
 constexpr double kStepDamping = 4e-3;
@@ -26,13 +25,14 @@ Mat3 turn_by(const Vec3& angles) {
 
 }  // namespace
 
-Alignment align(const Cloud& cloud, const Surface& surface, const Similarity& start) {
+Alignment align(const Cloud& cloud, const Surface& surface, const Similarity& start,
+                const Mat3& upright, int rounds) {
   Alignment result{start};
   Similarity& frame = result.frame;
-  Vec3 turned = Vec3::Zero();
+
   Vec3 proportions = Vec3::Zero();
   const double total = cloud.weights.sum();
-  for (int round = 0; round <= kRounds && total > 0; ++round) {
+  for (int round = 0; round <= rounds && total > 0; ++round) {
     const double reach = std::max(0.05, 0.25 * std::pow(0.85, round));
     const Vec3 stretch = proportions.array().exp();
     Eigen::Matrix<double, 9, 9> normal_matrix =
@@ -58,17 +58,18 @@ Alignment align(const Cloud& cloud, const Surface& surface, const Similarity& st
       normal_matrix.noalias() += weight * slope * slope.transpose();
       gradient += weight * distance * slope;
     }
-    if (round == kRounds) break;
+    if (round == rounds) break;
 
     normal_matrix.block<3, 3>(3, 3) += kTurnStiffness * Mat3::Identity();
-    gradient.segment<3>(3) += kTurnStiffness * turned;
+    const Eigen::AngleAxisd turned(Mat3(upright.transpose() * frame.rotation));
+    gradient.segment<3>(3) += kTurnStiffness * turned.angle() * turned.axis();
     normal_matrix.block<3, 3>(6, 6) +=
         kProportionStiffness * (Mat3::Identity() - Mat3::Constant(1.0 / 3));
     gradient.tail<3>() += kProportionStiffness * proportions;
     const Motion step = -normal_matrix.ldlt().solve(gradient).cwiseMax(-0.2).cwiseMin(0.2);
     const double growth = step.tail<3>().mean();
     frame = frame * Similarity{turn_by(step.segment<3>(3)), std::exp(growth), step.head<3>()};
-    turned += step.segment<3>(3);
+
     proportions += step.tail<3>() - Vec3::Constant(growth);
   }
   return result;

@@ -12,8 +12,9 @@ struct Alignment {
 };
 
 /// Slides, turns and scales a cloud of about unit size onto a surface, from the placement `start`.
-/// The cloud may stretch along its axes while it is judged, since proportions differ. Turning is
-/// damped, as a round shape would otherwise spin freely.
-[[nodiscard]] Alignment align(const Cloud& cloud, const Surface& surface, const Similarity& start);
+/// The cloud may stretch along its axes while it is judged, since proportions differ. It is drawn
+/// towards the rotation `upright`, as a round shape would otherwise spin freely.
+[[nodiscard]] Alignment align(const Cloud& cloud, const Surface& surface, const Similarity& start,
+                              const Mat3& upright, int rounds);
 
 }  // namespace sinew

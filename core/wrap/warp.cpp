@@ -124,7 +124,10 @@ Warp Warp::fit(const Cloud& source, const Cloud& target, const Pins& pins,
   for (int round = 0; round < kRounds; ++round) {
     throw_if_stopped(stop);
     Costs costs(handles.cols());
-    add_pairs(source, moved, target, in_target, scheduled(0.3, 0.12, round), costs);
+    // Pins alone place the source at first, since pairs made before that would be wrong.
+    if (round > 0 || pins.from.cols() == 0) {
+      add_pairs(source, moved, target, in_target, scheduled(0.3, 0.12, round), costs);
+    }
     for (Eigen::Index k = 0; k < pins.from.cols(); ++k) {
       costs.add(source.size() + k, kPinWeight * Mat3::Identity(),
                 pins.to.col(k) - pins.from.col(k));

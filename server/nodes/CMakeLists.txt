@@ -1,4 +1,8 @@
-sinew_library(nodes build_shell.cpp cache.cpp conform_scalp.cpp context.cpp fit_curvenet.cpp
-              follow_shell.cpp kinds.cpp measure_refit.cpp picture.cpp profile_mover.cpp
-              propose_curvenet.cpp refit_shell.cpp seat_hair.cpp upload.cpp wig_bindings.cpp)
+sinew_library(nodes
+  cache.cpp context.cpp kinds.cpp wig_bindings.cpp
+
+  attach_hair.cpp build_shell.cpp carry_curvenet.cpp conform_scalp.cpp fit_curvenet.cpp
+  follow_shell.cpp follow_surface.cpp grow_hair.cpp landmark_refit.cpp measure_refit.cpp
+  picture.cpp profile_mover.cpp propose_curvenet.cpp propose_shaping.cpp refit_shells.cpp
+  seat_hair.cpp shape_shell.cpp transfer_map.cpp upload.cpp)
 target_link_libraries(sinew_nodes PUBLIC sinew::wire PRIVATE sinew::wig sinew::picture)

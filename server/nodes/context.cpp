@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "core/geometry/errors.h"
+#include "wire/messages.h"
 
 namespace sinew::server {
 namespace {
@@ -23,6 +24,21 @@ std::size_t NodeResult::byte_size() const {
     bytes += image != nullptr ? image->pixels.size() : std::get<Geometry>(*output).byte_size();
   }
   return bytes;
+}
+
+NodeResult result_of_each(std::vector<Geometry> outputs) {
+  NodeResult result;
+  for (Geometry& output : outputs)
+    result.outputs.push_back(std::make_shared<const Value>(std::move(output)));
+  return result;
+}
+
+std::string Context::key_of(const google::protobuf::Message& message) const {
+  std::string key;
+  for (const v1::Input* input : wire::find_all<v1::Input>(message)) {
+    key += input->node().empty() ? "unconnected" : resolve_(*input).hash;
+  }
+  return key;
 }
 
 const Geometry& Context::geometry(const v1::Input& input) const {

@@ -26,6 +26,8 @@ NodeResult result_of(Outputs... outputs) {
   return {{std::make_shared<const Value>(std::move(outputs))...}, {}};
 }
 
+[[nodiscard]] NodeResult result_of_each(std::vector<Geometry> outputs);
+
 /// What a running node can reach: its inputs, the binding cache, and whether to stop.
 class Context {
  public:
@@ -51,16 +53,28 @@ class Context {
   [[nodiscard]] const std::stop_token& stop() const { return stop_; }
 
   /// What `make` returns, from the cache if its type has been made from the same `inputs` before,
-  /// by any node of any rig. `make` must read nothing else. The result lasts as long as this.
+  /// by any node of any rig. They may be Inputs, lists of messages that hold
+  /// Inputs, and whole numbers. `make` must read nothing else. The result lasts as long as this.
   template <class Make, class... Inputs>
   const auto& bind(const Make& make, const Inputs&... inputs) {
-    return cached((resolve_(inputs).hash + ...), make);
+    return cached((key_of(inputs) + ...), make);
   }
 
   /// For a node that is all set-up: keeps its whole result, by all its inputs and parameters.
   NodeResult remember(const std::function<NodeResult()>& make) { return cached(node_hash_, make); }
 
  private:
+  [[nodiscard]] std::string key_of(const google::protobuf::Message& message) const;
+  [[nodiscard]] static std::string key_of(std::int64_t number) {
+    return std::to_string(number) + ',';
+  }
+  template <class Message>
+  [[nodiscard]] std::string key_of(const google::protobuf::RepeatedPtrField<Message>& list) const {
+    std::string key = key_of(list.size());
+    for (const Message& message : list) key += key_of(message);
+    return key;
+  }
+
   template <class Make, class Made = std::invoke_result_t<Make>>
   const Made& cached(const std::string& hashes, const Make& make) {
     const auto make_item = [&] {

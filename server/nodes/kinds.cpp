@@ -2,15 +2,38 @@
 
 #include <algorithm>
 
+#include "core/geometry/errors.h"
+
 namespace sinew::server {
 namespace {
 
 template <class Parameters>
-NodeKind kind(std::vector<std::string_view> outputs) {
+std::vector<std::string> layer_names(const Parameters& node) {
+  std::vector<std::string> names;
+  for (const auto& layer : node.layers()) {
+    if (layer.name().empty() || std::ranges::count(names, layer.name()) > 0) break;
+    names.push_back(layer.name());
+  }
+  if (names.empty() || names.size() > 64 || std::ssize(names) != node.layers_size()) {
+    throw InputError("it needs from 1 to 64 layers, each with a name of its own.");
+  }
+  return names;
+}
+
+/// A node that has layers has an output for each, in place of `outputs`.
+template <class Parameters>
+NodeKind kind(const std::vector<std::string>& outputs = {}) {
   const google::protobuf::Descriptor& node = *v1::Node::descriptor();
   int index = 0;
   while (node.field(index)->message_type() != Parameters::descriptor()) ++index;
-  return {node.field(index), std::move(outputs),
+  return {node.field(index),
+          [outputs](const google::protobuf::Message& parameters) {
+            if constexpr (requires(Parameters p) { p.layers(); }) {
+              return layer_names(static_cast<const Parameters&>(parameters));
+            } else {
+              return outputs;
+            }
+          },
           [](const google::protobuf::Message& parameters, Context& context) {
             return run(static_cast<const Parameters&>(parameters), context);
           }};
@@ -20,14 +43,32 @@ NodeKind kind(std::vector<std::string_view> outputs) {
 
 std::span<const NodeKind> node_kinds() {
   static const std::vector<NodeKind> kinds = {
-      kind<v1::Upload>({"value"}),         kind<v1::Picture>({"image"}),
-      kind<v1::ProfileMover>({"surface"}), kind<v1::ProposeCurvenet>({"curvenet", "scalp"}),
-      kind<v1::FitCurvenet>({"curvenet"}), kind<v1::ConformScalp>({"scalp"}),
-      kind<v1::BuildShell>({"shell"}),     kind<v1::RefitShell>({"shell"}),
-      kind<v1::FollowShell>({"hair"}),     kind<v1::SeatHair>({"hair"}),
+      kind<v1::Upload>({"value"}),
+      kind<v1::Picture>({"image"}),
+      kind<v1::ProfileMover>({"surface"}),
+      kind<v1::ProposeCurvenet>({"curvenet", "scalp"}),
+      kind<v1::FitCurvenet>({"curvenet"}),
+      kind<v1::ConformScalp>({"scalp"}),
+      kind<v1::BuildShell>({"shell"}),
+      kind<v1::RefitShells>(),
+      kind<v1::FollowShell>({"hair"}),
+      kind<v1::SeatHair>(),
       kind<v1::MeasureRefit>({"buried"}),
+      kind<v1::FollowSurface>({"geometry"}),
+      kind<v1::CarryCurvenet>({"curvenet"}),
+      kind<v1::ProposeShaping>({"curvenet"}),
+      kind<v1::ShapeShell>({"shell", "curvenet", "source_shell"}),
+      kind<v1::AttachHair>({"hair"}),
+      kind<v1::LandmarkRefit>({"hair"}),
+      kind<v1::GrowHair>({"hair"}),
+      kind<v1::TransferMap>({"image"}),
+
   };
   return kinds;
+}
+
+const google::protobuf::Message& parameters_of(const v1::Node& node) {
+  return v1::Node::GetReflection()->GetMessage(node, kind_of(node)->field);
 }
 
 const NodeKind* kind_of(const v1::Node& node) {

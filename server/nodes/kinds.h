@@ -1,7 +1,7 @@
 #pragma once
 
 #include <span>
-#include <string_view>
+#include <string>
 #include <vector>
 
 #include "server/nodes/context.h"
@@ -17,14 +17,23 @@ NodeResult run(const v1::ProposeCurvenet& node, Context& context);
 NodeResult run(const v1::FitCurvenet& node, Context& context);
 NodeResult run(const v1::ConformScalp& node, Context& context);
 NodeResult run(const v1::BuildShell& node, Context& context);
-NodeResult run(const v1::RefitShell& node, Context& context);
+NodeResult run(const v1::RefitShells& node, Context& context);
 NodeResult run(const v1::FollowShell& node, Context& context);
 NodeResult run(const v1::SeatHair& node, Context& context);
 NodeResult run(const v1::MeasureRefit& node, Context& context);
+NodeResult run(const v1::FollowSurface& node, Context& context);
+NodeResult run(const v1::CarryCurvenet& node, Context& context);
+NodeResult run(const v1::ProposeShaping& node, Context& context);
+NodeResult run(const v1::ShapeShell& node, Context& context);
+NodeResult run(const v1::AttachHair& node, Context& context);
+NodeResult run(const v1::LandmarkRefit& node, Context& context);
+NodeResult run(const v1::GrowHair& node, Context& context);
+NodeResult run(const v1::TransferMap& node, Context& context);
 
 struct NodeKind {
   const google::protobuf::FieldDescriptor* field;  ///< In Node.kind.
-  std::vector<std::string_view> outputs;
+  /// The names of its outputs. Throws InputError if they are layers that are not rightly named.
+  std::function<std::vector<std::string>(const google::protobuf::Message& parameters)> outputs;
   NodeResult (*run)(const google::protobuf::Message& parameters, Context& context);
 };
 
@@ -32,5 +41,8 @@ struct NodeKind {
 
 /// Null for a node that has no kind, or one that only clients know.
 [[nodiscard]] const NodeKind* kind_of(const v1::Node& node);
+
+/// The message of the node's own kind, which it must have.
+[[nodiscard]] const google::protobuf::Message& parameters_of(const v1::Node& node);
 
 }  // namespace sinew::server

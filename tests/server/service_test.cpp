@@ -190,8 +190,8 @@ TEST(Service, NamesTheNodeAndFieldOfEachFaultInARig) {
               is_refused("depends on itself"));
   EXPECT_THAT(edited([](Rig& r) { *r.message.add_nodes() = r.node("fit"); }),
               is_refused("name of its own"));
-  EXPECT_THAT(edited([](Rig& r) { r.node("hair_seat").mutable_seat_hair()->set_clearance(NAN); }),
-              is_refused("clearance", "\"hair_seat\""));
+  EXPECT_THAT(edited([](Rig& r) { r.node("seat").mutable_seat_hair()->set_clearance(NAN); }),
+              is_refused("clearance", "\"seat\""));
   EXPECT_THAT(edited([](Rig& r) {
                 r.upload("target", Image{"photo", 1, 1, 1, {0}});
               }),

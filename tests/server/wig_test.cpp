@@ -233,7 +233,7 @@ TEST(Quality, MeasuresKnownFaults) {
   const Service service;
   const auto judged = [&](const std::function<Vec3(const Vec3&)>& map) {
     client::Rig rig = wig_rig(examples::bust(), hair, examples::bust());
-    rig.upload("hair_seat", mapped(hair, map));
+    rig.upload("hair_result", mapped(hair, map));
     return service.client.solve(rig);
   };
   const client::Frame same = judged([](const Vec3& p) { return p; });

@@ -4,18 +4,21 @@
 
 namespace sinew::server {
 
-NodeResult run(const v1::RefitShell& node, Context& context) {
+NodeResult run(const v1::RefitShells& node, Context& context) {
   const Scalp& scalp = bind_scalp(context, node.rest_scalp());
   const ShellRefit& refit = context.bind(
       [&] {
-        return ShellRefit(context.geometry(node.shell()),
-                          bind_roots(context, node.hair(), node.source()),
-                          bind_head(context, node.source()), scalp);
+        std::vector<ShellRefit::Layer> layers;
+        for (const v1::RefitShells::Layer& layer : node.layers()) {
+          layers.push_back(
+              {context.geometry(layer.shell()), bind_roots(context, layer.hair(), node.source())});
+        }
+        return ShellRefit(layers, bind_head(context, node.source()), scalp);
       },
-      node.shell(), node.hair(), node.source(), node.rest_scalp());
+      node.layers(), node.source(), node.rest_scalp());
   ShellRefitOptions options;
   if (node.has_iterations()) options.iterations = node.iterations();
-  return result_of(
+  return result_of_each(
       refit.evaluate(scalp.pose(context.geometry(node.posed_scalp())), options, context.stop()));
 }
 

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "client/formats/files.h"
+#include "client/formats/formats.h"
+#include "wire/values.h"
+
+namespace sinew::cli {
+
+/// Throws UsageError unless `path` ends in one of `extensions`, in either case.
+void require_extension(const std::string& option, const std::string& path,
+                       const std::vector<std::string>& extensions);
+
+/// Throws UsageError if two outputs are one file, or an output is one of the inputs.
+void require_distinct(const std::vector<std::filesystem::path>& outputs,
+                      const std::vector<std::filesystem::path>& inputs);
+
+/// The times of a --frames option. Throws UsageError if it is no range.
+[[nodiscard]] std::vector<double> parse_frames_option(const std::string& range);
+
+/// `pattern` with each {mark} replaced by its text, which is never searched for marks in turn.
+[[nodiscard]] std::string fill_in(std::string_view pattern,
+                                  const std::map<std::string, std::string>& texts);
+
+/// A picture as PNG, or geometry in the format of the path's extension.
+[[nodiscard]] formats::OutputFile encode(const Value& value, const std::filesystem::path& path,
+                                         formats::Warnings& warnings);
+
+/// Writes the files, and tells the user.
+void write(const std::vector<formats::OutputFile>& files);
+
+}  // namespace sinew::cli

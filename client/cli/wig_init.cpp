@@ -1,0 +1,147 @@
+#include <fmt/format.h>
+
+#include "client/cli/console.h"
+#include "client/cli/outputs.h"
+#include "client/cli/results.h"
+#include "client/cli/session.h"
+#include "client/cli/wig_inputs.h"
+#include "client/job/job.h"
+
+namespace sinew::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// A result of the automatic set-up that the job keeps as a file.
+struct Saved {
+  std::string node;
+  std::string from;
+  std::string file;
+  v1::Geometry::Kind kind;
+  bool is_on_target = false;
+};
+
+std::vector<Saved> files_to_save(const WigArguments& wig) {
+  if (method_of(wig) == client::WigMethod::kLandmarks) return {};
+  constexpr auto kCurves = v1::Geometry::KIND_CURVES;
+  std::vector<Saved> saved = {{"source_curvenet", "proposal", "source_curvenet.obj", kCurves},
+                              {"target_curvenet", "fit", "target_curvenet.obj", kCurves, true},
+                              {"unedited_source", "proposal", "unedited/source.obj", kCurves},
+                              {"unedited_target", "fit", "unedited/target.obj", kCurves, true}};
+  for (const std::string& layer : layer_names(wig.hair)) {
+    saved.push_back(
+        {layer + "_shell", layer + "_shell", layer + "_shell.obj", v1::Geometry::KIND_MESH});
+    saved.push_back({layer + "_shaping", layer + "_shaping", layer + "_shaping.obj", kCurves});
+  }
+  return saved;
+}
+
+/// The user's own files stay where they are, so that the job sees a remodelled head.
+client::Rig users_files(const WigArguments& wig, const SetupArguments& setup,
+                        const std::string& target) {
+  client::Rig rig = source_files(wig);
+  add_target_files(rig, wig, target);
+  const std::vector<std::string> layers = layer_names(wig.hair);
+  for (std::size_t k = 0; k < layers.size() && !setup.density.empty(); ++k) {
+    add_file(rig, layers[k] + "_density",
+             fill_in(setup.density, {{"{layer}", stem_of(wig.hair[k])}}),
+             v1::Geometry::KIND_UNSPECIFIED);
+  }
+  return rig;
+}
+
+v1::Job make_job(const WigArguments& wig, const SetupArguments& setup, const std::string& target,
+                 const fs::path& folder, const client::Frame& refit) {
+  client::Rig rig = users_files(wig, setup, target);
+  if (!setup.animation.empty()) {
+    add_file(rig, "animated_target", fill_in(setup.animation, {{"{target}", stem_of(target)}}),
+             v1::Geometry::KIND_MESH, wig.target_axes)
+        .set_frames(setup.frames);
+  }
+  for (v1::Node& node : *rig.message.mutable_nodes()) {
+    node.mutable_file()->set_path(
+        fs::proximate(fs::absolute(node.file().path()), fs::absolute(folder)));
+  }
+  for (const Saved& saved : files_to_save(wig)) {
+    add_file(rig, saved.node, saved.file, saved.kind,
+             saved.is_on_target ? wig.target_axes : wig.source_axes);
+  }
+  const std::vector<std::string> layers = layer_names(wig.hair);
+  client::add_wig_refit(rig, layers, method_of(wig));
+  client::add_wig_preview(rig, layers, "source", "result");
+  v1::Job job;
+  for (const std::string& layer : layers) {
+    job.add_checks(layer + "_buried");
+    if (!rig.has_node(layer + "_shape")) continue;
+    rig.add_output(layer + "_shell", client::input(layer + "_shape", "shell"));
+    rig.add_output(layer + "_shaping", client::input(layer + "_shape", "curvenet"));
+    if (refit.geometry(layer).kind == Kind::kCurves) client::add_render_hair(rig, layer);
+  }
+  job.set_format_version(job::kFormatVersion);
+  job.set_frames(setup.frames);
+  *job.mutable_rig() = rig.message;
+  return job;
+}
+
+void require_no_edit_lost(const std::vector<formats::OutputFile>& files) {
+  for (const formats::OutputFile& file : files) {
+    if (!fs::is_regular_file(file.path) || fs::is_empty(file.path) ||
+        formats::read_file(file.path) == file.bytes)
+      continue;
+    throw UsageError(
+        fmt::format("{} exists, and may hold edits. Choose another folder, or delete that one.",
+                    formats::printable(file.path.string())));
+  }
+}
+
+}  // namespace
+
+ExitCode wig_init(const WigArguments& wig, const SetupArguments& setup,
+                  const SolveArguments& solve) {
+  require_target_mark(wig);
+  if (!solve.preview.empty()) require_extension("--preview", solve.preview, {".png"});
+  if (!setup.frames.empty()) std::ignore = parse_frames_option(setup.frames);
+  if (method_of(wig) == client::WigMethod::kLandmarks &&
+      !(setup.animation + setup.density).empty()) {
+    throw UsageError("--animation and --density need the curvenet method.");
+  }
+  const Session session(solve);
+  const std::vector<std::string> layers = layer_names(wig.hair);
+  Progress progress(solve.progress);
+  Results results;
+  for (const std::string& target : wig.targets) {
+    const std::map<std::string, std::string> marks = {{"{target}", stem_of(target)}};
+    const fs::path folder = fill_in(wig.output, marks);
+    formats::Warnings warnings;
+    client::Rig rig = users_files(wig, setup, target);
+    job::upload_files(rig, {}, warnings);
+    client::add_wig_refit(rig, layers, method_of(wig));
+    if (!solve.preview.empty()) client::add_wig_preview(rig, layers, "source", "result");
+    for (const Saved& saved : files_to_save(wig)) {
+      if (!rig.has_node(saved.from))
+        client::add_wig_shaping(rig, saved.from.substr(0, saved.from.rfind('_')));
+      rig.add_output(saved.file, client::input(saved.from));
+    }
+    client::Frame frame =
+        session.client().solve(rig, {.on_progress = [&](double fraction, const std::string& node) {
+                                 progress.show(fraction, node);
+                               }});
+    progress.clear();
+
+    std::vector<formats::OutputFile> files = {
+        {folder / "job.json", job::to_json(make_job(wig, setup, target, folder, frame))}};
+    for (const Saved& saved : files_to_save(wig))
+      files.push_back(encode(frame.outputs.at(saved.file), folder / saved.file, warnings));
+    require_no_edit_lost(files);
+    if (!solve.preview.empty())
+      files.push_back(encode(frame.outputs.at("preview"), fill_in(solve.preview, marks), warnings));
+    write(files);
+    frame.warnings.insert(frame.warnings.begin(), warnings.begin(), warnings.end());
+    results.add(target, frame, files);
+  }
+  if (!solve.report.empty()) write({{solve.report, results.report_json()}});
+  // A poor first fit is what the files are there to mend, so it is told but is no failure.
+  return ExitCode::kDone;
+}
+
+}  // namespace sinew::cli

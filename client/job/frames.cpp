@@ -1,0 +1,92 @@
+#include "client/job/frames.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <regex>
+#include <set>
+#include <sstream>
+
+#include "core/geometry/errors.h"
+
+namespace sinew::job {
+namespace {
+
+constexpr double kMostFrames = 100'000;
+
+class FrameList {
+ public:
+  explicit FrameList(const std::string& range) : range_(range) {}
+
+  [[noreturn]] void fail(std::string_view cause) const {
+    throw InputError(
+        fmt::format("The frame range {:?} {}. Write one such as 1-48, -5-5, 1-10x0.5 or 3,1,2.",
+                    range_.substr(0, 80), cause));
+  }
+
+  /// Adds every `step`th frame from `first` to `last`, but for every `skipped`th of those.
+  void add(double first, double last, double step, int skipped = 0) {
+    if (step == 0) fail("has a step of zero");
+    const double steps = std::floor(std::abs((last - first) / step) + 1e-9);
+    if (steps + static_cast<double>(times_.size()) >= kMostFrames) fail("has over 100000 frames");
+    for (int k = 0; k <= steps; ++k) {
+      // Rounded, so that 1-2x0.1 gives the very times that 1.1 and 1.2 do.
+      const double time =
+          std::round((first + k * std::copysign(step, last - first)) * 1e6) / 1e6 + 0.0;
+      if ((skipped == 0 || k % skipped != 0) && seen_.insert(time).second) times_.push_back(time);
+    }
+  }
+
+  [[nodiscard]] const std::vector<double>& times() const { return times_; }
+
+ private:
+  const std::string& range_;
+  std::set<double> seen_;
+  std::vector<double> times_;
+};
+
+}  // namespace
+
+std::vector<double> parse_frames(const std::string& range) {
+  const std::string number = R"((-?\d{1,9}(?:\.\d{1,9})?))";
+  const std::regex form(" *" + number + "(?: *- *" + number + "(?:([xy:])" + number + ")?)? *",
+                        std::regex::icase);
+  FrameList list(range);
+  std::istringstream parts(range);
+  for (std::string part; std::getline(parts, part, ',');) {
+    std::smatch match;
+    if (part.size() > 100 || !std::regex_match(part, match, form)) list.fail("cannot be read");
+    const double first = std::stod(match[1]);
+    const double last = match[2].matched ? std::stod(match[2]) : first;
+    const double step = match[4].matched ? std::abs(std::stod(match[4])) : 1;
+    if (!match[3].matched || match[3] == "x" || match[3] == "X") {
+      list.add(first, last, step);
+    } else if (step < 1 || step != std::floor(step) || step > 1000) {
+      list.fail("needs a whole step from 1 to 1000 after y or a colon");
+    } else if (match[3] == ":") {
+      for (int stagger = static_cast<int>(step); stagger > 0; --stagger)
+        list.add(first, last, stagger);
+    } else {
+      list.add(first, last, 1, static_cast<int>(step));
+    }
+  }
+  if (list.times().empty()) list.fail("holds no frame");
+  return list.times();
+}
+
+std::string frame_path(const std::string& pattern, double time) {
+  static const std::regex mark(R"(([#@]{1,20})(?:\.([#@]{1,9}))?|%0?(\d?)d|\$F(\d?))");
+  const auto name = pattern.begin() + static_cast<std::ptrdiff_t>(pattern.rfind('/') + 1);
+  std::smatch last;
+  for (std::sregex_iterator match(name, pattern.end(), mark), end; match != end; ++match)
+    last = *match;
+  if (last.empty()) return pattern;
+  const auto decimals = last.length(2);
+  const auto digits = last[1].matched ? last.length(1) : std::stol("0" + last.str(3) + last.str(4));
+  const double shown = decimals == 0 ? std::nearbyint(time) + 0.0 : time;
+  return fmt::format("{}{:0{}.{}f}{}", std::string(pattern.begin(), last[0].first), shown,
+                     digits + (decimals == 0 ? 0 : decimals + 1), decimals, last.suffix().str());
+}
+
+}  // namespace sinew::job

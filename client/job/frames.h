@@ -1,0 +1,18 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace sinew::job {
+
+/// The times of a fileseq range, in order and without repeats: "1-48", "-5-5", "10-1", "3,1,2",
+/// "1-10x0.5" (a step), "1-10y3" (what that step skips) or "1-10:3" (steps of 3, 2, then 1).
+/// Throws InputError for anything else, or for over 100,000 frames.
+[[nodiscard]] std::vector<double> parse_frames(const std::string& range);
+
+/// `pattern` with the time in place of the last "####", "@@", "%04d" or "$F4" of its file name.
+/// Each # or @ is one digit, and the sign counts as one. "####.##" also takes a subframe's digits;
+/// else the time is rounded, half to even. A name with no such mark is returned as it is.
+[[nodiscard]] std::string frame_path(const std::string& pattern, double time);
+
+}  // namespace sinew::job

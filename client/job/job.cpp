@@ -1,0 +1,156 @@
+#include "client/job/job.h"
+
+#include <fmt/format.h>
+#include <google/protobuf/util/json_util.h>
+
+#include <algorithm>
+#include <regex>
+#include <set>
+
+#include "client/formats/files.h"
+#include "client/job/frames.h"
+#include "core/geometry/errors.h"
+#include "wire/messages.h"
+#include "wire/parameters.h"
+
+namespace sinew::job {
+namespace {
+
+namespace json = google::protobuf::util;
+
+Value read_value(const v1::File& file, const std::string& path, formats::Warnings& warnings) {
+  if (formats::extension_of(path) == ".png") return formats::read_png(path);
+  const bool has_kind = file.kind() != v1::Geometry::KIND_UNSPECIFIED;
+  Geometry geometry = formats::read_geometry(
+      path, has_kind ? static_cast<Kind>(file.kind() - 1) : Kind::kMesh, warnings);
+  geometry.axes = parse_axes(file.up(), file.forward());
+  return geometry;
+}
+
+std::set<std::string> needed_nodes(const v1::Rig& rig, const std::vector<std::string>& outputs) {
+  std::vector<std::string> waiting;
+  for (const v1::Output& output : rig.outputs()) {
+    if (std::ranges::count(outputs, output.name()) > 0) waiting.push_back(output.from().node());
+  }
+  std::set<std::string> needed;
+  while (!waiting.empty()) {
+    const auto node = std::ranges::find(rig.nodes(), waiting.back(), &v1::Node::name);
+    waiting.pop_back();
+    if (node == rig.nodes().end() || !needed.insert(node->name()).second) continue;
+    for (const v1::Input* input : wire::find_all<v1::Input>(*node))
+      waiting.push_back(input->node());
+  }
+  return needed;
+}
+
+}  // namespace
+
+v1::Job read_job(const std::filesystem::path& path) {
+  const std::string name = formats::printable(path.string());
+  const std::string text(formats::without_byte_order_mark(formats::read_file(path)));
+  // A newer format has unknown fields too, so its version is read first.
+  v1::Job job;
+  json::JsonParseOptions lenient;
+  lenient.ignore_unknown_fields = true;
+  if (json::JsonStringToMessage(text, &job, lenient).ok() &&
+      job.format_version() > kFormatVersion) {
+    throw InputError(
+        fmt::format("{}: its format_version is {}, and this Sinew reads up to {}. Upgrade Sinew.",
+                    name, job.format_version(), kFormatVersion));
+  }
+  if (const auto status = json::JsonStringToMessage(text, &job); !status.ok()) {
+    throw InputError(
+        fmt::format("{}: {} Check its spelling and punctuation against proto/sinew/v1/job.proto.",
+                    name, formats::printable(status.message().ToString())));
+  }
+  if (job.format_version() < 1) {
+    throw InputError(fmt::format(
+        R"({}: it has no format version. If it is a job, add "format_version": 1.)", name));
+  }
+  for (v1::Node& node : *job.mutable_rig()->mutable_nodes()) {
+    if (node.has_file()) node.mutable_file()->set_path(path.parent_path() / node.file().path());
+  }
+  return job;
+}
+
+std::string to_json(const google::protobuf::Message& message, bool with_defaults) {
+  json::JsonPrintOptions options;
+  options.add_whitespace = true;
+  options.always_print_primitive_fields = with_defaults;
+  options.preserve_proto_field_names = true;
+  std::string text;
+  if (const auto status = json::MessageToJsonString(message, &text, options); !status.ok()) {
+    throw formats::WriteError("It cannot be written as JSON: " + status.ToString());
+  }
+  return text;
+}
+
+void set_parameter(v1::Rig& rig, const std::string& assignment) {
+  const std::string target = assignment.substr(0, assignment.find('='));
+  v1::Node* owner = nullptr;
+  std::vector<std::string> names;
+  for (v1::Node& node : *rig.mutable_nodes()) {
+    names.push_back(formats::printable(node.name()));
+    if (target.starts_with(node.name() + '.') &&
+        (owner == nullptr || node.name().size() > owner->name().size()))
+      owner = &node;
+  }
+  if (owner == nullptr || target == assignment) {
+    throw InputError(fmt::format("It is not NODE.PARAMETER=VALUE with one of these nodes: {}.",
+                                 fmt::join(names, ", ")));
+  }
+  const std::string parameter = target.substr(owner->name().size() + 1);
+  wire::set_from_text(*owner, parameter, assignment.substr(target.size() + 1));
+  auto& tracks = *owner->mutable_tracks();
+  tracks.erase(
+      std::remove_if(tracks.begin(), tracks.end(),
+                     [&](const v1::Track& track) { return track.parameter() == parameter; }),
+      tracks.end());
+}
+
+std::vector<std::filesystem::path> upload_files(client::Rig& rig,
+                                                const std::vector<std::string>& outputs,
+                                                formats::Warnings& warnings) {
+  const std::set<std::string> needed = needed_nodes(rig.message, outputs);
+  std::vector<std::filesystem::path> paths;
+  for (v1::Node& node : *rig.message.mutable_nodes()) {
+    if (!node.has_file()) continue;
+    const v1::File file = node.file();
+    v1::Upload& upload = *node.mutable_upload();
+    if (!outputs.empty() && !needed.contains(node.name())) continue;
+    if (file.frames().empty()) {
+      *upload.mutable_value() =
+          wire::encode(read_value(file, paths.emplace_back(file.path()), warnings), rig.blobs);
+      continue;
+    }
+    std::vector<double> times = parse_frames(file.frames());
+    std::ranges::sort(times);
+    for (const double time : times) {
+      v1::Upload::Sample& sample = *upload.add_samples();
+      sample.set_time(time);
+      const std::string path = paths.emplace_back(frame_path(file.path(), time));
+      *sample.mutable_value() = wire::encode(read_value(file, path, warnings), rig.blobs);
+    }
+  }
+  return paths;
+}
+
+Axes parse_axes(const std::string& up, const std::string& forward) {
+  const auto direction = [](const std::string& name) -> Vec3 {
+    if (name.size() > 2 || !std::regex_match(name, std::regex("[-+]?[xyzXYZ]"))) {
+      throw InputError(fmt::format("{:?} is not an axis. Write one such as z or -y.", name));
+    }
+    return Vec3::Unit(std::tolower(name.back()) - 'x') * (name.front() == '-' ? -1 : 1);
+  };
+  Axes axes;
+  if (!up.empty()) axes.up = direction(up);
+  if (axes.up.z() != 0) axes.forward = -axes.up.z() * Vec3::UnitY();
+  if (!forward.empty()) axes.forward = direction(forward);
+  if (axes.up.dot(axes.forward) != 0) {
+    throw InputError(
+        fmt::format("A head cannot stand along {} and face {}.", up.empty() ? "y" : up, forward));
+  }
+  return axes;
+}
+
+}  // namespace sinew::job

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+
+#include "client/cpp/rig.h"
+#include "client/formats/formats.h"
+#include "sinew/v1/job.pb.h"
+
+namespace sinew::job {
+
+constexpr int kFormatVersion = 1;
+
+/// The paths of its files come back joined to its own folder. Throws InputError, naming the field,
+/// for a file that is not a job, has an unknown field, or is of a newer format.
+[[nodiscard]] v1::Job read_job(const std::filesystem::path& path);
+
+/// Protobuf's JSON form, with the field names of the .proto files.
+[[nodiscard]] std::string to_json(const google::protobuf::Message& message,
+                                  bool with_defaults = false);
+
+/// Applies NODE.PARAMETER=VALUE, in place of any keys that the parameter has. Throws InputError if
+/// there is no such parameter, or it cannot take the value.
+void set_parameter(v1::Rig& rig, const std::string& assignment);
+
+/// Reads the files that the named outputs need, or all if none are named, and makes their nodes
+/// uploads. Returns their paths. Throws InputError for a file that cannot be read.
+std::vector<std::filesystem::path> upload_files(client::Rig& rig,
+                                                const std::vector<std::string>& outputs,
+                                                formats::Warnings& warnings);
+
+/// Each is "x", "-y" and so on, or empty for the default. Throws InputError for another word, or if
+/// both name one axis.
+[[nodiscard]] Axes parse_axes(const std::string& up, const std::string& forward);
+
+}  // namespace sinew::job

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "core/wig/roots.h"
+
+namespace sinew {
+
+/// Records where refitted curves stand on their new head. Each strand gets "root_face" and, if the
+/// head has UVs, "root_uv"; each point gets its "rest_position". A root UV from the source is kept
+/// as "source_root_uv", so that the wig's own textures still apply. Cards come back unchanged.
+///
+/// `hair` is on `head`, both at rest, and `roots` are those of the same hair on its source.
+[[nodiscard]] Geometry attach(const Geometry& hair, const Roots& roots, const Head& head);
+
+}  // namespace sinew

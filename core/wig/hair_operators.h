@@ -1,0 +1,77 @@
+#pragma once
+
+#include <cstdint>
+#include <variant>
+#include <vector>
+
+#include "core/geometry/geometry.h"
+#include "core/geometry/image.h"
+
+// The operators that style grown hair. Distances are shares of the scalp's size, so that one stack
+// suits every target. None moves a root, and at zero strength none changes anything.
+namespace sinew {
+
+/// Draws the strands of each patch of scalp together towards their tips.
+struct Clump {
+  double strength = 0.6;  ///< From 0 to 1.
+  double spacing = 0.08;  ///< Between clumps, from 0.005 to 2.
+};
+
+/// Winds strands around their own line, adding points if a turn would have under eight.
+struct Curl {
+  double radius = 0.02;  ///< From 0 to 1.
+  double turns = 4;      ///< Along each strand, from -100 to 100.
+};
+
+/// Smooth noise that grows towards the tips.
+struct Frizz {
+  double amount = 0.01;  ///< From 0 to 1.
+  double waves = 4;      ///< Along each strand, from 0 to 100.
+};
+
+/// Cuts strands, or extends them along their tips.
+struct Length {
+  double scale = 1;      ///< From 0 to 10.
+  double variation = 0;  ///< From 0 to 1: the most that one strand is shorter than that.
+};
+
+/// Sets the "width" attribute, a diameter.
+struct Width {
+  double root = 0.0006;  ///< From 0 to 1.
+  double tip = 0.0002;
+};
+
+struct HairOperator {
+  std::variant<Clump, Curl, Frizz, Length, Width> style;
+  const Image* mask = nullptr;  ///< Scales its effect, in the source's UVs. Not owned.
+};
+
+/// Strands of equal point count, as the operators see them.
+struct Fleece {
+  int points_per_strand = 2;
+  Points points;
+  std::vector<float> widths;  ///< Per point; empty until a Width has run.
+  double size = 1;            ///< The scalp's, in the units of `points`.
+  std::uint64_t seed = 0;
+  std::vector<std::int32_t> ids;
+  Points rest_roots;  ///< On the source, in shares of the scalp's size.
+  Points sideways;    ///< Of each root: a direction that turns with the head.
+
+  [[nodiscard]] int count() const { return static_cast<int>(ids.size()); }
+  auto strand(int index) {
+    return points.middleCols(1L * index * points_per_strand, points_per_strand);
+  }
+};
+
+/// `weights` scales the effect on each strand. Throws InputError if a value is out of range.
+void apply(const HairOperator& styling, const std::vector<double>& weights, Fleece& fleece);
+
+/// A number in [0, 1) that depends on nothing but the three keys.
+[[nodiscard]] double hashed(std::uint64_t a, std::uint64_t b, std::uint64_t c);
+
+/// `count` even points over a share of a polyline. Past 1, it runs on along the last segment.
+[[nodiscard]] Points resampled(const Eigen::Ref<const Points>& line, int count, double share = 1);
+
+constexpr double kMostGrownPoints = 2e8;
+
+}  // namespace sinew

@@ -1,0 +1,21 @@
+#include "core/wig/attachment.h"
+#include "server/nodes/kinds.h"
+#include "server/nodes/wig_bindings.h"
+
+namespace sinew::server {
+
+NodeResult run(const v1::AttachHair& node, Context& context) {
+  const Geometry& posed = context.geometry(node.posed_hair());
+  require_same_topology(context.geometry(node.rest_hair()), posed);
+  Geometry hair = attach(posed, bind_roots(context, node.rest_hair(), node.source()),
+                         bind_head(context, node.target()));
+  if (node.has_moving_hair()) {
+    const Geometry& moving = context.geometry(node.moving_hair());
+    require_same_topology(posed, moving);
+    hair = deformed(hair, moving.origin, moving.points);
+    hair.axes = moving.axes;
+  }
+  return result_of(std::move(hair));
+}
+
+}  // namespace sinew::server

@@ -1,0 +1,96 @@
+#include "wire/parameters.h"
+
+#include <fmt/format.h>
+#include <google/protobuf/io/tokenizer.h>
+#include <google/protobuf/text_format.h>
+
+#include <charconv>
+#include <cmath>
+
+#include "core/geometry/errors.h"
+
+namespace sinew::wire {
+namespace {
+
+using google::protobuf::FieldDescriptor;
+using google::protobuf::Message;
+
+std::string take_word(std::string_view& path) {
+  std::string word(path.substr(0, path.find('.')));
+  path.remove_prefix(std::min(path.size(), word.size() + 1));
+  return word;
+}
+
+const FieldDescriptor* find_field(const Message& message, const std::string& name) {
+  const google::protobuf::Descriptor& type = *message.GetDescriptor();
+  if (const FieldDescriptor* field = type.FindFieldByName(name)) return field;
+  std::vector<std::string> names(type.field_count());
+  for (int k = 0; k < type.field_count(); ++k) names[k] = type.field(k)->name();
+  throw InputError(fmt::format("{} has no parameter {:?}. It has: {}.", type.name(), name,
+                               fmt::join(names, ", ")));
+}
+
+Message* list_item(Message& owner, const FieldDescriptor* list, const std::string& word) {
+  const auto& reflection = *owner.GetReflection();
+  const int size = reflection.FieldSize(owner, list);
+  int index = -1;
+  const auto [end, error] = std::from_chars(word.data(), word.data() + word.size(), index);
+  if (end != word.data() + word.size() || index < 0 || index > size) {
+    throw InputError(
+        fmt::format("{} is a list, so a number from 0 to {} must follow it.", list->name(), size));
+  }
+  return index == size ? reflection.AddMessage(&owner, list)
+                       : reflection.MutableRepeatedMessage(&owner, list, index);
+}
+
+std::pair<Message*, const FieldDescriptor*> find_parameter(v1::Node& node, std::string_view path) {
+  const FieldDescriptor* kind = v1::Node::descriptor()->FindFieldByNumber(node.kind_case());
+  if (kind == nullptr) throw InputError("The node has no kind.");
+  const std::string whole(path);
+  Message* message = v1::Node::GetReflection()->MutableMessage(&node, kind);
+  for (;;) {
+    const FieldDescriptor* field = find_field(*message, take_word(path));
+    if (field->message_type() == nullptr) {
+      if (path.empty() && !field->is_repeated()) return {message, field};
+      throw InputError(fmt::format("{:?} is not a single value.", whole));
+    }
+    message = field->is_repeated() ? list_item(*message, field, take_word(path))
+                                   : message->GetReflection()->MutableMessage(message, field);
+  }
+}
+
+/// Protobuf would otherwise log what the message here says better.
+struct Silence final : google::protobuf::io::ErrorCollector {
+  void AddError(int /*line*/, int /*column*/, const std::string& /*message*/) override {}
+};
+
+void parse_into(Message* message, const FieldDescriptor* field, const std::string& text) {
+  Silence silence;
+  google::protobuf::TextFormat::Parser parser;
+  parser.RecordErrorsTo(&silence);
+  if (parser.ParseFieldValueFromString(text, field, message)) return;
+  throw InputError(fmt::format("{} is of type {}, and cannot be {:?}.", field->name(),
+                               field->type_name(), text));
+}
+
+}  // namespace
+
+void set_number(v1::Node& node, const std::string& path, double value) {
+  const auto [message, field] = find_parameter(node, path);
+  if (field->type() == FieldDescriptor::TYPE_DOUBLE)
+    return message->GetReflection()->SetDouble(message, field, value);
+  if (field->type() != FieldDescriptor::TYPE_INT32 &&
+      field->type() != FieldDescriptor::TYPE_UINT32) {
+    throw InputError(fmt::format("{:?} is not a number, so it cannot have keys.", path));
+  }
+  parse_into(message, field, fmt::format("{:.0f}", std::round(value) + 0.0));
+}
+
+void set_from_text(v1::Node& node, const std::string& path, const std::string& text) {
+  const auto [message, field] = find_parameter(node, path);
+  if (field->type() == FieldDescriptor::TYPE_STRING)
+    return message->GetReflection()->SetString(message, field, text);
+  parse_into(message, field, text);
+}
+
+}  // namespace sinew::wire

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <string>
+
+#include "sinew/v1/rig.pb.h"
+
+// A parameter is named by a path within its node's own message, such as "edits.0.translate.z". A
+// list grows by one if the path names the place just past its end. Each function throws InputError
+// for a path that names no such parameter, and says what there is.
+namespace sinew::wire {
+
+/// A whole number is rounded.
+void set_number(v1::Node& node, const std::string& path, double value);
+
+/// `text` is a number, true or false, the name of an enumeration's value, or any string.
+void set_from_text(v1::Node& node, const std::string& path, const std::string& text);
+
+}  // namespace sinew::wire
