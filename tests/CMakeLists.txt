@@ -19,6 +19,7 @@ sinew_executable(sinew_tests
   support/wigs.cpp)
 target_compile_definitions(sinew_tests PRIVATE
   SINEW_PROGRAMS="$<TARGET_FILE_DIR:sinew>"
+  SINEW_EXAMPLES="${PROJECT_SOURCE_DIR}/examples"
   SINEW_DEFAULT_TEST_DATA="${PROJECT_SOURCE_DIR}/../shared/data")
 target_link_libraries(sinew_tests PRIVATE
   sinew::client sinew::examples sinew::job sinew::nodes sinew::server sinew::wig

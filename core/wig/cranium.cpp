@@ -26,6 +26,21 @@ Cranium inner_ball(const Surface& skin, const Vec3& point, const Vec3& normal, d
   return {point - radius * normal, 2 * radius};
 }
 
+/// The usual span of the skin from within, at one height of a cranium's frame. Unlike the width of
+/// a slab, it does not count ears that stand high.
+double skull_width(const Head& head, const Similarity& frame, double height) {
+  std::vector<double> spans;
+  for (const double z : {-0.2, -0.1, 0.0, 0.1, 0.2}) {
+    double& span = spans.emplace_back(0);
+    for (const double side : {-1.0, 1.0}) {
+      const auto hit =
+          head.rays().trace(frame(Vec3(0, height, z)), side * frame.rotation.col(0), frame.scale);
+      span += hit ? hit->distance / frame.scale : 1;
+    }
+  }
+  return percentile(spans, 0.5);
+}
+
 }  // namespace
 
 std::vector<Cranium> find_crania(const Head& head, const Axes& axes) {
@@ -75,10 +90,15 @@ Cranium cranium_under(const Head& head, const Axes& axes, const Positions& posit
   return share_on_top(covered) > 2 * share_on_top(crania.front()) + 0.2 ? covered : crania.front();
 }
 
-Vec3 highest_point(const Head& head, const Vec3& up, const Vec3& centre, double radius) {
+Vec3 highest_point(const Head& head, const Axes& axes, const Vec3& centre, double radius) {
+  const Vec3& up = axes.up;
+  const Vec3 side = up.cross(axes.forward);
   Vec3 top = head.skin().closest(centre + 0.75 * radius * up).position;
   for (const auto& vertex : head.skin().mesh().vertices.colwise()) {
-    if (up.dot(vertex - top) > 0 && (vertex - centre).squaredNorm() < square(radius)) top = vertex;
+    if (up.dot(vertex - top) > 0 && (vertex - centre).squaredNorm() < square(radius) &&
+        std::abs(side.dot(vertex - centre)) < 0.15 * radius) {
+      top = vertex;
+    }
   }
   return top;
 }
@@ -87,8 +107,7 @@ Crown measure_crown(const Head& head, const Axes& axes, const Cranium& cranium) 
   const TriangleMesh& mesh = head.skin().mesh();
   const Similarity frame = cranium.frame(axes);
   const Positions local = frame.inverse().apply(mesh.vertices);
-  const Vec3 top =
-      frame.inverse()(highest_point(head, axes.up, cranium.centre, 0.8 * cranium.width));
+  const Vec3 top = frame.inverse()(highest_point(head, axes, cranium.centre, 0.8 * cranium.width));
 
   double width = 0.5;
   for (int round = 0; round < 8; ++round) {
@@ -103,7 +122,8 @@ Crown measure_crown(const Head& head, const Axes& axes, const Cranium& cranium) 
         if (b.y() < floor) slab.extend(Vec3(a + (b - a) * (a.y() - floor) / (a.y() - b.y())));
       }
     }
-    if (!slab.isEmpty()) width = std::max(width, slab.sizes().x());
+    if (!slab.isEmpty())
+      width = std::max(width, std::min(slab.sizes().x(), 1.15 * skull_width(head, frame, floor)));
   }
   return {frame(top), width * cranium.width};
 }

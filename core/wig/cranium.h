@@ -27,7 +27,8 @@ struct Cranium {
 [[nodiscard]] Cranium cranium_under(const Head& head, const Axes& axes, const Positions& positions);
 
 /// The highest point of the skin within `radius` of `centre`, or else the point nearest over it.
-[[nodiscard]] Vec3 highest_point(const Head& head, const Vec3& up, const Vec3& centre,
+/// Only the middle from side to side counts, which leaves out horns and ears.
+[[nodiscard]] Vec3 highest_point(const Head& head, const Axes& axes, const Vec3& centre,
                                  double radius);
 
 /// What a wig's size and seat are measured against.

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <numbers>
 
 #include "core/curvenet/curvenet.h"
 #include "core/geometry/errors.h"
@@ -22,7 +23,7 @@ constexpr double kFineSpacing = 0.065;
 constexpr double kFaceWeight = 0.6;
 // Human heads, however unalike, mismatch by up to 0.3. Cartoons and mannequins start near 0.45.
 constexpr double kDoubtfulMismatch = 0.36;
-constexpr double kMostMismatch = 0.6;
+constexpr double kMostMismatch = 0.44;
 // The stated facing stands unless another one matches this much better.
 constexpr double kOtherFacingHandicap = 1.25;
 
@@ -166,6 +167,25 @@ Similarity frame_of_region(const Cloud& scalp, const TriangleMesh& region, const
   return frame;
 }
 
+/// The places on a scalp's rim in eight directions from its middle.
+Positions rim_of(const Cloud& scalp) {
+  const Vec3 axis = (scalp.normals * scalp.weights + 1e-3 * Vec3::UnitY()).normalized();
+  const Vec3 centre = scalp.points * scalp.weights / scalp.weights.sum();
+  const Positions local = rotation_between(axis, Vec3::UnitY()) * (scalp.points.colwise() - centre);
+  const Vec3 apex(0, local.row(1).maxCoeff(), 0);
+  Positions rim(3, 8);
+  for (int k = 0; k < rim.cols(); ++k) {
+    const Vec3 side(std::cos(k * std::numbers::pi / 4), 0, -std::sin(k * std::numbers::pi / 4));
+    const Eigen::ArrayXd ahead = side.cross(Vec3::UnitY()).transpose() * local;
+    const Eigen::ArrayXd astray = (side.transpose() * local).cwiseAbs();
+    int farthest = 0;
+    ((local.colwise() - apex).colwise().norm().transpose().array() - 3 * astray + 3 * ahead.min(0))
+        .maxCoeff(&farthest);
+    rim.col(k) = scalp.points.col(farthest);
+  }
+  return rim;
+}
+
 /// A map from the source head to the target, in the making.
 struct HeadMap {
   Similarity source_frame;
@@ -248,6 +268,13 @@ CurvenetFit fit_curvenet(const Head& source, const Geometry& scalp, const Geomet
         from.size() == 0 ? source.name() : target.name()));
   }
   map.pins.to = map.target_frame.inverse().apply(map.pins.to);
+  if (hints.target_scalp != nullptr) {
+    // Pairs alone would let one scalp slide past the other's edge.
+    for (const auto& [pins, cloud] : {std::pair{&map.pins.from, &from}, {&map.pins.to, &to}}) {
+      pins->conservativeResize(3, pins->cols() + 8);
+      pins->rightCols<8>() = rim_of(*cloud);
+    }
+  }
   return {fitted_net(curvenet, Warp::fit(from, to, map.pins, stop), map, source, target),
           map.report};
 }

@@ -24,7 +24,7 @@ HairPaths::HairPaths(const Geometry& hair, const Roots& roots, const Head& sourc
     measure(paths_[p], source);
   });
   const Vec3 crown =
-      highest_point(source, source.axes().up, scalp.centre(), scalp.size()) - hair.origin;
+      highest_point(source, source.axes(), scalp.centre(), scalp.size()) - hair.origin;
   crown_gap_ = (hair.points.colwise() - crown.cast<float>()).colwise().norm().minCoeff();
 }
 

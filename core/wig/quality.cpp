@@ -17,6 +17,10 @@ constexpr double kDeep = 0.005;
 constexpr int kNeighbours = 8;
 constexpr int kMostSamples = 200'000;
 
+double degrees_between(const Vec3& a, const Vec3& b) {
+  return std::atan2(a.cross(b).norm(), a.dot(b)) * 180 / std::numbers::pi;
+}
+
 /// The wig before and after, both in widths of the source's roots.
 class Comparison {
  public:
@@ -28,12 +32,12 @@ class Comparison {
   }
 
   [[nodiscard]] double bend() const {
+    if (before_.kind == Kind::kMesh) return fold();
     return over_corners([&](int a, int b, int c) -> std::optional<double> {
       if (c < 0 || !log_ratio(a, b) || !log_ratio(b, c)) return std::nullopt;
       const auto angle = [&](const Geometry& hair) {
-        const Vec3 in = hair.position(b) - hair.position(a);
-        const Vec3 out = hair.position(c) - hair.position(b);
-        return std::atan2(in.cross(out).norm(), in.dot(out)) * 180 / std::numbers::pi;
+        return degrees_between(hair.position(b) - hair.position(a),
+                               hair.position(c) - hair.position(b));
       };
       return std::abs(angle(after_) - angle(before_));
     });
@@ -56,6 +60,22 @@ class Comparison {
   }
 
  private:
+  /// Cards bend at the edges between their faces.
+  [[nodiscard]] double fold() const {
+    const CleanMesh cards = clean(before_);
+    const TriangleMesh posed{cards.gather(after_), cards.mesh.triangles};
+    const std::vector<int> twins = twin_edges(cards.mesh);
+    std::vector<double> changes;
+    for (int edge = 0; edge < std::ssize(twins); ++edge) {
+      if (twins[edge] < edge) continue;
+      const auto angle = [&](const TriangleMesh& mesh) {
+        return degrees_between(mesh.vector_area(edge / 3), mesh.vector_area(twins[edge] / 3));
+      };
+      changes.push_back(std::abs(angle(posed) - angle(cards.mesh)));
+    }
+    return percentile(std::move(changes), 0.95);
+  }
+
   /// Nothing for points that all but coincided, whose ratio is rounding noise.
   [[nodiscard]] std::optional<double> log_ratio(int a, int b) const {
     const double was = (before_.points.col(a) - before_.points.col(b)).norm();
@@ -93,6 +113,8 @@ double side_to_side(const Positions& positions, const Axes& axes) {
 }
 
 double gap_to_hair(const Vec3& position, const Geometry& hair) {
+  if (hair.kind == Kind::kMesh)
+    return std::abs(Surface(clean(hair).mesh).closest(position).distance);
   return (hair.points.colwise() - (position - hair.origin).cast<float>())
       .colwise()
       .norm()
@@ -122,8 +144,11 @@ Quality measure_refit(const Geometry& hair, const Roots& roots, const Head& sour
   // The roots of a ponytail, a crest or a few strands say nothing of a wig's width.
   const bool has_width = old_width > 0.5 * old_crown.width;
   const double width = has_width ? old_width : old_crown.width;
-  const double scale = has_width ? fit_similarity(roots.positions, new_roots).scale
-                                 : new_crown.width / old_crown.width;
+  const Similarity overall = fit_similarity(sampled_positions(hair), sampled_positions(refitted));
+  const bool has_spread = bounds(roots.positions).diagonal().norm() > 0.5 * old_crown.width;
+  const double scale = has_spread               ? fit_similarity(roots.positions, new_roots).scale
+                       : hair.point_count() > 1 ? overall.scale
+                                                : new_crown.width / old_crown.width;
   const auto old_height = [&](int point) {
     return source.skin().closest(hair.position(point)).distance / width;
   };
@@ -133,7 +158,9 @@ Quality measure_refit(const Geometry& hair, const Roots& roots, const Head& sour
 
   std::vector<double> root_growths(roots.points.size());
   parallel_for(static_cast<int>(root_growths.size()), 512, [&](int k) {
-    root_growths[k] = std::abs(new_height(roots.points[k])) - std::abs(old_height(roots.points[k]));
+    // A root that starts in a band or another layer, far off the skin, is not judged by the skin.
+    const double height = std::abs(old_height(roots.points[k]));
+    if (height < 0.1) root_growths[k] = std::abs(new_height(roots.points[k])) - height;
   });
   std::vector<char> is_buried(hair.point_count());
   parallel_for(hair.point_count(), 512, [&](int point) {
@@ -147,9 +174,8 @@ Quality measure_refit(const Geometry& hair, const Roots& roots, const Head& sour
   const Comparison comparison(hair, refitted, width, scale);
   const double relative_width =
       side_to_side(new_roots, refitted.axes) / new_crown.width / (old_width / old_crown.width);
-  const Mat3 turn = refitted.axes.rotation().transpose() *
-                    fit_similarity(sampled_positions(hair), sampled_positions(refitted)).rotation *
-                    source.axes().rotation();
+  const Mat3 turn =
+      refitted.axes.rotation().transpose() * overall.rotation * source.axes().rotation();
   quality.report.figures = {
       {"root_distance_growth", std::max(0.0, percentile(root_growths, 0.95)), 0.005,
        "Roots float off the skin, or are sunk in it. Check that the target has a whole scalp."},

@@ -109,7 +109,7 @@ Roots find_roots(const Geometry& hair, const Head& head) {
   }
   const auto off =
       std::ranges::count_if(gap, [&](double g) { return g > kOffSkin * cranium.width; });
-  if (off > 0) {
+  if (off > 0 && hair.kind == Kind::kCurves) {
     roots.warnings.push_back(fmt::format(
         "{}: {} of {} roots are more than a tenth of the head's width from the skin of {}. They "
         "keep that distance.",

@@ -17,7 +17,7 @@ using Path = HairPaths::Path;
 
 constexpr int kMostSampledPoints = 40'000;
 constexpr int kStrandRounds = 3;
-constexpr int kCardRounds = 12;  // A card's vertices cannot spread a correction among themselves.
+constexpr int kCardRounds = 18;
 // A point that must move outvotes this many neighbours that need not.
 constexpr float kUrgentWeight = 4;
 // Shares of the scalp's size.
@@ -54,33 +54,36 @@ class Seater {
         stop_(stop),
         size_(scalp.size()),
         mender_(target, size_, pose.overall.scale, pose.vertices.rowwise().mean()),
-        crown_(highest_point(target, pose.axes.up, pose.vertices.rowwise().mean(),
+        crown_(highest_point(target, pose.axes, pose.vertices.rowwise().mean(),
                              pose.overall.scale * size_)),
-        rest_origin_(layers.front().rest.hair().origin) {
+        rest_origin_(layers.front().rest.hair().origin),
+        has_cards_(std::ranges::any_of(layers, [](const PosedLayer& layer) {
+          return layer.posed.kind == Kind::kMesh && !layer.is_rigid;
+        })) {
     Eigen::AlignedBox3f box;
     for (const PosedLayer& layer : layers) {
       root_scales_.push_back(root_scale(layer.rest, pose));
       box.extend(used_bounds(layer.rest.hair())
                      .translated((layer.rest.hair().origin - rest_origin_).cast<float>()));
     }
-    for (const double cell : {0.25, 0.08}) {
+    for (const double cell : has_cards_ ? std::vector{0.8, 0.3, 0.1} : std::vector{0.25, 0.08}) {
       fields_.push_back(lattices_.emplace_back(box, cell * size_).zero_field());
     }
   }
 
   std::vector<Geometry> run() {
     choose_samples();
-    const bool has_cards = std::ranges::any_of(layers_, [](const PosedLayer& layer) {
-      return layer.posed.kind == Kind::kMesh && !layer.is_rigid;
-    });
-    for (int left = has_cards ? kCardRounds : kStrandRounds; left > 0; --left) {
+    for (int left = has_cards_ ? kCardRounds : kStrandRounds; left > 0; --left) {
       throw_if_stopped(stop_);
-      add_to_fields(wishes(left > 1 ? options_.keep_length : 0));
+      // A card's vertices cannot spread a correction among themselves, so the broadest field goes
+      // first and alone.
+      const std::size_t levels = !has_cards_ ? 2 : left > kCardRounds / 2 ? 1 : left > 2 ? 2 : 3;
+      add_to_fields(wishes(left > 1 ? options_.keep_length : 0), levels);
     }
     std::vector<Geometry> results;
     results.reserve(layers_.size());
     for (const PosedLayer& layer : layers_) results.push_back(moved_by_fields(layer));
-    cover_crown(results);
+    if (!has_cards_) cover_crown(results);
     for (std::size_t k = 0; k < layers_.size(); ++k) {
       Geometry& result = results[k];
       result = layers_[k].is_rigid
@@ -150,9 +153,9 @@ class Seater {
     return result;
   }
 
-  /// The coarse lattice takes what it can of the wishes, and the fine one takes the rest.
-  void add_to_fields(Eigen::Matrix4Xf wishes) {
-    for (std::size_t level = 0; level < lattices_.size(); ++level) {
+  /// Each of the first `levels` lattices takes what it can of the wishes, and passes on the rest.
+  void add_to_fields(Eigen::Matrix4Xf wishes, std::size_t levels) {
+    for (std::size_t level = 0; level < levels; ++level) {
       Eigen::Matrix4Xf weighted = wishes;
       weighted.topRows<3>().array().rowwise() *= wishes.row(3).array();
       Lattice::Field field = lattices_[level].spread(weighted, sample_rest_);
@@ -248,8 +251,9 @@ class Seater {
   StrandMender mender_;
   Vec3 crown_;
   Vec3 rest_origin_;
+  bool has_cards_;
   std::vector<double> root_scales_;
-  std::vector<Lattice> lattices_;  // Over the hair at rest: coarse, then fine.
+  std::vector<Lattice> lattices_;  // Over the hair at rest, from coarse to fine.
   std::vector<Lattice::Field> fields_;
   std::vector<Sample> samples_;
   std::vector<StrandPoint> points_;

@@ -14,7 +14,7 @@ constexpr int kMostSweeps = 6;
 constexpr double kLeastClearance = 0.006;
 constexpr double kSlack = 3e-4;       // A point this little below its floor is left alone.
 constexpr double kCurlRadius = 0.16;  // Hair that bends this tightly all along starts to be a curl.
-constexpr double kCurlWindow = 0.35;
+constexpr double kCurlWindow = 0.6;
 constexpr double kDetourStep = 0.015;
 constexpr double kLongestDetour = 0.24;
 

@@ -16,7 +16,8 @@ struct RestPoint {
 /// A point of a strand on the target, with what is known of the free space around it.
 struct StrandPoint {
   Vec3 position;
-  Vec3 shape;  ///< Where it is in the strand whose lengths and curls are wanted, on the source.
+  /// Where it is on the source, in the strand whose lengths and curls are wanted.
+  Vec3 shape = Vec3::Zero();
   Vec3 probed_at = Vec3::Zero();
   double probed_height = -HUGE_VAL;
 

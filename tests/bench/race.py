@@ -9,7 +9,8 @@ import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 from statistics import median
-from time import perf_counter
+
+from commands import time_commands
 
 HERE = Path(__file__).resolve().parent
 PHASES = ("bind", "pose")
@@ -58,23 +59,12 @@ def race(bench: Path, folder: Path, workloads: list[str], runs: int) -> list[dic
     return rows
 
 
-def time_refit(programs: Path, data: Path, out: Path, runs: int) -> None:
-    """What a user waits for, on every core: the whole command, and then each edit of a knot."""
-    source, target = data / "grooms/sintel/head.obj", data / "heads/lee_perry_smith.obj"
-    print("\n| Sintel to Lee Perry-Smith | Command, s | Knot edit, ms |\n|---|--:|--:|")
-    for hair in (data / "grooms/sintel/guides.obj", data / "grooms/sintel/strands.tfx"):
-        inputs: Command = ["--source", source, "--hair", hair, "--target", target]
-        outputs: Command = ["-o", out / "hair.obj", "--preview", out / "hair.png"]
-        command = [programs / "sinew", "wig", "refit", *inputs, *outputs]
-        seconds = []
-        for _ in range(runs):
-            start = perf_counter()
-            subprocess.run(
-                [*command, "--report", out / "fit.json"], check=True, capture_output=True
-            )
-            seconds.append(perf_counter() - start)
-        edit = timings([programs / "sinew_bench", source, hair, target, "0"], runs)["pose"]
-        print(f"| `{hair.name}` | {median(seconds):.2f} | {edit:.1f} |", flush=True)
+def time_knot_edit(bench: Path, data: Path, runs: int) -> None:
+    groom = data / "grooms/sintel"
+    files = [groom / "head.obj", groom / "guides.obj", data / "heads/lee_perry_smith.obj"]
+    print("\n| Threads | Knot edit of Sintel's guides, ms |\n|--:|--:|")
+    for threads in ("1", "2"):
+        print(f"| {threads} | {timings([bench, *files, threads], runs)['pose']:.1f} |", flush=True)
 
 
 def main() -> None:
@@ -93,7 +83,8 @@ def main() -> None:
             args.json.parent.mkdir(parents=True, exist_ok=True)
             args.json.write_text(json.dumps(rows, indent=2) + "\n")
         if data.is_dir():
-            time_refit(args.build / "bin", data, folder, args.runs)
+            time_knot_edit(args.build / "bin/sinew_bench", data, args.runs)
+            time_commands(args.build / "bin/sinew", data, folder, args.runs)
 
 
 if __name__ == "__main__":
