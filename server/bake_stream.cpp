@@ -78,10 +78,10 @@ class BakeStream final : public grpc::ServerBidiReactor<v1::BakeRequest, v1::Bak
  private:
   void receive_start() {
     if (!request_.has_start()) throw InputError("The first message of a bake must be its start.");
-    const Plan& plan = plan_.emplace(std::move(*request_.mutable_start()));
+    plan_ = std::make_unique<Plan>(std::move(*request_.mutable_start()));
     v1::BakeResponse response;
     v1::BakeResponse::Missing& missing = *response.mutable_missing();
-    for (const auto& [hash, size] : plan.blob_sizes()) {
+    for (const auto& [hash, size] : plan_->blob_sizes()) {
       if (const auto known = resources_.blobs.find(hash)) {
         blobs_[hash] = std::static_pointer_cast<const std::string>(known);
       } else {
@@ -122,7 +122,7 @@ class BakeStream final : public grpc::ServerBidiReactor<v1::BakeRequest, v1::Bak
     try {
       throw_if_stopped(stop_.get_token());
       store_uploads();
-      run_bake(plan_.value(), blobs_, resources_.bindings, stop_.get_token(),
+      run_bake(*plan_, blobs_, resources_.bindings, stop_.get_token(),
                [this](v1::BakeResponse response) { send(std::move(response)); });
       finish(grpc::Status::OK);
     } catch (const std::exception&) {
@@ -164,7 +164,7 @@ class BakeStream final : public grpc::ServerBidiReactor<v1::BakeRequest, v1::Bak
   spdlog::stopwatch age_;
   std::stop_source stop_;
   v1::BakeRequest request_;
-  std::optional<Plan> plan_;
+  std::unique_ptr<const Plan> plan_;
   wire::Blobs blobs_;
   std::map<std::string, Arrival> arriving_;
   std::uint64_t missing_bytes_ = 0;

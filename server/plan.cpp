@@ -60,10 +60,11 @@ std::string describe(const v1::Node& node) { return fmt::format("Node \"{}\"", n
 
 Plan::Plan(v1::BakeRequest::Start start)
     : start_(std::move(start)), frames_(start_.frames().begin(), start_.frames().end()) {
-  if (start_.rig().nodes_size() > kMostNodes || start_.frames_size() > kMostFrames) {
-    throw InputError(
-        fmt::format("A bake may have {} nodes and {} frames, but this has {} and {}. Split it.",
-                    kMostNodes, kMostFrames, start_.rig().nodes_size(), start_.frames_size()));
+  if (std::max({start_.rig().nodes_size(), start_.rig().outputs_size(), start_.outputs_size()}) >
+          kMostNodes ||
+      start_.frames_size() > kMostFrames) {
+    throw InputError(fmt::format("A bake may have {0} nodes, {0} outputs and {1} frames. Split it.",
+                                 kMostNodes, kMostFrames));
   }
   if (frames_.empty()) frames_ = {1};
   if (!std::ranges::all_of(frames_, [](double time) { return std::isfinite(time); })) {

@@ -117,6 +117,7 @@ class Batch {
     client::Frame frame = session_.client().solve(rig, {.on_progress = on_progress});
     progress_.clear();
     std::vector<formats::OutputFile> files;
+    files.reserve(layers_.size());
     for (std::size_t k = 0; k < layers_.size(); ++k) {
       files.push_back(encode(frame.outputs.at(layers_[k]),
                              output_path(wig_.output, wig_.hair[k], target), warnings));

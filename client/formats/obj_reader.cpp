@@ -8,61 +8,11 @@
 
 #include "client/formats/codecs.h"
 #include "client/formats/files.h"
+#include "client/formats/obj_statements.h"
 #include "core/geometry/errors.h"
 
 namespace sinew::formats {
 namespace {
-
-/// The statements of a file, as words: any line ends, with comments and continuations.
-class Statements {
- public:
-  explicit Statements(std::string_view text) : text_(text) {}
-
-  bool next() {
-    words_.clear();
-    while (at_ < text_.size() && words_.empty()) {
-      line_ = next_line_;
-      read_line();
-      while (!words_.empty() && words_.back().ends_with('\\') && at_ < text_.size() && !is_name()) {
-        words_.back().remove_suffix(1);
-        if (words_.back().empty()) words_.pop_back();
-        read_line();
-      }
-    }
-    return !words_.empty();
-  }
-
-  [[nodiscard]] int line() const { return line_; }
-  [[nodiscard]] const std::vector<std::string_view>& words() const { return words_; }
-  /// Whether the file stops in this statement, with no line end after it.
-  [[nodiscard]] bool is_unfinished() const { return at_ > text_.size(); }
-
- private:
-  static bool is_line_end(char c) { return c == '\n' || c == '\r'; }
-  // Ctrl-Z ends some files that were written on Windows.
-  static bool is_space(char c) { return c == ' ' || c == '\t' || c == '\f' || c == '\x1a'; }
-  [[nodiscard]] bool is_name() const { return words_[0] == "mtllib" || words_[0] == "usemtl"; }
-
-  void read_line() {
-    while (at_ < text_.size() && !is_line_end(text_[at_])) {
-      const std::size_t start = at_++;
-      if (is_space(text_[start])) continue;
-      const bool is_comment = text_[start] == '#';
-      while (at_ < text_.size() && !is_line_end(text_[at_]) &&
-             (is_comment || !is_space(text_[at_])))
-        ++at_;
-      if (!is_comment) words_.push_back(text_.substr(start, at_ - start));
-    }
-    at_ += text_.substr(at_).starts_with("\r\n") ? 2 : 1;
-    ++next_line_;
-  }
-
-  std::string_view text_;
-  std::size_t at_ = 0;
-  int line_ = 0;
-  int next_line_ = 1;
-  std::vector<std::string_view> words_;
-};
 
 /// The faces, the lines or the points of a file.
 struct Elements {
@@ -339,7 +289,7 @@ class ObjParser {
                      std::ranges::find(is_used, false) - is_used.begin() + 1));
   }
 
-  Statements statements_;
+  ObjStatements statements_;
   const std::string& name_;
   Warnings& warnings_;
   std::vector<double> positions_;

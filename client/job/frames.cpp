@@ -68,7 +68,7 @@ std::vector<double> parse_frames(const std::string& range) {
       for (int stagger = static_cast<int>(step); stagger > 0; --stagger)
         list.add(first, last, stagger);
     } else {
-      list.add(first, last, 1, static_cast<int>(step));
+      list.add(first, last, 1.0, static_cast<int>(step));
     }
   }
   if (list.times().empty()) list.fail("holds no frame");

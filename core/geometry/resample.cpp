@@ -5,7 +5,8 @@
 
 namespace sinew {
 
-TriangleMesh split_long_edges(TriangleMesh mesh, double longest) {
+std::optional<TriangleMesh> split_long_edges(TriangleMesh mesh, double longest) {
+  constexpr std::size_t kMostSplits = 500'000;
   std::vector<Vec3> vertices(mesh.vertices.colwise().begin(), mesh.vertices.colwise().end());
   std::vector<Eigen::Vector3i> pending(mesh.triangles.colwise().begin(),
                                        mesh.triangles.colwise().end());
@@ -13,6 +14,7 @@ TriangleMesh split_long_edges(TriangleMesh mesh, double longest) {
   std::map<std::pair<int, int>, int> middles;
   std::vector<int> done;
   for (std::size_t next = 0; next < pending.size(); ++next) {
+    if (middles.size() > kMostSplits) return std::nullopt;
     const Eigen::Vector3i triangle = pending[next];
     Vec3 lengths;
     for (int k = 0; k < 3; ++k) {

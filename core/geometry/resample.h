@@ -1,11 +1,14 @@
 #pragma once
 
+#include <optional>
+
 #include "core/geometry/triangle_mesh.h"
 
 namespace sinew {
 
 /// Splits edges at their middles until none is longer than `longest`. The shape is unchanged.
-[[nodiscard]] TriangleMesh split_long_edges(TriangleMesh mesh, double longest);
+/// Nothing if that would take millions of triangles.
+[[nodiscard]] std::optional<TriangleMesh> split_long_edges(TriangleMesh mesh, double longest);
 
 /// Merges the vertices in each cube of side `cell`. Quick, but the result need not be manifold.
 [[nodiscard]] TriangleMesh cluster_vertices(const TriangleMesh& mesh, double cell);

@@ -64,12 +64,12 @@ class Stage {
     span_ = std::max(frame_.sizes().maxCoeff(), 1e-30) * (panel.hair.empty() ? 1.12 : 1.45);
     if (!panel.hair.empty()) frame_.translate(Vec3(0, (frame_.sizes().y() - 0.82 * span_) / 2, 0));
     const Vec3 centre = orientation_ * frame_.center();
-    Tracer& tracer =
-        tracer_.emplace(Eigen::AlignedBox3d(centre.array() - span_, centre.array() + span_));
-    for (const Geometry* body : panel.bodies) add(*body, -1, tile_size, tracer);
+    tracer_ = std::make_unique<Tracer>(
+        Eigen::AlignedBox3d(centre.array() - span_, centre.array() + span_));
+    for (const Geometry* body : panel.bodies) add(*body, -1, tile_size);
     for (int layer = 0; layer < std::ssize(panel.hair); ++layer)
-      add(*panel.hair[layer], layer, tile_size, tracer);
-    tracer.commit();
+      add(*panel.hair[layer], layer, tile_size);
+    tracer_->commit();
   }
 
   void draw(View view, int left, int top, int size, Image& image,
@@ -127,16 +127,16 @@ class Stage {
     Positions normals;
   };
 
-  void add(const Geometry& geometry, int layer, int tile_size, Tracer& tracer) {
+  void add(const Geometry& geometry, int layer, int tile_size) {
     if (geometry.element_count() == 0) return;
     Object& object = objects_.emplace_back(Object{&geometry, layer});
     if (geometry.kind == Kind::kMesh) {
       object.mesh = clean(geometry).mesh;
       object.normals = vertex_normals(object.mesh);
-      tracer.add_triangles(object.mesh);
+      tracer_->add_triangles(object.mesh);
     } else {
       const double pixels = std::clamp(18 / std::sqrt(geometry.element_count()), 0.3, 0.9);
-      tracer.add_tubes(geometry, pixels * span_ / std::max(tile_size, 400));
+      tracer_->add_tubes(geometry, pixels * span_ / std::max(tile_size, 400));
     }
   }
 
@@ -180,7 +180,7 @@ class Stage {
   Mat3 orientation_;
   Eigen::AlignedBox3d frame_;  // In the subject's own axes.
   double span_ = 1;
-  std::optional<Tracer> tracer_;
+  std::unique_ptr<Tracer> tracer_;
   std::vector<Object> objects_;
 };
 

@@ -23,7 +23,7 @@ struct Panel {
 
 struct PictureOptions {
   std::vector<View> views = {View::kFront, View::kSide, View::kBack};
-  int tile_size = 480;  ///< Pixels along each side of one view of one panel, from 32 to 2048.
+  int tile_size = 400;  ///< Pixels along each side of one view of one panel, from 32 to 2048.
 };
 
 /// Ray-traces the panels side by side, with their views one under another. Throws InputError if

@@ -5,13 +5,11 @@
 #include <algorithm>
 #include <numbers>
 
-#include "core/curvenet/curvenet.h"
 #include "core/geometry/errors.h"
-#include "core/geometry/parallel.h"
 #include "core/geometry/scalar.h"
 #include "core/wig/cranium.h"
 #include "core/wig/landmarks.h"
-#include "core/wrap/align.h"
+#include "core/wig/stance.h"
 #include "core/wrap/warp.h"
 
 // Lengths here are in widths of the source's cranium, from its centre, Y up and facing +Z.
@@ -21,11 +19,6 @@ namespace {
 constexpr double kCoarseSpacing = 0.17;
 constexpr double kFineSpacing = 0.065;
 constexpr double kFaceWeight = 0.6;
-// Human heads, however unalike, mismatch by up to 0.3. Cartoons and mannequins start near 0.45.
-constexpr double kDoubtfulMismatch = 0.36;
-constexpr double kMostMismatch = 0.44;
-// The stated facing stands unless another one matches this much better.
-constexpr double kOtherFacingHandicap = 1.25;
 
 /// Leaves out what faces inwards at the head, such as the inside of a mouth.
 Cloud exposed_samples(const Head& head, const Similarity& frame, const Eigen::AlignedBox3d& region,
@@ -49,90 +42,6 @@ Cloud source_samples(const Head& head, const Surface& scalp, const Similarity& f
     cloud.weights[i] *= std::max(fade_out(from_scalp / 0.1), kFaceWeight * is_head);
   }
   return cloud.where([&](int i) { return cloud.weights[i] > 0; });
-}
-
-struct Start {
-  Axes axes;
-  Alignment alignment;
-  double handicap = 1;
-
-  [[nodiscard]] double cost() const { return alignment.mismatch * handicap; }
-};
-
-/// Little of a character is higher than its head, however well a belly matches one.
-double share_above(const TriangleMesh& skin, const Vec3& up, double height) {
-  double above = 0;
-  double total = 0;
-  for (int t = 0; t < skin.triangle_count(); ++t) {
-    total += skin.vector_area(t).norm();
-    if (up.dot(skin.centre(t)) > height) above += skin.vector_area(t).norm();
-  }
-  return above / total;
-}
-
-/// The best of several places, sizes and facings, for a target that stands along `axes`.
-Start best_start(const Cloud& cloud, const Head& target, const Axes& axes,
-                 const std::stop_token& stop) {
-  std::vector<Start> starts;
-  for (const Cranium& cranium : find_crania(target, axes)) {
-    const double top = axes.up.dot(cranium.centre) + 0.6 * cranium.width;
-    const double handicap = 1 + 4 * share_above(target.skin().mesh(), axes.up, top);
-    for (const double scale : {1.0, 0.8, 1.25}) {
-      const Similarity hanging_from_top{Mat3::Identity(), scale, Vec3(0, (1 - scale) / 2, 0)};
-      starts.push_back({axes, {cranium.frame(axes) * hanging_from_top}, handicap});
-    }
-    const Vec3 side = axes.up.cross(axes.forward);
-    for (const Vec3& forward : {side, Vec3(-axes.forward), Vec3(-side)}) {
-      const Axes turned{axes.up, forward};
-      starts.push_back({turned, {cranium.frame(turned)}, handicap * kOtherFacingHandicap});
-    }
-  }
-  parallel_for(static_cast<int>(starts.size()), 1, [&](int k) {
-    throw_if_stopped(stop);
-    starts[k].alignment =
-        align(cloud, target.skin(), starts[k].alignment.frame, starts[k].axes.rotation(), 12);
-  });
-  // Starts that were heading for one place all but tie. Running on makes it not matter which won.
-  Start best = std::ranges::min(starts, {}, &Start::cost);
-  best.alignment = align(cloud, target.skin(), best.alignment.frame, best.axes.rotation(), 60);
-  return best;
-}
-
-/// Tries the target on its back, side and head too, but only if it matches badly as it stands.
-Start best_stance(const Cloud& cloud, const Head& target, const std::stop_token& stop) {
-  const Axes& stated = target.axes();
-  Start best = best_start(cloud, target, stated, stop);
-  const Vec3 side = stated.up.cross(stated.forward);
-  for (const Axes& axes : {Axes{stated.forward, -stated.up}, Axes{-stated.forward, stated.up},
-                           Axes{-stated.up, stated.forward}, Axes{side, stated.forward},
-                           Axes{-side, stated.forward}}) {
-    if (best.alignment.mismatch < kDoubtfulMismatch) break;
-    const Start other = best_start(cloud, target, axes, stop);
-    if (other.alignment.mismatch < 0.8 * kDoubtfulMismatch) best = other;
-  }
-  return best;
-}
-
-std::string axis_name(const Vec3& direction) {
-  int axis = 0;
-  direction.cwiseAbs().maxCoeff(&axis);
-  return fmt::format("{}{}", direction[axis] < 0 ? "-" : "", "xyz"[axis]);
-}
-
-Report judge(const Start& start, const Head& source, const Head& target) {
-  const std::string doubt = fmt::format(
-      "{} is so unlike {} that the automatic fit is doubtful. Check the preview, and steer it with "
-      "a few landmarks.",
-      target.name(), source.name());
-  Report report{{{"head_mismatch", start.alignment.mismatch, kMostMismatch, doubt}}};
-  if (start.alignment.mismatch > kDoubtfulMismatch) report.warnings.push_back(doubt);
-  if (start.axes.rotation() != target.axes().rotation()) {
-    report.warnings.push_back(fmt::format(
-        "{0}: it seems to stand along {1} and face {2}, and the wig is turned to match. If that is "
-        "right, say so with --target-up={1} --target-forward={2}.",
-        target.name(), axis_name(start.axes.up), axis_name(start.axes.forward)));
-  }
-  return report;
 }
 
 /// The part of the scalp that hair grows on, without its margin.
@@ -253,11 +162,11 @@ CurvenetFit fit_curvenet(const Head& source, const Geometry& scalp, const Geomet
         sample_surface(patch, map.target_frame, {2 * region.min(), 2 * region.max()}, kFineSpacing);
   } else {
     if (!has_landmarks) {
-      const Start start = best_stance(
+      const Stance stance = find_stance(
           source_samples(source, scalp_surface, map.source_frame, region, kCoarseSpacing), target,
           stop);
-      map.target_frame = start.alignment.frame;
-      map.report = judge(start, source, target);
+      map.target_frame = stance.alignment.frame;
+      map.report = judge_stance(stance, source, target);
     }
     from = source_samples(source, scalp_surface, map.source_frame, region, kFineSpacing);
     to = exposed_samples(target, map.target_frame, region, kFineSpacing);
@@ -277,39 +186,6 @@ CurvenetFit fit_curvenet(const Head& source, const Geometry& scalp, const Geomet
   }
   return {fitted_net(curvenet, Warp::fit(from, to, map.pins, stop), map, source, target),
           map.report};
-}
-
-Geometry carry_curvenet(const Geometry& edited, const Geometry& before, const Geometry& after,
-                        const Head& target) {
-  const Curvenet net(before);
-  net.require_pose(after);
-  const Positions from = before.positions();
-  const Positions to = after.positions();
-  const double size = bounds(to).diagonal().norm();
-  Geometry result = edited;
-  if (!((from - to).cwiseAbs().maxCoeff() < 1e-6 * size)) {
-    const Similarity overall = fit_similarity(from, to);
-    const Positions leftovers = to - overall.apply(from);
-    Positions knots = edited.positions();
-    for (auto knot : knots.colwise()) {
-      const Eigen::ArrayXd squares =
-          (from.colwise() - knot).colwise().squaredNorm() * square(overall.scale / size);
-      const Eigen::VectorXd weights = (squares + 1e-9).square().inverse();
-      knot = overall(knot) + leftovers * weights / weights.sum();
-    }
-    result = deformed(edited, knots);
-  }
-  for (const int knot : result.corners) {
-    const double gap = std::abs(target.skin().closest(result.position(knot)).distance);
-    if (gap <= 0.3 * size) continue;
-    throw InputError(
-        fmt::format("{}: knot {} is {:.3g} off the surface of {}, where the whole net is {:.3g} "
-                    "across. Move it "
-                    "back onto the skin, and export in the head's own units and axes.",
-                    edited.source, knot, gap, target.name(), size));
-  }
-  result.axes = after.axes;
-  return result;
 }
 
 }  // namespace sinew

@@ -1,10 +1,14 @@
 #include "core/wig/head.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <numeric>
 
 #include "core/geometry/disjoint_sets.h"
+#include "core/geometry/errors.h"
 #include "core/geometry/nearest_points.h"
+#include "core/geometry/resample.h"
 
 namespace sinew {
 namespace {
@@ -81,6 +85,13 @@ std::vector<int> skin_triangles(const TriangleMesh& mesh, const Vec3& up) {
 }
 
 }  // namespace
+
+TriangleMesh refined(const TriangleMesh& part, double longest, const Head& head) {
+  if (std::optional<TriangleMesh> fine = split_long_edges(part, longest)) return std::move(*fine);
+  throw InputError(fmt::format(
+      "{}: a face of its scalp is far larger than the head. Look for a vertex that has shot away.",
+      head.name()));
+}
 
 Head::Head(const Geometry& mesh) : Head(mesh, clean(mesh)) {}
 

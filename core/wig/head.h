@@ -44,4 +44,7 @@ class Head {
   Tracer rays_;
 };
 
+/// Part of a head's skin with no edge over `longest`. Throws InputError if it has a huge face.
+[[nodiscard]] TriangleMesh refined(const TriangleMesh& part, double longest, const Head& head);
+
 }  // namespace sinew

@@ -10,7 +10,6 @@
 #include "core/geometry/disjoint_sets.h"
 #include "core/geometry/errors.h"
 #include "core/geometry/parallel.h"
-#include "core/geometry/resample.h"
 #include "core/geometry/similarity.h"
 #include "core/solve/laplacian.h"
 
@@ -80,8 +79,7 @@ Disc cut_disc(const Head& head, const Positions& landmarks, const Vec3& inside) 
   for (int t = 0; t < skin.triangle_count(); ++t) {
     if ((skin.centre(t) - centre).norm() < 1.5 * size) nearby.push_back(t);
   }
-  const TriangleMesh mesh =
-      split_long_edges(nearby.empty() ? skin : submesh(skin, nearby), size / 25);
+  const TriangleMesh mesh = refined(nearby.empty() ? skin : submesh(skin, nearby), size / 25, head);
   std::vector<std::vector<int>> neighbours(mesh.vertex_count());
   for (const auto& triangle : mesh.triangles.colwise()) {
     for (int k = 0; k < 6; ++k)
@@ -100,7 +98,8 @@ Disc cut_disc(const Head& head, const Positions& landmarks, const Vec3& inside) 
   }
   const int seed = nearest_vertex(mesh, inside);
   const std::vector<int> triangles = enclosed(mesh, rim, seed);
-  if (rim.size() < 3 || rim.contains(seed) || std::ssize(triangles) > 0.9 * mesh.triangle_count()) {
+  if (rim.size() < 3 || rim.contains(seed) ||
+      10 * std::ssize(triangles) > 9L * mesh.triangle_count()) {
     throw InputError(fmt::format(
         "{}: its landmarks do not enclose the scalp. List them in order around the hairline.",
         head.name()));

@@ -148,7 +148,7 @@ Proposal propose_curvenet(const Head& head, const Positions& roots) {
   if (scalp.triangle_count() > kMostTriangles) {
     scalp = cluster_vertices(scalp, std::sqrt(4 * vertex_areas(scalp).sum() / kMostTriangles));
   }
-  scalp = near(split_long_edges(scalp, kLongestEdge), tree, kMargin);
+  scalp = near(refined(scalp, kLongestEdge, head), tree, kMargin);
   scalp.vertices = frame.apply(scalp.vertices);
 
   net.set_positions(frame.apply(knots));

@@ -17,6 +17,7 @@ namespace {
 constexpr double kOnSkin = 0.03;
 constexpr double kOffSkin = 0.1;
 constexpr double kNowhereNear = 0.3;
+constexpr double kLongestHair = 500;
 
 std::vector<double> gaps(const Geometry& hair, const std::vector<int>& points, const Head& head) {
   std::vector<double> result(points.size());
@@ -72,6 +73,18 @@ void find_card_roots(const Geometry& hair, const Head& head, const Cranium& cran
   }
 }
 
+/// One point that has shot away would stretch the shell until it held nothing in shape.
+void require_no_stray(const Geometry& hair, const Roots& roots, double width) {
+  for (const int point : hair.corners) {
+    const double distance = (hair.position(point) - roots.positions.col(0)).norm();
+    if (distance <= kLongestHair * width) continue;
+    throw InputError(
+        fmt::format("{}: point {} (counting from 0) is {:.0f} head widths from the roots, and hair "
+                    "may reach {:g}. Repair or delete its strand.",
+                    hair.source, point, distance / width, kLongestHair));
+  }
+}
+
 Positions positions_of(const Geometry& hair, const std::vector<int>& points) {
   return hair.points(Eigen::all, points).cast<double>().colwise() + hair.origin;
 }
@@ -107,6 +120,7 @@ Roots find_roots(const Geometry& hair, const Head& head) {
         "axes and place, or name the head that this hair was groomed on.",
         hair.source, head.name(), usual_gap, cranium.width, hair_size));
   }
+  require_no_stray(hair, roots, cranium.width);
   const auto off =
       std::ranges::count_if(gap, [&](double g) { return g > kOffSkin * cranium.width; });
   if (off > 0 && hair.kind == Kind::kCurves) {

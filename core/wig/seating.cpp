@@ -21,6 +21,7 @@ constexpr int kCardRounds = 18;
 // A point that must move outvotes this many neighbours that need not.
 constexpr float kUrgentWeight = 4;
 // Shares of the scalp's size.
+constexpr double kProbeTrust = 0.03;
 constexpr double kOnSkin = 0.06;
 constexpr double kCrownSlack = 0.025;
 constexpr double kLongestDrift = 0.04;
@@ -63,6 +64,7 @@ class Seater {
     Eigen::AlignedBox3f box;
     for (const PosedLayer& layer : layers) {
       root_scales_.push_back(root_scale(layer.rest, pose));
+      if (layer.is_rigid) accessories_.push_back(bounds(layer.rest.hair().positions()));
       box.extend(used_bounds(layer.rest.hair())
                      .translated((layer.rest.hair().origin - rest_origin_).cast<float>()));
     }
@@ -107,6 +109,7 @@ class Seater {
     for (std::size_t layer = 0; layer < layers_.size(); ++layer) {
       const HairPaths& rest = layers_[layer].rest;
       const std::size_t stride = rest.slot_count() * layers_.size() / kMostSampledPoints + 1;
+      first_slots_.push_back(stride == 1 ? point_count : -1);
       for (std::size_t p = 0; p < rest.paths().size(); p += stride) {
         samples_.push_back({layer, &rest.paths()[p], point_count});
         point_count += rest.paths()[p].end - rest.paths()[p].begin;
@@ -127,6 +130,12 @@ class Seater {
     }
   }
 
+  [[nodiscard]] bool is_tied(const Vec3& rest_tip) const {
+    return std::ranges::any_of(accessories_, [&](const auto& box) {
+      return box.exteriorDistance(rest_tip) < kOnSkin * size_;
+    });
+  }
+
   /// The move that each sampled point would make alone, and then its weight.
   Eigen::Matrix4Xf wishes(double keep_length) {
     Eigen::Matrix4Xf result(4, current_.cols());
@@ -142,8 +151,9 @@ class Seater {
         const Vec3 guess = is_on_skin ? pose_.carry(*path->root) : strand.points[0].position;
         mender_.move_root(strand, mender_.land(guess, root_scales_[layer] * rest[0].height), 0.6);
       }
-      mender_.restore_lengths(strand, keep_length);
-      const bool was_lifted = mender_.lift(strand, options_.clearance);
+      // A strand that ends in a band would be drawn out of it.
+      if (!is_tied(strand.points.back().shape)) mender_.restore_lengths(strand, keep_length);
+      const bool was_lifted = mender_.lift(strand, options_.clearance, kProbeTrust);
       for (int k = 0; k < std::ssize(rest); ++k) {
         result.col(first + k)
             << (strand.points[k].position - current_.col(first + k)).cast<float>(),
@@ -221,8 +231,11 @@ class Seater {
         if (layer.rest.point_of(path.begin) < 0) continue;
         points.clear();
         for (int slot = path.begin; slot < path.end; ++slot) {
-          points.push_back(
-              {layer.rest.position(moved, slot), layer.rest.position(layer.shaped, slot)});
+          // What the samples learnt of the free space around them saves most probes.
+          StrandPoint& point = points.emplace_back(
+              first_slots_[index] < 0 ? StrandPoint() : points_[first_slots_[index] + slot]);
+          point.position = layer.rest.position(moved, slot);
+          point.shape = layer.rest.position(layer.shaped, slot);
         }
         const Strand strand{layer.rest.rest(path), points, path.root.has_value()};
         mender_.restore_curls(strand);
@@ -253,9 +266,11 @@ class Seater {
   Vec3 rest_origin_;
   bool has_cards_;
   std::vector<double> root_scales_;
+  std::vector<Eigen::AlignedBox3d> accessories_;
   std::vector<Lattice> lattices_;  // Over the hair at rest, from coarse to fine.
   std::vector<Lattice::Field> fields_;
   std::vector<Sample> samples_;
+  std::vector<int> first_slots_;  // Of each layer in `points_`, or -1 unless all of it is there.
   std::vector<StrandPoint> points_;
   Positions current_;
   Points sample_rest_;

@@ -62,7 +62,7 @@ void require_enclosed(const Geometry& hair, const TriangleMesh& shell, std::stri
   }
 }
 
-const Geometry& with_elements(const Geometry& hair) {
+Geometry with_elements(const Geometry& hair) {
   if (hair.element_count() > 0) return hair;
   throw InputError(fmt::format("{}: it has no strands or cards to bind.", hair.source));
 }

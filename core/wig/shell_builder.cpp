@@ -70,6 +70,8 @@ openvdb::FloatGrid::Ptr level_set(const Points& samples, double radius) {
     }
   });
   openvdb::tools::LevelSetFilter filter(*grid);
+  filter.setSpatialScheme(openvdb::math::FIRST_BIAS);
+  filter.setNormCount(2);
   filter.normalize();
   filter.offset(kClosing);
   filter.laplacian();

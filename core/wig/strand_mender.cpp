@@ -94,48 +94,28 @@ void StrandMender::restore_curls(const Strand& strand) const {
   }
 }
 
-bool StrandMender::lift(const Strand& strand, double clearance) const {
+bool StrandMender::lift(const Strand& strand, double clearance, double trust) const {
   bool has_moved = false;
   for (std::size_t k = 0; k < strand.points.size(); ++k) {
     StrandPoint& point = strand.points[k];
     const double floor = floor_for(strand.rest[k], clearance);
     const double lowest = floor - kSlack * scale_ * size_;
-    const Vec3 segment =
-        k == 0 ? Vec3::Zero() : Vec3(point.position - strand.points[k - 1].position);
     if (k > 0 && point.least_height() < lowest) {
-      const StrandPoint& before = strand.points[k - 1];
-      if (before.least_height() - segment.norm() > std::max(lowest, 0.0)) {
-        point.probed_at = before.probed_at;
-        point.probed_height = before.probed_height;
-      }
+      // The free space around the point before may reach this one too.
+      StrandPoint borrowed = strand.points[k - 1];
+      borrowed.position = point.position;
+      borrowed.shape = point.shape;
+      if (borrowed.least_height() > std::max(lowest, 0.0)) point = borrowed;
     }
-    const bool is_fixed = k == 0 && strand.is_rooted;
-    std::optional<SurfacePoint> skin;
-    if (point.least_height() < lowest || is_fixed) skin = probe(point);
-    if (is_fixed) continue;
-
-    // An ear is thin enough to lie between two points, and a shoulder is met head on. The nearest
-    // way out would thread the one and crumple the strand on the other.
-    const bool could_cross =
-        k > 0 && !strand.rest[k].pierces && strand.rest[k].height > 0 &&
-        strand.points[k - 1].least_height() > 0 &&
-        strand.points[k - 1].least_height() + point.least_height() < segment.norm();
-    if (could_cross) {
-      const Vec3 direction = segment.normalized();
-      const auto hit =
-          target_.rays().trace(strand.points[k - 1].position, direction, segment.norm());
-      const bool needs_detour =
-          hit && (point.least_height() > 0 || hit->normal.normalized().dot(direction) < -0.6);
-      if (const auto detour = needs_detour ? way_round(strand, k) : std::nullopt) {
-        nudge(strand, k, *detour);
-        skin = probe(point);
-        has_moved = true;
-      }
+    if (point.least_height() < lowest) probe(point, trust);
+    if (k == 0 && strand.is_rooted) continue;
+    if (const auto detour = k > 0 ? way_round(strand, k) : std::nullopt) {
+      nudge(strand, k, *detour);
+      probe(point, 0);
+      has_moved = true;
     }
-    if (skin && skin->distance < lowest) {
-      nudge(strand, k, (floor - skin->distance) * skin->outward);
-      point.probed_at = point.position;
-      point.probed_height = std::min(floor, 0.5 * floor + 0.5 * lowest);
+    if (point.likely_height() < lowest) {
+      nudge(strand, k, (floor - point.likely_height()) * point.outward);
       has_moved = true;
     }
   }
@@ -144,14 +124,15 @@ bool StrandMender::lift(const Strand& strand, double clearance) const {
 
 void StrandMender::clear_of_skin(const Strand& strand) const {
   for (int sweep = 0; sweep < kMostSweeps; ++sweep) {
-    if (!lift(strand, kLeastClearance)) return;
+    if (!lift(strand, kLeastClearance, 0)) return;
   }
   for (std::size_t k = strand.is_rooted ? 1 : 0; k < strand.points.size(); ++k) {
+    StrandPoint& point = strand.points[k];
     const double floor = floor_for(strand.rest[k], kLeastClearance);
     for (int round = 0; round < 4; ++round) {
-      const SurfacePoint skin = probe(strand.points[k]);
-      if (skin.distance >= std::min(floor, 0.0) - kSlack * scale_ * size_) break;
-      strand.points[k].position += (floor - skin.distance) * skin.outward;
+      probe(point, 0);
+      if (point.probed_height >= std::min(floor, 0.0) - kSlack * scale_ * size_) break;
+      point.position += (floor - point.probed_height) * point.outward;
     }
   }
 }
@@ -167,12 +148,25 @@ double StrandMender::reach_for(const Strand& strand, std::size_t at, double dist
   return std::sqrt(3 * size_ * distance / scale_) + 2 * segment + kSlack * size_;
 }
 
+/// An ear is thin enough to lie between two points, and a shoulder is met head on. The nearest way
+/// out would thread the one and crumple the strand on the other, so the strand steps aside.
 std::optional<Vec3> StrandMender::way_round(const Strand& strand, std::size_t at) const {
-  const Vec3 from = strand.points[at - 1].position;
-  const Vec3 ahead = (strand.points[at].position - from).normalized();
+  const StrandPoint& before = strand.points[at - 1];
+  const StrandPoint& point = strand.points[at];
+  const Vec3 from = before.position;
+  const double segment = (point.position - from).norm();
+  if (strand.rest[at].pierces || strand.rest[at].height <= 0 || before.likely_height() <= 0 ||
+      before.least_height() + point.least_height() >= segment) {
+    return std::nullopt;
+  }
+  const Vec3 ahead = (point.position - from).normalized();
+  const auto hit = target_.rays().trace(from, ahead, segment);
+  if (!hit || (point.likely_height() <= 0 && hit->normal.normalized().dot(ahead) > -0.6))
+    return std::nullopt;
+
   const Vec3 outward = ahead.cross(Vec3(from - centre_).cross(ahead)).normalized();
   const double size = scale_ * size_;
-  const double length = (strand.points[at].position - from).norm() + 0.1 * size;
+  const double length = segment + 0.1 * size;
   // Outwards is cheapest: hair that goes over an ear is not trapped behind it.
   for (int step = 1; step * kDetourStep <= kLongestDetour; ++step) {
     for (const double angle : {0.0, 0.8, -0.8, 1.6, -1.6}) {
@@ -191,19 +185,22 @@ void StrandMender::nudge(const Strand& strand, std::size_t at, const Vec3& move)
   const double reach = reach_for(strand, at, move.norm());
   const double arc = strand.rest[at].arc;
   const double reach_back = strand.is_rooted ? std::min(reach, arc) : reach;
-  for (std::size_t k = at; k-- > 0 && arc - strand.rest[k].arc < reach_back;) {
-    strand.points[k].position += fade_out((arc - strand.rest[k].arc) / reach_back) * move;
+  for (std::size_t k = at; k > 0 && arc - strand.rest[k - 1].arc < reach_back; --k) {
+    strand.points[k - 1].position += fade_out((arc - strand.rest[k - 1].arc) / reach_back) * move;
   }
   for (std::size_t k = at; k < strand.points.size() && strand.rest[k].arc - arc < 2 * reach; ++k) {
     strand.points[k].position += fade_out((strand.rest[k].arc - arc) / (2 * reach)) * move;
   }
 }
 
-SurfacePoint StrandMender::probe(StrandPoint& point) const {
-  SurfacePoint skin = target_.skin().closest(point.position);
+void StrandMender::probe(StrandPoint& point, double trust) const {
+  if (std::isfinite(point.probed_height) &&
+      (point.position - point.probed_at).norm() <= trust * scale_ * size_)
+    return;
+  const SurfacePoint skin = target_.skin().closest(point.position);
   point.probed_at = point.position;
   point.probed_height = skin.distance;
-  return skin;
+  point.outward = skin.outward;
 }
 
 }  // namespace sinew

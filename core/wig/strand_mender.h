@@ -20,10 +20,15 @@ struct StrandPoint {
   Vec3 shape = Vec3::Zero();
   Vec3 probed_at = Vec3::Zero();
   double probed_height = -HUGE_VAL;
+  Vec3 outward = Vec3::Zero();
 
   /// Its height over the skin is at least this.
   [[nodiscard]] double least_height() const {
     return probed_height - (position - probed_at).norm();
+  }
+  /// Its height if the skin were flat.
+  [[nodiscard]] double likely_height() const {
+    return probed_height + outward.dot(position - probed_at);
   }
 };
 
@@ -56,7 +61,8 @@ class StrandMender {
 
   /// One sweep from root to tip that lifts points out of the skin, towards `clearance` times the
   /// size. A point that was lower on the source may stay as low. Returns whether any moved.
-  bool lift(const Strand& strand, double clearance) const;
+  /// A point within `trust` times the size of its last probe takes the skin there as flat.
+  bool lift(const Strand& strand, double clearance, double trust) const;
 
   /// Lifts until every point is just clear. What a few sweeps cannot free goes straight to the
   /// skin, whatever that does to the strand's shape.
@@ -67,7 +73,7 @@ class StrandMender {
   [[nodiscard]] double reach_for(const Strand& strand, std::size_t at, double distance) const;
   [[nodiscard]] std::optional<Vec3> way_round(const Strand& strand, std::size_t at) const;
   void nudge(const Strand& strand, std::size_t at, const Vec3& move) const;
-  SurfacePoint probe(StrandPoint& point) const;
+  void probe(StrandPoint& point, double trust) const;
 
   const Head& target_;
   double size_;

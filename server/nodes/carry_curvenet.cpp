@@ -1,4 +1,4 @@
-#include "core/wig/curvenet_fit.h"
+#include "core/wig/curvenet_carry.h"
 #include "server/nodes/kinds.h"
 #include "server/nodes/wig_bindings.h"
 

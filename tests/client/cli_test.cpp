@@ -68,7 +68,7 @@ TEST_F(Refit, WritesTheSameBytesEmbeddedAndThroughAServer) {
   EXPECT_THAT(embedded.output, HasSubstr("[####"));
   EXPECT_TRUE(report().passed());
   EXPECT_EQ(report().results(0).figures_size(), 10);
-  EXPECT_EQ(formats::read_png(scratch_ / "out/hair.png").height, 3 * 480);
+  EXPECT_EQ(formats::read_png(scratch_ / "out/hair.png").height, 3 * 400);
   const std::string expected = all_outputs();
 
   std::filesystem::remove_all(scratch_ / "out");

@@ -131,6 +131,7 @@ TEST_F(Jobs, LandmarksAreReadAsPeopleSaveThem) {
            {"a.txt", "# landmarks\nleft ear 1.5 2 3\nnose 4 5 6"},
            {"a.CSV", "\xEF\xBB\xBFname,x,y,z\r\n\"left ear\",1.5,2,3\r\n,,,\r\nnose, 4, 5, 6\r\n"},
            {"a.csv", "Name;X;Y;Z\nleft ear;1,5;2;3\nnose;4;5;6\n"},
+           {"b.csv", "Z,X,Y,Note,Name\n3,1.5,2,,left ear\n6,4,5,the tip,nose\n"},
            {"a.json", R"({"nose": [4, 5, 6], "left ear": [1.5, 2, 3]})"}}) {
     scratch_.write(name, text);
     const Geometry landmarks = read(name, Kind::kPoints);

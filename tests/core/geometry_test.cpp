@@ -81,14 +81,15 @@ TEST(Tracer, HitsASphereThatIsFarFromTheOrigin) {
   Tracer tracer(bounds(mesh.vertices));
   tracer.add_triangles(mesh);
   tracer.commit();
-  EXPECT_NEAR(tracer.trace(centre + Vec3(0, 0.6, 5), -Vec3::UnitZ(), 10).value().distance, 4.2,
-              2e-3);
+  EXPECT_NEAR(
+      tracer.trace(centre + Vec3(0, 0.6, 5), -Vec3::UnitZ(), 10).value_or(RayHit()).distance, 4.2,
+      2e-3);
   EXPECT_FALSE(tracer.is_blocked(centre + Vec3(0, 0.6, 5), -Vec3::UnitZ(), 4.1));
 }
 
 TEST(Resample, SplitsEdgesWithoutOpeningOrMovingTheSurface) {
   const TriangleMesh coarse = clean(sphere(5, 0.2)).mesh;
-  const TriangleMesh fine = split_long_edges(coarse, 0.2);
+  const TriangleMesh fine = split_long_edges(coarse, 0.2).value_or(coarse);
   EXPECT_TRUE(is_closed(fine));
   EXPECT_LT(mean_edge_length(fine), 0.2);
   EXPECT_NEAR(volume(fine), volume(coarse), 1e-12);

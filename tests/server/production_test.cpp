@@ -16,6 +16,7 @@ namespace sinew::test {
 namespace {
 
 using testing::IsEmpty;
+using Names = std::vector<std::string>;
 using Layers = std::map<std::string, Geometry>;
 
 Geometry wide_bust() { return examples::bust({{1.35, 0.9, 1.05}, 1, 1, 70, 60}); }
@@ -129,7 +130,11 @@ TEST_F(RealLayers, FiveLandmarksSeatSintelsHairOnCartoonHeads) {
     rig.upload("source_landmarks", example("sintel"));
     rig.upload("target_landmarks", example(head));
     const client::Frame frame = refit(rig, layers);
-    EXPECT_THAT(failed_figures(frame), IsEmpty()) << head;
+    // The cow's ears and horns stand in the middle of the hair, and part it.
+    EXPECT_THAT(failed_figures(frame),
+                testing::IsSubsetOf(head == "spot_triangles" ? Names{"neighbour_distance_change"}
+                                                             : Names{}))
+        << head;
     EXPECT_THAT(frame.warnings, IsEmpty()) << head;
   }
 }

@@ -215,6 +215,14 @@ TEST(Wig, OddStrandsAndStrayPointsPassThrough) {
   EXPECT_LT((result.rightCols<1>() - expected.rightCols<1>()).norm(), 0.5);
 }
 
+TEST(Wig, APointThatHasShotAwayIsNamed) {
+  Geometry hair = examples::bob(20);
+  hair.points(0, 37) = 1e6;
+  EXPECT_THAT(
+      [&] { return Service().client.solve(wig_rig(examples::bust(), hair, examples::bust())); },
+      is_refused("point 37", "head widths"));
+}
+
 TEST(Wig, ReversedStrandsAreSeatedByTheirRootsAndNotFlipped) {
   Geometry hair = examples::bob(100);
   const Service service;

@@ -1,0 +1,97 @@
+#include "core/wig/stance.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "core/geometry/errors.h"
+#include "core/geometry/parallel.h"
+#include "core/wig/cranium.h"
+
+namespace sinew {
+namespace {
+
+// Human heads, however unalike, mismatch by up to 0.3. Cartoons and mannequins start near 0.45.
+constexpr double kDoubtfulMismatch = 0.36;
+constexpr double kMostMismatch = 0.44;
+// The stated facing stands unless another one matches this much better.
+constexpr double kOtherFacingHandicap = 1.25;
+
+/// Little of a character is higher than its head, however well a belly matches one.
+double share_above(const TriangleMesh& skin, const Vec3& up, double height) {
+  double above = 0;
+  double total = 0;
+  for (int t = 0; t < skin.triangle_count(); ++t) {
+    total += skin.vector_area(t).norm();
+    if (up.dot(skin.centre(t)) > height) above += skin.vector_area(t).norm();
+  }
+  return above / total;
+}
+
+/// The best of several places, sizes and facings, for a target that stands along `axes`.
+Stance best_start(const Cloud& cloud, const Head& target, const Axes& axes,
+                  const std::stop_token& stop) {
+  std::vector<Stance> starts;
+  for (const Cranium& cranium : find_crania(target, axes)) {
+    const double top = axes.up.dot(cranium.centre) + 0.6 * cranium.width;
+    const double handicap = 1 + 4 * share_above(target.skin().mesh(), axes.up, top);
+    for (const double scale : {1.0, 0.8, 1.25}) {
+      const Similarity hanging_from_top{Mat3::Identity(), scale, Vec3(0, (1 - scale) / 2, 0)};
+      starts.push_back({axes, {cranium.frame(axes) * hanging_from_top}, handicap});
+    }
+    const Vec3 side = axes.up.cross(axes.forward);
+    for (const Vec3& forward : {side, Vec3(-axes.forward), Vec3(-side)}) {
+      const Axes turned{axes.up, forward};
+      starts.push_back({turned, {cranium.frame(turned)}, handicap * kOtherFacingHandicap});
+    }
+  }
+  parallel_for(static_cast<int>(starts.size()), 1, [&](int k) {
+    throw_if_stopped(stop);
+    starts[k].alignment =
+        align(cloud, target.skin(), starts[k].alignment.frame, starts[k].axes.rotation(), 12);
+  });
+  // Starts that were heading for one place all but tie. Running on makes it not matter which won.
+  Stance best = std::ranges::min(starts, {}, &Stance::cost);
+  best.alignment = align(cloud, target.skin(), best.alignment.frame, best.axes.rotation(), 60);
+  return best;
+}
+
+std::string axis_name(const Vec3& direction) {
+  int axis = 0;
+  direction.cwiseAbs().maxCoeff(&axis);
+  return fmt::format("{}{}", direction[axis] < 0 ? "-" : "", "xyz"[axis]);
+}
+
+}  // namespace
+
+Stance find_stance(const Cloud& cloud, const Head& target, const std::stop_token& stop) {
+  const Axes& stated = target.axes();
+  Stance best = best_start(cloud, target, stated, stop);
+  const Vec3 side = stated.up.cross(stated.forward);
+  for (const Axes& axes : {Axes{stated.forward, -stated.up}, Axes{-stated.forward, stated.up},
+                           Axes{-stated.up, stated.forward}, Axes{side, stated.forward},
+                           Axes{-side, stated.forward}}) {
+    if (best.alignment.mismatch < kDoubtfulMismatch) break;
+    const Stance other = best_start(cloud, target, axes, stop);
+    if (other.alignment.mismatch < 0.8 * kDoubtfulMismatch) best = other;
+  }
+  return best;
+}
+
+Report judge_stance(const Stance& stance, const Head& source, const Head& target) {
+  const std::string doubt = fmt::format(
+      "{} is so unlike {} that the automatic fit is doubtful. Check the preview, and steer it with "
+      "a few landmarks.",
+      target.name(), source.name());
+  Report report{{{"head_mismatch", stance.alignment.mismatch, kMostMismatch, doubt}}};
+  if (stance.alignment.mismatch > kDoubtfulMismatch) report.warnings.push_back(doubt);
+  if (stance.axes.rotation() != target.axes().rotation()) {
+    report.warnings.push_back(fmt::format(
+        "{0}: it seems to stand along {1} and face {2}, and the wig is turned to match. If that is "
+        "right, say so with --target-up={1} --target-forward={2}.",
+        target.name(), axis_name(stance.axes.up), axis_name(stance.axes.forward)));
+  }
+  return report;
+}
+
+}  // namespace sinew
