@@ -1,0 +1,199 @@
+#include "core/wrap/affine_wrap.h"
+
+#include <Eigen/Eigenvalues>
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+#include <vector>
+
+#include "core/geometry/parallel.h"
+#include "core/wrap/affine_rounds.h"
+
+namespace sinew {
+namespace {
+
+constexpr int kFewSamples = 200;
+constexpr int kManySamples = 1200;
+constexpr int kSpreadTurns = 48;
+constexpr int kFinalists = 5;
+constexpr double kSameMismatch = 0.002;
+
+using Placements = std::vector<AffinePlacement>;
+
+AffinePlacement placed(const Similarity& similarity) { return {to_affine(similarity)}; }
+
+double turn_degrees(const AffinePlacement& placement) {
+  return rotation_degrees(nearest_rotation(placement.map.linear()));
+}
+
+/// Lower is better. A turn away from upright must earn its place, the more so between unlike
+/// shapes.
+double cost(const AffinePlacement& placement) {
+  const double turn = turn_degrees(placement) / 180;
+  return placement.mismatch * (1 + 0.3 * std::min(1.0, 2 * turn)) + kSameMismatch * turn;
+}
+
+bool are_alike(const AffinePlacement& a, const AffinePlacement& b) {
+  return (a.map.matrix() - b.map.matrix()).norm() < 0.2 * a.map.linear().norm();
+}
+
+Mat3 principal_axes(const UnitSurface& unit) {
+  const Mat3 axes = Eigen::SelfAdjointEigenSolver<Mat3>(unit.covariance).eigenvectors();
+  return axes.determinant() * axes;
+}
+
+/// Upright: centred, left where it is, and at other sizes with the tops level, as a head on a bust.
+Placements upright_starts(const AffineProblem& problem) {
+  Placements starts = {placed({})};
+  const Similarity in_place = problem.target.frame.inverse() * problem.source.frame;
+  if (in_place.translation.norm() < 3 * std::max(1.0, in_place.scale) &&
+      std::abs(std::log(in_place.scale)) < 3) {
+    starts.push_back(placed(in_place));
+  }
+  const auto top = [](const Cloud& cloud) -> Vec3 {
+    const Eigen::ArrayXd heights = cloud.points.row(1);
+    const Eigen::VectorXd weights =
+        cloud.weights.array() * (8 * (heights - heights.maxCoeff())).exp();
+    return cloud.points * weights / weights.sum();
+  };
+  for (const double scale : {0.25, 0.35, 0.5, 0.7, 1.0, 1.4, 2.0}) {
+    starts.push_back(placed({Mat3::Identity(), scale,
+                             top(problem.target_samples) - scale * top(problem.source_samples)}));
+  }
+  return starts;
+}
+
+/// The 24 turns that keep the frames' axes, and the 24 that pair the principal axes. Shear and
+/// round shapes mislead both, so more are spread evenly along a spiral through all turns.
+Placements turned_starts(const AffineProblem& problem) {
+  const Mat3 from = principal_axes(problem.source);
+  const Mat3 to = principal_axes(problem.target);
+  Placements starts;
+  starts.reserve(48 + kSpreadTurns);
+  const auto signed_axis = [](int k) -> Vec3 { return (k < 3 ? 1.0 : -1.0) * Vec3::Unit(k % 3); };
+  for (int up = 0; up < 6; ++up) {
+    for (int forward = 0; forward < 6; ++forward) {
+      if (up % 3 == forward % 3) continue;
+      const Mat3 turn = Axes{signed_axis(up), signed_axis(forward)}.rotation();
+      starts.push_back(placed({turn}));
+      starts.push_back(placed({to * turn * from.transpose()}));
+    }
+  }
+  for (int k = 0; k < kSpreadTurns; ++k) {
+    const double inner = std::sqrt((k + 0.5) / kSpreadTurns);
+    const double outer = std::sqrt(1 - inner * inner);
+    const double a = 2 * std::numbers::pi * k / std::numbers::sqrt2;
+    const double b = 2 * std::numbers::pi * k / 1.5337511687552;
+    const Eigen::Quaterniond turn(inner * std::sin(a), inner * std::cos(a), outer * std::sin(b),
+                                  outer * std::cos(b));
+    starts.push_back(placed({turn.toRotationMatrix()}));
+  }
+  return starts;
+}
+
+/// Improves each, and keeps up to `count` different ones, best first.
+Placements best_of(const AffineProblem& problem, Placements placements,
+                   const AffineSettings& settings, int count, const std::stop_token& stop) {
+  parallel_for(static_cast<int>(placements.size()), 1,
+               [&](int k) { placements[k] = improve(problem, placements[k], settings, stop); });
+  std::ranges::stable_sort(placements, {}, cost);
+  Placements kept;
+  for (const AffinePlacement& placement : placements) {
+    const auto is_alike = [&](const AffinePlacement& other) { return are_alike(other, placement); };
+    if (std::ssize(kept) < count && std::ranges::none_of(kept, is_alike)) kept.push_back(placement);
+  }
+  return kept;
+}
+
+Placements promising_starts(const AffineProblem& problem, const std::stop_token& stop) {
+  if (problem.pins.from.cols() > 0) {
+    return {placed(fit_similarity(problem.pins.from, problem.pins.to))};
+  }
+  const AffineSettings settling{.rounds = 20, .allows_partial = true, .stiffness = 2};
+  Placements starts = best_of(problem, upright_starts(problem), settling, 2, stop);
+  const Placements screened =
+      best_of(problem, turned_starts(problem), {.rounds = 6, .stiffness = 2}, 3 * kFinalists, stop);
+  const Placements turned = best_of(problem, screened, settling, kFinalists - 2, stop);
+  starts.insert(starts.end(), turned.begin(), turned.end());
+  return starts;
+}
+
+AffineFit in_scene(const AffineProblem& problem, const AffinePlacement& placement) {
+  return {.map = to_affine(problem.target.frame) * placement.map *
+                 to_affine(problem.source.frame.inverse()),
+          .strain = placement.strain,
+          .is_clamped = placement.strain > 0.999 * kMostStrain,
+          .distance = placement.distance * problem.target.frame.scale};
+}
+
+}  // namespace
+
+struct AffineWrap::Tables {
+  UnitSurface source;
+  Cloud few = source.samples(kFewSamples);
+  Cloud many = source.samples(kManySamples);
+};
+
+AffineWrap::AffineWrap(const TriangleMesh& source, const Axes& axes)
+    : tables_(std::make_shared<Tables>(Tables{UnitSurface(Surface(source), axes.rotation())})) {}
+
+AffineFit AffineWrap::refine(const Surface& target, const Eigen::Affine3d& start,
+                             const std::stop_token& stop) const {
+  const UnitSurface& source = tables_->source;
+  const Mat3 linear = start.linear() * source.frame.rotation;
+  // The samples' grid turns with the start, so that a rigid motion changes nothing.
+  const UnitSurface unit(target, nearest_rotation(linear));
+  Mat3 sized = unit.frame.rotation.transpose() * linear;
+  sized /= std::sqrt((sized * source.covariance * sized.transpose()).trace());
+  if (!sized.allFinite() || std::abs(sized.determinant()) < 1e-6) sized.setIdentity();
+
+  const Cloud samples = unit.samples(kManySamples);
+  const Pins none;
+  Cloud few = samples.where([](int k) { return k % 5 == 0; });
+  few.weights /= few.weights.sum();
+  const AffinePlacement rough =
+      improve({source, tables_->few, unit, few, none}, {Eigen::Affine3d(sized)},
+              {.rounds = 10, .holds_rotation = true}, stop);
+  const AffineProblem problem{source, tables_->many, unit, samples, none};
+  return in_scene(problem, improve(problem, rough, {.rounds = 6, .holds_rotation = true}, stop));
+}
+
+AffineFit AffineWrap::search(const Surface& target, const AffineSearch& options,
+                             const std::stop_token& stop) const {
+  const UnitSurface& source = tables_->source;
+  const UnitSurface unit(target, options.target_axes.rotation());
+  const Cloud few = unit.samples(kFewSamples);
+  const Cloud many = unit.samples(kManySamples);
+  const Pins pins{source.frame.inverse().apply(options.landmarks.from),
+                  unit.frame.inverse().apply(options.landmarks.to)};
+  const AffineProblem problem{source, tables_->many, unit, many, pins};
+
+  AffineSettings settings{.rounds = 12, .allows_partial = true, .stiffness = 2};
+  const Placements finalists =
+      best_of(problem, promising_starts({source, tables_->few, unit, few, pins}, stop), settings,
+              kFinalists, stop);
+  settings.rounds = 30;
+  if (!options.keeps_proportions) settings.stiffness = AffineSettings().stiffness;
+  const AffinePlacement partial = improve(problem, finalists.front(), settings, stop);
+  // Where the surfaces cover the same ground, their borders and outlying parts are evidence too.
+  settings.allows_partial = false;
+  const AffinePlacement whole = improve(problem, partial, settings, stop);
+
+  AffineFit fit = in_scene(problem, whole.mismatch < 1.05 * partial.mismatch ? whole : partial);
+  fit.is_ambiguous = std::ranges::any_of(finalists, [&](const AffinePlacement& other) {
+    const AffinePlacement& best = finalists.front();
+    return other.mismatch < 1.05 * best.mismatch + kSameMismatch &&
+           rotation_degrees(nearest_rotation(other.map.linear() * best.map.linear().inverse())) >
+               40;
+  });
+  return fit;
+}
+
+std::size_t AffineWrap::byte_size() const {
+  constexpr std::size_t kBytesPerSample = 7 * sizeof(double);
+  return tables_->source.surface.byte_size() +
+         kBytesPerSample * (tables_->few.size() + tables_->many.size());
+}
+
+}  // namespace sinew

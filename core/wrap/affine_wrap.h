@@ -1,0 +1,55 @@
+#pragma once
+
+#include <Eigen/Geometry>
+
+#include <memory>
+#include <stop_token>
+
+#include "core/geometry/surface.h"
+#include "core/wrap/warp.h"
+
+namespace sinew {
+
+struct AffineFit {
+  Eigen::Affine3d map = Eigen::Affine3d::Identity();  ///< From the source to the target.
+  /// The largest factor by which the map stretches or squashes its start, once sizes are matched.
+  double strain = 1;
+  bool is_clamped = false;    ///< The strain was held at its most, or the map would collapse.
+  bool is_ambiguous = false;  ///< A search found another orientation that fits about as well.
+  double distance = 0;        ///< The mean gap where the surfaces overlap, in the target's units.
+};
+
+struct AffineSearch {
+  Axes target_axes;
+  Pins landmarks;  ///< In the scene. If there are any, they give the start and pull on the map.
+  /// Resists uneven stretch where the shapes differ, to make a start for a finer fit.
+  bool keeps_proportions = false;
+};
+
+/// Finds the affine map that best lays one surface on another, with no correspondences. Pairs run
+/// both ways, so shrinking gains nothing. Immutable, cheap to copy, and safe to use from many
+/// threads; the same bits at any thread count.
+/// Luo, Crow, de Goes and Scheepers, "Metaball Madness".
+class AffineWrap {
+ public:
+  /// `source` must have some area.
+  explicit AffineWrap(const TriangleMesh& source, const Axes& axes = {});
+
+  /// Improves `start` alone, so that the result moves smoothly as `start` and the target do. It
+  /// first matches centroid and size, and keeps any rotation that the shapes leave open.
+  [[nodiscard]] AffineFit refine(const Surface& target, const Eigen::Affine3d& start,
+                                 const std::stop_token& stop = {}) const;
+
+  /// Tries many starts, and prefers the one that takes the source's axes to the target's. Either
+  /// surface may have parts that the other lacks.
+  [[nodiscard]] AffineFit search(const Surface& target, const AffineSearch& options = {},
+                                 const std::stop_token& stop = {}) const;
+
+  [[nodiscard]] std::size_t byte_size() const;
+
+ private:
+  struct Tables;
+  std::shared_ptr<const Tables> tables_;
+};
+
+}  // namespace sinew
