@@ -2,6 +2,10 @@ find_package(Protobuf REQUIRED) # Debian ships no config file for it.
 foreach(package gRPC Eigen3 TBB fmt spdlog embree hwy CLI11 nanoflann)
   find_package(${package} CONFIG REQUIRED)
 endforeach()
+find_package(Threads REQUIRED) # glslang's config file uses these three without finding them.
+foreach(package SPIRV-Tools SPIRV-Tools-opt glslang)
+  find_package(${package} CONFIG REQUIRED)
+endforeach()
 find_package(PNG REQUIRED)
 find_package(OpenSSL REQUIRED)
 find_package(PkgConfig REQUIRED)

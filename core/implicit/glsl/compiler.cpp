@@ -1,0 +1,126 @@
+#include "core/implicit/glsl/compiler.h"
+
+#include <glslang/Include/InfoSink.h>
+#include <glslang/Public/ResourceLimits.h>
+#include <glslang/Public/ShaderLang.h>
+#include <glslang/SPIRV/GlslangToSpv.h>
+
+#include <algorithm>
+#include <cstdio>
+#include <cstring>
+#include <string>
+
+#include "core/implicit/glsl/child_process.h"
+#include "core/implicit/glsl/dialect.h"
+#include "core/implicit/glsl/reach.h"
+#include "core/implicit/glsl/refusal.h"
+
+namespace sinew::implicit::glsl {
+namespace {
+
+constexpr std::size_t kMaxTextBytes = std::size_t{256} << 10;
+constexpr std::size_t kMaxSpirvWords = std::size_t{2} << 20;
+constexpr std::size_t kMaxQuotedBytes = 300;
+
+// The child's answer is one of these letters, then SPIR-V, or a line number and a reason.
+constexpr char kCompiled = 'C', kRefused = 'R';
+
+std::string printable(std::string_view text) {
+  std::string result;
+  for (const char c : text.substr(0, kMaxQuotedBytes)) {
+    if (c == ' ' && (result.empty() || result.back() == ' ')) continue;
+    result += c >= ' ' && c <= '~' ? c : '?';
+  }
+  return result.substr(0, result.find_last_not_of(" .") + 1);
+}
+
+// Later errors mostly follow from the first. glslang writes "ERROR: 0:12: 'token' : cause".
+Refusal first_error(const std::string& log) {
+  const std::size_t begin = log.starts_with("ERROR: ") ? 0 : log.find("\nERROR: ") + 1;
+  const std::string entry = log.substr(begin, log.find('\n', begin) - begin);
+  int line = 0;
+  int skipped = 0;
+  std::sscanf(entry.c_str(), "ERROR: %*[^:]:%d: %n", &line, &skipped);
+  return {line, printable(std::string_view(entry).substr(skipped))};
+}
+
+Refusal with_remedy(Refusal error) {
+  if (error.reason.starts_with("'#include'")) {
+    return {error.line, "#include is not supported. Paste the other file's text in its place."};
+  }
+  if (error.reason.starts_with("'' : ")) error.reason.erase(0, std::strlen("'' : "));
+  error.reason += ". Correct the GLSL at or just before this line.";
+  return error;
+}
+
+std::vector<std::uint32_t> generate(glslang::TIntermediate& unit) {
+  // This sizes arrays that were declared without a size. Its complaints, of a missing main or of
+  // recursion, are about the whole shader, and so do not count.
+  TInfoSink complaints;
+  unit.finalCheck(complaints, /*keepUncalled=*/true);
+  keep_only_what_sdf_reaches(unit);
+
+  std::vector<std::uint32_t> words;
+  spv::SpvBuildLogger logger;
+  glslang::SpvOptions options{.generateDebugInfo = true};
+  glslang::GlslangToSpv(unit, words, &logger, &options);
+  if (const std::string log = logger.getAllMessages();
+      log.find("Missing functionality") != std::string::npos) {
+    throw Refusal{0, fmt::format("glslang cannot translate it ({}). Keep to standard GLSL.",
+                                 printable(log.substr(0, log.find('\n'))))};
+  }
+  if (words.size() > kMaxSpirvWords) {
+    throw Refusal{0, "it is too large once its macros are expanded. Use functions or loops."};
+  }
+  return words;
+}
+
+std::vector<std::uint32_t> compile_here(std::string_view text) {
+  glslang::InitializeProcess();
+  for (Dialect dialect(text);;) {
+    const std::string whole = dialect.text();
+    const char* start = whole.c_str();
+    // No target is set, since SPIR-V's rules would reject gl_FragColor, varying and texture2D.
+    glslang::TShader shader(EShLangFragment);
+    shader.setStrings(&start, 1);
+    shader.setEntryPoint("sinew_start");  // The user's main becomes a function like any other.
+    if (shader.parse(GetDefaultResources(), 450, false, EShMsgSuppressWarnings)) {
+      return generate(*shader.getIntermediate());
+    }
+    const Refusal error = first_error(shader.getInfoLog());
+    if (!dialect.mend(error.reason)) throw with_remedy(error);
+  }
+}
+
+std::string answer_for(std::string_view text) {
+  try {
+    const std::vector<std::uint32_t> words = compile_here(text);
+    return kCompiled +
+           std::string(reinterpret_cast<const char*>(words.data()), words.size() * sizeof words[0]);
+  } catch (const Refusal& refusal) {
+    return fmt::format("{}{} {}", kRefused, refusal.line, Dialect::original(refusal.reason));
+  }
+}
+
+}  // namespace
+
+std::vector<std::uint32_t> compile_to_spirv(std::string_view text, const std::stop_token& stop) {
+  if (text.size() > kMaxTextBytes) {
+    throw Refusal{0, fmt::format("{} bytes of GLSL, but the limit is {} KiB. Shorten it.",
+                                 text.size(), kMaxTextBytes >> 10)};
+  }
+  const std::optional<std::string> answer = run_in_child([&] { return answer_for(text); }, stop);
+  if (!answer) {
+    throw Refusal{0,
+                  "the compiler ran out of time, memory or stack. Look for macros that expand "
+                  "without bound, huge arrays and very deep nesting."};
+  }
+  if (answer->front() == kRefused) {
+    throw Refusal{std::stoi(answer->substr(1)), answer->substr(answer->find(' ') + 1)};
+  }
+  std::vector<std::uint32_t> words((answer->size() - 1) / sizeof(std::uint32_t));
+  std::memcpy(words.data(), answer->data() + 1, words.size() * sizeof words[0]);
+  return words;
+}
+
+}  // namespace sinew::implicit::glsl

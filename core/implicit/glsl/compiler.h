@@ -1,0 +1,14 @@
+#pragma once
+
+#include <cstdint>
+#include <stop_token>
+#include <string_view>
+#include <vector>
+
+namespace sinew::implicit::glsl {
+
+/// Compiles sdf, its parts and whatever they reach to unoptimised SPIR-V with line numbers. The
+/// entry point only initialises the globals. Throws Refusal.
+std::vector<std::uint32_t> compile_to_spirv(std::string_view text, const std::stop_token& stop);
+
+}  // namespace sinew::implicit::glsl
