@@ -1,2 +1,5 @@
-sinew_library(wrap affine_rounds.cpp affine_wrap.cpp align.cpp cloud.cpp conform.cpp surface_binding.cpp warp.cpp)
+sinew_library(wrap
+  affine_rounds.cpp affine_wrap.cpp align.cpp carrier.cpp cloud.cpp coarsening.cpp conform.cpp
+  landmark_pairs.cpp masks.cpp mesh_wrap.cpp pulls.cpp relax.cpp relax_energy.cpp
+  surface_binding.cpp warp.cpp wrap_quality.cpp)
 target_link_libraries(sinew_wrap PUBLIC sinew::solve)

@@ -20,6 +20,7 @@ constexpr double kLeastReach = 0.01;
 constexpr double kSettledStep = 1e-5;
 constexpr double kLongestStep = 0.3;
 constexpr double kTurnStiffness = 4;
+constexpr double kSizeStiffness = 1;
 constexpr double kLeastTurnStiffness = 1e-4;  // Outweighs the grip of facets on a round shape.
 
 // The columns of a change to the linear part, then a move.
@@ -159,6 +160,12 @@ Step best_step(const std::vector<Pair>& pairs, const Pins& pins, const AffinePla
   const Mat3 relative = placement.map.linear() * placement.base.inverse();
   matrix.topLeftCorner<9, 9>() += prior;
   gradient.head<9>() += prior * relative.reshaped();
+  if (settings.allows_partial) {
+    // Borders no longer hold the size, and a smaller source always fits more closely.
+    const Eigen::Matrix<double, 9, 1> growth = Mat3::Identity().reshaped() / 3;
+    matrix.topLeftCorner<9, 9>() += kSizeStiffness * variance * growth * growth.transpose();
+    gradient.head<9>() += kSizeStiffness * variance * (relative.trace() / 3 - 1) * growth;
+  }
   matrix.diagonal().array() += 1e-6 + variance;
   const Step step = -matrix.ldlt().solve(gradient);
   return step * (kLongestStep / std::max(kLongestStep, step.norm()));

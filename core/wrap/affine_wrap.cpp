@@ -1,6 +1,7 @@
 #include "core/wrap/affine_wrap.h"
 
 #include <Eigen/Eigenvalues>
+#include <Eigen/SVD>
 
 #include <algorithm>
 #include <cmath>
@@ -18,10 +19,17 @@ constexpr int kManySamples = 1200;
 constexpr int kSpreadTurns = 48;
 constexpr int kFinalists = 5;
 constexpr double kSameMismatch = 0.002;
+constexpr double kRestingMismatch = 0.4;  // Of a patch that already lies on a larger surface.
+constexpr double kUnlikeMismatch = 0.6;   // Beyond this, the shapes have no part in common.
 
 using Placements = std::vector<AffinePlacement>;
 
 AffinePlacement placed(const Similarity& similarity) { return {to_affine(similarity)}; }
+
+/// The RMS radius of `unit` after a linear map.
+double spread(const UnitSurface& unit, const Mat3& linear) {
+  return std::sqrt((linear * unit.covariance * linear.transpose()).trace());
+}
 
 double turn_degrees(const AffinePlacement& placement) {
   return rotation_degrees(nearest_rotation(placement.map.linear()));
@@ -43,10 +51,14 @@ Mat3 principal_axes(const UnitSurface& unit) {
   return axes.determinant() * axes;
 }
 
+Similarity left_in_place(const AffineProblem& problem) {
+  return problem.target.frame.inverse() * problem.source.frame;
+}
+
 /// Upright: centred, left where it is, and at other sizes with the tops level, as a head on a bust.
 Placements upright_starts(const AffineProblem& problem) {
   Placements starts = {placed({})};
-  const Similarity in_place = problem.target.frame.inverse() * problem.source.frame;
+  const Similarity in_place = left_in_place(problem);
   if (in_place.translation.norm() < 3 * std::max(1.0, in_place.scale) &&
       std::abs(std::log(in_place.scale)) < 3) {
     starts.push_back(placed(in_place));
@@ -95,8 +107,13 @@ Placements turned_starts(const AffineProblem& problem) {
 /// Improves each, and keeps up to `count` different ones, best first.
 Placements best_of(const AffineProblem& problem, Placements placements,
                    const AffineSettings& settings, int count, const std::stop_token& stop) {
-  parallel_for(static_cast<int>(placements.size()), 1,
-               [&](int k) { placements[k] = improve(problem, placements[k], settings, stop); });
+  parallel_for(static_cast<int>(placements.size()), 1, [&](int k) {
+    AffinePlacement& placement = placements[k];
+    placement = improve(problem, placement, settings, stop);
+    // A start's size was only a guess, so strain is counted from the size that it led to.
+    placement.base *=
+        spread(problem.source, placement.map.linear()) / spread(problem.source, placement.base);
+  });
   std::ranges::stable_sort(placements, {}, cost);
   Placements kept;
   for (const AffinePlacement& placement : placements) {
@@ -106,24 +123,57 @@ Placements best_of(const AffineProblem& problem, Placements placements,
   return kept;
 }
 
-Placements promising_starts(const AffineProblem& problem, const std::stop_token& stop) {
+struct Starts {
+  Placements placements;
+  bool allows_partial = true;
+};
+
+Starts promising_starts(const AffineProblem& problem, const std::stop_token& stop) {
   if (problem.pins.from.cols() > 0) {
-    return {placed(fit_similarity(problem.pins.from, problem.pins.to))};
+    return {{placed(fit_similarity(problem.pins.from, problem.pins.to))}};
   }
-  const AffineSettings settling{.rounds = 20, .allows_partial = true, .stiffness = 2};
-  Placements starts = best_of(problem, upright_starts(problem), settling, 2, stop);
+  // Any small part of a surface is a sheet, so a sheet is matched whole unless it is in place.
+  const bool has_sheet = problem.source.is_sheet || problem.target.is_sheet;
+  if (has_sheet) {
+    const AffinePlacement in_place = placed(left_in_place(problem));
+    const double mismatch = improve(problem, in_place, {.rounds = 1}, stop).mismatch;
+    const double centred = improve(problem, placed({}), {.rounds = 10}, stop).mismatch;
+    if (mismatch < std::min(kRestingMismatch, centred)) return {{in_place}};
+  }
+  const AffineSettings settling{.rounds = 20, .allows_partial = !has_sheet, .stiffness = 2};
+  Placements starts = best_of(problem, has_sheet ? Placements{placed({})} : upright_starts(problem),
+                              settling, 2, stop);
   const Placements screened =
       best_of(problem, turned_starts(problem), {.rounds = 6, .stiffness = 2}, 3 * kFinalists, stop);
   const Placements turned = best_of(problem, screened, settling, kFinalists - 2, stop);
   starts.insert(starts.end(), turned.begin(), turned.end());
-  return starts;
+  return {std::move(starts), !has_sheet};
+}
+
+bool is_ambiguous(const Placements& finalists) {
+  const AffinePlacement& best = finalists.front();
+  return std::ranges::any_of(finalists, [&](const AffinePlacement& other) {
+    const Mat3 between = nearest_rotation(other.map.linear() * best.map.linear().inverse());
+    return other.mismatch < 1.05 * best.mismatch + kSameMismatch && rotation_degrees(between) > 40;
+  });
+}
+
+/// The strain along a sheet's own two directions. To flatten its relief is no collapse.
+double sheet_strain(const UnitSurface& sheet, const AffinePlacement& placement) {
+  Mat3 before = placement.base * principal_axes(sheet);
+  Mat3 after = placement.map.linear() * principal_axes(sheet);
+  for (Mat3* axes : {&before, &after}) axes->col(0) = axes->col(1).cross(axes->col(2)).normalized();
+  const Vec3 scales = Eigen::JacobiSVD<Mat3>(after * before.inverse()).singularValues();
+  return std::max(scales[0], 1 / scales[2]);
 }
 
 AffineFit in_scene(const AffineProblem& problem, const AffinePlacement& placement) {
+  const double strain =
+      problem.source.is_sheet ? sheet_strain(problem.source, placement) : placement.strain;
   return {.map = to_affine(problem.target.frame) * placement.map *
                  to_affine(problem.source.frame.inverse()),
-          .strain = placement.strain,
-          .is_clamped = placement.strain > 0.999 * kMostStrain,
+          .strain = strain,
+          .is_clamped = strain > 0.999 * kMostStrain,
           .distance = placement.distance * problem.target.frame.scale};
 }
 
@@ -145,7 +195,7 @@ AffineFit AffineWrap::refine(const Surface& target, const Eigen::Affine3d& start
   // The samples' grid turns with the start, so that a rigid motion changes nothing.
   const UnitSurface unit(target, nearest_rotation(linear));
   Mat3 sized = unit.frame.rotation.transpose() * linear;
-  sized /= std::sqrt((sized * source.covariance * sized.transpose()).trace());
+  sized /= spread(source, sized);
   if (!sized.allFinite() || std::abs(sized.determinant()) < 1e-6) sized.setIdentity();
 
   const Cloud samples = unit.samples(kManySamples);
@@ -169,24 +219,26 @@ AffineFit AffineWrap::search(const Surface& target, const AffineSearch& options,
                   unit.frame.inverse().apply(options.landmarks.to)};
   const AffineProblem problem{source, tables_->many, unit, many, pins};
 
-  AffineSettings settings{.rounds = 12, .allows_partial = true, .stiffness = 2};
-  const Placements finalists =
-      best_of(problem, promising_starts({source, tables_->few, unit, few, pins}, stop), settings,
-              kFinalists, stop);
+  const Starts starts = promising_starts({source, tables_->few, unit, few, pins}, stop);
+  AffineSettings settings{.rounds = 12, .allows_partial = starts.allows_partial, .stiffness = 2};
+  Placements finalists = best_of(problem, starts.placements, settings, kFinalists, stop);
+  if (!options.keeps_proportions && finalists.front().mismatch > kUnlikeMismatch) {
+    settings.allows_partial = false;
+    if (pins.from.cols() == 0) finalists.push_back(placed({}));
+    finalists = best_of(problem, finalists, settings, kFinalists, stop);
+  }
+
   settings.rounds = 30;
   if (!options.keeps_proportions) settings.stiffness = AffineSettings().stiffness;
-  const AffinePlacement partial = improve(problem, finalists.front(), settings, stop);
-  // Where the surfaces cover the same ground, their borders and outlying parts are evidence too.
-  settings.allows_partial = false;
-  const AffinePlacement whole = improve(problem, partial, settings, stop);
-
-  AffineFit fit = in_scene(problem, whole.mismatch < 1.05 * partial.mismatch ? whole : partial);
-  fit.is_ambiguous = std::ranges::any_of(finalists, [&](const AffinePlacement& other) {
-    const AffinePlacement& best = finalists.front();
-    return other.mismatch < 1.05 * best.mismatch + kSameMismatch &&
-           rotation_degrees(nearest_rotation(other.map.linear() * best.map.linear().inverse())) >
-               40;
-  });
+  AffinePlacement best = improve(problem, finalists.front(), settings, stop);
+  if (settings.allows_partial) {
+    // Where the surfaces cover the same ground, their borders and outlying parts are evidence too.
+    settings.allows_partial = false;
+    const AffinePlacement whole = improve(problem, best, settings, stop);
+    if (whole.mismatch < 1.05 * best.mismatch) best = whole;
+  }
+  AffineFit fit = in_scene(problem, best);
+  fit.is_ambiguous = is_ambiguous(finalists);
   return fit;
 }
 

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/wrap/warp.h"
+
+namespace sinew {
+
+/// What messages call the things that landmarks lie on.
+struct LandmarkWords {
+  std::string_view one = "mesh";
+  std::string_view many = "meshes";
+  std::string_view example;  ///< Follows the advice to add a landmark.
+};
+
+/// Pairs landmarks, which are points with a labelled "name" attribute, by name in either case and
+/// in the source's order. If neither set has names, they pair in order. A curvenet stands for the
+/// knots of its first curve. Throws InputError unless there are three pairs that are not in a line.
+[[nodiscard]] Pins pair_landmarks(const Geometry& of_source, const Geometry& of_target,
+                                  std::vector<std::string>& warnings,
+                                  const LandmarkWords& words = {});
+
+}  // namespace sinew

@@ -1,0 +1,213 @@
+#include "core/wrap/relax.h"
+
+#include <algorithm>
+#include <cmath>
+#include <span>
+
+#include "core/geometry/errors.h"
+#include "core/geometry/parallel.h"
+#include "core/geometry/scalar.h"
+#include "core/solve/sparse_solver.h"
+#include "core/wrap/coarsening.h"
+#include "core/wrap/relax_energy.h"
+
+namespace sinew {
+namespace {
+
+// A level is the length, in RMS radii, below which the mesh is too stiff to follow the target.
+constexpr double kStiffest = 0.18;
+constexpr double kSoftest = 0.01;
+constexpr double kLevelRatio = 1.8;
+// Softer than this, pulls from the target would lift vertices off it to balance flat faces.
+constexpr double kSoftestBothWays = 0.012;
+// Stiffer than this, the mesh slides far along the target, which takes rounds and momentum.
+constexpr double kSoftestSliding = 0.02;
+constexpr int kSlidingRounds = 8;
+constexpr int kSettlingRounds = 3;
+constexpr double kMomentum = 0.8;
+constexpr double kFolding = 0.15;  // The share of its area below which a triangle is turning over.
+constexpr double kEasing = 0.03;   // What is left of the pull on it.
+constexpr double kDrag = 1e-3;     // Keeps unmatched parts from swinging wide.
+constexpr double kLandmarkArea = 1;  // In squared RMS radii: enough never to be outvoted.
+
+constexpr int kMostForAllLevels = 6'000;  // Vertices. Beyond this, a coarser copy goes first.
+constexpr int kMostToFactor = 16000;
+constexpr std::size_t kFineLevels = 3;
+constexpr int kDescentSteps = 25;
+
+/// Holds weighted sums of vertices at goals.
+struct Anchors {
+  RelaxEnergy matrix;
+  VectorField pulls;  // Their right-hand side, for moves from rest.
+};
+
+Anchors anchor_landmarks(const RelaxSource& source) {
+  const TriangleMesh& rest = source.rest;
+  Anchors anchors{RelaxEnergy(rest.vertex_count(), rest.vertex_count()),
+                  VectorField::Zero(4, rest.vertex_count())};
+  const auto& [from, to] = source.landmarks;
+  if (from.cols() == 0) return anchors;
+  const Surface surface(rest);
+  std::vector<Eigen::Triplet<double>> entries;
+  entries.reserve(9 * from.cols());
+  for (Eigen::Index k = 0; k < from.cols(); ++k) {
+    const SurfacePoint foot = surface.closest(from.col(k));
+    const auto corners = rest.triangles.col(foot.triangle);
+    for (int a = 0; a < 3; ++a) {
+      anchors.pulls.col(corners[a]).head<3>() += foot.weights[a] * (to.col(k) - from.col(k));
+      for (int b = 0; b < 3; ++b) {
+        entries.emplace_back(corners[a], corners[b], foot.weights[a] * foot.weights[b]);
+      }
+    }
+  }
+  anchors.matrix.setFromTriplets(entries.begin(), entries.end());
+  return anchors;
+}
+
+/// (matrix + diagonal) times each row of `field`.
+VectorField times(const RelaxEnergy& matrix, const Eigen::VectorXd& diagonal,
+                  const VectorField& field) {
+  VectorField product(4, field.cols());
+  parallel_for(static_cast<int>(field.cols()), 1024, [&](int row) {
+    Eigen::Vector4d sum = diagonal[row] * field.col(row);
+    for (RelaxEnergy::InnerIterator entry(matrix, row); entry; ++entry) {
+      sum += entry.value() * field.col(entry.index());
+    }
+    product.col(row) = sum;
+  });
+  return product;
+}
+
+SparseSolver factor(const RelaxEnergy& matrix, const Eigen::VectorXd& diagonal) {
+  std::vector<Entry<double>> entries;
+  entries.reserve(matrix.nonZeros() + diagonal.size());
+  for (int row = 0; row < matrix.rows(); ++row) {
+    entries.push_back({row, row, diagonal[row]});
+    for (RelaxEnergy::InnerIterator entry(matrix, row); entry; ++entry) {
+      entries.push_back({row, entry.index(), entry.value()});
+    }
+  }
+  return {entries, std::vector<bool>(matrix.rows())};
+}
+
+/// A few steps of conjugate gradients. They settle fine detail, which is all that a coarser copy
+/// leaves to do.
+VectorField descend(const RelaxEnergy& matrix, const Eigen::VectorXd& diagonal,
+                    VectorField residual, const std::stop_token& stop) {
+  const Eigen::VectorXd scales = (Eigen::VectorXd(matrix.diagonal()) + diagonal).cwiseInverse();
+  VectorField solution = VectorField::Zero(4, residual.cols());
+  VectorField direction = solution;
+  double previous = 1;
+  for (int step = 0; step < kDescentSteps; ++step) {
+    throw_if_stopped(stop);
+    const double progress = residual.colwise().squaredNorm().dot(scales);
+    direction = residual * scales.asDiagonal() + progress / previous * direction;
+    const VectorField response = times(matrix, diagonal, direction);
+    const double curvature = direction.cwiseProduct(response).sum();
+    if (progress <= 0 || curvature <= 0) break;
+    solution += progress / curvature * direction;
+    residual -= progress / curvature * response;
+    previous = progress;
+  }
+  return solution;
+}
+
+/// Weakens the pull on each triangle that is turning over, so that the relax can open the fold.
+void ease_folds(const TriangleMesh& rest, const TriangleMesh& mesh, Eigen::VectorXd& freedom) {
+  Eigen::VectorXd easing = Eigen::VectorXd::Ones(freedom.size());
+  for (int t = 0; t < mesh.triangle_count(); ++t) {
+    const Vec3 before = rest.vector_area(t);
+    if (before.dot(mesh.vector_area(t)) >= kFolding * before.squaredNorm()) continue;
+    for (const int vertex : mesh.triangles.col(t)) easing[vertex] = kEasing;
+  }
+  const Eigen::VectorXd folded = easing;
+  for (const auto& triangle : mesh.triangles.colwise()) {
+    const double least = folded(triangle).minCoeff();
+    for (const int vertex : triangle) easing[vertex] = std::min(easing[vertex], least);
+  }
+  freedom.array() *= easing.array();
+}
+
+Positions run_levels(const RelaxSource& source, const Positions& start, const PullFinder& target,
+                     std::span<const double> levels, const std::stop_token& stop) {
+  const RelaxEnergy energy = relax_energy(source.rest, source.face_of_triangle);
+  const Anchors anchors = anchor_landmarks(source);
+  Eigen::VectorXd areas = vertex_areas(source.rest);
+  areas = areas.cwiseMax(1e-3 * areas.mean());
+  const Eigen::VectorXd no_diagonal = Eigen::VectorXd::Zero(areas.size());
+  const bool is_factored = source.rest.vertex_count() <= kMostToFactor;
+
+  TriangleMesh mesh{start, source.rest.triangles};
+  Eigen::VectorXd freedom = source.freedom;
+  for (const double level : levels) {
+    ease_folds(source.rest, mesh, freedom);
+    const double softness = 1 / square(square(level * target.size()));
+    const double landmark_weight = softness * kLandmarkArea * square(target.size());
+    const RelaxEnergy matrix = energy + landmark_weight * anchors.matrix;
+    const bool slides = level > kSoftestSliding;
+    const int rounds = !is_factored ? 2 : slides ? kSlidingRounds : kSettlingRounds;
+    Positions momentum = Positions::Zero(3, areas.size());
+    Eigen::VectorXd diagonal;
+    SparseSolver solver;
+    for (int round = 0; round < rounds; ++round) {
+      throw_if_stopped(stop);
+      const Pulls pulls = is_factored && level > kSoftestBothWays ? target.both_ways(mesh)
+                                                                  : target.onto_target(mesh);
+      Eigen::VectorXd weights = softness * pulls.weights.cwiseProduct(areas).cwiseProduct(freedom);
+      if (round == 0 || !is_factored) diagonal = weights + softness * kDrag * areas;
+      if (round == 0 && is_factored) solver = factor(matrix, diagonal);
+      // One factorisation serves the level: a pull that has weakened since leaves drag behind.
+      weights = weights.cwiseMin(diagonal);
+      VectorField step = padded(pulls.moves) * weights.asDiagonal() +
+                         landmark_weight * anchors.pulls -
+                         times(matrix, no_diagonal, padded(mesh.vertices - source.rest.vertices));
+      if (is_factored) {
+        solver.solve(step);
+      } else {
+        step = descend(matrix, diagonal, std::move(step), stop);
+      }
+      mesh.vertices += step.topRows<3>();
+      if (slides && round > 0 && round < rounds - 1) {
+        momentum = kMomentum * (momentum + step.topRows<3>());
+        mesh.vertices += momentum;
+      }
+    }
+  }
+  return std::move(mesh.vertices);
+}
+
+Positions coarse_to_fine(const RelaxSource& source, const PullFinder& target,
+                         std::span<const double> levels, const std::stop_token& stop) {
+  if (source.rest.vertex_count() > kMostForAllLevels) {
+    const Coarsening coarse(source.rest);
+    if (coarse.mesh().triangle_count() > 0) {
+      const RelaxSource copy{coarse.mesh(),
+                             {},
+                             source.start(Eigen::all, coarse.kept()),
+                             source.freedom(coarse.kept()),
+                             source.landmarks};
+      const std::size_t fine = std::min(kFineLevels, levels.size());
+      // The copy stops short of the softest level, where it would only take on noise.
+      const auto first = levels.size() > kFineLevels + 2 && levels.back() < 2 * kSoftest
+                             ? levels.first(levels.size() - 1)
+                             : levels;
+      const Positions moves = coarse_to_fine(copy, target, first, stop) - copy.start;
+      return run_levels(source, source.start + coarse.spread(moves), target, levels.last(fine),
+                        stop);
+    }
+  }
+  return run_levels(source, source.start, target, levels, stop);
+}
+
+}  // namespace
+
+Positions relax_onto(const RelaxSource& source, const PullFinder& target, double stiffness,
+                     const std::stop_token& stop) {
+  const double span = (1 - stiffness) * std::log(kSoftest / kStiffest);
+  const int steps = std::max(1, static_cast<int>(std::lround(-span / std::log(kLevelRatio))));
+  std::vector<double> levels(steps + 1);
+  for (int k = 0; k <= steps; ++k) levels[k] = kStiffest * std::exp(span * k / steps);
+  return coarse_to_fine(source, target, levels, stop);
+}
+
+}  // namespace sinew

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <stop_token>
+#include <vector>
+
+#include "core/wrap/pulls.h"
+#include "core/wrap/warp.h"
+
+namespace sinew {
+
+/// A mesh to be relaxed onto a surface.
+struct RelaxSource {
+  TriangleMesh rest;                  ///< Already aligned. Its detail is what the relax keeps.
+  std::vector<int> face_of_triangle;  ///< May be empty.
+  Positions start;                    ///< A first guess at where its vertices go.
+  Eigen::VectorXd freedom;  ///< 1 for a vertex that is drawn to the target, and 0 for a masked one.
+  Pins landmarks;           ///< From places on or near `rest`.
+};
+
+/// Alternates closest points with a relax that keeps detail, from stiff to soft, and returns the
+/// vertices. A `stiffness` of 0 goes on to the softest level, and 1 stops at the stiffest.
+[[nodiscard]] Positions relax_onto(const RelaxSource& source, const PullFinder& target,
+                                   double stiffness, const std::stop_token& stop = {});
+
+}  // namespace sinew

@@ -1,0 +1,124 @@
+#include "core/wrap/wrap_quality.h"
+
+#include <Eigen/SVD>
+
+#include <cmath>
+
+#include "core/geometry/parallel.h"
+#include "core/geometry/scalar.h"
+#include "core/wrap/affine_rounds.h"
+
+namespace sinew {
+namespace {
+
+constexpr double kNear = 0.005;
+constexpr double kCollapsedArea = 0.05;
+
+struct Gaps {
+  double left = 0;
+  double overhang = 0;
+};
+
+/// A vertex well past an open border has nothing to reach, so it is counted apart.
+Gaps measure_gaps(const WrapOutcome& outcome) {
+  const int count = outcome.aligned.vertex_count();
+  std::vector<SurfacePoint> feet(count);
+  parallel_for(count, 512, [&](int vertex) {
+    feet[vertex] = outcome.target.closest(outcome.wrapped.col(vertex));
+  });
+  const Eigen::VectorXd areas = vertex_areas(outcome.aligned);
+  std::vector<double> gaps;
+  gaps.reserve(count);
+  double free_area = 0;
+  double overhanging_area = 0;
+  for (int vertex = 0; vertex < count; ++vertex) {
+    if (outcome.freedom[vertex] < 0.5) continue;
+    const double gap = std::abs(feet[vertex].distance) / outcome.diagonal;
+    free_area += areas[vertex];
+    if (feet[vertex].on_border && gap > kNear) {
+      overhanging_area += areas[vertex];
+    } else {
+      gaps.push_back(gap);
+    }
+  }
+  return {percentile(std::move(gaps), 0.95), free_area > 0 ? overhanging_area / free_area : 0};
+}
+
+struct Damage {
+  double flipped_faces = 0;
+  double flipped_share = 0;
+  double collapsed_share = 0;
+  double area = 0;
+};
+
+Damage measure_damage(const WrapOutcome& outcome) {
+  const TriangleMesh wrapped{outcome.wrapped, outcome.aligned.triangles};
+  const std::vector<int>& faces = outcome.face_of_triangle;
+  Damage damage;
+  double face_count = 0;
+  double area = 0;
+  for (int t = 0; t < wrapped.triangle_count();) {
+    Vec3 before = Vec3::Zero();
+    Vec3 after = Vec3::Zero();
+    for (const int face = faces[t]; t < wrapped.triangle_count() && faces[t] == face; ++t) {
+      before += outcome.aligned.vector_area(t);
+      after += wrapped.vector_area(t);
+    }
+    face_count += 1;
+    area += before.norm();
+    damage.area += after.norm();
+    if (before.dot(after) < 0) damage.flipped_faces += 1;
+    if (after.norm() < kCollapsedArea * before.norm()) damage.collapsed_share += before.norm();
+  }
+  damage.flipped_share = damage.flipped_faces / face_count;
+  damage.collapsed_share /= area;
+  return damage;
+}
+
+}  // namespace
+
+std::vector<Figure> wrap_figures(const WrapOutcome& outcome, const WrapOptions& options) {
+  const bool relaxes = options.mode == WrapMode::kRelax;
+  // No affine map fits unlike shapes closely, so what it leaves is no fault.
+  const auto when_relaxed = [&](const char* name, double value, double limit, const char* advice) {
+    return relaxes ? Figure{name, value, limit, advice} : Figure{name, value};
+  };
+  const Gaps gaps = measure_gaps(outcome);
+  const Damage damage = measure_damage(outcome);
+  std::vector<Figure> figures = {
+      when_relaxed("distance_left", gaps.left, 0.01 + 0.04 * options.stiffness,
+                   "Part of the source has not reached the target. Add landmarks, or mask what the "
+                   "target lacks, such as the inside of a mouth."),
+      when_relaxed("overhang_share", gaps.overhang, 0.5,
+                   "Most of the source lies past the target's open borders. Add landmarks, or mask "
+                   "what the target lacks."),
+      {"uncovered_share",
+       std::max(0.0, 1 - damage.area / vertex_areas(outcome.target.mesh()).sum()), 0.97,
+       "The source has shrunk to a speck on the target. Add landmarks, or mask the parts of the "
+       "target that it should not cover."},
+      {"flipped_faces", damage.flipped_faces},
+      {"alignment_strain", outcome.fit.strain, 0.95 * kMostStrain,
+       "The source collapses or is drawn out to fit. Check that the target is whole and of a like "
+       "shape, or add landmarks."}};
+  if (relaxes) {
+    figures.push_back({"flipped_face_share", damage.flipped_share, 0.02,
+                       "The mesh folds over itself. Add landmarks near the folds, mask what the "
+                       "target lacks, or raise the stiffness."});
+    figures.push_back({"collapsed_area_share", damage.collapsed_share, 0.05,
+                       "Part of the source has shrunk to nothing. Mask what the target lacks, or "
+                       "raise the stiffness."});
+  } else {
+    const Vec3 scales = Eigen::JacobiSVD<Mat3>(outcome.fit.map.linear()).singularValues();
+    figures.push_back({"largest_scale", scales[0]});
+    figures.push_back({"middle_scale", scales[1]});
+    figures.push_back({"smallest_scale", scales[2]});
+  }
+  if (const auto& [reached, goals] = outcome.landmarks; goals.cols() > 0) {
+    figures.push_back(when_relaxed(
+        "landmark_error", (reached - goals).colwise().norm().maxCoeff() / outcome.diagonal, 0.01,
+        "The landmarks disagree. Look for two that are swapped, or too close together."));
+  }
+  return figures;
+}
+
+}  // namespace sinew
