@@ -1,2 +1,3 @@
-sinew_library(picture caption.cpp picture.cpp)
+sinew_library(picture caption.cpp facets.cpp glow.cpp palette.cpp picture.cpp stage.cpp
+              studio.cpp)
 target_link_libraries(sinew_picture PUBLIC sinew::geometry PRIVATE PkgConfig::stb)

@@ -11,9 +11,9 @@ namespace sinew {
 
 void draw_caption(Image& image, int x, int y, int width, std::string_view text) {
   const int zoom = width < 300 ? 1 : 2;
-  std::string ascii(text.substr(0, 200));
+  std::string ascii(text.substr(0, 400));
   std::ranges::replace_if(
-      ascii, [](char c) { return c < ' ' || c > '~'; }, '?');
+      ascii, [](char c) { return c != '\n' && (c < ' ' || c > '~'); }, '?');
   struct Corner {
     float x, y, z, colour;
   };

@@ -6,7 +6,7 @@
 
 namespace sinew {
 
-/// Writes one line of dark text with its top left corner at (x, y), cut off after `width` pixels.
+/// Writes lines of dark text with their top left corner at (x, y), cut off after `width` pixels.
 /// The font is ASCII, so other characters show as question marks.
 void draw_caption(Image& image, int x, int y, int width, std::string_view text);
 

@@ -13,8 +13,8 @@ NodeResult run(const v1::Picture& node, Context& context) {
   };
   std::vector<Panel> panels;
   for (const v1::Picture::Panel& panel : node.panels()) {
-    panels.push_back(
-        {panel.caption(), all(panel.bodies()), all(panel.hair()), all(panel.faults())});
+    panels.push_back({panel.caption(), all(panel.bodies()), all(panel.hair()), all(panel.faults()),
+                      all(panel.interior()), panel.attribute()});
   }
   PictureOptions options;
   if (node.has_tile_size()) options.tile_size = node.tile_size();

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <stop_token>
+#include <vector>
+
+#include "core/geometry/tracer.h"
+#include "core/picture/camera.h"
+#include "core/picture/palette.h"
+
+namespace sinew {
+
+/// Lays bright curves and their halo over a tile of pixels, row by row. They are dimmer the deeper
+/// they lie behind what `tracer` holds.
+void add_glow(const std::vector<const Geometry*>& interior, const Palette& palette,
+              const Tracer& tracer, const Camera& camera, std::vector<Colour>& tile,
+              const std::stop_token& stop);
+
+}  // namespace sinew

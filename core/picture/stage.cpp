@@ -1,0 +1,217 @@
+#include "core/picture/stage.h"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "core/geometry/errors.h"
+#include "core/geometry/parallel.h"
+#include "core/picture/glow.h"
+
+namespace sinew {
+namespace {
+
+// Shares of a tile without hair: what the subject fills, and how far it sinks below the caption.
+constexpr double kFill = 0.84;
+constexpr double kSink = 0.045;
+
+Mat3 view_axes(View view) {
+  switch (view) {
+    case View::kSide:
+      return Axes{Vec3::UnitY(), -Vec3::UnitX()}.rotation();
+    case View::kBack:
+      return Axes{Vec3::UnitY(), -Vec3::UnitZ()}.rotation();
+    case View::kTop:
+      return Axes{-Vec3::UnitZ(), Vec3::UnitY()}.rotation();
+    case View::kFront:
+      break;
+  }
+  return Mat3::Identity();
+}
+
+Colour hair_colour(int layer, int strand) {
+  const std::array<Colour, 4> layers = {Colour(0.30, 0.11, 0.035), Colour(0.05, 0.17, 0.36),
+                                        Colour(0.09, 0.26, 0.08), Colour(0.27, 0.09, 0.30)};
+  // Squared, so that the shades form no pattern along strands that were laid out in order.
+  const std::uint32_t noise = (strand + 1U) * (strand + 1U) * 2654435761U;
+  return layers[layer % layers.size()] * (0.45 + 1.1 * std::ldexp(noise, -32));
+}
+
+Colour clay() { return {0.62, 0.58, 0.54}; }
+
+Colour shade_strand(const Geometry& curves, const RayHit& hit, int layer, const Tint& tint,
+                    const Camera& camera, const Vec3& light, double lit) {
+  const auto next = std::ranges::upper_bound(curves.offsets, hit.primitive);
+  const int strand = static_cast<int>(next - curves.offsets.begin()) - 1;
+  const Vec3 segment = curves.position(curves.corners[hit.primitive + 1]) -
+                       curves.position(curves.corners[hit.primitive]);
+  const auto across = [&](const Vec3& direction) {
+    return segment.normalized().cross(direction).norm();
+  };
+  if (!tint.empty()) {
+    return ((1 - hit.uv.x()) * tint.at(curves, strand, hit.primitive) +
+            hit.uv.x() * tint.at(curves, strand, hit.primitive + 1)) *
+           (0.4 + 0.6 * lit * across(light));
+  }
+  if (hit.primitive == curves.offsets[strand] && hit.uv.x() * segment.norm() < 0.006 * camera.span)
+    return {0.9, 0.65, 0.02};
+  const double sheen = std::pow(across((light + camera.towards_eye()).normalized()), 60);
+  return hair_colour(std::max(layer, 0), strand) *
+         (0.3 + lit * (0.7 * across(light) + 0.7 * sheen));
+}
+
+}  // namespace
+
+Stage::Stage(const Panel& panel, const Palette& palette, const PictureOptions& options)
+    : panel_(panel), palette_(palette), size_(options.tile_size) {
+  if (!frame(options.views)) return;
+  tracer_ = std::make_unique<Tracer>(
+      Eigen::AlignedBox3d(centre_.array() - depth_, centre_.array() + depth_));
+  for (const Geometry* body : panel.bodies) add(*body, -1);
+  for (int layer = 0; layer < std::ssize(panel.hair); ++layer) add(*panel.hair[layer], layer);
+  tracer_->commit();
+}
+
+/// False if there is nothing to see.
+bool Stage::frame(const std::vector<View>& views) {
+  Eigen::AlignedBox3d box;  // In the subject's own axes.
+  const auto include = [&](const std::vector<const Geometry*>& subjects) {
+    for (const Geometry* subject : subjects) {
+      if (box.isEmpty()) orientation_ = subject->axes.rotation();
+      const auto extend = [&](int p) {
+        box.extend(orientation_.transpose() * subject->position(p));
+      };
+      for (const int p : subject->corners) extend(p);
+      for (int p = 0; subject->kind == Kind::kPoints && p < subject->point_count(); ++p) extend(p);
+    }
+    return !box.isEmpty();
+  };
+  if (include(panel_.hair)) {
+    // Hair is framed with room for the face and shoulders below it.
+    span_ = depth_ = std::max(box.sizes().maxCoeff(), 1e-30) * 1.45;
+    box.translate(Vec3(0, (box.sizes().y() - 0.82 * span_) / 2, 0));
+  } else {
+    include(panel_.bodies);
+    if (!include(panel_.interior) && !include(panel_.faults)) return false;
+    depth_ = std::max(box.sizes().maxCoeff(), 1e-30) / kFill;
+    span_ = 1e-3 * depth_;
+    for (const View view : views) {
+      const Vec3 seen = (view_axes(view).transpose() * box.sizes()).cwiseAbs();
+      span_ = std::max(span_, seen.head<2>().maxCoeff() / kFill);
+    }
+  }
+  centre_ = orientation_ * box.center();
+  return true;
+}
+
+void Stage::add(const Geometry& geometry, int layer) {
+  if (geometry.element_count() == 0) return;
+  Object& object = objects_.emplace_back(
+      Object{&geometry, layer, layer < 0 ? palette_.body_tint(geometry) : palette_.tint(geometry)});
+  if (geometry.kind == Kind::kMesh) {
+    tracer_->add_triangles(object.facets.emplace(geometry, panel_.hair.empty()).mesh());
+  } else {
+    const double pixels = std::clamp(18 / std::sqrt(geometry.element_count()), 0.3, 0.9);
+    tracer_->add_tubes(geometry, pixels * span_ / std::max(size_, 400));
+  }
+}
+
+void Stage::draw(View view, int left, int top, Image& image, const std::stop_token& stop) const {
+  if (!tracer_) return;
+  Camera camera{centre_, orientation_ * view_axes(view), span_, 4 * depth_, size_};
+  std::unique_ptr<Studio> studio;
+  if (panel_.hair.empty()) {
+    camera.centre += kSink * span_ * camera.axes.col(1);
+    studio = std::make_unique<Studio>(*tracer_, camera, stop);
+  }
+  const auto trace = [&](double x, double y) { return shade(camera, studio.get(), x, y); };
+  std::vector<Colour> first(1L * size_ * size_);
+  const auto at = [&](int x, int y) -> Colour& {
+    return first[1L * std::clamp(y, 0, size_ - 1) * size_ + std::clamp(x, 0, size_ - 1)];
+  };
+  parallel_for(size_, 4, [&](int y) {
+    throw_if_stopped(stop);
+    for (int x = 0; x < size_; ++x) at(x, y) = trace(x + 0.5, y + 0.17);
+  });
+  std::vector<Colour> tile = first;
+  parallel_for(size_, 4, [&](int y) {
+    for (int x = 0; x < size_; ++x) {
+      // One ray settles a plain pixel. An edge gets two more.
+      Colour& colour = tile[1L * y * size_ + x];
+      const Colour contrast = (at(x - 1, y) - colour)
+                                  .abs()
+                                  .max((at(x + 1, y) - colour).abs())
+                                  .max((at(x, y + 1) - colour).abs());
+      if (contrast.maxCoeff() > 0.03)
+        colour = (colour + trace(x + 0.17, y + 0.83) + trace(x + 0.83, y + 0.5)) / 3;
+    }
+  });
+  for (const auto* group : {&panel_.bodies, &panel_.hair}) {
+    for (const Geometry* points : *group) {
+      if (points->kind == Kind::kPoints) draw_dots(*points, false, camera, tile);
+    }
+  }
+  if (!panel_.interior.empty()) add_glow(panel_.interior, palette_, *tracer_, camera, tile, stop);
+  for (const Geometry* faults : panel_.faults) draw_dots(*faults, true, camera, tile);
+  for (int y = 0; y < size_; ++y) {
+    std::uint8_t* out = &image.pixels[3 * (1L * (top + y) * image.width + left)];
+    for (int x = 0; x < size_; ++x) {
+      for (const double value : tile[1L * y * size_ + x])
+        *out++ = std::lround(255 * std::sqrt(std::clamp(value, 0.0, 1.0)));
+    }
+  }
+}
+
+Colour Stage::shade(const Camera& camera, const Studio* studio, double x, double y) const {
+  const Vec3 from = camera.ray_start(x, y);
+  const Vec3 towards_eye = camera.towards_eye();
+  const auto hit = tracer_->trace(from, -towards_eye, 2 * camera.reach);
+  if (!hit) return Colour::Constant(kPaper * kPaper / (255.0 * 255.0));
+  const Vec3 light = (camera.axes * Vec3(-0.35, 0.5, 0.8)).normalized();
+  // Shadows are what show how far hair stands off the skin.
+  const auto lit = [&] {
+    const Vec3 point = from - (hit->distance - 0.004 * span_) * towards_eye;
+    return tracer_->is_blocked(point, light, span_) ? 0.25 : 1;
+  };
+  const Object& object = objects_[hit->object];
+  if (!object.facets)
+    return shade_strand(*object.geometry, *hit, object.layer, object.tint, camera, light, lit());
+
+  const Vec3 normal = object.facets->normal(*hit, towards_eye);
+  Colour albedo = !object.tint.empty() ? object.facets->colour(*hit, object.tint)
+                  : object.layer < 0   ? clay()
+                                       : Colour(1.5 * hair_colour(object.layer, 0));
+  // A glow needs something dark to show against.
+  if (object.layer < 0 && !panel_.interior.empty()) albedo *= Colour(0.13, 0.16, 0.22);
+  if (studio != nullptr)
+    return studio->shade(static_cast<int>(x), static_cast<int>(y), hit->distance, normal, albedo);
+  return albedo * (0.12 + 0.28 * std::abs(normal.dot(towards_eye)) +
+                   0.62 * lit() * std::max(0.0, normal.dot(light)));
+}
+
+void Stage::draw_dots(const Geometry& points, bool is_fault, const Camera& camera,
+                      std::vector<Colour>& tile) const {
+  if (points.point_count() == 0) return;
+  const Tint tint = is_fault ? palette_.tint(points) : palette_.body_tint(points);
+  std::vector<double> nearest(tile.size(), std::numeric_limits<double>::infinity());
+  for (int p = 0; p < points.point_count(); ++p) {
+    const Vec3 place = camera.project(points.position(p));
+    if (place.head<2>().minCoeff() < 2 || place.head<2>().maxCoeff() > size_ - 2) continue;
+    if (!is_fault && tracer_->is_blocked(camera.ray_start(place.x(), place.y()),
+                                         -camera.towards_eye(), place.z() - 0.004 * span_)) {
+      continue;
+    }
+    Colour colour = is_fault ? Colour(1, 0, 0) : Colour(0.3 * clay());
+    if (!tint.empty() && (tint.domain == Domain::kPoint || tint.domain == Domain::kConstant))
+      colour = tint.colours.col(tint.domain == Domain::kPoint ? p : 0).cast<double>();
+    for (int k = 0; k < 9; ++k) {
+      const auto pixel = (static_cast<std::int64_t>(place.y()) + k / 3 - 1) * size_ +
+                         static_cast<int>(place.x()) + k % 3 - 1;
+      if (place.z() >= nearest[pixel]) continue;
+      nearest[pixel] = place.z();
+      tile[pixel] = colour;
+    }
+  }
+}
+
+}  // namespace sinew
