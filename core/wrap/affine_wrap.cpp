@@ -16,9 +16,10 @@ namespace {
 
 constexpr int kFewSamples = 200;
 constexpr int kManySamples = 1200;
-constexpr int kSpreadTurns = 48;
+constexpr double kMostStartStretch = 0.7;  // More than this is a sign of the wrong turn.
 constexpr int kFinalists = 5;
 constexpr double kSameMismatch = 0.002;
+constexpr double kCloseMismatch = 0.25;   // A start this good ends the search.
 constexpr double kRestingMismatch = 0.4;  // Of a patch that already lies on a larger surface.
 constexpr double kUnlikeMismatch = 0.6;   // Beyond this, the shapes have no part in common.
 
@@ -78,11 +79,11 @@ Placements upright_starts(const AffineProblem& problem) {
 
 /// The 24 turns that keep the frames' axes, and the 24 that pair the principal axes. Shear and
 /// round shapes mislead both, so more are spread evenly along a spiral through all turns.
-Placements turned_starts(const AffineProblem& problem) {
+Placements turned_starts(const AffineProblem& problem, int spread_turns) {
   const Mat3 from = principal_axes(problem.source);
   const Mat3 to = principal_axes(problem.target);
   Placements starts;
-  starts.reserve(48 + kSpreadTurns);
+  starts.reserve(48 + spread_turns);
   const auto signed_axis = [](int k) -> Vec3 { return (k < 3 ? 1.0 : -1.0) * Vec3::Unit(k % 3); };
   for (int up = 0; up < 6; ++up) {
     for (int forward = 0; forward < 6; ++forward) {
@@ -92,14 +93,33 @@ Placements turned_starts(const AffineProblem& problem) {
       starts.push_back(placed({to * turn * from.transpose()}));
     }
   }
-  for (int k = 0; k < kSpreadTurns; ++k) {
-    const double inner = std::sqrt((k + 0.5) / kSpreadTurns);
+  for (int k = 0; k < spread_turns; ++k) {
+    const double inner = std::sqrt((k + 0.5) / spread_turns);
     const double outer = std::sqrt(1 - inner * inner);
     const double a = 2 * std::numbers::pi * k / std::numbers::sqrt2;
     const double b = 2 * std::numbers::pi * k / 1.5337511687552;
     const Eigen::Quaterniond turn(inner * std::sin(a), inner * std::cos(a), outer * std::sin(b),
                                   outer * std::cos(b));
     starts.push_back(placed({turn.toRotationMatrix()}));
+  }
+  return starts;
+}
+
+/// The same turns, each stretched so that the source spreads as the target does. A round shape
+/// gives no grip on the turn until its proportions are about right.
+Placements stretched(const AffineProblem& problem, Placements starts) {
+  const auto spreads = [](const UnitSurface& unit) {
+    return Eigen::SelfAdjointEigenSolver<Mat3>(unit.covariance + 1e-3 * Mat3::Identity());
+  };
+  const Mat3 from = spreads(problem.source).operatorInverseSqrt();
+  const Mat3 to = spreads(problem.target).operatorSqrt();
+  for (AffinePlacement& start : starts) {
+    const Mat3 linear = to * start.base * from;
+    const Mat3 turn = nearest_rotation(linear);
+    if ((linear - turn).norm() < kMostStartStretch) {
+      start.map.linear() = linear;
+      start.base = turn;
+    }
   }
   return starts;
 }
@@ -143,10 +163,21 @@ Starts promising_starts(const AffineProblem& problem, const std::stop_token& sto
   const AffineSettings settling{.rounds = 20, .allows_partial = !has_sheet, .stiffness = 2};
   Placements starts = best_of(problem, has_sheet ? Placements{placed({})} : upright_starts(problem),
                               settling, 2, stop);
-  const Placements screened =
-      best_of(problem, turned_starts(problem), {.rounds = 6, .stiffness = 2}, 3 * kFinalists, stop);
-  const Placements turned = best_of(problem, screened, settling, kFinalists - 2, stop);
-  starts.insert(starts.end(), turned.begin(), turned.end());
+  const auto best_turns = [&](int spread_turns, int rounds) {
+    const Placements screened =
+        best_of(problem, stretched(problem, turned_starts(problem, spread_turns)),
+                {.rounds = rounds, .stiffness = 2}, 3 * kFinalists, stop);
+    return best_of(problem, screened, settling, kFinalists - 2, stop);
+  };
+  std::ranges::copy(best_turns(48, 6), std::back_inserter(starts));
+  // A round, bumpy shape falls into place only slowly and from nearby, so a second try is wider.
+  // Between unlike shapes it would only find chance fits, and those are left out.
+  const auto is_close = [](const AffinePlacement& start) {
+    return start.mismatch < kCloseMismatch;
+  };
+  if (std::ranges::none_of(starts, is_close)) {
+    std::ranges::copy_if(best_turns(150, 15), std::back_inserter(starts), is_close);
+  }
   return {std::move(starts), !has_sheet};
 }
 

@@ -15,7 +15,8 @@ namespace sinew {
 namespace {
 
 // A level is the length, in RMS radii, below which the mesh is too stiff to follow the target.
-constexpr double kStiffest = 0.18;
+constexpr double kStiffest = 0.5;
+constexpr double kFirstLevel = 0.18;
 constexpr double kSoftest = 0.01;
 constexpr double kLevelRatio = 1.8;
 // Softer than this, pulls from the target would lift vertices off it to balance flat faces.
@@ -27,8 +28,10 @@ constexpr int kSettlingRounds = 3;
 constexpr double kMomentum = 0.8;
 constexpr double kFolding = 0.15;  // The share of its area below which a triangle is turning over.
 constexpr double kEasing = 0.03;   // What is left of the pull on it.
-constexpr double kDrag = 1e-3;     // Keeps unmatched parts from swinging wide.
-constexpr double kLandmarkArea = 1;  // In squared RMS radii: enough never to be outvoted.
+constexpr double kLeastEased = 1e-3;  // However many levels the fold lasts.
+constexpr int kUnfoldingPasses = 2;   // Repeats of the last level, while folds remain.
+constexpr double kDrag = 1e-3;        // Keeps unmatched parts from swinging wide.
+constexpr double kLandmarkArea = 1;   // In squared RMS radii: enough never to be outvoted.
 
 constexpr int kMostForAllLevels = 6'000;  // Vertices. Beyond this, a coarser copy goes first.
 constexpr int kMostToFactor = 16000;
@@ -112,11 +115,18 @@ VectorField descend(const RelaxEnergy& matrix, const Eigen::VectorXd& diagonal,
   return solution;
 }
 
+bool has_folds(const TriangleMesh& rest, const TriangleMesh& mesh) {
+  for (int t = 0; t < mesh.triangle_count(); ++t) {
+    if (rest.vector_area(t).dot(mesh.vector_area(t)) < 0) return true;
+  }
+  return false;
+}
+
 /// Weakens the pull on each triangle that is turning over, so that the relax can open the fold.
-void ease_folds(const TriangleMesh& rest, const TriangleMesh& mesh, Eigen::VectorXd& freedom) {
+void ease_folds(const RelaxSource& source, const TriangleMesh& mesh, Eigen::VectorXd& freedom) {
   Eigen::VectorXd easing = Eigen::VectorXd::Ones(freedom.size());
   for (int t = 0; t < mesh.triangle_count(); ++t) {
-    const Vec3 before = rest.vector_area(t);
+    const Vec3 before = source.rest.vector_area(t);
     if (before.dot(mesh.vector_area(t)) >= kFolding * before.squaredNorm()) continue;
     for (const int vertex : mesh.triangles.col(t)) easing[vertex] = kEasing;
   }
@@ -125,7 +135,7 @@ void ease_folds(const TriangleMesh& rest, const TriangleMesh& mesh, Eigen::Vecto
     const double least = folded(triangle).minCoeff();
     for (const int vertex : triangle) easing[vertex] = std::min(easing[vertex], least);
   }
-  freedom.array() *= easing.array();
+  freedom = freedom.cwiseProduct(easing).cwiseMax(kLeastEased * source.freedom);
 }
 
 Positions run_levels(const RelaxSource& source, const Positions& start, const PullFinder& target,
@@ -139,8 +149,10 @@ Positions run_levels(const RelaxSource& source, const Positions& start, const Pu
 
   TriangleMesh mesh{start, source.rest.triangles};
   Eigen::VectorXd freedom = source.freedom;
-  for (const double level : levels) {
-    ease_folds(source.rest, mesh, freedom);
+  for (std::size_t pass = 0; pass < levels.size() + kUnfoldingPasses; ++pass) {
+    if (pass >= levels.size() && !has_folds(source.rest, mesh)) break;
+    const double level = levels[std::min(pass, levels.size() - 1)];
+    ease_folds(source, mesh, freedom);
     const double softness = 1 / square(square(level * target.size()));
     const double landmark_weight = softness * kLandmarkArea * square(target.size());
     const RelaxEnergy matrix = energy + landmark_weight * anchors.matrix;
@@ -203,10 +215,12 @@ Positions coarse_to_fine(const RelaxSource& source, const PullFinder& target,
 
 Positions relax_onto(const RelaxSource& source, const PullFinder& target, double stiffness,
                      const std::stop_token& stop) {
-  const double span = (1 - stiffness) * std::log(kSoftest / kStiffest);
+  const double last = kSoftest * std::pow(kStiffest / kSoftest, stiffness);
+  const double first = std::max(kFirstLevel, last);
+  const double span = std::log(last / first);
   const int steps = std::max(1, static_cast<int>(std::lround(-span / std::log(kLevelRatio))));
   std::vector<double> levels(steps + 1);
-  for (int k = 0; k <= steps; ++k) levels[k] = kStiffest * std::exp(span * k / steps);
+  for (int k = 0; k <= steps; ++k) levels[k] = first * std::exp(span * k / steps);
   return coarse_to_fine(source, target, levels, stop);
 }
 

@@ -17,6 +17,7 @@ constexpr double kCollapsedArea = 0.05;
 struct Gaps {
   double left = 0;
   double overhang = 0;
+  double reversed = 0;
 };
 
 /// A vertex well past an open border has nothing to reach, so it is counted apart.
@@ -27,10 +28,12 @@ Gaps measure_gaps(const WrapOutcome& outcome) {
     feet[vertex] = outcome.target.closest(outcome.wrapped.col(vertex));
   });
   const Eigen::VectorXd areas = vertex_areas(outcome.aligned);
+  const Positions normals = vertex_normals({outcome.wrapped, outcome.aligned.triangles});
   std::vector<double> gaps;
   gaps.reserve(count);
   double free_area = 0;
   double overhanging_area = 0;
+  double reversed_area = 0;
   for (int vertex = 0; vertex < count; ++vertex) {
     if (outcome.freedom[vertex] < 0.5) continue;
     const double gap = std::abs(feet[vertex].distance) / outcome.diagonal;
@@ -39,9 +42,13 @@ Gaps measure_gaps(const WrapOutcome& outcome) {
       overhanging_area += areas[vertex];
     } else {
       gaps.push_back(gap);
+      const double cosine = normals.col(vertex).dot(outcome.target.smooth_normal(feet[vertex]));
+      if (gap <= kNear && cosine < -0.5) reversed_area += areas[vertex];
     }
   }
-  return {percentile(std::move(gaps), 0.95), free_area > 0 ? overhanging_area / free_area : 0};
+  if (free_area == 0) return {};
+  return {percentile(std::move(gaps), 0.95), overhanging_area / free_area,
+          reversed_area / free_area};
 }
 
 struct Damage {
@@ -104,6 +111,9 @@ std::vector<Figure> wrap_figures(const WrapOutcome& outcome, const WrapOptions& 
     figures.push_back({"flipped_face_share", damage.flipped_share, 0.02,
                        "The mesh folds over itself. Add landmarks near the folds, mask what the "
                        "target lacks, or raise the stiffness."});
+    figures.push_back({"reversed_area_share", gaps.reversed, 0.15,
+                       "The source is pressed flat, and lies with its back to the target. Check "
+                       "that the target is whole, or mask what it lacks."});
     figures.push_back({"collapsed_area_share", damage.collapsed_share, 0.05,
                        "Part of the source has shrunk to nothing. Mask what the target lacks, or "
                        "raise the stiffness."});
