@@ -10,6 +10,8 @@ namespace sinew::formats {
 
 Geometry parse_obj(std::string_view text, const std::string& name, Kind preferred,
                    Warnings& warnings);
+Geometry parse_ply(std::string_view bytes, const std::string& name, Kind preferred,
+                   Warnings& warnings);
 Geometry parse_tfx(std::string_view bytes, const std::string& name);
 Geometry parse_hair(std::string_view bytes, const std::string& name);
 
@@ -36,6 +38,7 @@ class AttributeSource {
     return found;
   }
 
+  void mark_taken(const std::string& name) { taken_.insert(name); }
   [[nodiscard]] bool was_taken(const std::string& name) const { return taken_.contains(name); }
 
  private:
@@ -47,6 +50,13 @@ std::string write_obj(const Geometry& geometry, AttributeSource& attributes,
                       const std::string& name);
 std::string write_hair(const Geometry& geometry, AttributeSource& attributes,
                        const std::string& name);
+std::string write_ply(const Geometry& geometry, AttributeSource& attributes, bool as_text);
+
+/// Whether positions need doubles to keep the precision that the points have about their origin.
+inline bool is_far_from_origin(const Geometry& geometry) {
+  const double extent = geometry.points.size() == 0 ? 0 : geometry.points.cwiseAbs().maxCoeff();
+  return geometry.origin.cwiseAbs().maxCoeff() > 32 * extent;
+}
 
 /// Joins two-point lines, as Blender and others export curves, into runs between ends and forks.
 /// A run starts at its lower-numbered end, unless its edges all point the other way.

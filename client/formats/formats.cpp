@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <cctype>
-#include <map>
 
 #include "client/formats/codecs.h"
 #include "client/formats/files.h"
@@ -13,12 +12,13 @@
 namespace sinew::formats {
 namespace {
 
-using Writer = std::string (*)(const Geometry&, AttributeSource&, const std::string&);
-
-const std::map<std::string, Writer>& writers() {
-  static const std::map<std::string, Writer> by_extension = {{".obj", write_obj},
-                                                             {".hair", write_hair}};
-  return by_extension;
+/// What Sinew itself derived from the result can be derived again, so it is no loss.
+bool is_derived(const Attribute& attribute, const Geometry& geometry) {
+  const std::string& name = attribute.name;
+  if (name == "voxel_size" || name == "rest_thickness")
+    return attribute.domain == Domain::kConstant;
+  return geometry.find_attribute("root_face") != nullptr &&
+         (name == "root_face" || name == "root_uv" || name == "rest_position");
 }
 
 }  // namespace
@@ -37,6 +37,8 @@ Geometry read_geometry(const std::filesystem::path& path, Kind preferred, Warnin
   Geometry geometry;
   if (extension == ".obj") {
     geometry = parse_obj(without_byte_order_mark(bytes), name, preferred, warnings);
+  } else if (extension == ".ply") {
+    geometry = parse_ply(without_byte_order_mark(bytes), name, preferred, warnings);
   } else if (extension == ".tfx") {
     geometry = parse_tfx(bytes, name);
   } else if (extension == ".hair") {
@@ -47,37 +49,35 @@ Geometry read_geometry(const std::filesystem::path& path, Kind preferred, Warnin
     geometry = parse_landmark_json(without_byte_order_mark(bytes), name);
   } else {
     throw InputError(
-        fmt::format("{}: Sinew reads .obj, .tfx and .hair files, and landmarks from .csv, .txt and "
-                    ".json. Export it as one of those.",
+        fmt::format("{}: Sinew reads .obj, .ply, .tfx and .hair files, and landmarks from .csv, "
+                    ".txt and .json. Export it as one of those.",
                     name));
   }
   validate(geometry);
   return geometry;
 }
 
-std::vector<std::string> writable_extensions() {
-  std::vector<std::string> extensions;
-  for (const auto& [extension, writer] : writers()) extensions.push_back(extension);
-  return extensions;
-}
+std::vector<std::string> writable_extensions() { return {".hair", ".obj", ".ply"}; }
 
 std::string encode_geometry(const Geometry& geometry, const std::filesystem::path& path,
-                            Warnings& warnings) {
+                            Warnings& warnings, const EncodeOptions& options) {
   const std::string name = printable(path.string());
-  const auto writer = writers().find(extension_of(path));
-  if (writer == writers().end()) {
+  const std::string extension = extension_of(path);
+  AttributeSource attributes(geometry);
+  std::string bytes;
+  if (extension == ".obj") {
+    bytes = write_obj(geometry, attributes, name);
+  } else if (extension == ".ply") {
+    bytes = write_ply(geometry, attributes, options.as_text);
+  } else if (extension == ".hair") {
+    bytes = write_hair(geometry, attributes, name);
+  } else {
     throw InputError(fmt::format("{}: Sinew writes geometry as {}.", name,
                                  fmt::join(writable_extensions(), ", ")));
   }
-  AttributeSource attributes(geometry);
-  std::string bytes = writer->second(geometry, attributes, name);
   std::vector<std::string> lost;
   for (const Attribute& attribute : geometry.attributes) {
-    // What Sinew itself derived from the result can be derived again, so it is no loss.
-    const bool is_derived = geometry.find_attribute("root_face") != nullptr &&
-                            (attribute.name == "root_face" || attribute.name == "root_uv" ||
-                             attribute.name == "rest_position");
-    if (!attributes.was_taken(attribute.name) && !is_derived)
+    if (!attributes.was_taken(attribute.name) && !is_derived(attribute, geometry))
       lost.push_back(printable(attribute.name));
   }
   if (!lost.empty()) {

@@ -11,7 +11,7 @@ namespace sinew::formats {
 
 using Warnings = std::vector<std::string>;
 
-/// Reads OBJ, TFX, HAIR or landmarks, by the file's extension in either case. From an OBJ that
+/// Reads OBJ, PLY, TFX, HAIR or landmarks, by the file's extension in either case. From a file that
 /// holds both faces and lines, it takes the `preferred` kind. Throws InputError, naming the file
 /// and the line or element, if the file is missing, damaged or holds a number that is not finite.
 [[nodiscard]] Geometry read_geometry(const std::filesystem::path& path, Kind preferred,
@@ -20,10 +20,15 @@ using Warnings = std::vector<std::string>;
 /// The extensions, with their dots, that `encode_geometry` knows.
 [[nodiscard]] std::vector<std::string> writable_extensions();
 
+struct EncodeOptions {
+  bool as_text = false;  ///< For PLY, which is otherwise binary.
+};
+
 /// The bytes of the file at `path`, in the format of its extension. Warns of each attribute that
 /// the format cannot hold. Throws InputError if it cannot hold this kind of geometry at all.
 [[nodiscard]] std::string encode_geometry(const Geometry& geometry,
-                                          const std::filesystem::path& path, Warnings& warnings);
+                                          const std::filesystem::path& path, Warnings& warnings,
+                                          const EncodeOptions& options = {});
 
 /// Any PNG, as 8-bit RGB; what is transparent becomes black.
 [[nodiscard]] Image read_png(const std::filesystem::path& path);

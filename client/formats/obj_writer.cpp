@@ -23,8 +23,7 @@ std::string one_line(std::string label) {
 
 void write_vertices(const Geometry& geometry, const Attribute* colours, Out out) {
   // As many digits as the floats hold, which is more than nine only far from the origin.
-  const double extent = geometry.points.size() == 0 ? 0 : geometry.points.cwiseAbs().maxCoeff();
-  const bool is_far = geometry.origin.cwiseAbs().maxCoeff() > 32 * extent;
+  const bool is_far = is_far_from_origin(geometry);
   for (int point = 0; point < geometry.point_count(); ++point) {
     const Vec3 p = geometry.position(point);
     if (is_far) {
