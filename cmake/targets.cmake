@@ -16,3 +16,9 @@ function(sinew_executable name)
   add_executable(${name} ${ARGN})
   sinew_configure(${name})
 endfunction()
+
+# Compiles the target's sources `count` at a time. Most of a file's build and lint time goes on the
+# libraries' headers, which are then read once per batch. Its private names must not collide.
+function(sinew_batch target count)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE ${count})
+endfunction()

@@ -1,3 +1,3 @@
-foreach(module geometry solve curvenet wrap wig picture)
+foreach(module geometry solve curvenet wrap wig implicit picture)
   add_subdirectory(${module})
 endforeach()

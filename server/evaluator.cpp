@@ -2,71 +2,131 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <cmath>
+
 #include "core/geometry/errors.h"
-#include "server/animation.h"
+#include "server/nodes/animation.h"
 #include "wire/messages.h"
 
 namespace sinew::server {
 namespace {
 
+bool is_finite(const Attribute& attribute) {
+  const auto* values = std::get_if<std::vector<float>>(&attribute.values);
+  return values == nullptr || Eigen::ArrayXf::Map(values->data(), std::ssize(*values)).allFinite();
+}
+
 void require_finite(const NodeResult& result) {
   for (const auto& output : result.outputs) {
     const auto* geometry = std::get_if<Geometry>(output.get());
-    if (geometry == nullptr || (geometry->points.allFinite() && geometry->origin.allFinite()))
+    if (geometry == nullptr || (geometry->points.allFinite() && geometry->origin.allFinite() &&
+                                std::ranges::all_of(geometry->attributes, is_finite)))
       continue;
     throw SolveError(
-        fmt::format("{}: the solve gave positions that are not finite.", geometry->source));
+        fmt::format("{}: the solve gave numbers that are not finite.", geometry->source));
   }
 }
 
+/// Names are left out, so that rigs which name their nodes differently share their bindings.
+std::string hash_of(v1::Node node, const std::function<std::string(const v1::Input&)>& hash_input) {
+  node.clear_name();
+  for (const v1::Input* input : wire::find_all<v1::Input>(node)) {
+    auto& own = const_cast<v1::Input&>(*input);
+    own.set_node(fmt::format("{:02x}", fmt::join(hash_input(own), "")));
+    own.clear_output();
+  }
+  return wire::sha256(node.SerializeAsString());
+}
+
+/// An error that already names its node, on its way out through the nodes that waited for it.
+template <class Error>
+struct Placed : Error {
+  Placed(const Error& error, const std::string& node)
+      : Error(dynamic_cast<const Placed*>(&error) != nullptr
+                  ? error.what()
+                  : fmt::format("{} (node \"{}\")", error.what(), node)) {}
+};
+
 }  // namespace
+
+class Evaluator::PlanMoment final : public Moment, public std::enable_shared_from_this<PlanMoment> {
+ public:
+  PlanMoment(const Evaluator& owner, double frame)
+      : owner_(owner), frame_(frame), slots_(owner.latest_.size()) {}
+
+  [[nodiscard]] double frame() const override { return frame_; }
+
+  std::string hash(const v1::Input& input) override {
+    const auto [step, output] = owner_.plan_.port(input);
+    return hash(step) + static_cast<char>(output);
+  }
+
+  const Value& value(const v1::Input& input) override {
+    const auto [step, output] = owner_.plan_.port(input);
+    return *slot(step).result.outputs[output];
+  }
+
+  std::shared_ptr<Moment> at(double frame) override {
+    return std::make_shared<PlanMoment>(owner_, frame);
+  }
+
+  const std::string& hash(int step) {
+    std::string& known = slots_[step].hash;
+    if (!known.empty()) return known;
+    const auto [node, kind] = owner_.plan_.steps()[step];
+    return known = kind->reads_time
+                       ? wire::sha256(fmt::format("{}{}", owner_.animation_hashes_[step], frame_))
+                       : hash_of(node_at(*node, frame_),
+                                 [this](const v1::Input& input) { return hash(input); });
+  }
+
+  const Slot& slot(int step) {
+    Slot& own = slots_[step];
+    if (!own.result.outputs.empty()) return own;
+    if (hash(step) == owner_.latest_[step].hash) return own = owner_.latest_[step];
+    throw_if_stopped(owner_.environment_.stop);
+    const auto [node, kind] = owner_.plan_.steps()[step];
+    try {
+      Context context(*node, shared_from_this(), owner_.environment_);
+      own.result = kind->run(parameters_of(context.node()), context);
+      require_finite(own.result);
+    } catch (const InputError& error) {
+      throw Placed<InputError>(error, node->name());
+    } catch (const SolveError& error) {
+      throw Placed<SolveError>(error, node->name());
+    }
+    return own;
+  }
+
+ private:
+  const Evaluator& owner_;
+  double frame_;
+  std::vector<Slot> slots_;
+};
 
 Evaluator::Evaluator(const Plan& plan, const wire::Blobs& blobs, Cache& bindings,
                      std::stop_token stop)
     : plan_(plan),
-      blobs_(blobs),
-      bindings_(bindings),
-      stop_(std::move(stop)),
-      slots_(plan.steps().size()) {}
+      environment_{blobs, bindings, std::move(stop), plan.frames_per_second()},
+      latest_(plan.steps().size()) {
+  animation_hashes_.reserve(latest_.size());
+  for (const Plan::Step& step : plan.steps()) {
+    const std::string hash = hash_of(*step.node, [&](const v1::Input& input) {
+      const auto [from, output] = plan.port(input);
+      return animation_hashes_[from] + static_cast<char>(output);
+    });
+    animation_hashes_.push_back(fmt::format("{}{} at ", hash, plan.frames_per_second()));
+  }
+}
 
 void Evaluator::evaluate(double time, const std::function<void(int)>& before_step) {
-  for (int index = 0; index < std::ssize(slots_); ++index) {
-    const v1::Node node = node_at(*plan_.steps()[index].node, time);
-    const std::string hash = hash_of(node);
-    if (hash == slots_[index].hash) continue;
-    throw_if_stopped(stop_);
-    before_step(index);
-    const auto at_node = [&](const std::exception& error) {
-      return fmt::format("{} (node \"{}\")", error.what(), node.name());
-    };
-    try {
-      Context context([this](const v1::Input& input) { return resolve(input); }, hash, blobs_,
-                      bindings_, stop_);
-      slots_[index] = {hash, plan_.steps()[index].kind->run(parameters_of(node), context)};
-      require_finite(slots_[index].result);
-    } catch (const InputError& error) {
-      throw InputError(at_node(error));
-    } catch (const SolveError& error) {
-      throw SolveError(at_node(error));
-    }
+  const auto moment = std::make_shared<PlanMoment>(*this, time);
+  for (int step = 0; step < std::ssize(latest_); ++step) {
+    if (moment->hash(step) == latest_[step].hash) continue;
+    before_step(step);
+    latest_[step] = moment->slot(step);
   }
-}
-
-Context::Resolved Evaluator::resolve(const v1::Input& input) const {
-  const auto [step, output] = plan_.port(input);
-  return {slots_[step].result.outputs[output], slots_[step].hash + static_cast<char>(output)};
-}
-
-std::string Evaluator::hash_of(v1::Node node) const {
-  // Names are left out, so that rigs which name their nodes differently share their bindings.
-
-  node.clear_name();
-  for (const v1::Input* input : wire::find_all<v1::Input>(node)) {
-    auto& own = const_cast<v1::Input&>(*input);
-    own.set_node(fmt::format("{:02x}", fmt::join(resolve(own).hash, "")));
-    own.clear_output();
-  }
-  return wire::sha256(node.SerializeAsString());
 }
 
 }  // namespace sinew::server

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 #include <stop_token>
+#include <string>
 #include <vector>
 
 #include "server/plan.h"
@@ -18,22 +20,19 @@ class Evaluator {
   /// the name of the node that raised it.
   void evaluate(double time, const std::function<void(int)>& before_step);
 
-  [[nodiscard]] const NodeResult& result(int step) const { return slots_[step].result; }
+  [[nodiscard]] const NodeResult& result(int step) const { return latest_[step].result; }
 
  private:
+  class PlanMoment;
   struct Slot {
     std::string hash;
     NodeResult result;
   };
 
-  [[nodiscard]] Context::Resolved resolve(const v1::Input& input) const;
-  [[nodiscard]] std::string hash_of(v1::Node node) const;
-
   const Plan& plan_;
-  const wire::Blobs& blobs_;
-  Cache& bindings_;
-  std::stop_token stop_;
-  std::vector<Slot> slots_;
+  Environment environment_;
+  std::vector<std::string> animation_hashes_;  // Of each step, over all time.
+  std::vector<Slot> latest_;
 };
 
 }  // namespace sinew::server

@@ -7,8 +7,8 @@
 #include <cmath>
 
 #include "core/geometry/errors.h"
-#include "server/animation.h"
 #include "server/limits.h"
+#include "server/nodes/animation.h"
 #include "wire/messages.h"
 
 namespace sinew::server {
@@ -69,6 +69,10 @@ Plan::Plan(v1::BakeRequest::Start start)
   if (frames_.empty()) frames_ = {1};
   if (!std::ranges::all_of(frames_, [](double time) { return std::isfinite(time); })) {
     throw InputError("A frame's time is not a finite number.");
+  }
+  if (!(frames_per_second() >= 1e-3 && frames_per_second() <= 1e5)) {
+    throw InputError(
+        fmt::format("frames_per_second is from 0.001 to 100,000, not {}.", frames_per_second()));
   }
   index_nodes();
   require_understood(start_, "The request");

@@ -32,6 +32,9 @@ class Plan {
   [[nodiscard]] Port port(const v1::Input& input) const;
   [[nodiscard]] const std::map<std::string, Port>& outputs() const { return outputs_; }
   [[nodiscard]] const std::vector<double>& frames() const { return frames_; }
+  [[nodiscard]] double frames_per_second() const {
+    return start_.rig().has_frames_per_second() ? start_.rig().frames_per_second() : 24;
+  }
   /// The size of each array that those nodes refer to, by its hash.
   [[nodiscard]] const std::map<std::string, std::uint64_t>& blob_sizes() const {
     return blob_sizes_;

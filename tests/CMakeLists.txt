@@ -6,11 +6,18 @@ sinew_executable(sinew_tests
   client/cli_test.cpp
   client/formats_test.cpp
   client/job_test.cpp
+  client/ply_test.cpp
   core/curvenet_test.cpp
   core/geometry_test.cpp
+  core/glsl_test.cpp
+  core/implicit_test.cpp
+  core/picture_test.cpp
   core/shell_test.cpp
   core/solve_test.cpp
+  core/volume_file_test.cpp
+  core/wrap_test.cpp
   server/cache_test.cpp
+  server/implicit_rig_test.cpp
   server/production_test.cpp
   server/service_test.cpp
   server/wig_test.cpp
@@ -22,8 +29,13 @@ target_compile_definitions(sinew_tests PRIVATE
   SINEW_EXAMPLES="${PROJECT_SOURCE_DIR}/examples"
   SINEW_DEFAULT_TEST_DATA="${PROJECT_SOURCE_DIR}/../shared/data")
 target_link_libraries(sinew_tests PRIVATE
-  sinew::client sinew::examples sinew::job sinew::nodes sinew::server sinew::wig
-  GTest::gmock GTest::gtest_main hwy::hwy tinyobjloader::tinyobjloader)
+  sinew::client sinew::examples sinew::implicit sinew::job sinew::nodes sinew::picture
+  sinew::server sinew::wig
+  GTest::gmock GTest::gtest_main hwy::hwy OpenVDB::openvdb tinyobjloader::tinyobjloader)
+sinew_batch(sinew_tests 4)
+set_source_files_properties(core/volume_file_test.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+# The product does the tests' work, so optimising them further would only cost build time.
+target_compile_options(sinew_tests PRIVATE -O1)
 add_dependencies(sinew_tests sinew sinewd)
 gtest_discover_tests(sinew_tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 600)
 

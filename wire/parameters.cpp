@@ -30,32 +30,52 @@ const FieldDescriptor* find_field(const Message& message, const std::string& nam
                                fmt::join(names, ", ")));
 }
 
-Message* list_item(Message& owner, const FieldDescriptor* list, const std::string& word) {
+/// The place in a list that `word` names, by number or by a member's "name".
+int list_index(const Message& owner, const FieldDescriptor* list, const std::string& word) {
   const auto& reflection = *owner.GetReflection();
   const int size = reflection.FieldSize(owner, list);
+  const FieldDescriptor* name =
+      list->message_type() == nullptr ? nullptr : list->message_type()->FindFieldByName("name");
   int index = -1;
   const auto [end, error] = std::from_chars(word.data(), word.data() + word.size(), index);
-  if (end != word.data() + word.size() || index < 0 || index > size) {
-    throw InputError(
-        fmt::format("{} is a list, so a number from 0 to {} must follow it.", list->name(), size));
+  if (end == word.data() + word.size() && index >= 0 && index <= size) return index;
+  for (index = 0; index < size && name != nullptr; ++index) {
+    const Message& member = reflection.GetRepeatedMessage(owner, list, index);
+    if (member.GetReflection()->GetString(member, name) == word) return index;
   }
-  return index == size ? reflection.AddMessage(&owner, list)
-                       : reflection.MutableRepeatedMessage(&owner, list, index);
+  throw InputError(fmt::format("{} is a list, so a number from 0 to {}{} must follow it, not {:?}.",
+                               list->name(), size, name != nullptr ? ", or a member's name," : "",
+                               word));
 }
 
-std::pair<Message*, const FieldDescriptor*> find_parameter(v1::Node& node, std::string_view path) {
+struct Parameter {
+  Message* owner;
+  const FieldDescriptor* field;
+  int index = 0;  ///< In a list of doubles.
+};
+
+Parameter find_parameter(v1::Node& node, std::string_view path) {
   const FieldDescriptor* kind = v1::Node::descriptor()->FindFieldByNumber(node.kind_case());
   if (kind == nullptr) throw InputError("The node has no kind.");
   const std::string whole(path);
   Message* message = v1::Node::GetReflection()->MutableMessage(&node, kind);
   for (;;) {
+    const auto& reflection = *message->GetReflection();
     const FieldDescriptor* field = find_field(*message, take_word(path));
-    if (field->message_type() == nullptr) {
-      if (path.empty() && !field->is_repeated()) return {message, field};
+    const bool is_message = field->message_type() != nullptr;
+    const bool is_list =
+        field->is_repeated() && (is_message || field->type() == FieldDescriptor::TYPE_DOUBLE);
+    const int index = is_list ? list_index(*message, field, take_word(path)) : 0;
+    if (is_list && index == reflection.FieldSize(*message, field)) {
+      if (is_message) reflection.AddMessage(message, field);
+      if (!is_message) reflection.AddDouble(message, field, 0);
+    }
+    if (!is_message) {
+      if (path.empty() && is_list == field->is_repeated()) return {message, field, index};
       throw InputError(fmt::format("{:?} is not a single value.", whole));
     }
-    message = field->is_repeated() ? list_item(*message, field, take_word(path))
-                                   : message->GetReflection()->MutableMessage(message, field);
+    message = is_list ? reflection.MutableRepeatedMessage(message, field, index)
+                      : reflection.MutableMessage(message, field);
   }
 }
 
@@ -76,7 +96,9 @@ void parse_into(Message* message, const FieldDescriptor* field, const std::strin
 }  // namespace
 
 void set_number(v1::Node& node, const std::string& path, double value) {
-  const auto [message, field] = find_parameter(node, path);
+  const auto [message, field, index] = find_parameter(node, path);
+  if (field->is_repeated())
+    return message->GetReflection()->SetRepeatedDouble(message, field, index, value);
   if (field->type() == FieldDescriptor::TYPE_DOUBLE)
     return message->GetReflection()->SetDouble(message, field, value);
   if (field->type() != FieldDescriptor::TYPE_INT32 &&
@@ -87,10 +109,15 @@ void set_number(v1::Node& node, const std::string& path, double value) {
 }
 
 void set_from_text(v1::Node& node, const std::string& path, const std::string& text) {
-  const auto [message, field] = find_parameter(node, path);
+  const auto [message, field, index] = find_parameter(node, path);
+  const auto& reflection = *message->GetReflection();
   if (field->type() == FieldDescriptor::TYPE_STRING)
-    return message->GetReflection()->SetString(message, field, text);
+    return reflection.SetString(message, field, text);
   parse_into(message, field, text);
+  if (!field->is_repeated()) return;
+  // The parser has put it at the list's end.
+  reflection.SwapElements(message, field, index, reflection.FieldSize(*message, field) - 1);
+  reflection.RemoveLast(message, field);
 }
 
 }  // namespace sinew::wire

@@ -4,9 +4,9 @@
 
 #include "sinew/v1/rig.pb.h"
 
-// A parameter is named by a path within its node's own message, such as "edits.0.translate.z". A
-// list grows by one if the path names the place just past its end. Each function throws InputError
-// for a path that names no such parameter, and says what there is.
+// A parameter is named by a path within its node's own message, such as "edits.0.translate.z" or
+// "shapes.arm.blend". A list grows by one if the path names the place just past its end. Each
+// function throws InputError for a path that names no such parameter, and says what there is.
 namespace sinew::wire {
 
 /// A whole number is rounded.

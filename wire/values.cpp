@@ -113,6 +113,13 @@ Image decode_image(const v1::Image& message, const Blobs& blobs) {
   return image;
 }
 
+Document decode_document(const v1::Document& message, const Blobs& blobs) {
+  const Unpacker unpack{blobs, message.name().empty() ? "an unnamed document" : message.name()};
+  if (message.format() == v1::Document::FORMAT_UNSPECIFIED) unpack.fail("it has no format");
+  return {unpack.name, static_cast<Document::Format>(message.format() - 1),
+          std::string(find_blob(message.content(), blobs))};
+}
+
 }  // namespace
 
 v1::Value encode(const Geometry& geometry, Blobs& blobs) {
@@ -156,14 +163,27 @@ v1::Value encode(const Image& image, Blobs& blobs) {
   return value;
 }
 
+v1::Value encode(const Document& document, Blobs& blobs) {
+  v1::Value value;
+  v1::Document& message = *value.mutable_document();
+  message.set_name(document.source);
+  message.set_format(static_cast<v1::Document::Format>(static_cast<int>(document.format) + 1));
+  *message.mutable_content() = add_blob(document.content, blobs);
+  return value;
+}
+
 v1::Value encode(const Value& value, Blobs& blobs) {
-  return std::visit([&](const auto& held) { return encode(held, blobs); }, value);
+  if (const auto* geometry = std::get_if<Geometry>(&value)) return encode(*geometry, blobs);
+  if (const auto* image = std::get_if<Image>(&value)) return encode(*image, blobs);
+  if (const auto* document = std::get_if<Document>(&value)) return encode(*document, blobs);
+  throw InputError("A field cannot be an output. Mesh it with a mesh_field node.");
 }
 
 Value decode(const v1::Value& message, const Blobs& blobs) {
   if (message.has_geometry()) return decode_geometry(message.geometry(), blobs);
   if (message.has_image()) return decode_image(message.image(), blobs);
-  throw InputError("The value holds neither geometry nor an image.");
+  if (message.has_document()) return decode_document(message.document(), blobs);
+  throw InputError("The value holds no geometry, image or document.");
 }
 
 }  // namespace sinew::wire

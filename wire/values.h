@@ -1,21 +1,31 @@
 #pragma once
 
+#include <memory>
 #include <variant>
 
+#include "core/geometry/document.h"
 #include "core/geometry/geometry.h"
 #include "core/geometry/image.h"
 #include "wire/blobs.h"
 
 namespace sinew {
 
+namespace implicit {
+struct Field;
+}
+/// It never leaves the server.
+using SharedField = std::shared_ptr<const implicit::Field>;
+
 /// What flows between the nodes of a rig.
-using Value = std::variant<Geometry, Image>;
+using Value = std::variant<Geometry, Image, Document, SharedField>;
 
 namespace wire {
 
 /// Puts the value's arrays in `blobs`, and returns the message that refers to them.
 [[nodiscard]] v1::Value encode(const Geometry& geometry, Blobs& blobs);
 [[nodiscard]] v1::Value encode(const Image& image, Blobs& blobs);
+[[nodiscard]] v1::Value encode(const Document& document, Blobs& blobs);
+/// Throws InputError for a field.
 [[nodiscard]] v1::Value encode(const Value& value, Blobs& blobs);
 
 [[nodiscard]] inline Vec3 decode(const v1::Vector& message) {

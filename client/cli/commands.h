@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <stdexcept>
 #include <string>
 #include <vector>
@@ -27,6 +28,7 @@ struct SolveArguments {
   int threads = 0;
   std::string report;
   std::string preview;
+  std::string preview_attribute;
   std::string progress = "auto";
 };
 
@@ -56,6 +58,32 @@ struct SetupArguments {
   std::string frames;
 };
 
+struct WrapArguments {
+  std::string source;
+  std::string target;
+  AxisArguments source_axes;
+  AxisArguments target_axes;
+  std::string source_landmarks;
+  std::string target_landmarks;
+  std::string source_mask;
+  std::string target_mask;
+  std::vector<std::string> masked;
+  bool is_affine = false;
+  bool snaps = false;
+  double stiffness = 0;
+  std::string output;
+};
+
+struct BlobArguments {
+  std::string file;
+  double bounds = 0;
+  std::optional<double> voxel;
+  std::string part;
+  std::vector<std::string> uniforms;
+  std::string frames;
+  std::string output;
+};
+
 struct RunArguments {
   std::string job;
   std::string frames;
@@ -67,7 +95,10 @@ struct RunArguments {
 ExitCode wig_refit(const WigArguments& wig, const SolveArguments& solve);
 ExitCode wig_init(const WigArguments& wig, const SetupArguments& setup,
                   const SolveArguments& solve);
+ExitCode wrap(const WrapArguments& arguments, const SolveArguments& solve);
+ExitCode blob_mesh(const BlobArguments& blob, const SolveArguments& solve);
 ExitCode run_job(const RunArguments& run, const SolveArguments& solve);
 ExitCode example(const std::string& name, const std::string& folder);
+[[nodiscard]] std::vector<std::string> example_names();
 
 }  // namespace sinew::cli

@@ -6,6 +6,19 @@
 namespace sinew::cli {
 namespace {
 
+/// What the options are parsed into, and what the chosen command returns.
+struct Invocation {
+  SolveArguments solve;
+  WigArguments wig;
+  SetupArguments setup;
+  WrapArguments wrap;
+  BlobArguments blob;
+  RunArguments run;
+  std::string example;
+  std::string folder;
+  ExitCode code = ExitCode::kDone;
+};
+
 void add_solve_options(CLI::App& command, SolveArguments& solve) {
   command
       .add_option("--server", solve.server, "A sinewd to solve on; without it, this process solves")
@@ -21,6 +34,13 @@ void add_solve_options(CLI::App& command, SolveArguments& solve) {
       ->transform(CLI::IsMember({"auto", "bar", "lines", "none"}, CLI::ignore_case));
 }
 
+void add_bake_options(CLI::App& command, SolveArguments& solve) {
+  add_solve_options(command, solve);
+  command.add_option("--preview-attribute", solve.preview_attribute, "Show it as colour")
+      ->type_name("NAME")
+      ->needs("--preview");
+}
+
 void add_axis_options(CLI::App& command, const std::string& whose, AxisArguments& axes) {
   const CLI::IsMember is_axis({"x", "y", "z", "+x", "+y", "+z", "-x", "-y", "-z"},
                               CLI::ignore_case);
@@ -30,6 +50,17 @@ void add_axis_options(CLI::App& command, const std::string& whose, AxisArguments
       .add_option("--" + whose + "-forward", axes.forward,
                   "The way it faces; z by default, or -y if z is up")
       ->transform(is_axis.description("AXIS"));
+}
+
+void add_landmark_options(CLI::App& command, std::string& source, std::string& target) {
+  CLI::Option* landmarks =
+      command.add_option("--source-landmarks", source, "Named points: rows of name, x, y, z")
+          ->type_name("FILE");
+  landmarks->needs(command
+                       .add_option("--target-landmarks", target,
+                                   "Three or more of the same names, to steer the fit")
+                       ->type_name("FILE")
+                       ->needs(landmarks));
 }
 
 void add_wig_options(CLI::App& command, WigArguments& wig) {
@@ -42,15 +73,7 @@ void add_wig_options(CLI::App& command, WigArguments& wig) {
   command.add_option("--target", wig.targets, "The heads, busts or bodies to move it to")
       ->required()
       ->type_name("HEAD");
-  CLI::Option* landmarks = command
-                               .add_option("--source-landmarks", wig.source_landmarks,
-                                           "Named points: rows of name, x, y, z")
-                               ->type_name("FILE");
-  landmarks->needs(command
-                       .add_option("--target-landmarks", wig.target_landmarks,
-                                   "Three or more of the same names, to steer the fit")
-                       ->type_name("FILE")
-                       ->needs(landmarks));
+  add_landmark_options(command, wig.source_landmarks, wig.target_landmarks);
   command
       .add_option("--target-scalp", wig.target_scalp, "The target's faces where hair should grow")
       ->type_name("MESH");
@@ -60,85 +83,137 @@ void add_wig_options(CLI::App& command, WigArguments& wig) {
   add_axis_options(command, "target", wig.target_axes);
 }
 
+void add_wig(CLI::App& app, Invocation& in) {
+  CLI::App& wig =
+      *app.add_subcommand("wig", "Move a groom from one head to another")->require_subcommand(1);
+  CLI::App& refit = *wig.add_subcommand("refit", "Refit a groom, with no set-up");
+  add_wig_options(refit, in.wig);
+  refit
+      .add_option("-o,--output", in.wig.output,
+                  "The result. With several layers or targets, use {layer} and {target}")
+      ->required()
+      ->type_name("FILE");
+  add_solve_options(refit, in.solve);
+  refit.callback([&] { in.code = wig_refit(in.wig, in.solve); });
+
+  CLI::App& init =
+      *wig.add_subcommand("init", "Write a refit as a job, with curvenets and shells to edit");
+  add_wig_options(init, in.wig);
+  init.add_option("-o,--output", in.wig.output,
+                  "Where job.json goes. With several targets, use {target}")
+      ->required()
+      ->type_name("DIR");
+  init.add_option("--density", in.setup.density,
+                  "Where render hair grows, in the source's UVs; may hold {layer}")
+      ->type_name("FILE.png");
+  CLI::Option* frames =
+      init.add_option("--frames", in.setup.frames, "The job's frame range")->type_name("RANGE");
+  init.add_option("--animation", in.setup.animation,
+                  "The target in each frame, such as head.####.obj")
+      ->type_name("PATTERN")
+      ->needs(frames);
+  add_solve_options(init, in.solve);
+  init.callback([&] { in.code = wig_init(in.wig, in.setup, in.solve); });
+}
+
+void add_wrap(CLI::App& app, Invocation& in) {
+  CLI::App& command = *app.add_subcommand("wrap", "Lay one mesh on another, keeping its own faces");
+  WrapArguments& own = in.wrap;
+  command.add_option("--source", own.source, "The mesh to move")->required()->type_name("MESH");
+  command.add_option("--target", own.target, "The shape to give it")->required()->type_name("MESH");
+  command.add_flag("--affine", own.is_affine, "Only find the best single affine map");
+  add_landmark_options(command, own.source_landmarks, own.target_landmarks);
+  command
+      .add_option("--source-mask", own.source_mask,
+                  "The source's faces that only follow their neighbours")
+      ->type_name("MESH");
+  command.add_option("--masked", own.masked, "More of those, by group, material or attribute")
+      ->type_name("NAME");
+  command.add_option("--target-mask", own.target_mask, "The target's faces to ignore")
+      ->type_name("MESH");
+  command
+      .add_option("--stiffness", own.stiffness,
+                  "0 takes on the target's detail, and 1 keeps the source's")
+      ->check(CLI::Range(0.0, 1.0));
+  command.add_flag("--snap", own.snaps, "End by putting each matched vertex on the target");
+  add_axis_options(command, "source", own.source_axes);
+  add_axis_options(command, "target", own.target_axes);
+  command.add_option("-o,--output", own.output, "The result")->required()->type_name("FILE");
+  add_bake_options(command, in.solve);
+  command.callback([&] { in.code = wrap(in.wrap, in.solve); });
+}
+
+void add_blob(CLI::App& app, Invocation& in) {
+  CLI::App& command = *app.add_subcommand("blob", "Mesh implicit characters")
+                           ->require_subcommand(1)
+                           ->add_subcommand("mesh", "Mesh `float sdf(vec3 p)` in a GLSL file");
+  BlobArguments& own = in.blob;
+  command.add_option("file", own.file)->required()->type_name("FILE.glsl");
+  command.add_option("--bounds", own.bounds, "Mesh the cube from -R to R")
+      ->required()
+      ->type_name("R");
+  command
+      .add_option("--voxel", own.voxel, "The voxel size; by default 1/200 of the cube's diagonal")
+      ->type_name("H");
+  command.add_option("--part", own.part, "Mesh sdf_NAME instead")->type_name("NAME");
+  command.add_option("--uniform", own.uniforms, "Set a uniform")
+      ->type_name("NAME=X[,Y...]")
+      ->allow_extra_args(false);
+  command.add_option("--frames", own.frames, "At 24 a second; `time` is 0 in frame 1")
+      ->type_name("RANGE");
+  command.add_option("-o,--output", own.output, "A mesh or a .vdb, such as body.####.ply")
+      ->required()
+      ->type_name("PATTERN");
+  add_bake_options(command, in.solve);
+  command.callback([&] { in.code = blob_mesh(in.blob, in.solve); });
+}
+
+void add_run(CLI::App& app, Invocation& in) {
+  CLI::App& command = *app.add_subcommand("run", "Run a job");
+  RunArguments& own = in.run;
+  command.add_option("job", own.job)->required()->type_name("JOB.json");
+  command
+      .add_option("--frames", own.frames,
+                  "Such as 1-48, -5-5, 1-10x0.5 or 3,1,2; the job's own by default")
+      ->type_name("RANGE");
+  command
+      .add_option("--output", own.outputs, "The job's first by default. With several, use {output}")
+      ->type_name("NAME")
+      ->allow_extra_args(false);
+  command.add_option("--set", own.settings, "Change a parameter for this run")
+      ->type_name("NODE.PARAMETER=VALUE")
+      ->allow_extra_args(false);
+  command.add_option("-o", own.pattern, "Such as hair.####.obj; one frame needs no number")
+      ->required()
+      ->type_name("PATTERN");
+  add_bake_options(command, in.solve);
+  command.callback([&] { in.code = run_job(in.run, in.solve); });
+}
+
+void add_example(CLI::App& app, Invocation& in) {
+  CLI::App& command = *app.add_subcommand("example", "Write a self-contained job to try Sinew on");
+  command.add_option("name", in.example)->required()->check(CLI::IsMember(example_names()));
+  command.add_option("folder", in.folder)->required();
+  command.callback([&] { in.code = example(in.example, in.folder); });
+}
+
 ExitCode run(int argc, char** argv) {
-  CLI::App app(
-      "Deforms characters: refits wigs to any head, and articulates surfaces by curvenets.",
-      "sinew");
+  CLI::App app("Deforms characters: refits wigs, wraps meshes, and meshes implicit bodies.",
+               "sinew");
   app.set_version_flag("--version", SINEW_VERSION);
   app.require_subcommand(1);
   app.footer(
       "Exit codes: 0 done, 2 wrong usage, 3 bad input, 4 failed, 5 written but outside the "
       "quality\n"
       "limits, 75 worth retrying.");
-  ExitCode code = ExitCode::kDone;
-  SolveArguments solve;
-
-  WigArguments wig;
-  CLI::App& wig_command =
-      *app.add_subcommand("wig", "Move a groom from one head to another")->require_subcommand(1);
-  CLI::App& refit = *wig_command.add_subcommand("refit", "Refit a groom, with no set-up");
-  add_wig_options(refit, wig);
-  refit
-      .add_option("-o,--output", wig.output,
-                  "The result. With several layers or targets, use {layer} and {target}")
-      ->required()
-      ->type_name("FILE");
-  add_solve_options(refit, solve);
-  refit.callback([&] { code = wig_refit(wig, solve); });
-
-  SetupArguments setup;
-  CLI::App& init = *wig_command.add_subcommand(
-      "init", "Write a refit as a job, with curvenets and shells to edit");
-  add_wig_options(init, wig);
-  init.add_option("-o,--output", wig.output,
-                  "Where job.json goes. With several targets, use {target}")
-      ->required()
-      ->type_name("DIR");
-  init.add_option("--density", setup.density,
-                  "Where render hair grows, in the source's UVs; may hold {layer}")
-      ->type_name("FILE.png");
-  CLI::Option* frames =
-      init.add_option("--frames", setup.frames, "The job's frame range")->type_name("RANGE");
-  init.add_option("--animation", setup.animation, "The target in each frame, such as head.####.obj")
-      ->type_name("PATTERN")
-      ->needs(frames);
-  add_solve_options(init, solve);
-  init.callback([&] { code = wig_init(wig, setup, solve); });
-
-  RunArguments job;
-  CLI::App& run_command = *app.add_subcommand("run", "Run a job");
-  run_command.add_option("job", job.job)->required()->type_name("JOB.json");
-  run_command
-      .add_option("--frames", job.frames,
-                  "Such as 1-48, -5-5, 1-10x0.5 or 3,1,2; the job's own by default")
-      ->type_name("RANGE");
-  run_command
-      .add_option("--output", job.outputs, "The job's first by default. With several, use {output}")
-      ->type_name("NAME")
-      ->allow_extra_args(false);
-  run_command.add_option("--set", job.settings, "Change a parameter for this run")
-      ->type_name("NODE.PARAMETER=VALUE")
-      ->allow_extra_args(false);
-  run_command.add_option("-o", job.pattern, "Such as hair.####.obj; one frame needs no number")
-      ->required()
-      ->type_name("PATTERN");
-  add_solve_options(run_command, solve);
-  run_command.callback([&] { code = run_job(job, solve); });
-
-  std::string name;
-  std::string folder;
-  CLI::App& example_command =
-      *app.add_subcommand("example", "Write a self-contained job to try Sinew on");
-  example_command.add_option("name", name)->required()->check(CLI::IsMember({"wig", "profile"}));
-  example_command.add_option("folder", folder)->required();
-  example_command.callback([&] { code = example(name, folder); });
-
+  Invocation invocation;
+  for (const auto add : {add_wig, add_wrap, add_blob, add_run, add_example}) add(app, invocation);
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? ExitCode::kDone : ExitCode::kUsage;
   }
-  return code;
+  return invocation.code;
 }
 
 }  // namespace

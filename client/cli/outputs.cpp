@@ -7,6 +7,7 @@
 
 #include "client/cli/commands.h"
 #include "client/job/frames.h"
+#include "client/job/job.h"
 #include "core/geometry/errors.h"
 
 namespace sinew::cli {
@@ -57,19 +58,44 @@ std::string fill_in(std::string_view pattern, const std::map<std::string, std::s
 
 formats::OutputFile encode(const Value& value, const std::filesystem::path& path,
                            formats::Warnings& warnings) {
-  const auto* image = std::get_if<Image>(&value);
-  require_extension(
-      "-o", path,
-      image != nullptr ? std::vector<std::string>{".png"} : formats::writable_extensions());
-  return {path, image != nullptr
-                    ? formats::encode_png(*image)
-                    : formats::encode_geometry(std::get<Geometry>(value), path, warnings)};
+  if (const auto* image = std::get_if<Image>(&value)) {
+    require_extension("-o", path, {".png"});
+    return {path, formats::encode_png(*image)};
+  }
+  if (const auto* document = std::get_if<Document>(&value)) {
+    require_extension("-o", path, {document->format == Document::Format::kVdb ? ".vdb" : ".glsl"});
+    return {path, document->content};
+  }
+  require_extension("-o", path, formats::writable_extensions());
+  return {path, formats::encode_geometry(std::get<Geometry>(value), path, warnings)};
 }
 
 void write(const std::vector<formats::OutputFile>& files) {
   formats::write_files(files);
   for (const auto& file : files) fmt::print("wrote {}\n", formats::printable(file.path.string()));
   std::fflush(stdout);
+}
+
+void require_no_edit_lost(const std::vector<formats::OutputFile>& files) {
+  for (const formats::OutputFile& file : files) {
+    if (!std::filesystem::is_regular_file(file.path) || std::filesystem::is_empty(file.path) ||
+        formats::read_file(file.path) == file.bytes)
+      continue;
+    throw UsageError(
+        fmt::format("{} exists, and may hold edits. Choose another folder, or delete that one.",
+                    formats::printable(file.path.string())));
+  }
+}
+
+void write_setup(const job::Setup& setup, const std::filesystem::path& folder) {
+  std::vector<formats::OutputFile> files = {{folder / "job.json", job::to_json(setup.job())}};
+  formats::Warnings warnings;
+  for (const auto& [file, value] : setup.files)
+    files.push_back(encode(value, folder / file, warnings));
+  require_no_edit_lost(files);
+  formats::write_files(files);
+  fmt::print("wrote {}{}\n", formats::printable(files.front().path.string()),
+             files.size() > 1 ? " and the files that it reads" : "");
 }
 
 }  // namespace sinew::cli

@@ -7,7 +7,7 @@
 
 #include "client/formats/files.h"
 #include "client/formats/formats.h"
-#include "wire/values.h"
+#include "client/job/setup.h"
 
 namespace sinew::cli {
 
@@ -26,11 +26,17 @@ void require_distinct(const std::vector<std::filesystem::path>& outputs,
 [[nodiscard]] std::string fill_in(std::string_view pattern,
                                   const std::map<std::string, std::string>& texts);
 
-/// A picture as PNG, or geometry in the format of the path's extension.
+/// A picture as PNG, a document as it is, or geometry in the format of the path's extension.
 [[nodiscard]] formats::OutputFile encode(const Value& value, const std::filesystem::path& path,
                                          formats::Warnings& warnings);
 
 /// Writes the files, and tells the user.
 void write(const std::vector<formats::OutputFile>& files);
+
+/// Throws UsageError if one of the files exists with other contents.
+void require_no_edit_lost(const std::vector<formats::OutputFile>& files);
+
+/// Writes job.json and the files that it reads, unless that would lose an edit.
+void write_setup(const job::Setup& setup, const std::filesystem::path& folder);
 
 }  // namespace sinew::cli

@@ -1,9 +1,10 @@
-#include <fmt/format.h>
+#include "client/cli/run.h"
 
-#include <algorithm>
+#include <fmt/format.h>
 
 #include "client/cli/console.h"
 #include "client/cli/outputs.h"
+#include "client/cli/preview.h"
 #include "client/cli/results.h"
 #include "client/cli/session.h"
 #include "client/job/frames.h"
@@ -29,43 +30,20 @@ v1::Job read_with_settings(const RunArguments& run) {
   return job;
 }
 
-/// For a job with no picture of its own: the output alone, as hair or as a body.
-void add_plain_preview(client::Rig& rig, const std::string& output, const Value& value) {
-  const v1::Input from =
-      std::ranges::find(rig.message.outputs(), output, &v1::Output::name)->from();
-  std::string name = "preview";
-  while (rig.has_node(name)) name += '_';
-  v1::Picture::Panel& panel = *rig.node(name).mutable_picture()->add_panels();
-  panel.set_caption(output);
-  const auto* geometry = std::get_if<Geometry>(&value);
-  *(geometry != nullptr && geometry->kind == Kind::kCurves ? panel.add_hair()
-                                                           : panel.add_bodies()) = from;
-  rig.add_output("preview", geometry != nullptr ? client::input(name) : from);
-}
-
-/// Where a job's own picture shows just its first output, the wanted one takes that place.
-void show_in_preview(client::Rig& rig, const v1::Input& shown, const v1::Input& wanted) {
-  for (v1::Node& node : *rig.message.mutable_nodes()) {
-    if (!node.has_picture()) continue;
-    for (v1::Picture::Panel& panel : *node.mutable_picture()->mutable_panels()) {
-      if (panel.hair_size() == 1 && panel.hair(0).SerializeAsString() == shown.SerializeAsString())
-        *panel.mutable_hair(0) = wanted;
-    }
-  }
+void require_sound_names(const RunArguments& run, const SolveArguments& solve) {
+  std::vector<std::string> extensions = formats::writable_extensions();
+  extensions.insert(extensions.end(), {".png", ".vdb"});
+  require_extension("-o", run.pattern, extensions);
+  if (!solve.preview.empty()) require_extension("--preview", solve.preview, {".png"});
+  if (!run.frames.empty()) std::ignore = parse_frames_option(run.frames);
 }
 
 }  // namespace
 
-ExitCode run_job(const RunArguments& run, const SolveArguments& solve) {
-  std::vector<std::string> extensions = formats::writable_extensions();
-  extensions.emplace_back(".png");
-  require_extension("-o", run.pattern, extensions);
-  if (!solve.preview.empty()) require_extension("--preview", solve.preview, {".png"});
-  client::BakeOptions bake;
-  if (!run.frames.empty()) bake.frames = parse_frames_option(run.frames);
-  const v1::Job job = read_with_settings(run);
-  if (run.frames.empty())
-    bake.frames = job::parse_frames(job.frames().empty() ? "1" : job.frames());
+ExitCode bake_job(const v1::Job& job, const RunArguments& run, const SolveArguments& solve) {
+  require_sound_names(run, solve);
+  const std::string& range = run.frames.empty() ? job.frames() : run.frames;
+  client::BakeOptions bake{job::parse_frames(range.empty() ? "1" : range)};
   const std::vector<std::string> wanted =
       run.outputs.empty() ? std::vector{job.rig().outputs(0).name()} : run.outputs;
   const auto path_of = [&](const std::string& output, double time) {
@@ -92,36 +70,37 @@ ExitCode run_job(const RunArguments& run, const SolveArguments& solve) {
     progress.show(fraction, node);
   };
   Results results;
-  Value first;
+  client::Rig shown = rig;
   session.client().bake(rig, bake, [&](client::Frame frame) {
     progress.clear();
     std::vector<formats::OutputFile> files;
     files.reserve(wanted.size());
     for (const std::string& output : wanted)
       files.push_back(encode(frame.outputs.at(output), path_of(output, frame.time), warnings));
+    // What a format loses in the first frame it loses in all, so it is told once.
+    if (frame.time == bake.frames.front()) {
+      frame.warnings.insert(frame.warnings.begin(), warnings.begin(), warnings.end());
+      if (!solve.preview.empty())
+        arrange_preview(shown, wanted.front(), frame.outputs.at(wanted.front()),
+                        solve.preview_attribute);
+    }
     write(files);
-    frame.warnings.insert(frame.warnings.begin(), warnings.begin(), warnings.end());
-    warnings.clear();
     results.add(fmt::format("frame {}", frame.time), frame, files);
-    if (frame.time == bake.frames.front()) first = std::move(frame.outputs.at(wanted.front()));
   });
 
-  std::vector<formats::OutputFile> files;
+  std::vector<formats::OutputFile> summaries;
   if (!solve.preview.empty()) {
-    const auto find = [&](const std::string& name) {
-      return std::ranges::find(job.rig().outputs(), name, &v1::Output::name);
-    };
-    if (find("preview") == job.rig().outputs().end()) {
-      add_plain_preview(rig, wanted.front(), first);
-    } else if (std::holds_alternative<Geometry>(first)) {
-      show_in_preview(rig, job.rig().outputs(0).from(), find(wanted.front())->from());
-    }
-    const client::Frame frame = session.client().solve(rig, {{bake.frames.front()}, {"preview"}});
-    files.push_back(encode(frame.outputs.at("preview"), solve.preview, warnings));
+    const client::Frame frame = session.client().solve(shown, {{bake.frames.front()}, {"preview"}});
+    summaries.push_back(encode(frame.outputs.at("preview"), solve.preview, warnings));
   }
-  if (!solve.report.empty()) files.push_back({solve.report, results.report_json()});
-  write(files);
+  if (!solve.report.empty()) summaries.push_back({solve.report, results.report_json()});
+  write(summaries);
   return results.exit_code();
+}
+
+ExitCode run_job(const RunArguments& run, const SolveArguments& solve) {
+  require_sound_names(run, solve);
+  return bake_job(read_with_settings(run), run, solve);
 }
 
 }  // namespace sinew::cli

@@ -83,17 +83,6 @@ v1::Job make_job(const WigArguments& wig, const SetupArguments& setup, const std
   return job;
 }
 
-void require_no_edit_lost(const std::vector<formats::OutputFile>& files) {
-  for (const formats::OutputFile& file : files) {
-    if (!fs::is_regular_file(file.path) || fs::is_empty(file.path) ||
-        formats::read_file(file.path) == file.bytes)
-      continue;
-    throw UsageError(
-        fmt::format("{} exists, and may hold edits. Choose another folder, or delete that one.",
-                    formats::printable(file.path.string())));
-  }
-}
-
 }  // namespace
 
 ExitCode wig_init(const WigArguments& wig, const SetupArguments& setup,
@@ -105,6 +94,7 @@ ExitCode wig_init(const WigArguments& wig, const SetupArguments& setup,
       !(setup.animation + setup.density).empty()) {
     throw UsageError("--animation and --density need the curvenet method.");
   }
+  require_distinct({solve.report}, input_paths(wig));
   const Session session(solve);
   const std::vector<std::string> layers = layer_names(wig.hair);
   Progress progress(solve.progress);
@@ -114,7 +104,8 @@ ExitCode wig_init(const WigArguments& wig, const SetupArguments& setup,
     const fs::path folder = fill_in(wig.output, marks);
     formats::Warnings warnings;
     client::Rig rig = users_files(wig, setup, target);
-    job::upload_files(rig, {}, warnings);
+    require_distinct({fill_in(solve.preview, marks), solve.report},
+                     job::upload_files(rig, {}, warnings));
     client::add_wig_refit(rig, layers, method_of(wig));
     if (!solve.preview.empty()) client::add_wig_preview(rig, layers, "source", "result");
     for (const Saved& saved : files_to_save(wig)) {

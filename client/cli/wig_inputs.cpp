@@ -7,8 +7,6 @@
 #include <filesystem>
 
 #include "client/cli/outputs.h"
-#include "client/job/job.h"
-#include "core/geometry/errors.h"
 
 namespace sinew::cli {
 
@@ -27,25 +25,8 @@ std::vector<std::string> layer_names(const std::vector<std::string>& files) {
   return names;
 }
 
-std::string stem_of(const std::string& file) { return std::filesystem::path(file).stem().string(); }
-
-v1::File& add_file(client::Rig& rig, const std::string& name, const std::string& path,
-                   v1::Geometry::Kind kind, const AxisArguments& axes) {
-  v1::File& file = *rig.node(name).mutable_file();
-  file.set_path(path);
-  file.set_kind(kind);
-  file.set_up(axes.up);
-  file.set_forward(axes.forward);
-  return file;
-}
-
 client::Rig source_files(const WigArguments& wig) {
-  try {
-    for (const AxisArguments& axes : {wig.source_axes, wig.target_axes})
-      std::ignore = job::parse_axes(axes.up, axes.forward);
-  } catch (const InputError& error) {
-    throw UsageError(error.what());
-  }
+  require_sound_axes(wig.target_axes);
   client::Rig rig;
   add_file(rig, "source", wig.source, v1::Geometry::KIND_MESH, wig.source_axes);
   const std::vector<std::string> layers = layer_names(wig.hair);
@@ -65,6 +46,16 @@ void add_target_files(client::Rig& rig, const WigArguments& wig, const std::stri
     add_file(rig, "target_landmarks", own(wig.target_landmarks), v1::Geometry::KIND_POINTS);
   if (!wig.target_scalp.empty())
     add_file(rig, "target_scalp", own(wig.target_scalp), v1::Geometry::KIND_MESH);
+}
+
+std::vector<std::filesystem::path> input_paths(const WigArguments& wig) {
+  std::vector<std::filesystem::path> paths;
+  for (const std::string& target : wig.targets) {
+    client::Rig rig = source_files(wig);
+    add_target_files(rig, wig, target);
+    for (const v1::Node& node : rig.message.nodes()) paths.emplace_back(node.file().path());
+  }
+  return paths;
 }
 
 client::WigMethod method_of(const WigArguments& wig) {

@@ -1,9 +1,10 @@
 #pragma once
 
+#include <filesystem>
 #include <string>
 #include <vector>
 
-#include "client/cli/commands.h"
+#include "client/cli/inputs.h"
 #include "client/cpp/wig_rig.h"
 
 // What `wig refit` and `wig init` share.
@@ -12,18 +13,15 @@ namespace sinew::cli {
 /// The node name of each hair file: "hair" if there is one, and else "hair-" and its stem.
 [[nodiscard]] std::vector<std::string> layer_names(const std::vector<std::string>& files);
 
-[[nodiscard]] std::string stem_of(const std::string& file);
-
-/// Makes the node of that name a file.
-v1::File& add_file(client::Rig& rig, const std::string& name, const std::string& path,
-                   v1::Geometry::Kind kind, const AxisArguments& axes = {});
-
 /// A rig of the source's files. Throws UsageError if the axes of either head are impossible.
 [[nodiscard]] client::Rig source_files(const WigArguments& wig);
 
 void add_target_files(client::Rig& rig, const WigArguments& wig, const std::string& target);
 
 [[nodiscard]] client::WigMethod method_of(const WigArguments& wig);
+
+/// Of the heads, the hair, and what steers the fit.
+[[nodiscard]] std::vector<std::filesystem::path> input_paths(const WigArguments& wig);
 
 /// Throws UsageError if there are several targets and the output does not hold {target}.
 void require_target_mark(const WigArguments& wig);

@@ -29,15 +29,12 @@ void check_outputs(const WigArguments& wig, const SolveArguments& solve) {
     throw UsageError(
         fmt::format("-o must hold {{layer}}, or {} layers would have one name.", wig.hair.size()));
   }
-  std::vector<std::filesystem::path> inputs = {wig.source};
   std::vector<std::filesystem::path> outputs = {solve.preview, solve.report};
-  inputs.insert(inputs.end(), wig.hair.begin(), wig.hair.end());
   for (const std::string& target : wig.targets) {
-    inputs.emplace_back(target);
     for (const std::string& hair : wig.hair)
       outputs.emplace_back(output_path(wig.output, hair, target));
   }
-  require_distinct(outputs, inputs);
+  require_distinct(outputs, input_paths(wig));
 }
 
 /// Lays pictures of one size out in rows, in the order given.

@@ -1,2 +1,3 @@
-sinew_library(examples bust.cpp limb.cpp)
-target_link_libraries(sinew_examples PUBLIC sinew::types)
+sinew_library(examples blob_job.cpp bust.cpp curvenet_jobs.cpp dollop.cpp limb.cpp)
+target_link_libraries(sinew_examples PUBLIC sinew::job)
+sinew_batch(sinew_examples 8)

@@ -18,7 +18,17 @@ namespace {
 
 namespace json = google::protobuf::util;
 
-Value read_value(const v1::File& file, const std::string& path, formats::Warnings& warnings) {
+/// GLSL is saved under many extensions, so it is known by what reads it.
+bool is_glsl(const v1::Rig& rig, const std::string& name) {
+  return std::ranges::any_of(rig.nodes(), [&](const v1::Node& node) {
+    return node.has_glsl_field() && node.glsl_field().source().node() == name;
+  });
+}
+
+Value read_value(const v1::File& file, const std::string& path, bool is_glsl,
+                 formats::Warnings& warnings) {
+  if (is_glsl)
+    return Document{formats::printable(path), Document::Format::kGlsl, formats::read_file(path)};
   if (formats::extension_of(path) == ".png") return formats::read_png(path);
   const bool has_kind = file.kind() != v1::Geometry::KIND_UNSPECIFIED;
   Geometry geometry = formats::read_geometry(
@@ -118,9 +128,13 @@ std::vector<std::filesystem::path> upload_files(client::Rig& rig,
     const v1::File file = node.file();
     v1::Upload& upload = *node.mutable_upload();
     if (!outputs.empty() && !needed.contains(node.name())) continue;
+    const auto read = [&](const std::string& path) {
+      paths.emplace_back(path);
+      return wire::encode(read_value(file, path, is_glsl(rig.message, node.name()), warnings),
+                          rig.blobs);
+    };
     if (file.frames().empty()) {
-      *upload.mutable_value() =
-          wire::encode(read_value(file, paths.emplace_back(file.path()), warnings), rig.blobs);
+      *upload.mutable_value() = read(file.path());
       continue;
     }
     std::vector<double> times = parse_frames(file.frames());
@@ -128,8 +142,7 @@ std::vector<std::filesystem::path> upload_files(client::Rig& rig,
     for (const double time : times) {
       v1::Upload::Sample& sample = *upload.add_samples();
       sample.set_time(time);
-      const std::string path = paths.emplace_back(frame_path(file.path(), time));
-      *sample.mutable_value() = wire::encode(read_value(file, path, warnings), rig.blobs);
+      *sample.mutable_value() = read(frame_path(file.path(), time));
     }
   }
   return paths;

@@ -7,6 +7,7 @@
 #include <numeric>
 
 #include "core/geometry/errors.h"
+#include "core/geometry/hashed.h"
 #include "core/geometry/nearest_points.h"
 #include "core/geometry/parallel.h"
 #include "core/geometry/scalar.h"

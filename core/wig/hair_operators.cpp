@@ -7,6 +7,7 @@
 #include <numbers>
 
 #include "core/geometry/errors.h"
+#include "core/geometry/hashed.h"
 #include "core/geometry/nearest_points.h"
 #include "core/geometry/parallel.h"
 #include "core/geometry/resample.h"
@@ -165,17 +166,6 @@ void run(const Width& width, const Weights& weights, Fleece& fleece) {
 
 void apply(const HairOperator& styling, const std::vector<double>& weights, Fleece& fleece) {
   std::visit([&](const auto& style) { run(style, weights, fleece); }, styling.style);
-}
-
-double hashed(std::uint64_t a, std::uint64_t b, std::uint64_t c) {
-  std::uint64_t state = 0;
-  for (const std::uint64_t key : {a, b, c}) {  // SplitMix64's mixing, once per key.
-    state += key + 0x9e3779b97f4a7c15;
-    state = (state ^ (state >> 30)) * 0xbf58476d1ce4e5b9;
-    state = (state ^ (state >> 27)) * 0x94d049bb133111eb;
-    state ^= state >> 31;
-  }
-  return std::ldexp(static_cast<double>(state >> 11), -53);
 }
 
 Points resampled(const Eigen::Ref<const Points>& line, int count, double share) {

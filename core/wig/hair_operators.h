@@ -66,9 +66,6 @@ struct Fleece {
 /// `weights` scales the effect on each strand. Throws InputError if a value is out of range.
 void apply(const HairOperator& styling, const std::vector<double>& weights, Fleece& fleece);
 
-/// A number in [0, 1) that depends on nothing but the three keys.
-[[nodiscard]] double hashed(std::uint64_t a, std::uint64_t b, std::uint64_t c);
-
 /// `count` even points over a share of a polyline. Past 1, it runs on along the last segment.
 [[nodiscard]] Points resampled(const Eigen::Ref<const Points>& line, int count, double share = 1);
 

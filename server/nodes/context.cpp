@@ -2,7 +2,10 @@
 
 #include <fmt/format.h>
 
+#include <cmath>
+
 #include "core/geometry/errors.h"
+#include "server/nodes/animation.h"
 #include "wire/messages.h"
 
 namespace sinew::server {
@@ -20,8 +23,9 @@ const Wanted& as(const Value& value, const v1::Input& input, std::string_view wa
 std::size_t NodeResult::byte_size() const {
   std::size_t bytes = 0;
   for (const auto& output : outputs) {
-    const auto* image = std::get_if<Image>(output.get());
-    bytes += image != nullptr ? image->pixels.size() : std::get<Geometry>(*output).byte_size();
+    if (const auto* geometry = std::get_if<Geometry>(output.get())) bytes += geometry->byte_size();
+    if (const auto* image = std::get_if<Image>(output.get())) bytes += image->pixels.size();
+    if (const auto* text = std::get_if<Document>(output.get())) bytes += text->content.size();
   }
   return bytes;
 }
@@ -36,17 +40,44 @@ NodeResult result_of_each(std::vector<Geometry> outputs) {
 std::string Context::key_of(const google::protobuf::Message& message) const {
   std::string key;
   for (const v1::Input* input : wire::find_all<v1::Input>(message)) {
-    key += input->node().empty() ? "unconnected" : resolve_(*input).hash;
+    key += input->node().empty() ? "unconnected" : moment_->hash(*input);
   }
   return key;
 }
 
 const Geometry& Context::geometry(const v1::Input& input) const {
-  return as<Geometry>(*resolve_(input).value, input, "geometry");
+  return as<Geometry>(moment_->value(input), input, "geometry");
 }
 
 const Image& Context::image(const v1::Input& input) const {
-  return as<Image>(*resolve_(input).value, input, "an image");
+  return as<Image>(moment_->value(input), input, "an image");
 }
+
+const Document& Context::document(const v1::Input& input) const {
+  return as<Document>(moment_->value(input), input, "a document");
+}
+
+const implicit::Field& Context::field(const v1::Input& input) const {
+  return *as<SharedField>(moment_->value(input), input, "a field");
+}
+
+const Geometry* Context::optional_geometry(const v1::Input& input) const {
+  return input.node().empty() ? nullptr : &geometry(input);
+}
+
+v1::Node Context::node(double ahead) const { return node_at(node_, frame(), ahead); }
+
+Context Context::at(double other) const {
+  if (!std::isfinite(other)) throw InputError("A frame's time is not a finite number.");
+  return {node_, other == frame() ? moment_ : moment_->at(other), environment_};
+}
+
+NodeResult Context::remember(const std::function<NodeResult()>& make) {
+  v1::Input own;
+  own.set_node(node_.name());
+  return cached(moment_->hash(own), make);
+}
+
+std::string Context::key_of(double number) { return fmt::format("{},", number); }
 
 }  // namespace sinew::server

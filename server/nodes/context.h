@@ -9,7 +9,7 @@
 
 #include "core/geometry/report.h"
 #include "server/nodes/cache.h"
-#include "sinew/v1/input.pb.h"
+#include "sinew/v1/rig.pb.h"
 #include "wire/values.h"
 
 namespace sinew::server {
@@ -28,46 +28,70 @@ NodeResult result_of(Outputs... outputs) {
 
 [[nodiscard]] NodeResult result_of_each(std::vector<Geometry> outputs);
 
+/// What stays the same throughout a bake.
+struct Environment {
+  const wire::Blobs& blobs;
+  Cache& bindings;
+  std::stop_token stop;
+  double frames_per_second;
+};
+
+/// A rig at one time. A node runs when its value is first wanted.
+class Moment {
+ public:
+  virtual ~Moment() = default;
+
+  [[nodiscard]] virtual double frame() const = 0;
+  /// Of everything that the value is made from.
+  [[nodiscard]] virtual std::string hash(const v1::Input& input) = 0;
+  /// It lasts as long as this.
+  [[nodiscard]] virtual const Value& value(const v1::Input& input) = 0;
+  /// The same rig at another time. It must not outlive this.
+  [[nodiscard]] virtual std::shared_ptr<Moment> at(double frame) = 0;
+};
+
 /// What a running node can reach: its inputs, the binding cache, and whether to stop.
 class Context {
  public:
-  struct Resolved {
-    std::shared_ptr<const Value> value;
-    std::string hash;  ///< Of everything that the value was made from.
-  };
-  using Resolver = std::function<Resolved(const v1::Input&)>;
+  /// `node` still has its tracks.
+  Context(const v1::Node& node, std::shared_ptr<Moment> moment, const Environment& environment)
+      : node_(node), moment_(std::move(moment)), environment_(environment) {}
 
-  Context(Resolver resolve, std::string node_hash, const wire::Blobs& blobs, Cache& bindings,
-          std::stop_token stop)
-      : resolve_(std::move(resolve)),
-        node_hash_(std::move(node_hash)),
-        blobs_(blobs),
-        bindings_(bindings),
-        stop_(std::move(stop)) {}
-
-  /// Each throws InputError if the input is of the other sort.
+  /// Each throws InputError if the input is of another sort.
   [[nodiscard]] const Geometry& geometry(const v1::Input& input) const;
   [[nodiscard]] const Image& image(const v1::Input& input) const;
+  [[nodiscard]] const Document& document(const v1::Input& input) const;
+  [[nodiscard]] const implicit::Field& field(const v1::Input& input) const;
+  /// Null for an optional input that is not connected.
+  [[nodiscard]] const Geometry* optional_geometry(const v1::Input& input) const;
 
-  [[nodiscard]] const wire::Blobs& blobs() const { return blobs_; }
-  [[nodiscard]] const std::stop_token& stop() const { return stop_; }
+  [[nodiscard]] const std::string& node_name() const { return node_.name(); }
+  [[nodiscard]] const wire::Blobs& blobs() const { return environment_.blobs; }
+  [[nodiscard]] const std::stop_token& stop() const { return environment_.stop; }
+
+  // These five are only for a kind that is listed as reading the time.
+  [[nodiscard]] double frame() const { return moment_->frame(); }
+  [[nodiscard]] double frames_per_second() const { return environment_.frames_per_second; }
+  [[nodiscard]] double seconds() const { return (frame() - 1) / frames_per_second(); }
+  /// The node with its tracks applied, and run on at their slopes for `ahead` frames.
+  [[nodiscard]] v1::Node node(double ahead = 0) const;
+  /// The same node in another frame. Throws InputError if that is not finite.
+  [[nodiscard]] Context at(double frame) const;
 
   /// What `make` returns, from the cache if its type has been made from the same `inputs` before,
-  /// by any node of any rig. They may be Inputs, lists of messages that hold
-  /// Inputs, and whole numbers. `make` must read nothing else. The result lasts as long as this.
+  /// by any node of any rig. They may be Inputs, lists of messages that hold Inputs, and numbers.
+  /// `make` must read nothing else. The result lasts as long as this.
   template <class Make, class... Inputs>
   const auto& bind(const Make& make, const Inputs&... inputs) {
     return cached((key_of(inputs) + ...), make);
   }
 
   /// For a node that is all set-up: keeps its whole result, by all its inputs and parameters.
-  NodeResult remember(const std::function<NodeResult()>& make) { return cached(node_hash_, make); }
+  NodeResult remember(const std::function<NodeResult()>& make);
 
  private:
   [[nodiscard]] std::string key_of(const google::protobuf::Message& message) const;
-  [[nodiscard]] static std::string key_of(std::int64_t number) {
-    return std::to_string(number) + ',';
-  }
+  [[nodiscard]] static std::string key_of(double number);
   template <class Message>
   [[nodiscard]] std::string key_of(const google::protobuf::RepeatedPtrField<Message>& list) const {
     std::string key = key_of(list.size());
@@ -81,15 +105,14 @@ class Context {
       auto made = std::make_shared<const Made>(make());
       return Cache::Item{made, made->byte_size()};
     };
-    in_use_.push_back(bindings_.find_or_make(typeid(Made).name() + hashes, make_item, stop_));
+    in_use_.push_back(
+        environment_.bindings.find_or_make(typeid(Made).name() + hashes, make_item, stop()));
     return *static_cast<const Made*>(in_use_.back().get());
   }
 
-  Resolver resolve_;
-  std::string node_hash_;
-  const wire::Blobs& blobs_;
-  Cache& bindings_;
-  std::stop_token stop_;
+  const v1::Node& node_;
+  std::shared_ptr<Moment> moment_;
+  const Environment& environment_;
   std::vector<std::shared_ptr<const void>> in_use_;
 };
 

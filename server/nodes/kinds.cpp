@@ -39,6 +39,11 @@ NodeKind kind(const std::vector<std::string>& outputs = {}) {
           }};
 }
 
+NodeKind reading_time(NodeKind kind) {
+  kind.reads_time = true;
+  return kind;
+}
+
 }  // namespace
 
 std::span<const NodeKind> node_kinds() {
@@ -62,7 +67,16 @@ std::span<const NodeKind> node_kinds() {
       kind<v1::LandmarkRefit>({"hair"}),
       kind<v1::GrowHair>({"hair"}),
       kind<v1::TransferMap>({"image"}),
-
+      kind<v1::Wrap>({"mesh"}),
+      kind<v1::TransferAttributes>({"geometry"}),
+      reading_time(kind<v1::ShapeRig>({"field", "proxies"})),
+      reading_time(kind<v1::GlslField>({"field", "proxies"})),
+      kind<v1::MeshField>({"mesh"}),
+      kind<v1::MeshToVolume>({"volume"}),
+      kind<v1::PartMasks>({"mesh"}),
+      kind<v1::IsolateRegion>({"mesh"}),
+      reading_time(kind<v1::RayDistance>({"mesh"})),
+      reading_time(kind<v1::Circuits>({"circuits"})),
   };
   return kinds;
 }

@@ -29,12 +29,24 @@ NodeResult run(const v1::AttachHair& node, Context& context);
 NodeResult run(const v1::LandmarkRefit& node, Context& context);
 NodeResult run(const v1::GrowHair& node, Context& context);
 NodeResult run(const v1::TransferMap& node, Context& context);
+NodeResult run(const v1::Wrap& node, Context& context);
+NodeResult run(const v1::TransferAttributes& node, Context& context);
+NodeResult run(const v1::ShapeRig& node, Context& context);
+NodeResult run(const v1::GlslField& node, Context& context);
+NodeResult run(const v1::MeshField& node, Context& context);
+NodeResult run(const v1::MeshToVolume& node, Context& context);
+NodeResult run(const v1::PartMasks& node, Context& context);
+NodeResult run(const v1::IsolateRegion& node, Context& context);
+NodeResult run(const v1::RayDistance& node, Context& context);
+NodeResult run(const v1::Circuits& node, Context& context);
 
 struct NodeKind {
   const google::protobuf::FieldDescriptor* field;  ///< In Node.kind.
   /// The names of its outputs. Throws InputError if they are layers that are not rightly named.
   std::function<std::vector<std::string>(const google::protobuf::Message& parameters)> outputs;
   NodeResult (*run)(const google::protobuf::Message& parameters, Context& context);
+  /// Its result depends on the frame, or on other frames, and not just on what it is given.
+  bool reads_time = false;
 };
 
 [[nodiscard]] std::span<const NodeKind> node_kinds();

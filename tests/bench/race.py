@@ -20,6 +20,7 @@ PEERS = {
     "shell_100k": ("arap",),
     "profile_10k": ("laplacian_deform",),
     "profile_100k": ("laplacian_deform",),
+    "blobs": ("metaballs", "volume_union"),
 }
 Command = Sequence[str | Path]
 
@@ -32,7 +33,8 @@ def timings(command: Command, runs: int) -> dict[str, float]:
     for _ in range(runs):
         output = subprocess.check_output(command, text=True, env=environment)
         lines += [json.loads(line) for line in output.splitlines() if line.startswith("{")]
-    return {phase: median(line[f"{phase}_ms"] for line in lines) for phase in PHASES}
+    medians = {phase: median(line[f"{phase}_ms"] for line in lines) for phase in PHASES}
+    return {**medians, "vertices": lines[0]["vertices"]}
 
 
 def peer_command(folder: Path, workload: str, peer: str) -> Command:
@@ -50,7 +52,11 @@ def race(bench: Path, folder: Path, workloads: list[str], runs: int) -> list[dic
         ours = timings([bench, folder, workload], runs)
         for peer in PEERS[workload]:
             theirs = timings(peer_command(folder, workload, peer), runs)
+            if workload == "blobs" and ours["vertices"] < 0.97 * theirs["vertices"]:
+                sys.exit(f"Unfair: {ours['vertices']} vertices against {theirs['vertices']}.")
             for phase in PHASES:
+                if ours[phase] == 0:
+                    continue
                 a, b = ours[phase], theirs[phase]
                 names = {"workload": workload, "phase": phase}
                 rows.append({**names, "sinew_ms": a, "peer": peer, "peer_ms": b})

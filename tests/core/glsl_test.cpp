@@ -32,6 +32,13 @@ using Formula = std::function<double(double x, double y, double z)>;
     return static_cast<double>(__VA_ARGS__);                                            \
   }
 
+void scatter(Batch& batch, unsigned seed) {
+  std::mt19937 random(seed);
+  for (Batch::Row& axis : batch.position) {
+    for (float& value : axis) value = std::uniform_real_distribution<float>(-2, 2)(random);
+  }
+}
+
 struct Lowered {
   explicit Lowered(const std::string& text, const std::vector<Uniform>& uniforms = {},
                    double seconds = 0)
@@ -40,10 +47,7 @@ struct Lowered {
   // At random points of [-2, 2]^3. The tolerance allows for some tens of roundings to float.
   void expect(Graph::Id term, const Formula& formula, bool per_second = false) const {
     Batch batch(graph.tape({term}));
-    std::mt19937 random(7);
-    for (Batch::Row& axis : batch.position) {
-      for (float& value : axis) value = std::uniform_real_distribution<float>(-2, 2)(random);
-    }
+    scatter(batch, /*seed=*/7);
     batch.run_with_slopes();
     const Batch::Row& found = per_second ? batch.slope(0, 3) : batch.value(0);
     const auto& [x, y, z] = batch.position;
@@ -173,7 +177,7 @@ TEST(Glsl, ComputesWithIntegersAndBits) {
   expect_cases(
       {
           {"-I * J + I - J", OF_XYZ(-whole(x) * whole(y) + whole(x) - whole(y))},
-          {"I / 7 * 10 + J % 7", OF_XYZ(whole(x) / 7 * 10 + whole(y) % 7)},
+          {"I / 7 * 10 + J % 7", OF_XYZ(std::trunc(whole(x) / 7.0) * 10 + whole(y) % 7)},
           {"I / (J - J)", OF_XYZ(0)},
           {"abs(I) * sign(J)", OF_XYZ(std::abs(whole(x)) * std::clamp(whole(y), -1, 1))},
           {"clamp(I, -9, 30)", OF_XYZ(std::clamp(whole(x), -9, 30))},
@@ -181,7 +185,7 @@ TEST(Glsl, ComputesWithIntegersAndBits) {
           {"I / 50 <= J / 50", OF_XYZ(whole(x) / 50 <= whole(y) / 50)},
           {"U > V", OF_XYZ(word(x) > word(y))},
           {"min(U, V) % 1000u", OF_XYZ(std::min(word(x), word(y)) % 1000)},
-          {"(U * 77777u << 3) / 99999u", OF_XYZ((word(x) * 77777 << 3) / 99999)},
+          {"(U * 77777u << 3) / 99999u", OF_XYZ(std::floor((word(x) * 77777 << 3) / 99999.0))},
           {"uint(x + 2.) + uint(bool(I / 64))",
            OF_XYZ(std::floor(x + 2) + (std::abs(x) >= 1 ? 1 : 0))},
           {"uintBitsToFloat(U & 0x7fffffffu)", OF_XYZ(std::abs(x))},

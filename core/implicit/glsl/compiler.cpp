@@ -6,8 +6,8 @@
 #include <glslang/SPIRV/GlslangToSpv.h>
 
 #include <algorithm>
-#include <cstdio>
 #include <cstring>
+#include <sstream>
 #include <string>
 
 #include "core/implicit/glsl/child_process.h"
@@ -38,10 +38,12 @@ std::string printable(std::string_view text) {
 Refusal first_error(const std::string& log) {
   const std::size_t begin = log.starts_with("ERROR: ") ? 0 : log.find("\nERROR: ") + 1;
   const std::string entry = log.substr(begin, log.find('\n', begin) - begin);
+  std::istringstream fields(entry);
+  for (int i = 0; i < 2; ++i) fields.ignore(std::ssize(entry), ':');
   int line = 0;
-  int skipped = 0;
-  std::sscanf(entry.c_str(), "ERROR: %*[^:]:%d: %n", &line, &skipped);
-  return {line, printable(std::string_view(entry).substr(skipped))};
+  std::string cause;
+  if (fields >> line && std::getline(fields.ignore(), cause)) return {line, printable(cause)};
+  return {0, printable(entry)};
 }
 
 Refusal with_remedy(Refusal error) {

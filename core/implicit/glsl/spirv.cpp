@@ -71,7 +71,8 @@ class Reader {
     statement.line = line_;
     if (statement.op == spv::OpLine) {
       line_ = static_cast<int>(operands[1]);
-    } else if (statement.op == spv::OpUndef) {
+    } else if (statement.op == spv::OpUndef ||
+               (statement.op >= spv::OpConstantTrue && statement.op <= spv::OpConstantNull)) {
       spirv_.constants[statement.result] = statement;
     } else if (function_ != nullptr) {
       read_in_function(statement);
@@ -91,8 +92,6 @@ class Reader {
       if (operands[1] == spv::DecorationBufferBlock) buffer_types_.insert(operands[0]);
     } else if (statement.op == spv::OpVariable) {
       read_global(statement);
-    } else if (statement.type != 0) {
-      spirv_.constants[statement.result] = statement;
     } else if (statement.result != 0) {
       spirv_.types[statement.result] = read_type(statement);
     }

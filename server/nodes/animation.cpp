@@ -1,4 +1,4 @@
-#include "server/animation.h"
+#include "server/nodes/animation.h"
 
 #include <fmt/format.h>
 
@@ -29,6 +29,45 @@ auto around(const List& list, double time) {
   return std::pair(&*early, late == list.end() || early->time() == time ? &*early : &*late);
 }
 
+using Key = v1::Track::Key;
+
+double slope_between(const Key& early, const Key& late) {
+  return (late.value() - early.value()) / (late.time() - early.time());
+}
+
+/// At a key. A smooth track takes the harmonic mean of the two sides, which cannot overshoot.
+double key_slope(const v1::Track& track, int index) {
+  const int last = track.keys_size() - 1;
+  const bool is_smooth = track.interpolation() == v1::Track::INTERPOLATION_SMOOTH;
+  if (last == 0 || (is_smooth && (index == 0 || index == last))) return 0;
+  const auto side = [&](int first) {
+    first = std::clamp(first, 0, last - 1);
+    return slope_between(track.keys(first), track.keys(first + 1));
+  };
+  const double before = side(index - 1);
+  const double after = side(index);
+  if (!is_smooth) return (before + after) / 2;
+  return before * after > 0 ? 2 * before * after / (before + after) : 0;
+}
+
+double track_value(const v1::Track& track, double time, double ahead) {
+  const auto [early, late] = around(track.keys(), time);
+  if (track.interpolation() == v1::Track::INTERPOLATION_STEP) return early->value();
+  const int index = static_cast<int>(
+      std::ranges::lower_bound(track.keys(), early->time(), {}, &Key::time) - track.keys().begin());
+  if (early == late) {
+    return early->value() + (early->time() == time ? ahead * key_slope(track, index) : 0);
+  }
+  const double span = late->time() - early->time();
+  const double t = (time + ahead - early->time()) / span;
+  const double straight = std::lerp(early->value(), late->value(), t);
+  if (track.interpolation() != v1::Track::INTERPOLATION_SMOOTH) return straight;
+  const double chord = slope_between(*early, *late);
+  return straight + span * t * (1 - t) *
+                        ((1 - t) * (key_slope(track, index) - chord) -
+                         t * (key_slope(track, index + 1) - chord));
+}
+
 }  // namespace
 
 void require_sound_animation(const v1::Node& node) {
@@ -52,7 +91,7 @@ void require_sound_animation(const v1::Node& node) {
   }
 }
 
-v1::Node node_at(const v1::Node& node, double time) {
+v1::Node node_at(const v1::Node& node, double time, double ahead) {
   v1::Node now;
   if (!node.upload().samples().empty()) {
     now.set_name(node.name());
@@ -70,10 +109,7 @@ v1::Node node_at(const v1::Node& node, double time) {
   now = node;
   now.clear_tracks();
   for (const v1::Track& track : node.tracks()) {
-    const auto [early, late] = around(track.keys(), time);
-    const double share =
-        early == late ? 0 : (time - early->time()) / (late->time() - early->time());
-    wire::set_number(now, track.parameter(), std::lerp(early->value(), late->value(), share));
+    wire::set_number(now, track.parameter(), track_value(track, time, ahead));
   }
   return now;
 }

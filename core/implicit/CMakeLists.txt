@@ -1,0 +1,12 @@
+# A field's arithmetic, and the ways of running it.
+sinew_library(expression batch.cpp batch_kernel.cpp graph.cpp interval.cpp prune.cpp tape.cpp)
+target_link_libraries(sinew_expression PRIVATE hwy::hwy)
+
+add_subdirectory(glsl)
+
+sinew_library(implicit
+  circuits.cpp containment.cpp field.cpp glsl_field.cpp lattice.cpp mesher.cpp motion.cpp nest.cpp
+  octree.cpp paint.cpp part_masks.cpp primitives.cpp probe.cpp projection.cpp ray_distance.cpp
+  regions.cpp shapes.cpp solid_mesh.cpp surface_blur.cpp terms.cpp volumes.cpp)
+target_link_libraries(sinew_implicit PUBLIC sinew::glsl sinew::wrap
+                      PRIVATE OpenVDB::openvdb TBB::tbb)

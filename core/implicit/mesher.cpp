@@ -1,0 +1,98 @@
+#include "core/implicit/mesher.h"
+
+#include <fmt/format.h>
+
+#include <atomic>
+
+#include "core/geometry/point_values.h"
+#include "core/implicit/probe.h"
+#include "core/implicit/solid_mesh.h"
+#include "core/implicit/terms.h"
+
+namespace sinew::implicit {
+namespace {
+
+/// The bounds take part only near their walls, since the field may be far steeper than they are.
+Tape cut_at_bounds(const Field& field, const Solid& solid, double voxel_size) {
+  Graph graph = field.graph;
+  const Term distance{&graph, solid.distance};
+  const Term3 offset = offset_from(graph, field.bounds.center() - field.origin);
+  const Term3 half = numbers(graph, field.bounds.sizes() / 2);
+  const Term3 past = per_axis([&](int k) { return apply(Op::kAbs, offset[k]) - half[k]; });
+  const Term wall = max(max(past[0], past[1]), past[2]);
+  const Term is_near = apply(Op::kLess, wall.number(-2 * voxel_size), wall);
+  return graph.tape({apply(Op::kSelect, distance, max(distance, wall), is_near).id});
+}
+
+bool reaches_past_bounds(const Field& field, const Solid& solid, const Points& points,
+                         double voxel_size) {
+  const Eigen::Array3f centre = (field.bounds.center() - field.origin).cast<float>();
+  const Eigen::Array3f half = (field.bounds.sizes().array() / 2 - 0.02 * voxel_size).cast<float>();
+  std::vector<int> on_walls;
+  for (int v = 0; v < points.cols(); ++v) {
+    if (((points.col(v).array() - centre).abs() > half).any()) on_walls.push_back(v);
+  }
+  std::atomic<bool> is_inside = false;
+  probe(field.graph.tape({solid.distance}), points(Eigen::all, on_walls), voxel_size,
+        [&](Batch& batch, std::span<const int> /*members*/) {
+          batch.run_with_slopes();
+          const Lanes steepness = lanes(batch.slope(0, 0)).abs() + lanes(batch.slope(0, 1)).abs() +
+                                  lanes(batch.slope(0, 2)).abs();
+          if ((lanes(batch.value(0)) < static_cast<float>(-0.1 * voxel_size) * steepness).any())
+            is_inside = true;
+        });
+  return is_inside;
+}
+
+void warn_of_thin_shapes(const Field& field, double voxel_size, Report& report) {
+  constexpr std::size_t kMostNamed = 8;
+  std::vector<std::string> names;
+  for (const Proxy& proxy : field.proxies) {
+    if (proxy.presence == 1 && proxy.thickness > 0 && proxy.thickness < 2 * voxel_size)
+      names.push_back(proxy.name);
+  }
+  if (names.empty()) return;
+  const bool has_more = names.size() > kMostNamed;
+  names.resize(std::min(names.size(), kMostNamed));
+  report.warnings.push_back(
+      fmt::format("{}: the shapes {:?}{} are under two voxels thick, and may break up or be lost. "
+                  "Use smaller voxels.",
+                  field.source, fmt::join(names, ", "), has_more ? " and more" : ""));
+}
+
+}  // namespace
+
+Geometry mesh_field(const Field& field, const MeshOptions& options, Report& report,
+                    const std::stop_token& stop) {
+  const Solid& solid = field.part(options.part);
+  const double size = options.voxel_size.value_or(field.voxel_size);
+  const Lattice lattice(field.bounds, field.origin, size, field.source);
+  const Tape tape = field.is_cut_at_bounds ? cut_at_bounds(field, solid, size)
+                                           : field.graph.tape({solid.distance});
+  const FittedMesh fitted =
+      fit_to_surface(tape, size, contour(tape, lattice, field.source, stop), stop);
+
+  Geometry mesh = to_geometry(fitted.mesh, field.origin, size, field.source);
+  mesh.set_attribute(point_attribute("normal", fitted.normals));
+  if (options.motion != Motion::kNone) {
+    mesh.set_attribute(point_attribute(
+        "velocity", velocities(field, solid, fitted, size, options.motion, report, stop)));
+  }
+  const std::string subject =
+      options.part.empty() ? "the body" : fmt::format("the part {:?}", options.part);
+  if (mesh.element_count() == 0) {
+    report.warnings.push_back(fmt::format(
+        "{}: {} has no surface within the bounds, so its mesh is empty. It may be absent, outside "
+        "them, or thinner than a voxel.",
+        field.source, subject));
+  }
+  if (field.is_cut_at_bounds && reaches_past_bounds(field, solid, mesh.points, size)) {
+    report.warnings.push_back(fmt::format(
+        "{}: {} is cut by the bounds, and has been closed there. Enlarge them to keep all of it.",
+        field.source, subject));
+  }
+  if (options.part.empty()) warn_of_thin_shapes(field, size, report);
+  return mesh;
+}
+
+}  // namespace sinew::implicit

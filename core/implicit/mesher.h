@@ -1,0 +1,25 @@
+#pragma once
+
+#include <optional>
+#include <stop_token>
+#include <string>
+
+#include "core/geometry/report.h"
+#include "core/implicit/field.h"
+#include "core/implicit/motion.h"
+
+namespace sinew::implicit {
+
+struct MeshOptions {
+  std::string part;                  ///< Empty means the whole body.
+  std::optional<double> voxel_size;  ///< By default, the field's own.
+  Motion motion = Motion::kBlended;
+};
+
+/// A closed, outward-facing mesh of quads, with "normal", "velocity" and the constant "voxel_size".
+/// Its cost follows its area. Warns if it is empty, is cut by the bounds, or loses thin shapes.
+/// Throws InputError if the field is NaN, or the voxels are too small for the limits.
+[[nodiscard]] Geometry mesh_field(const Field& field, const MeshOptions& options, Report& report,
+                                  const std::stop_token& stop = {});
+
+}  // namespace sinew::implicit

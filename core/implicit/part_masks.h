@@ -1,0 +1,31 @@
+#pragma once
+
+#include <stop_token>
+#include <string>
+#include <vector>
+
+#include "core/implicit/field.h"
+
+namespace sinew::implicit {
+
+struct MaskTerm {
+  std::string part;  ///< Empty means the whole body.
+  Operation operation = Operation::kUnion;
+  double offset =
+      1;  ///< Voxels by which the part grows, so that a shared surface does not speckle.
+};
+
+struct Mask {
+  std::string name;
+  std::vector<MaskTerm> region;  ///< None means everywhere.
+  std::vector<double> value = {1};
+  double falloff = 2;  ///< Voxels over which each term fades, outside its part.
+};
+
+/// `mesh` with a point attribute for each name among the masks. Each mask paints its value over
+/// what is there, or else over zero. No masks means one for each part. Throws InputError for an
+/// unknown part, or a value that does not fit.
+[[nodiscard]] Geometry paint_masks(Geometry mesh, const Field& field, std::vector<Mask> masks,
+                                   const std::stop_token& stop = {});
+
+}  // namespace sinew::implicit

@@ -1,0 +1,69 @@
+#include "core/implicit/solid_mesh.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <numeric>
+
+#include "core/geometry/errors.h"
+#include "core/geometry/point_values.h"
+
+namespace sinew::implicit {
+
+Geometry to_geometry(const QuadMesh& mesh, const Vec3& origin, double voxel_size,
+                     const std::string& source) {
+  Geometry geometry{.source = source, .kind = Kind::kMesh, .origin = origin, .points = mesh.points};
+  geometry.corners.assign(mesh.quads.data(), mesh.quads.data() + mesh.quads.size());
+  geometry.offsets.resize(mesh.quads.cols() + 1);
+  for (int q = 0; q <= mesh.quads.cols(); ++q) geometry.offsets[q] = 4 * q;
+  geometry.set_attribute(constant_attribute("voxel_size", voxel_size));
+  return geometry;
+}
+
+CleanMesh solid_mesh(const Geometry& geometry) {
+  if (geometry.point_count() == 0) return {};
+  const int count = geometry.element_count();
+  bool is_own =
+      geometry.kind == Kind::kMesh && count > 0 && constant_value(geometry, "voxel_size") > 0;
+  for (int q = 0; q <= count && is_own; ++q) is_own = geometry.offsets[q] == 4 * q;
+  if (!is_own) return clean(geometry);
+
+  CleanMesh solid{{geometry.positions(), Eigen::Matrix3Xi(3, 2 * count)},
+                  std::vector<int>(geometry.point_count()),
+                  std::vector<int>(2L * count),
+                  Eigen::Matrix3Xi(3, 2 * count)};
+  std::iota(solid.vertex_of_point.begin(), solid.vertex_of_point.end(), 0);
+  for (int t = 0; t < 2 * count; ++t) {
+    solid.face_of_triangle[t] = t / 2;
+    solid.source_corners.col(t) = Eigen::Array3i(0, 1 + t % 2, 2 + t % 2) + t / 2 * 4;
+    for (int k = 0; k < 3; ++k)
+      solid.mesh.triangles(k, t) = geometry.corners[solid.source_corners(k, t)];
+  }
+  return solid;
+}
+
+CleanMesh closed_mesh(const Geometry& geometry) {
+  CleanMesh solid = solid_mesh(geometry);
+  if (constant_value(geometry, "voxel_size") > 0) return solid;
+  const std::vector<int> twins = twin_edges(solid.mesh);
+  const auto open = std::ranges::find(twins, kBorderEdge);
+  if (open == twins.end()) return solid;
+  throw InputError(fmt::format("{}: it is open at face {}, so it has no inside. Fill its holes.",
+                               geometry.source,
+                               solid.face_of_triangle[(open - twins.begin()) / 3]));
+}
+
+std::vector<int> point_of_vertex(const CleanMesh& solid) {
+  std::vector<int> points(solid.mesh.vertex_count());
+  for (int point = 0; point < std::ssize(solid.vertex_of_point); ++point) {
+    if (solid.vertex_of_point[point] >= 0) points[solid.vertex_of_point[point]] = point;
+  }
+  return points;
+}
+
+double voxel_size_of(const Geometry& geometry) {
+  const double own = constant_value(geometry, "voxel_size");
+  return own > 0 ? own : default_voxel_size(bounds(geometry.positions()));
+}
+
+}  // namespace sinew::implicit

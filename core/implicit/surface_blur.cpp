@@ -1,0 +1,87 @@
+#include "core/implicit/surface_blur.h"
+
+#include <algorithm>
+
+#include "core/geometry/disjoint_sets.h"
+#include "core/geometry/resample.h"
+#include "core/geometry/scalar.h"
+
+namespace sinew::implicit {
+namespace {
+
+/// Patches of surface. Each edge is listed once, with its lower end first.
+struct Patches {
+  Positions places;
+  std::vector<std::pair<int, int>> edges;
+  Eigen::Matrix2Xd sums;  ///< The weighted value and the weight, per vertex of the mesh.
+};
+
+void smooth(Patches& patches, int rounds) {
+  Eigen::RowVectorXd degrees = Eigen::RowVectorXd::Ones(patches.sums.cols());
+  for (const auto& [a, b] : patches.edges) {
+    ++degrees[a];
+    ++degrees[b];
+  }
+  for (int round = 0; round < rounds; ++round) {
+    Eigen::Matrix2Xd next = patches.sums;
+    for (const auto& [a, b] : patches.edges) {
+      next.col(a) += patches.sums.col(b);
+      next.col(b) += patches.sums.col(a);
+    }
+    patches.sums = next.array().rowwise() / degrees.array();
+  }
+}
+
+/// `spacing` is about the distance between neighbours. A round spreads a value by a little under
+/// it.
+void blur(Patches& fine, double spacing, double radius) {
+  if (radius < 3 * spacing || fine.edges.empty()) {
+    return smooth(fine, static_cast<int>(std::lround(2 * square(std::min(radius / spacing, 3.0)))));
+  }
+  // Only what is joined within a cell merges, so nothing leaks across a gap.
+  std::vector<std::int64_t> cells(fine.places.cols());
+  for (int k = 0; k < fine.places.cols(); ++k) cells[k] = cell_key(fine.places.col(k), 2 * spacing);
+  DisjointSets sets(static_cast<int>(cells.size()));
+  for (const auto& [a, b] : fine.edges) {
+    if (cells[a] == cells[b]) sets.join(a, b);
+  }
+  const auto [patch_of, count] = sets.labels();
+  Patches coarse{Positions::Zero(3, count), {}, Eigen::Matrix2Xd::Zero(2, count)};
+  Eigen::RowVectorXd members = Eigen::RowVectorXd::Zero(count);
+  for (int k = 0; k < fine.places.cols(); ++k) {
+    coarse.places.col(patch_of[k]) = fine.places.col(k);
+    coarse.sums.col(patch_of[k]) += fine.sums.col(k);
+    ++members[patch_of[k]];
+  }
+  coarse.sums.array().rowwise() /= members.array();
+  for (const auto& [a, b] : fine.edges) {
+    if (patch_of[a] != patch_of[b])
+      coarse.edges.emplace_back(std::minmax(patch_of[a], patch_of[b]));
+  }
+  std::ranges::sort(coarse.edges);
+  coarse.edges.erase(std::ranges::unique(coarse.edges).begin(), coarse.edges.end());
+  blur(coarse, 2 * spacing, radius);
+  fine.sums = coarse.sums(Eigen::all, patch_of);
+  smooth(fine, 3);
+}
+
+}  // namespace
+
+Eigen::VectorXd blur_over_surface(const TriangleMesh& mesh, const Eigen::VectorXd& values,
+                                  const Eigen::VectorXd& weights, double radius, double fallback) {
+  Patches patches{mesh.vertices, {}, Eigen::Matrix2Xd(2, mesh.vertex_count())};
+  patches.sums << values.cwiseProduct(weights).transpose(), weights.transpose();
+  for (const auto& triangle : mesh.triangles.colwise()) {
+    for (int k = 0; k < 3; ++k) {
+      if (triangle[k] < triangle[(k + 1) % 3])
+        patches.edges.emplace_back(triangle[k], triangle[(k + 1) % 3]);
+    }
+  }
+  // A power of two, so that the cells stay put while the mean edge wavers from frame to frame.
+  const double halvings = std::round(std::log2(radius / 2 / mean_edge_length(mesh)));
+  if (radius > 0) blur(patches, radius / 2 / std::exp2(halvings), radius);
+  const auto sums = patches.sums.array();
+  return (sums.row(1) > 0).select(sums.row(0) / sums.row(1), fallback).transpose();
+}
+
+}  // namespace sinew::implicit

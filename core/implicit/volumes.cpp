@@ -1,0 +1,134 @@
+#include "core/implicit/volumes.h"
+
+#include <fmt/format.h>
+#include <openvdb/io/Stream.h>
+#include <openvdb/openvdb.h>
+#include <openvdb/tools/ChangeBackground.h>
+#include <openvdb/tools/Composite.h>
+#include <openvdb/tools/MeshToVolume.h>
+#include <openvdb/tools/VolumeToMesh.h>
+
+#include <deque>
+#include <sstream>
+
+#include "core/geometry/errors.h"
+#include "core/implicit/octree.h"
+
+namespace sinew::implicit {
+namespace {
+
+using Grid = openvdb::FloatGrid;
+using Leaf = Grid::TreeType::LeafNodeType;
+
+constexpr float kHalfWidth = 3;
+
+openvdb::Coord coord(const Eigen::Vector3i& index) { return {index.x(), index.y(), index.z()}; }
+
+struct LeafSink final : BlockSink {
+  std::vector<Block> inside;
+  std::vector<std::unique_ptr<Leaf>> leaves;
+
+  void add_inside(const Block& block) override { inside.push_back(block); }
+  void add_sampled(const Block& block, const BlockValues& values) override {
+    leaves.push_back(std::make_unique<Leaf>(coord(block.corner), 0.0F, /*active=*/true));
+    std::ranges::copy(values, leaves.back()->buffer().data());
+  }
+};
+
+/// The grid's indices are the lattice's.
+QuadMesh mesh_of(Grid& grid, const Lattice& lattice) {
+  // A level set's quads would come out wound the other way.
+  grid.clearGridClass();
+  std::vector<openvdb::Vec3s> points;
+  std::vector<openvdb::Vec4I> quads;
+  openvdb::tools::volumeToMesh(grid, points, quads);
+  QuadMesh mesh{Points(3, points.size()), Eigen::Matrix4Xi(4, quads.size())};
+  for (int v = 0; v < mesh.points.cols(); ++v) {
+    for (int axis = 0; axis < 3; ++axis)
+      mesh.points(axis, v) = lattice.position(axis, points[v][axis]);
+  }
+  for (int q = 0; q < mesh.quads.cols(); ++q)
+    mesh.quads.col(q) = Eigen::Vector4<unsigned>(quads[q].asPointer()).cast<int>();
+  return mesh;
+}
+
+/// In the lattice's indices. Its band is wide enough to move the surface by `offset`.
+Grid::Ptr level_set(const TriangleMesh& mesh, const Lattice& lattice, const Vec3& origin,
+                    float offset) {
+  if (mesh.triangle_count() == 0) return openvdb::createLevelSet<Grid>(1, kHalfWidth);
+  std::vector<openvdb::Vec3s> points(mesh.vertex_count());
+  for (int v = 0; v < mesh.vertex_count(); ++v) {
+    const Vec3 index = (mesh.vertices.col(v) - origin - lattice.first) / lattice.voxel_size;
+    points[v] = openvdb::Vec3d(index.data());
+  }
+  std::vector<openvdb::Vec3I> triangles(mesh.triangle_count());
+  for (int t = 0; t < mesh.triangle_count(); ++t)
+    triangles[t] = openvdb::Vec3i(mesh.triangles.col(t).data());
+  const Grid::Ptr grid =
+      openvdb::tools::meshToLevelSet<Grid>(*openvdb::math::Transform::createLinearTransform(1),
+                                           points, triangles, kHalfWidth + std::abs(offset));
+  if (offset == 0) return grid;
+  for (auto voxel = grid->beginValueOn(); voxel; ++voxel)
+    voxel.setValue(std::clamp(*voxel - offset, -kHalfWidth, kHalfWidth));
+  openvdb::tools::changeLevelSetBackground(grid->tree(), kHalfWidth);
+  return grid;
+}
+
+}  // namespace
+
+QuadMesh contour(const Tape& tape, const Lattice& lattice, const std::string& source,
+                 const std::stop_token& stop) {
+  std::deque<LeafSink> sinks;
+  sample_near_surface(
+      tape, lattice, source, [&]() -> BlockSink& { return sinks.emplace_back(); }, stop);
+  Grid grid(1);
+  for (LeafSink& sink : sinks) {
+    for (const Block& block : sink.inside)
+      grid.sparseFill(openvdb::CoordBBox::createCube(coord(block.corner), block.side), -1,
+                      /*active=*/false);
+    for (std::unique_ptr<Leaf>& leaf : sink.leaves) grid.tree().addLeaf(leaf.release());
+  }
+  return mesh_of(grid, lattice);
+}
+
+QuadMesh combine_volumes(const std::vector<VolumeTerm>& terms, const Lattice& lattice,
+                         const Vec3& origin, const std::stop_token& stop) {
+  const Grid::Ptr all = openvdb::createLevelSet<Grid>(1, kHalfWidth);
+  for (const VolumeTerm& term : terms) {
+    throw_if_stopped(stop);
+    const Grid::Ptr next = level_set(term.mesh, lattice, origin, static_cast<float>(term.offset));
+    if (term.operation == Operation::kUnion || &term == &terms.front()) {
+      openvdb::tools::csgUnion(*all, *next);
+    } else if (term.operation == Operation::kSubtract) {
+      openvdb::tools::csgDifference(*all, *next);
+    } else {
+      openvdb::tools::csgIntersection(*all, *next);
+    }
+  }
+  return mesh_of(*all, lattice);
+}
+
+std::string level_set_file(const TriangleMesh& mesh, const Lattice& lattice, const Vec3& origin) {
+  openvdb::initialize();
+  const Grid::Ptr grid = level_set(mesh, lattice, origin, 0);
+  const auto size = static_cast<float>(lattice.voxel_size);
+  for (auto voxel = grid->beginValueOn(); voxel; ++voxel) voxel.setValue(*voxel * size);
+  openvdb::tools::changeLevelSetBackground(grid->tree(), kHalfWidth * size);
+  grid->transform().postScale(lattice.voxel_size);
+  grid->transform().postTranslate(openvdb::Vec3d(Vec3(origin + lattice.first).data()));
+  grid->setName("surface");
+
+  std::ostringstream out(std::ios::binary);
+  openvdb::io::Stream stream(out);
+  stream.write(openvdb::GridCPtrVec{grid});
+  // OpenVDB stamps each file with a random identifier. One made from the content serves as well.
+  std::string bytes = std::move(out).str();
+  const std::string stamp = stream.getUniqueTag();
+  const std::size_t place = bytes.find(stamp);
+  const std::size_t hash =
+      std::hash<std::string_view>()(std::string_view(bytes).substr(place + stamp.size()));
+  return bytes.replace(place, stamp.size(),
+                       fmt::format("{:08x}-0000-4000-8000-{:012x}", hash >> 32, hash & 0xffffffff));
+}
+
+}  // namespace sinew::implicit

@@ -1,0 +1,11 @@
+#include "core/implicit/regions.h"
+#include "server/nodes/implicit_messages.h"
+#include "server/nodes/kinds.h"
+
+namespace sinew::server {
+
+NodeResult run(const v1::MeshToVolume& node, Context& context) {
+  return result_of(implicit::volume_file(context.geometry(node.mesh()), voxel_size_in(node)));
+}
+
+}  // namespace sinew::server

@@ -1,0 +1,24 @@
+#include "core/wrap/mesh_wrap.h"
+#include "server/nodes/kinds.h"
+
+namespace sinew::server {
+
+NodeResult run(const v1::Wrap& node, Context& context) {
+  const WrapOptions options{
+      .mode = node.mode() == v1::Wrap::MODE_AFFINE ? WrapMode::kAffine : WrapMode::kRelax,
+      .source_landmarks = context.optional_geometry(node.source_landmarks()),
+      .target_landmarks = context.optional_geometry(node.target_landmarks()),
+      .source_mask = context.optional_geometry(node.source_mask()),
+      .target_mask = context.optional_geometry(node.target_mask()),
+      .masked = {node.masked().begin(), node.masked().end()},
+      .stiffness = node.stiffness(),
+      .snap = node.snap()};
+  return context.remember([&] {
+    Report report;
+    Geometry mesh = wrap_mesh(context.geometry(node.source()), context.geometry(node.target()),
+                              options, report, context.stop());
+    return NodeResult{result_of(std::move(mesh)).outputs, report};
+  });
+}
+
+}  // namespace sinew::server

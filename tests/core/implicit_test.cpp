@@ -1,0 +1,332 @@
+#include <fmt/format.h>
+#include <gmock/gmock.h>
+
+#include <numbers>
+#include <random>
+
+#include "core/geometry/point_values.h"
+#include "core/implicit/batch.h"
+#include "core/implicit/circuits.h"
+#include "core/implicit/glsl_field.h"
+#include "core/implicit/mesher.h"
+#include "core/implicit/part_masks.h"
+#include "core/implicit/prune.h"
+#include "core/implicit/ray_distance.h"
+#include "core/implicit/regions.h"
+#include "core/implicit/shapes.h"
+#include "tests/support/checks.h"
+#include "tests/support/shapes.h"
+#include "tests/support/solids.h"
+
+namespace sinew::implicit {
+namespace {
+
+using std::numbers::pi;
+using test::is_closed;
+using test::is_refused;
+using test::piece_count;
+using test::volume_of;
+using testing::ElementsAre;
+using testing::HasSubstr;
+using Shapes = std::vector<Shape>;
+using Animation = std::function<Shapes(double seconds)>;
+
+Field field_of(const Animation& shapes, double seconds = 0) {
+  return shape_field(shapes(seconds), shapes(seconds + 1e-5), 1e-5, "rig");
+}
+
+Field field_of(const Shapes& shapes) { return shape_field(shapes, shapes, 1, "rig"); }
+
+Field field_of(const std::string& glsl, GlslPose pose = {}) {
+  Report report;
+  pose.bounds = {Vec3::Constant(-1.5), Vec3::Constant(1.5)};
+  return glsl_field(GlslProgram::compile(glsl, "blob.glsl"), pose, "blob.glsl", report);
+}
+
+Geometry mesh_of(const Field& field, double voxel_size, Motion motion = Motion::kBlended,
+                 const std::string& part = {}) {
+  Report report;
+  return mesh_field(field, {part, voxel_size, motion}, report);
+}
+
+std::string sdf(const std::string& expression) {
+  return "float sdf(vec3 p) { return " + expression + "; }";
+}
+
+double velocity_error(const Geometry& mesh, const std::function<Vec3(const Vec3&)>& truth) {
+  return test::largest_gap(point_values(mesh, "velocity", 3).cast<double>(),
+                           test::mapped(mesh, truth).positions());
+}
+
+TEST(Meshing, PutsASphereAndItsNormalsInPlace) {
+  const Vec3 centre(1e5, 0.3, -2);
+  const Geometry mesh = mesh_of(field_of({{"ball", Sphere{1}, centre}}), 0.05);
+  const Positions offsets = mesh.positions().colwise() - centre;
+  EXPECT_TRUE(is_closed(mesh));
+  EXPECT_LT((offsets.colwise().norm().array() - 1).abs().maxCoeff(), 1e-3);
+  EXPECT_LT(test::largest_gap(point_values(mesh, "normal", 3).cast<double>(), offsets), 1e-3);
+}
+
+TEST(Meshing, KeepsTheVolumeOfShapesTenVoxelsThick) {
+  const double frustum = 2 * (1 - 0.25 * 0.25) * (1 - 0.25 * 0.25);  // Its height times cos².
+  const auto cap = [](double r, double h) { return pi * h * h * (3 * r - h) / 3; };
+  const std::vector<std::pair<Form, double>> cases = {
+      {Sphere{0.5}, pi / 6},
+      {Ellipsoid{{0.5, 0.8, 1.2}}, 4 * pi / 3 * 0.48},
+      {RoundedBox{{1, 1.3, 2}}, 2.6},
+      {RoundedBox{{1, 1, 1}, 0.25}, 0.125 + 6 * 0.0625 + 1.5 * pi / 16 + pi / 48},
+      {Torus{1.2, 0.5}, 2 * pi * pi * 1.2 * 0.25},
+      {RoundCone{{0, 0, 0}, {0, 2, 0}, 0.5, 0.5}, pi / 2 + pi / 6},
+      {RoundCone{{0, 0, 0}, {0, 2, 0}, 1, 0.5},
+       cap(1, 1.25) + cap(0.5, 0.375) + pi / 3 * frustum * 1.75}};
+  for (const auto& [form, volume] : cases) {
+    for (unsigned seed = 0; seed < 4; ++seed) {
+      const Positions place = test::random_points(2, seed);
+      const Geometry mesh =
+          mesh_of(field_of({{"shape", form, place.col(0), 90.0 * seed * place.col(1)}}), 0.1);
+      EXPECT_TRUE(is_closed(mesh));
+      EXPECT_NEAR(volume_of(mesh) / volume, 1, 0.01)
+          << "form " << form.index() << ", seed " << seed;
+    }
+  }
+}
+
+TEST(Meshing, JoinsBlobsWhoseGapIsUnderAThirdOfTheBlend) {
+  for (const auto& [gap, pieces] : {std::pair{0.12, 1}, {0.28, 2}}) {
+    Shapes pair = {{"a", Sphere{0.5}}, {"b", Sphere{0.5}, {1 + gap, 0, 0}}};
+    pair[1].blend = 0.6;
+    EXPECT_EQ(piece_count(mesh_of(field_of(pair), 0.04)), pieces);
+  }
+}
+
+TEST(Meshing, SubtractsAndIntersectsWithinAGroupAlone) {
+  Shapes shapes = {{"left", Sphere{0.4}, {-0.6, 0, 0}},
+                   {"group", Group{}},
+                   {"right", Sphere{1}},
+                   {"knife", RoundedBox{{4, 4, 4}}, {-2, 0, 0}}};
+  shapes[2].parent = shapes[3].parent = "group";
+  shapes[3].blend = 0;
+  shapes[3].operation = Operation::kSubtract;
+  EXPECT_NEAR(volume_of(mesh_of(field_of(shapes), 0.04)), 4 * pi / 3 * (0.5 + 0.064), 0.01);
+  shapes[3].operation = Operation::kIntersect;
+  EXPECT_NEAR(volume_of(mesh_of(field_of(shapes), 0.04)), 4 * pi / 3 * 0.5, 0.01);
+}
+
+TEST(Meshing, LeavesNoHoleInAFieldThatIsNoDistance) {
+  const Geometry exact = mesh_of(field_of(sdf("length(p) - 1.")), 0.06);
+  for (const char* field :
+       {"100. * (length(p) - 1.)", "(length(p) - 1.) / 100.", "sign(length(p) - 1.)",
+        "pow(length(p), 9.) - 1.", "1. - 1. / dot(p, p)"}) {
+    const Geometry mesh = mesh_of(field_of(sdf(field)), 0.06);
+    EXPECT_TRUE(is_closed(mesh)) << field;
+    EXPECT_EQ(mesh.element_count(), exact.element_count()) << field;
+    EXPECT_NEAR(volume_of(mesh) / (4 * pi / 3), 1, 0.01) << field;
+  }
+  EXPECT_TRUE(is_closed(
+      mesh_of(field_of(sdf("max(dot(sin(9. * p), cos(9. * p.yzx)), length(p) - 1.)")), 0.04)));
+}
+
+TEST(Meshing, WarnsOfACutOrEmptySurface) {
+  Report report;
+  const Geometry half = mesh_field(field_of(sdf("p.y")), {.voxel_size = 0.07}, report);
+  EXPECT_TRUE(is_closed(half));
+  EXPECT_NEAR(volume_of(half), 13.5, 0.05);
+  EXPECT_EQ(mesh_field(field_of(sdf("length(p) + 1.")), {}, report).point_count(), 0);
+  EXPECT_THAT(report.warnings, ElementsAre(HasSubstr("cut by the bounds"), HasSubstr("empty")));
+}
+
+TEST(Meshing, RefusesWhatCannotBeMeshed) {
+  const Field ball = field_of(sdf("length(p) - 1."));
+  EXPECT_THAT([&] { mesh_of(field_of(sdf("sqrt(p.x) + p.y")), 0.1); },
+              is_refused("blob.glsl", "NaN"));
+  EXPECT_THAT([&] { mesh_of(ball, 1e-4); }, is_refused("voxel size", "memory"));
+  EXPECT_THAT([&] { mesh_of(ball, -1); }, is_refused("voxel size"));
+  EXPECT_THAT([&] { mesh_of(ball, 0.1, Motion::kNone, "nose"); }, is_refused("no part", "nose"));
+  EXPECT_THAT([] { field_of({{"ball", Sphere{-1}}}); }, is_refused("ball", "negative"));
+  EXPECT_THAT(
+      [] {
+        field_of({{"a", Sphere{1}}, {"a", Sphere{1}}});
+      },
+      is_refused("name of its own"));
+}
+
+TEST(Intervals, HoldEverySampleOfRandomProgramsAndPruneNothingThatMatters) {
+  for (unsigned seed = 0; seed < 1500; ++seed) {
+    std::mt19937 random(seed);
+    const auto between = [&](float low, float high) {
+      return std::uniform_real_distribution<float>(low, high)(random);
+    };
+    Graph graph;
+    std::array<std::vector<Graph::Id>, 2> terms = {
+        {{0, 1, 2, graph.constant(between(-2, 2)), graph.constant(between(0, 1))},
+         {graph.integer(3)}}};
+    const auto pick = [&](bool integer) {
+      return terms[integer][random() % terms[integer].size()];
+    };
+    for (int step = 0; step < 12; ++step) {
+      const auto op = static_cast<Op>(5 + random() % (static_cast<int>(Op::kBlendWeight) - 4));
+      const Graph::Id third =
+          op == Op::kSelect ? graph.apply(Op::kLess, pick(false), pick(false)) : pick(false);
+      terms[gives_integer(op)].push_back(
+          graph.apply(op, pick(takes_integers(op)), pick(takes_integers(op)), third));
+    }
+    const Tape tape = graph.tape({terms[0].back()});
+    Cell cell;
+    Batch whole(tape);
+    for (int axis = 0; axis < 3; ++axis) {
+      const float low = between(-3, 3);
+      const float high = low + between(0.01F, 1);
+      cell[axis] = {low, high};
+      for (float& value : whole.position[axis]) value = between(low, high);
+    }
+    Pruner pruner;
+    const Interval bound = pruner.bound(tape, cell);
+    Batch pruned(pruner.pruned());
+    pruned.position = whole.position;
+    whole.run();
+    pruned.run();
+    for (int lane = 0; lane < Batch::kLanes; ++lane) {
+      const float value = whole.value(0)[lane];
+      ASSERT_TRUE(std::isnan(value) ? bound.may_be_nan : bound.holds(value)) << "seed " << seed;
+      ASSERT_THAT(pruned.value(0)[lane], testing::NanSensitiveFloatEq(value)) << "seed " << seed;
+    }
+  }
+}
+
+// Velocities are near 1, and their tolerance allows for rounding to float.
+TEST(Velocities, FollowAMoveInBothModes) {
+  const Vec3 speed(1, -2, 0.5);
+  const Field field = field_of([&](double t) {
+    return Shapes{{"a", Sphere{0.5}, t * speed}, {"b", Torus{0.6, 0.2}, t * speed}};
+  });
+  for (const Motion motion : {Motion::kBlended, Motion::kProxy})
+    EXPECT_LT(
+        velocity_error(mesh_of(field, 0.05, motion), [&](const Vec3&) { return Vec3(speed); }),
+        1e-3);
+}
+
+TEST(Velocities, CatchSpinAndSwellingOnlyWhenBlended) {
+  const Field field = field_of([](double t) {
+    return Shapes{{"a", Sphere{1 + 0.5 * t}, Vec3::Zero(), {0, 180 / pi * t, 0}}};
+  });
+  EXPECT_LT(velocity_error(mesh_of(field, 0.05),
+                           [](const Vec3& x) { return Vec3(Vec3::UnitY().cross(x) + 0.5 * x); }),
+            2e-3);
+  EXPECT_LT(velocity_error(mesh_of(field, 0.05, Motion::kProxy),
+                           [](const Vec3&) { return Vec3(0, 0, 0); }),
+            1e-6);
+}
+
+TEST(Velocities, KeepUpWithMergingBlobs) {
+  const Animation merging = [](double t) {
+    Shapes pair = {{"a", Sphere{0.5}}, {"b", Sphere{0.4}, {0.8 - t, 0.2 * t, 0}}};
+    pair[1].blend = 0.5;
+    return pair;
+  };
+  const Geometry now = mesh_of(field_of(merging), 0.05);
+  const Surface later(test::fan_triangles(mesh_of(field_of(merging, 0.02), 0.02)));
+  const Positions moved = now.positions() + 0.02 * point_values(now, "velocity", 3).cast<double>();
+  // A tenth of the distance moved.
+  for (const auto& point : moved.colwise())
+    ASSERT_LT(std::abs(later.closest(point).distance), 0.002);
+}
+
+TEST(Velocities, ComeFromGlslByItsClockOrItsProxies) {
+  const Geometry moving = mesh_of(field_of(sdf("length(p - vec3(time, 0, 0)) - .7")), 0.05);
+  EXPECT_LT(velocity_error(moving, [](const Vec3&) { return Vec3(1, 0, 0); }), 2e-3);
+  const GlslPose pose{.uniforms = {{"centre", {0, 0, 0}, {0, 2, 0}}}, .proxies = {{"centre", 0.7}}};
+  const Field field = field_of("uniform vec3 centre;" + sdf("distance(p, centre) - .7"), pose);
+  for (const Motion motion : {Motion::kBlended, Motion::kProxy})
+    EXPECT_LT(
+        velocity_error(mesh_of(field, 0.05, motion), [](const Vec3&) { return Vec3(0, 2, 0); }),
+        2e-3);
+}
+
+TEST(RayDistance, MeasuresThicknessAgainstTheRestPose) {
+  const RayDistance rays(mesh_of(field_of({{"ball", Sphere{0.5}}}), 0.05));
+  const Geometry doubled = rays.evaluate(mesh_of(field_of({{"ball", Sphere{1}}}), 0.05));
+  EXPECT_LT((point_values(doubled, "ray_distance", 1).array() - 2).abs().maxCoeff(), 0.025);
+  EXPECT_LT((point_values(doubled, "ray_multiplier", 1).array() - 2).abs().maxCoeff(), 0.06);
+}
+
+struct Circuitry {
+  Geometry at(const Shapes& pose, double seconds, const CircuitOptions& options = {},
+              const Mat3& turn = Mat3::Identity()) {
+    body = rays.evaluate(mesh_of(field_of(pose), 0.04));
+    const Geometry surface = mesh_of(field_of(pose), 0.1);
+    return carve_circuits(body, {{&nest, &surface, turn}}, seconds, options, report);
+  }
+
+  Shapes rest = {{"egg", Ellipsoid{{0.6, 1, 0.8}}}};
+  Nest nest{mesh_of(field_of(rest), 0.1), {.count = 30}};
+  RayDistance rays{mesh_of(field_of(rest), 0.04)};
+  Geometry body;
+  Report report;
+};
+
+TEST(Circuits, StayInsideThinStretchedAndSplitBodies) {
+  Circuitry circuitry;
+  for (const Shapes& pose :
+       {Shapes{{"thin", Ellipsoid{{0.9, 1.2, 0.1}}}},
+        Shapes{{"long", RoundCone{{0, -2, 0}, {0, 2, 0}, 0.5, 0.08}}},
+        Shapes{{"a", Sphere{0.5}, {0, 0.8, 0}}, {"b", Sphere{0.4}, {0, -0.7, 0}}},
+        Shapes{{"ring", Torus{0.9, 0.15}}}}) {
+    const Geometry curves = circuitry.at(pose, 0, {.carve = 1});
+    const TriangleMesh body = test::fan_triangles(circuitry.body);
+    ASSERT_GE(curves.element_count(), 30) << pose[0].name;
+    for (int curve = 0; curve < curves.element_count(); ++curve) {
+      const auto line = curves.element(curve);
+      for (std::size_t k = 1; k < line.size(); k += 9) {
+        const Vec3 middle = (curves.position(line[k - 1]) + curves.position(line[k])) / 2;
+        ASSERT_GT(test::winding_number(body, middle), 0.5) << pose[0].name;
+      }
+    }
+    const Surface surface(body);
+    for (int v = 0; v < curves.point_count(); ++v)
+      ASSERT_LT(surface.closest(curves.position(v)).distance, 0);
+  }
+}
+
+TEST(Circuits, MoveAndGrowWithTheBody) {
+  Circuitry circuitry;
+  const Geometry rest = circuitry.at(circuitry.rest, 0.3);
+  Shapes posed = circuitry.rest;
+  posed[0] = {"egg", posed[0].form, {3, 1, 0}, {0, 0, 70}, Vec3::Constant(1.5)};
+  const Mat3 turn = 1.5 * Eigen::AngleAxisd(70 * pi / 180, Vec3::UnitZ()).toRotationMatrix();
+  const Geometry moved = circuitry.at(posed, 0.3, {}, turn);
+  ASSERT_EQ(moved.element_count(), rest.element_count());
+  for (int curve = 0; curve < rest.element_count(); ++curve) {
+    const Vec3 expected = turn * rest.position(rest.element(curve)[0]) + posed[0].translate;
+    EXPECT_LT((moved.position(moved.element(curve)[0]) - expected).norm(),
+              0.06);  // 2% of its height.
+  }
+  EXPECT_NEAR(circuitry.report.figures.back().value, 0, 1e-9);
+}
+
+TEST(Parts, AreMaskedByFieldAndByVolumeAlike) {
+  Shapes shapes = {{"head", Sphere{1}}, {"eye", Sphere{0.3}, {0, 0, 0.9}}};
+  shapes[1].parts = {"eyes"};
+  shapes[1].blend = 0;
+  const Field field = field_of(shapes);
+  const Geometry whole = mesh_of(field, 0.04);
+  const Geometry eye = mesh_of(field, 0.04, Motion::kNone, "eyes");
+  Geometry region = isolate_region({{&eye, Operation::kUnion, 1}});
+  EXPECT_NEAR(volume_of(region) / (4 * pi / 3 * std::pow(0.34, 3)), 1, 0.03);
+  region.set_attribute(constant_attribute("eyes", 1));
+  for (const Geometry& painted :
+       {paint_masks(whole, field, {}), transfer_attributes(region, whole, {"eyes"})}) {
+    const auto mask = point_values(painted, "eyes", 1);
+    for (int v = 0; v < whole.point_count(); ++v) {
+      const double gap = (whole.position(v) - shapes[1].translate).norm() - 0.3;
+      if (gap < 0.02 || gap > 0.13) {
+        ASSERT_NEAR(mask(0, v), gap < 0.02 ? 1 : 0, 1e-3) << gap;
+      }
+    }
+  }
+  const Geometry socket = isolate_region({{&whole}, {&eye, Operation::kSubtract, 1}});
+  EXPECT_TRUE(is_closed(socket));
+  EXPECT_GT(Surface(test::fan_triangles(socket)).closest(shapes[1].translate).distance, 0.3);
+}
+
+}  // namespace
+}  // namespace sinew::implicit

@@ -1,0 +1,179 @@
+#include <numbers>
+
+#include "client/examples/jobs.h"
+#include "client/formats/formats.h"
+#include "core/geometry/nearest_points.h"
+#include "core/geometry/point_values.h"
+#include "core/geometry/surface.h"
+#include "tests/support/checks.h"
+#include "tests/support/programs.h"
+#include "tests/support/shapes.h"
+#include "tests/support/solids.h"
+#include "tests/support/wigs.h"
+
+namespace sinew::test {
+namespace {
+
+using client::input;
+using testing::AllOf;
+using testing::HasSubstr;
+using testing::IsEmpty;
+using Words = std::vector<std::string>;
+
+TEST(BlobExample, SplitsAndMergesWithItsCircuitsInside) {
+  const Service service;
+  std::vector<int> pieces;
+  service.client.bake(examples::blob_job().rig, {{1, 24, 48}, {"body", "circuits"}},
+                      [&](const client::Frame& frame) {
+                        const Geometry& body = frame.geometry("body");
+                        const Geometry& circuits = frame.geometry("circuits");
+                        EXPECT_TRUE(is_closed(body));
+                        EXPECT_THAT(failed_figures(frame), IsEmpty());
+                        EXPECT_THAT(frame.warnings, IsEmpty());
+                        for (const char* name : {"eyes", "mouth", "specular"})
+                          EXPECT_FLOAT_EQ(point_values(body, name, 1).maxCoeff(), 1) << name;
+                        pieces.push_back(piece_count(body));
+                        const Surface surface(fan_triangles(body));
+                        EXPECT_GT(circuits.element_count(), 200);
+                        for (int v = 0; v < circuits.point_count(); ++v)
+                          ASSERT_LT(surface.closest(circuits.position(v)).distance, 0);
+                      });
+  EXPECT_THAT(pieces, testing::ElementsAre(1, 4, 1));
+}
+
+TEST(BlobExample, HasCircuitsThatDoNotJump) {
+  client::Rig rig = examples::blob_job().rig;
+  rig.node("dollop").mutable_shape_rig()->set_voxel_size(0.012);
+  rig.node("circuits").mutable_circuits()->set_carve(1);
+  Points before;
+  Service().client.bake(rig, {{11, 11.1, 11.2, 11.3}, {"circuits"}},
+                        [&](const client::Frame& frame) {
+                          const Points now = frame.geometry("circuits").positions().cast<float>();
+                          const NearestPoints<3> tree(now);
+                          // The fastest drop moves 0.006 in a tenth of a frame, and points are
+                          // 0.015 apart.
+                          for (const auto& point : before.colwise())
+                            ASSERT_LT(tree.nearest(point).distance, 0.02) << frame.time;
+                          before = now;
+                        });
+}
+
+TEST(BlobExample, GivesAFrameTheSameBytesAloneOrInSequenceOnAnyThreads) {
+  client::Rig rig = examples::blob_job().rig;
+  rig.node("dollop").mutable_shape_rig()->set_voxel_size(0.015);
+  const auto bytes = [&](int threads, const std::vector<double>& frames) {
+    wire::Blobs blobs;
+    Service({.threads = threads})
+        .client.bake(rig, {frames, {"body", "circuits", "limbs", "volume"}},
+                     [&](const client::Frame& frame) {
+                       blobs.clear();
+                       for (const auto& [name, value] : frame.outputs)
+                         std::ignore = wire::encode(value, blobs);
+                     });
+    Words hashes;
+    for (const auto& [hash, blob] : blobs) hashes.push_back(hash);
+    return hashes;
+  };
+  EXPECT_EQ(bytes(1, {20}), bytes(4, {30, 20}));
+}
+
+TEST(ShapeRig, GivesVelocitiesPerSecondAtAnyFrameRate) {
+  client::Rig rig;
+  v1::Shape& ball = *rig.node("rig").mutable_shape_rig()->add_shapes();
+  ball.set_name("ball");
+  ball.mutable_sphere()->set_radius(1);
+  job::add_track(rig.node("rig"), "shapes.ball.translate.x", {{1, 0}, {11, 1}},
+                 v1::Track::INTERPOLATION_LINEAR);
+  *rig.node("mesh").mutable_mesh_field()->mutable_field() = input("rig");
+  rig.add_output("body", input("mesh"));
+  const Service service;
+  for (const double rate : {24.0, 48.0}) {
+    rig.message.set_frames_per_second(rate);
+    for (const double time : {1.0, 5.5, 11.0}) {
+      const client::Frame frame = service.client.solve(rig, {{time}});
+      const Positions velocities =
+          point_values(frame.geometry("body"), "velocity", 3).cast<double>();
+      EXPECT_LT((velocities.colwise() - Vec3(rate / 10, 0, 0)).cwiseAbs().maxCoeff(), 1e-3) << time;
+    }
+  }
+}
+
+class BlobMesh : public testing::Test {
+ protected:
+  Outcome mesh(const std::string& glsl, const std::string& output,
+               const Words& more = {"--voxel", "0.05"}) const {
+    Words words = {"blob",           "mesh", scratch_.write("my blob.frag", glsl),
+                   "--bounds",       "1.5",  "-o",
+                   scratch_ / output};
+    words.insert(words.end(), more.begin(), more.end());
+    return run_sinew(words);
+  }
+  Geometry read(const std::string& name) const {
+    formats::Warnings ignored;
+    return formats::read_geometry(scratch_ / name, Kind::kMesh, ignored);
+  }
+
+  Scratch scratch_;
+};
+
+TEST_F(BlobMesh, WritesFramesWithUniformsPartsAndVelocities) {
+  const std::string glsl =
+      "\xEF\xBB\xBFuniform vec2 size;\r\n"
+      "float sdf_ball(vec3 p) { return length(p - vec3(time, 0, 0)) - size.y; }\r\n"
+      "float sdf(vec3 p) { return sdf_ball(p); }\r\n";
+  const Outcome outcome = mesh(glsl, "b.##.PLY",
+                               {"--uniform", "size=9,0.5", "--frames", "1,13", "--preview",
+                                scratch_ / "b.png", "--preview-attribute", "velocity"});
+  ASSERT_EQ(outcome.exit_code, 0) << outcome.output;
+  const Geometry body = read("b.13.PLY");
+  EXPECT_NEAR(volume_of(body) / (std::numbers::pi / 6), 1, 0.01);
+  EXPECT_NEAR(bounds(body.positions()).center().x(), 0.5, 1e-3);
+  EXPECT_NEAR(point_values(body, "velocity", 3).row(0).mean(), 1, 1e-3);
+  EXPECT_FLOAT_EQ(point_values(body, "ball", 1).minCoeff(), 1);
+  EXPECT_GT(formats::read_png(scratch_ / "b.png").width, 0);
+}
+
+TEST_F(BlobMesh, WritesAnEmptyFrameWithAWarning) {
+  const Outcome outcome =
+      mesh("float sdf(vec3 p) { return 1.; }", "b.ply", {"--preview", scratch_ / "b.png"});
+  EXPECT_EQ(outcome.exit_code, 0);
+  EXPECT_THAT(outcome.output, HasSubstr("empty"));
+  EXPECT_THAT(contents(scratch_ / "b.ply"), HasSubstr("element vertex 0"));
+}
+
+TEST_F(BlobMesh, NamesTheFileAndLineOfAnErrorAndWritesNothing) {
+  const Outcome outcome = mesh("float sdf(vec3 p) {\n  return lenght(p);\n}", "b.obj");
+  EXPECT_EQ(outcome.exit_code, 3);
+  EXPECT_THAT(outcome.output, AllOf(HasSubstr("my blob.frag:2"), HasSubstr("lenght")));
+  EXPECT_EQ(mesh("float sdf(vec3 p) { return length(p) - 1.; }", "b.obj",
+                 {"--preview", scratch_ / "b.png", "--preview-attribute", "none"})
+                .exit_code,
+            3);
+  EXPECT_FALSE(std::filesystem::exists(scratch_ / "b.obj"));
+}
+
+TEST(WrapCommand, KeepsTheSourcesFacesAndTakesTheTargetsShape) {
+  const Scratch scratch;
+  formats::Warnings ignored;
+  const Geometry source = sphere(16, 0.2);
+  const Geometry truth = mapped(source, [](const Vec3& x) {
+    return Vec3(1.2 * x.x() + 5, x.y() + 0.1 * x.x(), 0.9 * x.z());
+  });
+  const Words words = {
+      "wrap",
+      "--source",
+      scratch.write("a.obj", formats::encode_geometry(source, "a.obj", ignored)),
+      "--target",
+      scratch.write("b.ply", formats::encode_geometry(triangle_soup(truth), "b.ply", ignored)),
+      "--affine",
+      "-o",
+      scratch / "c.obj"};
+  const Outcome outcome = run_sinew(words);
+  ASSERT_EQ(outcome.exit_code, 0) << outcome.output;
+  const Geometry result = formats::read_geometry(scratch / "c.obj", Kind::kMesh, ignored);
+  EXPECT_EQ(result.corners, source.corners);
+  EXPECT_LT(largest_gap(result, truth), 0.01);
+}
+
+}  // namespace
+}  // namespace sinew::test
