@@ -1,6 +1,8 @@
 # A field's arithmetic, and the ways of running it.
 sinew_library(expression batch.cpp batch_kernel.cpp graph.cpp interval.cpp prune.cpp tape.cpp)
 target_link_libraries(sinew_expression PRIVATE hwy::hwy)
+# GCC 12's vectoriser drops a pair of roundings from double to float and back.
+set_source_files_properties(interval.cpp PROPERTIES COMPILE_OPTIONS -fno-tree-slp-vectorize)
 
 add_subdirectory(glsl)
 

@@ -208,7 +208,27 @@ HWY_INLINE void fill(F value, float* row, std::size_t count) {
     hn::Store(value, kFloats, row + lane);
 }
 
+void load_ball(const Instruction ball, const float* position, const Step step) {
+  for (std::size_t lane = 0; lane < step.count; lane += hn::Lanes(kFloats)) {
+    const auto offset = [&](int axis) HWY_ATTR {
+      return hn::Load(kFloats, position + axis * kRow + lane) - all(ball.centre[axis]);
+    };
+    const F offsets[3] = {offset(0), offset(1), offset(2)};
+    const F length = float_value<Op::kLength>(offsets[0], offsets[1], offsets[2]);
+    hn::Store(length - all(std::bit_cast<float>(ball.bits)), kFloats, step.target + lane);
+    if (!step.with_slopes) continue;
+    const Partials way = partials<Op::kLength>(offsets[0], offsets[1], offsets[2], length);
+    F rate = all(-ball.rate);
+    for (int axis = 0; axis < 3; ++axis) {
+      hn::Store(way.by[axis], kFloats, step.target + (1 + axis) * kRow + lane);
+      rate = rate - way.by[axis] * all(ball.velocity[axis]);
+    }
+    hn::Store(rate, kFloats, step.target + 4 * kRow + lane);
+  }
+}
+
 void load(const Instruction& instruction, const float* position, const Step& step) {
+  if (instruction.op == Op::kBall) return load_ball(instruction, position, step);
   const int axis = std::min(static_cast<int>(instruction.op), 3);
   if (axis == 3) {
     fill(stored(hn::Set(kUints, instruction.bits)), step.target, step.count);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 
 #include "core/implicit/batch.h"
 
@@ -17,6 +18,7 @@ bool is_known(const Instruction& term) {
 std::size_t Graph::Hash::operator()(const Instruction& term) const {
   std::size_t hash = static_cast<std::size_t>(term.op) + (std::size_t{term.bits} << 8);
   for (const Id operand : term.operands) hash = hash * 0x9e3779b97f4a7c15 + operand;
+  for (const float place : term.centre) hash = hash * 31 + std::hash<float>()(place);
   return hash;
 }
 
@@ -40,6 +42,7 @@ Graph::Id Graph::apply(Op op, Id a, Id b, Id c) {
   if (is_known(terms_[a]) && is_known(terms_[b]) && is_known(terms_[c])) {
     return intern(fold(op, {terms_[a], terms_[b], terms_[c]}));
   }
+  if (const std::optional<Instruction> ball = as_ball(op, a, b, c)) return intern(*ball);
   if (op == Op::kMultiply && a == b) op = Op::kSquare;
   return intern({op, {a, b, c}});
 }
@@ -75,6 +78,33 @@ std::optional<Graph::Id> Graph::shortcut(Op op, Id a, Id b, Id c) const {
       break;
   }
   return std::nullopt;
+}
+
+std::optional<Instruction> Graph::as_ball(Op op, Id a, Id b, Id c) const {
+  const auto is_modest = [&](Id id) {
+    return terms_[id].op == Op::kConstant &&
+           std::abs(std::bit_cast<float>(terms_[id].bits)) < 1e15F &&
+           std::isfinite(terms_[id].rate);
+  };
+  if (Instruction ball = terms_[a]; op == Op::kSubtract && ball.op == Op::kBall && ball.bits == 0 &&
+                                    ball.rate == 0 && is_modest(b)) {
+    ball.bits = terms_[b].bits;
+    ball.rate = terms_[b].rate;
+    return ball;
+  }
+  if (op != Op::kLength) return std::nullopt;
+  Instruction ball{Op::kBall};
+  for (Id axis = kX; const Id id : {a, b, c}) {
+    const Instruction& offset = terms_[id];
+    if (offset.op == Op::kSubtract && offset.operands[0] == axis && is_modest(offset.operands[1])) {
+      ball.centre[axis] = std::bit_cast<float>(terms_[offset.operands[1]].bits);
+      ball.velocity[axis] = terms_[offset.operands[1]].rate;
+    } else if (id != axis) {
+      return std::nullopt;
+    }
+    ++axis;
+  }
+  return ball;
 }
 
 bool Graph::is_still(Id id, float value) const {

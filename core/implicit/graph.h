@@ -43,6 +43,8 @@ class Graph {
   Id intern(const Instruction& term);
   [[nodiscard]] bool is_still(Id id, float value) const;
   [[nodiscard]] std::optional<Id> shortcut(Op op, Id a, Id b, Id c) const;
+  /// The step as one ball, if it is length(position - centre), or that less a radius.
+  [[nodiscard]] std::optional<Instruction> as_ball(Op op, Id a, Id b, Id c) const;
 
   std::vector<Instruction> terms_;
   std::unordered_map<Instruction, Id, Hash> ids_;

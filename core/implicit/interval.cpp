@@ -206,16 +206,21 @@ Interval plain_interval(Op op, const Interval& a, const Interval& b, const Inter
     case Op::kMod:
       return modulo(a, b);
     case Op::kAtan2:
+      if (std::isinf(magnitude(a)) && std::isinf(magnitude(b))) return kAnything;
       if (a.holds(0) && b.low <= 0) return widened({-pi, pi}, kFewRoundings);
       return widened(over_corners(a, b, [](double y, double x) { return std::atan2(y + 0.0, x); }),
                      kFewRoundings);
     case Op::kMix: {
-      const auto at = [&](double t) { return sum(product(a, {1 - t, 1 - t}), product(b, {t, t})); };
-      const Interval first = at(c.low);
-      const Interval last = at(c.high);
-      return widened({std::min(first.low, last.low), std::max(first.high, last.high),
-                      first.may_be_nan || last.may_be_nan},
-                     kFewRoundings * (magnitude(a) + magnitude(b)) * (1 + magnitude(c)));
+      const double scale = (magnitude(a) + magnitude(b)) * (1 + magnitude(c));
+      if (!(scale < 1e38)) return kAnything;
+      Interval mixed{HUGE_VAL, -HUGE_VAL};
+      for (const double t : {c.low, c.high}) {
+        mixed.low =
+            std::min(mixed.low, (1 - t) * (t < 1 ? a.low : a.high) + t * (t > 0 ? b.low : b.high));
+        mixed.high =
+            std::max(mixed.high, (1 - t) * (t < 1 ? a.high : a.low) + t * (t > 0 ? b.high : b.low));
+      }
+      return widened(mixed, kFewRoundings * scale);
     }
     case Op::kLength: {
       const Interval y = absolute(b);
@@ -236,6 +241,21 @@ Interval interval_of(const Instruction& known) {
   const double value = known.op == Op::kInteger ? 1.0 * std::bit_cast<std::int32_t>(known.bits)
                                                 : std::bit_cast<float>(known.bits);
   return std::isnan(value) ? kAnything : Interval{value, value};
+}
+
+Interval ball_interval(const Instruction& ball, const std::array<Interval, 3>& box) {
+  double nearest = 0;
+  double farthest = 0;
+  for (int axis = 0; axis < 3; ++axis) {
+    const Interval gap =
+        absolute({box[axis].low - ball.centre[axis], box[axis].high - ball.centre[axis]});
+    nearest += gap.low * gap.low;
+    farthest += gap.high * gap.high;
+  }
+  const double radius = std::bit_cast<float>(ball.bits);
+  // The lanes square in floats, which vanish early.
+  return rounded((nearest < 1e-30 ? 0 : std::sqrt(nearest)) * (1 - kFewRoundings) - radius,
+                 std::sqrt(farthest) * (1 + kFewRoundings) - radius);
 }
 
 Interval interval_of(Op op, const Interval& a, const Interval& b, const Interval& c) {

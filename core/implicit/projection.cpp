@@ -14,6 +14,7 @@ using Eigen::Vector3f;
 
 constexpr int kBlock = 4096;
 constexpr float kLongestMove = 0.8F;  // In voxels.
+constexpr float kSureMove = 0.04F;    // So short a step lands well enough to need no second look.
 constexpr float kGentleBend = 0.08F;  // Between a quad's normals, in radians.
 
 /// Newton's method, in every lane. Each ends at the best place that it has seen.
@@ -44,7 +45,11 @@ void project_batch(Batch& batch, float voxel_size, std::array<Lanes, 3>& best_pl
       }
     }
     const Lanes step = (miss < INFINITY && steepness > 1e-30F).select(value / steepness, 0);
-    if (!((step * value).abs().maxCoeff() > 1e-7F * voxel_size * voxel_size)) return;
+    if (!((step * value).abs().maxCoeff() > kSureMove * kSureMove * voxel_size * voxel_size)) {
+      for (int axis = 0; axis < 3; ++axis)
+        best_place[axis] -= (miss <= best).select(step * slope(axis), 0);
+      return;
+    }
     std::array<Lanes, 3> move;
     for (int axis = 0; axis < 3; ++axis)
       move[axis] = lanes(batch.position[axis]) - step * slope(axis) - start[axis];

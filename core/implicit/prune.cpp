@@ -30,7 +30,9 @@ Interval Pruner::bound(const Tape& tape, const Cell& cell) {
   for (std::size_t index = 0; index < tape.code.size(); ++index) {
     Instruction step = tape.code[index];
     if (operand_count(step.op) == 0) {
-      intervals_.push_back(is_known(step.op) ? interval_of(step) : cell[static_cast<int>(step.op)]);
+      intervals_.push_back(step.op == Op::kBall ? ball_interval(step, cell)
+                           : is_known(step.op)  ? interval_of(step)
+                                                : cell[static_cast<int>(step.op)]);
     } else {
       for (std::int32_t& operand : step.operands) operand = place_[operand];
       place_[index] = passed_operand(step);
@@ -58,6 +60,7 @@ int Pruner::passed_operand(const Instruction& step) const {
   switch (step.op) {
     case Op::kMin:
     case Op::kSmoothMin: {
+      if (step.op == Op::kSmoothMin && (c.may_be_nan || !std::isfinite(c.high - c.low))) return -1;
       const double gap = step.op == Op::kMin ? 0 : 1.000001 * std::max(c.high, 0.0);
       if (is_below(a, b, gap) && !a.may_be_nan) return first;
       return is_below(b, a, gap) && !b.may_be_nan ? second : -1;

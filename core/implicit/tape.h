@@ -13,6 +13,7 @@ enum class Op : std::uint8_t {
   kZ,
   kConstant,
   kInteger,
+  kBall,  ///< The signed distance to a sphere. Most fields are mostly these.
   // One.
   kNegate,
   kAbs,
@@ -90,6 +91,8 @@ struct Instruction {
   std::int32_t operands[3] = {0, 0, 0};  ///< Earlier instructions. Spare ones repeat the first.
   std::uint32_t bits = 0;                ///< A constant's or an integer's value.
   float rate = 0;                        ///< A constant's change per second.
+  float centre[3] = {0, 0, 0};           ///< Of a ball, whose radius is given as a constant is.
+  float velocity[3] = {0, 0, 0};
 
   bool operator==(const Instruction&) const = default;
 };

@@ -302,7 +302,7 @@ TEST(Glsl, UsesTheOperationsThatBoundTightly) {
     }
     return sinew_smin(best >= p.y ? best : p.y, smoothstep(0., 1., fract(p.z)), .1);
   })");
-  EXPECT_THAT(lowered.ops(), testing::IsSupersetOf({Op::kSquare, Op::kLength, Op::kMin, Op::kMax,
+  EXPECT_THAT(lowered.ops(), testing::IsSupersetOf({Op::kSquare, Op::kBall, Op::kMin, Op::kMax,
                                                     Op::kEase, Op::kMod, Op::kSmoothMin}));
   EXPECT_THAT(lowered.ops(), Not(Contains(testing::AnyOf(Op::kSelect, Op::kPow, Op::kSqrt))));
 }

@@ -163,8 +163,12 @@ TEST(Intervals, HoldEverySampleOfRandomProgramsAndPruneNothingThatMatters) {
     const auto pick = [&](bool integer) {
       return terms[integer][random() % terms[integer].size()];
     };
+    const Graph::Id off_centre = graph.apply(Op::kSubtract, Graph::kX, terms[0][3]);
+    terms[0].push_back(graph.apply(
+        Op::kSubtract, graph.apply(Op::kLength, off_centre, Graph::kY, Graph::kZ), terms[0][4]));
     for (int step = 0; step < 12; ++step) {
-      const auto op = static_cast<Op>(5 + random() % (static_cast<int>(Op::kBlendWeight) - 4));
+      const auto op = static_cast<Op>(std::uniform_int_distribution(
+          static_cast<int>(Op::kNegate), static_cast<int>(Op::kBlendWeight))(random));
       const Graph::Id third =
           op == Op::kSelect ? graph.apply(Op::kLess, pick(false), pick(false)) : pick(false);
       terms[gives_integer(op)].push_back(

@@ -19,7 +19,9 @@ TEST(VolumeFile, IsALevelSetThatOpenVdbReadsInSceneUnits) {
   EXPECT_GT(grid->activeVoxelCount(), 20'000);
   for (auto voxel = grid->cbeginValueOn(); voxel; ++voxel) {
     const openvdb::Vec3d offset = grid->indexToWorld(voxel.getCoord()) - openvdb::Vec3d(7, 0, -3);
-    ASSERT_NEAR(*voxel, offset.length() - 1, 0.003);  // The facets' own depth.
+    const double truth = offset.length() - 1;
+    // The facets lie 0.0011 deep. Past the first voxel, OpenVDB only estimates the nearest one.
+    ASSERT_NEAR(*voxel, truth, std::abs(truth) < 0.025 ? 0.002 : 0.1 * std::abs(truth));
   }
 }
 
