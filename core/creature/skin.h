@@ -1,0 +1,123 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <stop_token>
+#include <string>
+#include <vector>
+
+#include "core/creature/skinning.h"
+#include "core/geometry/report.h"
+
+namespace sinew {
+
+/// The value of a force wherever no map paints it. A map has the same name, and takes its place.
+/// Lengths are shares of the rest mesh's longest side.
+struct SkinOptions {
+  double attach = 1;      ///< Stiffness of the fat.
+  double slide = 0.7;     ///< From 0, which sticks, to 0.95.
+  double max_slide = 0.02;
+  double stretch = 1;     ///< This and the next two are the skin's resistance.
+  double compress = 0.3;
+  double bend = 1;
+  double fat_keep = 0.5;  ///< The share of the rest gap that cannot be squeezed out.
+  double mass = 1;
+  double damping = 0.3;   ///< A ratio to critical damping.
+  double gravity = 0;     ///< The share of SkinPose::gravity that it feels,
+  double force = 1;       ///< of SkinPose::force,
+  double pressure = 1;    ///< and of SkinPose::pressure.
+  double bound = 0;       ///< 1 follows the driver exactly.
+
+  // These have no maps.
+  double reach = 0.06;    ///< How far under the skin the fat looks.
+  double spread = 0.015;  ///< How far a pull travels.
+  int connections = 4;    ///< Of the fat, per point.
+  std::optional<int> iterations;  ///< Of a static frame, or of each substep.
+};
+
+/// Something under the skin, at rest. Each of its "object"s is a thing of its own.
+struct Beneath {
+  const Geometry* rest;
+  double weight = 1;  ///< Of its fat connections. At 0 it only collides.
+};
+
+/// All that acts on the skin at one time.
+struct SkinPose {
+  /// Where the skeleton or a mesh sequence puts each of the user's points. None means that the skin
+  /// has nothing but what lies beneath to carry it, and that bound points stay at rest.
+  Positions driven;
+  JointMotions joints;  ///< If it was bound with a character.
+  Positions bound;      ///< Where bound points go. None means `driven`.
+  std::vector<Positions> beneath;
+  // Accelerations, in scene units per second squared.
+  Vec3 gravity = Vec3::Zero();
+  Vec3 force = Vec3::Zero();
+  double pressure = 0;  ///< Along the normal.
+};
+
+/// A sliding skin over a layer of fat: Stinson and Thuriot's talk on Hellboy, 2004, solved by
+/// projective dynamics (Bouaziz et al., 2014). Immutable, and safe to use from many threads.
+class Skin {
+ public:
+  /// Copies what it needs. `maps` has a point for each of `rest`, and a point attribute of one float
+  /// for each painted force. `character`, which may be null, has `rest` as its mesh. Throws
+  /// InputError for a map of the wrong length, or a value out of range.
+  Skin(const Geometry& rest, const Geometry& maps, const std::vector<Beneath>& beneath,
+       const Character* character, const SkinOptions& options, const std::stop_token& stop = {});
+
+  /// The static solver: `rest` in that pose, which is continuous in it. Reports the "penetration"
+  /// and the "residual", each with a limit.
+  [[nodiscard]] Geometry solve(const SkinPose& pose, Report& report,
+                               const std::stop_token& stop = {}) const;
+
+  /// `rest`, with its "fat" thickness and its count of "connections" per point.
+  [[nodiscard]] Geometry fat() const;
+
+  [[nodiscard]] std::size_t byte_size() const;
+
+ private:
+  friend class DynamicSkin;
+  struct Tables;
+  std::shared_ptr<const Tables> tables_;
+};
+
+/// Everything that the dynamic solver carries from one substep to the next.
+struct SkinState {
+  std::int64_t step = 0;  ///< Substeps since the start.
+  std::vector<double> numbers;
+};
+
+/// The pose at a count of substeps since the start.
+using SkinAnimation = std::function<SkinPose(double step)>;
+
+/// The same skin, with mass and velocity. Immutable, and safe to use from many threads.
+class DynamicSkin {
+ public:
+  DynamicSkin(const Skin& skin, double seconds_per_step, const std::stop_token& stop = {});
+
+  /// The static solution, moving with the body.
+  [[nodiscard]] SkinState start(const SkinAnimation& animation,
+                                const std::stop_token& stop = {}) const;
+
+  /// Takes one substep. Throws InputError if `state` is not of this skin's size.
+  void advance(SkinState& state, const SkinAnimation& animation,
+               const std::stop_token& stop = {}) const;
+
+  /// The mesh at `step`, which is from the state's own to under one more, with "velocity". Reports
+  /// as the static solver does.
+  [[nodiscard]] Geometry result(const SkinState& state, const SkinAnimation& animation, double step,
+                                Report& report) const;
+
+  [[nodiscard]] std::size_t byte_size() const;
+
+ private:
+  struct Tables;
+  std::shared_ptr<const Tables> tables_;
+};
+
+/// Substeps in 1/24 of a second, unless the user says otherwise.
+constexpr int kUsualSubsteps = 4;
+
+}  // namespace sinew
