@@ -1,0 +1,101 @@
+#include <algorithm>
+#include <cmath>
+#include <functional>
+#include <queue>
+
+#include "core/creature/limb_anatomy.h"
+#include "core/geometry/point_values.h"
+#include "core/geometry/scalar.h"
+
+namespace sinew {
+namespace {
+
+constexpr double kBoundFeather = 0.04;  // A share of the character's size.
+constexpr double kSlideOverMuscle = 0.7;
+constexpr double kSlideOverJoint = 0.5;
+constexpr double kFatKeptOverMuscle = 0.6;
+constexpr double kFatKeptOverJoint = 0.9;
+
+/// A limb whose last bone runs to its tip has its hand or foot on that bone.
+bool is_in_jointless_hand(const BodyPlan& plan, int joint, const Vec3& place) {
+  return std::ranges::any_of(plan.limbs, [&](const Limb& limb) {
+    const LimbSegment& lower = limb.lower;
+    return limb.end_joint < 0 && joint == lower.joints.back() &&
+           (place - lower.start).dot(lower.along()) > 0.65 * lower.length();
+  });
+}
+
+bool must_be_bound(const Character& character, const Flesh& flesh, const BodyPlan& plan,
+                   int vertex) {
+  const int joint = flesh.main_joint[vertex];
+  if (flesh.is_rigid[vertex] || flesh.is_loose[vertex] || plan.is_extremity[joint]) return true;
+  const int point = flesh.point[vertex];
+  double share = 0;
+  for (int k = 0; k < character.weights.rows(); ++k)
+    if (plan.is_extremity[character.influences(k, point)]) share += character.weights(k, point);
+  return share > 0.5 * character.weights.col(point).sum() ||
+         is_in_jointless_hand(plan, joint, flesh.clean.mesh.vertices.col(vertex));
+}
+
+/// Lowers each distance to the shortest way along edges from a vertex whose distance is 0.
+void spread_along_edges(const TriangleMesh& mesh, Eigen::VectorXd& distances) {
+  std::vector<std::vector<int>> neighbours(mesh.vertex_count());
+  for (const auto triangle : mesh.triangles.colwise()) {
+    for (int k = 0; k < 3; ++k) {
+      neighbours[triangle[k]].push_back(triangle[(k + 1) % 3]);
+      neighbours[triangle[k]].push_back(triangle[(k + 2) % 3]);
+    }
+  }
+  using Reached = std::pair<double, int>;
+  std::priority_queue<Reached, std::vector<Reached>, std::greater<>> front;
+  for (int v = 0; v < mesh.vertex_count(); ++v)
+    if (distances[v] == 0) front.emplace(0, v);
+  while (!front.empty()) {
+    const auto [distance, v] = front.top();
+    front.pop();
+    if (distance > distances[v]) continue;
+    for (const int next : neighbours[v]) {
+      const double further = distance + (mesh.vertices.col(next) - mesh.vertices.col(v)).norm();
+      if (further >= distances[next]) continue;
+      distances[next] = further;
+      front.emplace(further, next);
+    }
+  }
+}
+
+/// 1 on the skin over a hinge, wrist or ankle, falling to 0 over the muscles.
+double nearness_to_joint(const std::vector<Limb>& limbs, const Vec3& place) {
+  double nearness = 0;
+  for (const Limb& limb : limbs) {
+    for (const FleshSection& joint : {limb.lower.sections.front(), limb.lower.sections.back()})
+      nearness = std::max(nearness, fade_out((place - joint.centre).norm() / joint.radius - 1.2));
+  }
+  return nearness;
+}
+
+}  // namespace
+
+Geometry first_maps(const Character& character, const Flesh& flesh, const BodyPlan& plan) {
+  const TriangleMesh& mesh = flesh.clean.mesh;
+  const double feather = kBoundFeather * flesh.size;
+  Eigen::VectorXd from_bound(mesh.vertex_count());
+  for (int v = 0; v < mesh.vertex_count(); ++v)
+    from_bound[v] = must_be_bound(character, flesh, plan, v) ? 0 : feather;
+  spread_along_edges(mesh, from_bound);
+
+  Geometry maps = character.mesh;
+  Eigen::Matrix3Xd values(3, maps.point_count());
+  for (int p = 0; p < maps.point_count(); ++p) {
+    const int v = flesh.clean.vertex_of_point[p];
+    const double nearness = nearness_to_joint(plan.limbs, maps.position(p));
+    values.col(p) << (v < 0 ? 1 : fade_out(from_bound[v] / feather)),
+        std::lerp(kSlideOverMuscle, kSlideOverJoint, nearness),
+        std::lerp(kFatKeptOverMuscle, kFatKeptOverJoint, nearness);
+  }
+  maps.attributes = {point_attribute("bound", values.row(0)),
+                     point_attribute("slide", values.row(1)),
+                     point_attribute("fat_keep", values.row(2))};
+  return maps;
+}
+
+}  // namespace sinew
