@@ -51,16 +51,21 @@ struct Character {
   std::vector<Joint> joints;
   std::vector<Morph> morphs;
   std::vector<Channel> channels;
-  Geometry mesh;  ///< At rest, in the scene's space. A bare skeleton has no points.
+  Geometry mesh;               ///< At rest, in the scene's space. A bare skeleton has no points.
   Eigen::MatrixXi influences;  ///< A column of joints for each point,
   Eigen::MatrixXf weights;     ///< and their shares, which sum to 1. Spare ones are 0.
 
+  /// False for a bare skeleton, and for rigid parts, which have a single row of influences.
+  [[nodiscard]] bool is_skinned() const { return influences.rows() > 1 && influences.cols() > 0; }
   /// The time of the last key, or 0.
   [[nodiscard]] double duration() const;
   /// Throws InputError, listing some that it has, if there is no such joint.
   [[nodiscard]] int joint_index(const std::string& name) const;
   [[nodiscard]] std::size_t byte_size() const;
 };
+
+/// Whether it is finite, and flattens nothing. Its size does not matter.
+[[nodiscard]] bool is_invertible(const Eigen::Affine3d& map);
 
 /// Throws InputError, naming the element, if a number is not finite, an index is out of range, a
 /// bind matrix cannot be inverted, or the arrays disagree. It does not require the weights' sum.
