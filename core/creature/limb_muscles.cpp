@@ -77,7 +77,6 @@ class MusclePlacer {
       // It passes over the point of the joint, or it would cut the corner.
       muscle.path.push_back(attachment(segment, 0.9, 0.55 * side));
       muscle.path.push_back(attachment(limb_.lower, 0.02, 0.55 * side));
-      muscle.path.back().second_joint = name_of(segment.joints.back());
     }
     return muscle;
   }

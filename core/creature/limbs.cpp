@@ -14,6 +14,7 @@
 namespace sinew {
 namespace {
 
+constexpr double kNotALimb = std::numeric_limits<double>::infinity();
 constexpr int kLimbPoses = 24;
 constexpr int kLimbSections = 11;
 // These two are shares of the character's size.
@@ -24,6 +25,8 @@ constexpr double kLeastSlenderness = 2.2;
 constexpr double kLeastTipSlenderness = 3.5;
 // A smaller bend may be a knock knee, and says little of the hinge.
 constexpr double kTellingBend = 12 * std::numbers::pi / 180;
+constexpr double kMostRestBend = 150 * std::numbers::pi / 180;
+constexpr double kMostWidening = 1.3;  // From one section to the next.
 
 double bend_between(const Vec3& a, const Vec3& b) {
   return std::atan2(a.cross(b).norm(), a.dot(b));
@@ -64,7 +67,7 @@ class LimbFinder {
       throw_if_stopped(stop);
       for (int b = a + 1; b < count; ++b) faults(a, b) = segment_fault(stations, a, b);
     }
-    double least = std::numeric_limits<double>::infinity();
+    double least = kNotALimb;
     std::optional<std::array<int, 3>> best;
     for (int a = 0; a < count; ++a) {
       // More than a collarbone's worth before the limb: it is hair on a head, or a trunk on a face.
@@ -114,7 +117,7 @@ class LimbFinder {
       const Vec3 inside = limb.axis.cross(segment->along());
       segment->inside =
           inside.norm() < 1e-3 ? segment->along().unitOrthogonal() : inside.normalized();
-      measure(*segment);
+      measure(*segment, segment == &limb.upper);
     }
   }
 
@@ -153,11 +156,10 @@ class LimbFinder {
   /// How far the joints between two stations ever stray from a straight bone. It is infinite
   /// unless they are far apart, in slender flesh.
   [[nodiscard]] double segment_fault(const std::vector<LimbStation>& stations, int a, int b) const {
-    constexpr double kNever = std::numeric_limits<double>::infinity();
     const Vec3 start = stations[a].rest();
     const Vec3 end = stations[b].rest();
     const double length = (end - start).norm();
-    if (length < kLeastSegmentLength * flesh_.size) return kNever;
+    if (length < kLeastSegmentLength * flesh_.size) return kNotALimb;
     double stray = 0;
     for (int k = 0; k < std::ssize(poses_); ++k) {
       const Vec3 from = stations[a].track.col(k);
@@ -165,18 +167,19 @@ class LimbFinder {
       for (int between = a + 1; between < b; ++between)
         stray = std::max(stray, part_across(stations[between].track.col(k) - from, along).norm());
     }
-    if (stray > 0.25 * length) return kNever;
+    if (stray > 0.25 * length) return kNotALimb;
     const double slenderness = stations[b].is_tip ? kLeastTipSlenderness : kLeastSlenderness;
     for (const double share : {0.5, 0.8}) {
       const auto section = cut(start, end, share, (end - start).unitOrthogonal());
       if (section && length >= slenderness * section->radius) return 4 * stray / length;
     }
-    return kNever;
+    return kNotALimb;
   }
 
   /// The halves of a limb are about equal, and a hand or foot is about a fifth of the whole.
   [[nodiscard]] double proportion_fault(const LimbStation& a, const LimbStation& b,
                                         const LimbStation& c) const {
+    if (bend_between(b.rest() - a.rest(), c.rest() - b.rest()) > kMostRestBend) return kNotALimb;
     const double upper = (b.rest() - a.rest()).norm();
     const double lower = (c.rest() - b.rest()).norm();
     const double beyond = c.is_tip ? 0 : loads_[c.joint].extent;
@@ -198,23 +201,25 @@ class LimbFinder {
     return segment;
   }
 
-  void measure(LimbSegment& segment) const {
-    std::vector<std::optional<FleshSection>> cuts(kLimbSections);
-    std::vector<double> radii;
-    for (int k = 0; k < kLimbSections; ++k) {
-      cuts[k] = cut(segment.start, segment.end, k / (kLimbSections - 1.0), segment.inside);
-      if (const auto& found = cuts[k]) radii.push_back(found->radius);
-    }
-    const double usual = radii.empty() ? 0.1 * segment.length() : percentile(radii, 0.5);
-    segment.sections.reserve(kLimbSections);
-    for (int k = 0; k < kLimbSections; ++k) {
-      const Vec3 on_bone =
-          segment.start + k / (kLimbSections - 1.0) * (segment.end - segment.start);
-      FleshSection section = cuts[k].value_or(FleshSection{on_bone, usual});
-      // A cut through the trunk has the trunk's centre, which is not the limb's.
-      if (section.radius > 1.5 * usual || (section.centre - on_bone).norm() > usual)
-        section = {on_bone, std::min(section.radius, 1.5 * usual)};
-      segment.sections.push_back(section);
+  /// Works away from the hinge, since the far end of a thigh may be sunk in the trunk, whose width
+  /// and centre are not the limb's.
+  void measure(LimbSegment& segment, bool ends_at_hinge) const {
+    const double length = segment.length();
+    segment.sections.resize(kLimbSections);
+    Vec3 offset = Vec3::Zero();
+    double radius = 0.15 * length;
+    double widest = length / kLeastSlenderness;
+    for (int step = 0; step < kLimbSections; ++step) {
+      const int k = ends_at_hinge ? kLimbSections - 1 - step : step;
+      const double share = k / (kLimbSections - 1.0);
+      const Vec3 on_bone = segment.start + share * (segment.end - segment.start);
+      if (const auto found = cut(segment.start, segment.end, share, segment.inside)) {
+        const double most = step == 0 ? widest : std::min(widest, kMostWidening * radius);
+        radius = std::min(found->radius, most);
+        if (found->radius <= most) offset = found->centre - on_bone;
+      }
+      if (step == 0) widest = std::max(0.25 * length, 1.3 * radius);
+      segment.sections[k] = {on_bone + offset, radius};
     }
   }
 
