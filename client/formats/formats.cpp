@@ -7,6 +7,7 @@
 
 #include "client/formats/codecs.h"
 #include "client/formats/files.h"
+#include "client/formats/gltf.h"
 #include "core/geometry/errors.h"
 
 namespace sinew::formats {
@@ -33,6 +34,7 @@ std::string extension_of(const std::filesystem::path& path) {
 Geometry read_geometry(const std::filesystem::path& path, Kind preferred, Warnings& warnings) {
   const std::string name = printable(path.string());
   const std::string extension = extension_of(path);
+  if (extension == ".glb" || extension == ".gltf") return read_gltf(path, preferred, warnings);
   const std::string bytes = read_file(path);
   Geometry geometry;
   if (extension == ".obj") {
@@ -49,15 +51,17 @@ Geometry read_geometry(const std::filesystem::path& path, Kind preferred, Warnin
     geometry = parse_landmark_json(without_byte_order_mark(bytes), name);
   } else {
     throw InputError(
-        fmt::format("{}: Sinew reads .obj, .ply, .tfx and .hair files, and landmarks from .csv, "
-                    ".txt and .json. Export it as one of those.",
+        fmt::format("{}: Sinew reads .obj, .ply, .glb, .gltf, .tfx and .hair files, and landmarks "
+                    "from .csv, .txt and .json. Export it as one of those.",
                     name));
   }
   validate(geometry);
   return geometry;
 }
 
-std::vector<std::string> writable_extensions() { return {".hair", ".obj", ".ply"}; }
+std::vector<std::string> writable_extensions() {
+  return {".glb", ".gltf", ".hair", ".obj", ".ply"};
+}
 
 std::string encode_geometry(const Geometry& geometry, const std::filesystem::path& path,
                             Warnings& warnings, const EncodeOptions& options) {
@@ -71,6 +75,8 @@ std::string encode_geometry(const Geometry& geometry, const std::filesystem::pat
     bytes = write_ply(geometry, attributes, options.as_text);
   } else if (extension == ".hair") {
     bytes = write_hair(geometry, attributes, name);
+  } else if (extension == ".glb" || extension == ".gltf") {
+    bytes = write_gltf(geometry, attributes, name, /*is_binary=*/extension == ".glb");
   } else {
     throw InputError(fmt::format("{}: Sinew writes geometry as {}.", name,
                                  fmt::join(writable_extensions(), ", ")));

@@ -11,9 +11,10 @@ namespace sinew::formats {
 
 using Warnings = std::vector<std::string>;
 
-/// Reads OBJ, PLY, TFX, HAIR or landmarks, by the file's extension in either case. From a file that
-/// holds both faces and lines, it takes the `preferred` kind. Throws InputError, naming the file
-/// and the line or element, if the file is missing, damaged or holds a number that is not finite.
+/// Reads OBJ, PLY, glTF, TFX, HAIR or landmarks, by the file's extension in either case. From a
+/// file that holds both faces and lines, it takes the `preferred` kind. Throws InputError, naming
+/// the file and the line or element, if the file is missing, damaged or holds a number that is not
+/// finite.
 [[nodiscard]] Geometry read_geometry(const std::filesystem::path& path, Kind preferred,
                                      Warnings& warnings);
 

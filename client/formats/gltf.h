@@ -23,4 +23,10 @@ namespace sinew::formats {
 /// is repeated after the others.
 [[nodiscard]] std::string encode_character(const Character& character);
 
+class AttributeSource;
+
+/// For `encode_geometry`. The buffer is inside the file, whether that is binary or text.
+[[nodiscard]] std::string write_gltf(const Geometry& geometry, AttributeSource& attributes,
+                                     const std::string& name, bool is_binary);
+
 }  // namespace sinew::formats
