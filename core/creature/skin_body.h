@@ -1,0 +1,28 @@
+#pragma once
+
+#include <vector>
+
+#include "core/creature/fat.h"
+
+namespace sinew {
+
+/// The skin and what lies under it, at rest.
+struct SkinBody {
+  SkinMesh skin;
+  std::vector<SkinPaint> paint;
+  std::vector<Organ> organs;
+  Fat fat;
+  double spread = 0;  ///< In scene units.
+};
+
+/// The same in one pose, with the skin carried there but not yet relaxed.
+struct CarriedSkin {
+  std::vector<PosedOrgan> organs;
+  Positions points;    ///< Where each of the user's points goes if it is bound, or in no face.
+  Positions vertices;  ///< The held ones are in their places.
+  MatrixField turns;   ///< How each vertex has turned since rest,
+  Positions normals;   ///< and its normal with it.
+  double scale = 1;    ///< Of the whole body. Never zero.
+};
+
+}  // namespace sinew

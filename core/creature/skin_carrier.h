@@ -1,0 +1,37 @@
+#pragma once
+
+#include <optional>
+
+#include "core/creature/skin_body.h"
+#include "core/creature/skin_joints.h"
+#include "core/solve/local_rotations.h"
+#include "core/solve/sparse_solver.h"
+
+namespace sinew {
+
+/// Moves the skin with its driver and with the feet of its fat, before any force acts.
+class SkinCarrier {
+ public:
+  /// `character` may be null.
+  SkinCarrier(const SkinBody& body, const Character* character);
+
+  /// `pose` must have the body's counts of points.
+  [[nodiscard]] CarriedSkin carry(const SkinBody& body, const SkinPose& pose) const;
+
+  [[nodiscard]] std::size_t byte_size() const;
+
+ private:
+  void slide_over_organs(const SkinBody& body, CarriedSkin& carried) const;
+  void ride_on_organs(const SkinBody& body, CarriedSkin& carried) const;
+
+  bool has_fat_ = false;
+  std::optional<JointBlend> joints_;
+  std::optional<LocalRotations> rotations_;  // With no character.
+  SparseSolver offset_blur_;
+  // With no driver, these spread the organs' motion to the skin that has no fat.
+  Eigen::VectorXd trust_;
+  SparseSolver turn_blur_;
+  SparseSolver place_blur_;
+};
+
+}  // namespace sinew

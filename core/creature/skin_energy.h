@@ -1,0 +1,68 @@
+#pragma once
+
+#include <array>
+#include <numbers>
+#include <vector>
+
+#include "core/creature/skin_body.h"
+#include "core/solve/sparse_solver.h"
+
+namespace sinew {
+
+/// In radians per second: how fast skin of unit mass rings on fat of unit stiffness. Its square is
+/// the unit of every stiffness.
+constexpr double kFatFrequency = 2 * std::numbers::pi * 8;
+
+/// The constant matrix of one solver.
+struct SkinSystem {
+  Eigen::VectorXd inertia;  ///< The stiffness with which each vertex keeps to its course.
+  Eigen::VectorXd anchors;  ///< That, with its fat and its spring to the driver.
+  SparseSolver solver;
+};
+
+/// What stays the same through the iterations of one frame or substep.
+struct SkinLoads {
+  Positions forces;
+  Positions curvatures;  ///< The Laplacian of the rest shape, turned with the skin.
+};
+
+/// The fat's springs, the membrane and its bending, as projective dynamics minimises them.
+class SkinEnergy {
+ public:
+  explicit SkinEnergy(const SkinBody& body);
+
+  /// `steps_per_second` is 0 for the static solver.
+  [[nodiscard]] SkinSystem factor(const SkinBody& body, double steps_per_second) const;
+
+  /// `course` is where inertia alone would take the vertices.
+  [[nodiscard]] SkinLoads loads(const SkinBody& body, const SkinSystem& system,
+                                const CarriedSkin& carried, const SkinPose& pose,
+                                const Positions& course) const;
+
+  /// One iteration. `pushes` are the contacts' forces over the anchors' stiffness. Returns the
+  /// longest move.
+  double improve(const SkinBody& body, const SkinSystem& system, const CarriedSkin& carried,
+                 const SkinLoads& loads, const Positions& pushes, Positions& vertices) const;
+
+  [[nodiscard]] std::size_t byte_size() const;
+
+ private:
+  /// A triangle with a free corner. In its own plane, the gradients of the hat functions of its
+  /// second and third corners are (along, skew) and (0, across).
+  struct Patch {
+    std::array<int, 3> corners;
+    double along, skew, across;
+    double stiffness;
+    double compress;
+
+    [[nodiscard]] Mat3 forces(const Positions& vertices, double scale) const;
+  };
+
+  std::vector<Patch> patches_;
+  std::vector<int> corner_starts_;  // For each vertex, its range of
+  std::vector<int> corners_;        // the patches' corners.
+  Eigen::VectorXd bending_;
+  Positions rest_curvatures_;
+};
+
+}  // namespace sinew

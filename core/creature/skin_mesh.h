@@ -1,0 +1,52 @@
+#pragma once
+
+#include <vector>
+
+#include "core/geometry/character.h"
+#include "core/geometry/triangle_mesh.h"
+#include "core/solve/fields.h"
+#include "core/solve/kernels.h"
+
+namespace sinew {
+
+constexpr int kSkinBlock = 512;  ///< Vertices or triangles in one parallel task.
+
+/// The welded surface that the skin is solved on, with the way back to the user's mesh.
+struct SkinMesh {
+  /// Points that coincide stay apart if `character`, which may be null, moves them differently.
+  SkinMesh(const Geometry& rest, const Character* character);
+
+  [[nodiscard]] int count() const { return mesh.vertex_count(); }
+  [[nodiscard]] bool is_sliver(int triangle) const;
+
+  /// A vertex's row of the cotangent Laplacian, times `values`.
+  [[nodiscard]] Vec3 laplacian_at(int vertex, const Positions& values) const {
+    Vec3 sum = Vec3::Zero();
+    for (int k = edges.starts[vertex]; k < edges.starts[vertex + 1]; ++k) {
+      sum += edges.weights[k] * (values.col(vertex) - values.col(edges.columns[k]));
+    }
+    return sum;
+  }
+
+  /// The matrix that blurs over `radius`, trusting each vertex's own value by its `trust`.
+  [[nodiscard]] std::vector<Entry<double>> blur_matrix(const Eigen::VectorXd& trust,
+                                                       double radius) const;
+
+  /// The user's mesh at `points`. Its own normals turn with the surface through `vertices`, so hard
+  /// edges stay hard and seams stay smooth.
+  [[nodiscard]] Geometry posed(const Positions& points, const Positions& vertices,
+                               const MatrixField& turns) const;
+
+  [[nodiscard]] std::size_t byte_size() const;
+
+  Geometry given;
+  TriangleMesh mesh;
+  std::vector<int> vertex_of_point;  ///< -1 for a point that no triangle uses.
+  std::vector<int> point_of_vertex;
+  double size = 0;        ///< The longest side of its bounds.
+  Eigen::VectorXd areas;  ///< Never zero.
+  Positions normals;
+  kernels::SparseRows edges;  ///< Each vertex's neighbours, with cotangent weights.
+};
+
+}  // namespace sinew

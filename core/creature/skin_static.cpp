@@ -1,0 +1,166 @@
+#include <fmt/format.h>
+
+#include "core/creature/skin_tables.h"
+#include "core/geometry/errors.h"
+#include "core/geometry/point_values.h"
+
+namespace sinew {
+namespace {
+
+constexpr int kStaticIterations = 16;
+constexpr int kIterationsPerContactSearch = 6;
+// Shares of the skin's longest side.
+constexpr double kPenetrationLimit = 0.015;
+constexpr double kResidualLimit = 0.005;
+
+void require_posed_points(const Positions& posed, int count, const std::string& source,
+                          std::string_view what) {
+  if (posed.cols() != count) {
+    throw InputError(fmt::format(
+        "{}: it has {} points at rest, but {} has {}. Export every frame from the same mesh.",
+        source, count, what, posed.cols()));
+  }
+  if (!posed.allFinite()) {
+    throw InputError(
+        fmt::format("{}: {} has a point that is not finite. Check its animation.", source, what));
+  }
+}
+
+SkinBody bind_skin_body(const Geometry& rest, const Geometry& maps,
+                        const std::vector<Beneath>& beneath, const Character* character,
+                        const SkinOptions& options, const std::stop_token& stop) {
+  validate(rest);
+  if (character != nullptr &&
+      (character->weights.cols() != rest.point_count() || character->weights.rows() == 0)) {
+    throw InputError(fmt::format(
+        "{}: it has skin weights for {} points, but the skin {} has {}. Use the character's mesh.",
+        character->source, character->weights.cols(), rest.source, rest.point_count()));
+  }
+  SkinMesh skin(rest, character);
+  std::vector<SkinPaint> paint = paint_skin(skin, maps, options);
+  throw_if_stopped(stop);
+  std::vector<Organ> organs = find_organs(beneath, skin.mesh);
+  throw_if_stopped(stop);
+  std::vector<Positions> at_rest;
+  at_rest.reserve(beneath.size());
+  for (const Beneath& thing : beneath) at_rest.push_back(thing.rest->positions());
+  Fat fat(skin, organs, pose_organs(organs, at_rest), options);
+  const double spread = options.spread * skin.size;
+  return {std::move(skin), std::move(paint), std::move(organs), std::move(fat), spread};
+}
+
+}  // namespace
+
+CarriedSkin Skin::Tables::carry(const SkinPose& pose) const {
+  const Geometry& rest = body.skin.given;
+  if (has_character || pose.driven.size() > 0) {
+    require_posed_points(pose.driven, rest.point_count(), rest.source, "its driver");
+  }
+  if (pose.bound.size() > 0) {
+    require_posed_points(pose.bound, rest.point_count(), rest.source, "the mesh it is bound to");
+  }
+  if (pose.beneath.size() != beneath.size()) {
+    throw InputError(fmt::format("{}: {} things lie beneath it, but the pose has {}. Pose each.",
+                                 rest.source, beneath.size(), pose.beneath.size()));
+  }
+  for (std::size_t k = 0; k < beneath.size(); ++k) {
+    require_posed_points(pose.beneath[k], beneath[k].second, beneath[k].first, "its pose");
+  }
+  if (!pose.gravity.allFinite() || !pose.force.allFinite() || !std::isfinite(pose.pressure)) {
+    throw InputError(
+        fmt::format("{}: its gravity, force and pressure must be finite numbers.", rest.source));
+  }
+  return carrier.carry(body, pose);
+}
+
+RelaxedSkin Skin::Tables::relax(const SkinPose& pose, const CarriedSkin& carried,
+                                SkinContacts& contacts, const std::stop_token& stop) const {
+  RelaxedSkin relaxed{carried.vertices, Positions::Zero(3, body.skin.count())};
+  const SkinLoads loads = energy.loads(body, system, carried, pose, carried.vertices);
+  for (int iteration = 0; iteration < iterations.value_or(kStaticIterations); ++iteration) {
+    throw_if_stopped(stop);
+    if (iteration % kIterationsPerContactSearch == 0) {
+      contacts.find(relaxed.vertices, relaxed.pushes);
+    }
+    contacts.resist(relaxed.vertices, relaxed.pushes);
+    relaxed.residual =
+        energy.improve(body, system, carried, loads, relaxed.pushes, relaxed.vertices);
+  }
+  contacts.push_out(relaxed.vertices);
+  return relaxed;
+}
+
+Geometry Skin::Tables::finish(const CarriedSkin& carried, const RelaxedSkin& relaxed,
+                              SkinContacts& contacts, Report& report) const {
+  const SkinMesh& skin = body.skin;
+  if (!relaxed.vertices.cast<float>().allFinite()) {
+    throw SolveError(fmt::format(
+        "{}: the skin has moved beyond any finite place. Lower its forces.", skin.given.source));
+  }
+  Positions points = carried.points;
+  for (int point = 0; point < points.cols(); ++point) {
+    const int vertex = skin.vertex_of_point[point];
+    if (vertex < 0 || body.paint[vertex].is_held()) continue;
+    points.col(point) = relaxed.vertices.col(vertex);
+  }
+  const double size = std::max(carried.scale, 1.0) * skin.size;
+  report.figures.push_back(
+      {"penetration", contacts.penetration(relaxed.vertices) / size, kPenetrationLimit,
+       "Something beneath pokes through the skin, by this share of its longest side. Make it "
+       "smaller or deeper, or raise the skin's reach."});
+  report.figures.push_back(
+      {"residual", relaxed.residual / size, kResidualLimit,
+       "The skin was still moving in its last iteration, by this share of its longest side. Raise "
+       "its iterations or its substeps."});
+  return skin.posed(points, relaxed.vertices, carried.turns);
+}
+
+Skin::Skin(const Geometry& rest, const Geometry& maps, const std::vector<Beneath>& beneath,
+           const Character* character, const SkinOptions& options, const std::stop_token& stop) {
+  SkinBody body = bind_skin_body(rest, maps, beneath, character, options, stop);
+  throw_if_stopped(stop);
+  SkinCarrier carrier(body, character);
+  throw_if_stopped(stop);
+  SkinEnergy energy(body);
+  SkinSystem system = energy.factor(body, 0);
+  Tables tables{std::move(body),   std::move(carrier), std::move(energy),
+                std::move(system), options.iterations, character != nullptr};
+  tables.beneath.reserve(beneath.size());
+  for (const Beneath& thing : beneath) {
+    tables.beneath.emplace_back(thing.rest->source, thing.rest->point_count());
+  }
+  tables_ = std::make_shared<const Tables>(std::move(tables));
+}
+
+Geometry Skin::solve(const SkinPose& pose, Report& report, const std::stop_token& stop) const {
+  const CarriedSkin carried = tables_->carry(pose);
+  SkinContacts contacts(tables_->body, carried, /*has_history=*/false);
+  return tables_->finish(carried, tables_->relax(pose, carried, contacts, stop), contacts, report);
+}
+
+Geometry Skin::fat() const {
+  const SkinBody& body = tables_->body;
+  Geometry result = body.skin.given;
+  Eigen::Matrix2Xd values = Eigen::Matrix2Xd::Zero(2, result.point_count());
+  for (int point = 0; point < result.point_count(); ++point) {
+    const int vertex = body.skin.vertex_of_point[point];
+    if (vertex < 0) continue;
+    values(0, point) = body.fat.columns[vertex].thickness;
+    values(1, point) = static_cast<double>(body.fat.columns[vertex].connections.size());
+  }
+  result.set_attribute(point_attribute("fat", values.row(0)));
+  result.set_attribute(point_attribute("connections", values.row(1)));
+  return result;
+}
+
+std::size_t Skin::byte_size() const {
+  constexpr std::size_t kBytesPerOrganVertex = 52;
+  const SkinBody& body = tables_->body;
+  std::size_t bytes = body.skin.byte_size() + body.paint.size() * sizeof(SkinPaint) +
+                      body.fat.byte_size() + tables_->carrier.byte_size() +
+                      tables_->energy.byte_size() + tables_->system.solver.byte_size();
+  for (const Organ& organ : body.organs) bytes += kBytesPerOrganVertex * organ.points.size();
+  return bytes;
+}
+
+}  // namespace sinew
