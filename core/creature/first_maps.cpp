@@ -13,8 +13,9 @@ namespace {
 constexpr double kBoundFeather = 0.04;  // A share of the character's size.
 constexpr double kSlideOverMuscle = 0.7;
 constexpr double kSlideOverJoint = 0.5;
-constexpr double kFatKeptOverMuscle = 0.6;
-constexpr double kFatKeptOverJoint = 0.9;
+// Firm fat passes a bulge on to the skin, where soft fat would swallow it.
+constexpr double kFatKeptOnLimb = 0.9;
+constexpr double kFatKeptOnTrunk = 0.5;
 
 /// A limb whose last bone runs to its tip has its hand or foot on that bone.
 bool is_in_jointless_hand(const BodyPlan& plan, int joint, const Vec3& place) {
@@ -73,6 +74,19 @@ double nearness_to_joint(const std::vector<Limb>& limbs, const Vec3& place) {
   return nearness;
 }
 
+/// 1 on the skin of a limb, falling to 0 on the trunk.
+double nearness_to_limb(const std::vector<Limb>& limbs, const Vec3& place) {
+  double nearness = 0;
+  for (const Limb& limb : limbs) {
+    for (const LimbSegment* segment : {&limb.upper, &limb.lower}) {
+      const FleshSection section = segment->section_beside(place);
+      nearness =
+          std::max(nearness, fade_out((place - section.centre).norm() / section.radius - 1.3));
+    }
+  }
+  return nearness;
+}
+
 }  // namespace
 
 Geometry first_maps(const Character& character, const Flesh& flesh, const BodyPlan& plan) {
@@ -87,10 +101,10 @@ Geometry first_maps(const Character& character, const Flesh& flesh, const BodyPl
   Eigen::Matrix3Xd values(3, maps.point_count());
   for (int p = 0; p < maps.point_count(); ++p) {
     const int v = flesh.clean.vertex_of_point[p];
-    const double nearness = nearness_to_joint(plan.limbs, maps.position(p));
+    const Vec3 place = maps.position(p);
     values.col(p) << (v < 0 ? 1 : fade_out(from_bound[v] / feather)),
-        std::lerp(kSlideOverMuscle, kSlideOverJoint, nearness),
-        std::lerp(kFatKeptOverMuscle, kFatKeptOverJoint, nearness);
+        std::lerp(kSlideOverMuscle, kSlideOverJoint, nearness_to_joint(plan.limbs, place)),
+        std::lerp(kFatKeptOnTrunk, kFatKeptOnLimb, nearness_to_limb(plan.limbs, place));
   }
   maps.attributes = {point_attribute("bound", values.row(0)),
                      point_attribute("slide", values.row(1)),

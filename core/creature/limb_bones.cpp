@@ -11,7 +11,10 @@ namespace {
 constexpr int kBoneSides = 12;
 // Shares of the limb's radius.
 constexpr double kShaftRadius = 0.3;
-constexpr double kKnobRadius = 0.85;
+constexpr double kKnobRadius = 0.62;
+// A knob moves this share of the way from the pivot to the limb's centre. Far from the pivot, the
+// two knobs of a hinge would part as it closed, and square it off.
+constexpr double kKnobCentring = 0.5;
 constexpr double kMostBoneDepth = 0.88;  // A share of the way to the skin.
 
 /// A circle of a capsule, as seen from the centre of one of its ends.
@@ -22,7 +25,13 @@ struct BoneRing {
 };
 
 /// The rings of one end, from its pole to the shaft. `pole` is 0 or pi.
-std::vector<BoneRing> end_rings(const FleshSection& section, bool is_knob, double pole) {
+std::vector<BoneRing> end_rings(const LimbSegment& segment, double share, bool is_knob,
+                                double pole) {
+  FleshSection section = segment.section_at(share);
+  const Vec3 pivot = segment.start + share * (segment.end - segment.start);
+  const Vec3 shift = (1 - kKnobCentring) * (pivot - section.centre);
+  // Some rigs have their pivots on the skin.
+  if (is_knob) section.centre += shift / std::max(1.0, 2 * shift.norm() / section.radius);
   const double radius = (is_knob ? kKnobRadius : kShaftRadius) * section.radius;
   const int count = is_knob ? 7 : 3;
   const double step = std::numbers::pi / (is_knob ? 7 : 4);
@@ -78,10 +87,9 @@ Geometry limb_bones(const Character& character, const Flesh& flesh,
         // A last bone's end is on the skin, so the capsule stops short of it.
         const double reach = is_upper || limb.end_joint >= 0 ? 1 : 0.9;
         const double end = is_last ? reach : segment->shares[k + 1];
-        std::vector<BoneRing> rings = end_rings(segment->section_at(segment->shares[k]),
-                                                !is_upper && k == 0, std::numbers::pi);
-        const std::vector<BoneRing> far =
-            end_rings(segment->section_at(end), is_upper && is_last, 0);
+        std::vector<BoneRing> rings =
+            end_rings(*segment, segment->shares[k], !is_upper && k == 0, std::numbers::pi);
+        const std::vector<BoneRing> far = end_rings(*segment, end, is_upper && is_last, 0);
         rings.insert(rings.end(), far.rbegin(), far.rend());
         add_capsule(flesh, *segment, rings, points, bones);
         objects.resize(bones.element_count(), static_cast<std::int32_t>(names.size()));

@@ -12,6 +12,7 @@ namespace {
 
 constexpr double kFatOverMuscle = 0.06;  // A share of the limb's radius.
 constexpr double kFlexorShortening = 0.27;
+constexpr double kLongestLever = 1.3;  // In radii of the limb.
 // A hinge is taken to close this far, unless the clip closes it well itself.
 constexpr double kUsualClosedBend = 125 * std::numbers::pi / 180;
 constexpr double kWellClosed = 60 * std::numbers::pi / 180;
@@ -31,7 +32,8 @@ struct MuscleLayout {
 };
 
 // The upper flexor is the deepest, since a muscle's bulge is in proportion to its thickness.
-constexpr MuscleLayout kUpperFlexor{"flexor", 1, 0.08, 0.52, 0.3, 0.64, 0.74, 0.48, 0.06};
+// Its belly starts low, and is drawn up to the middle of the limb as it shortens.
+constexpr MuscleLayout kUpperFlexor{"flexor", 1, 0.08, 0.68, 0.2, 0.75, 0.8, 0.55, 0.06};
 constexpr MuscleLayout kUpperExtensor{"extensor", -1, 0.1, 0.45, 0.6, 0.33, 0.5, 0.42, 0.25};
 constexpr MuscleLayout kLowerFlexor{"flexor", 1, 0.12, 0.42, 0.48, 0.44, 0.6, 0.36, 0.1};
 constexpr MuscleLayout kLowerExtensor{"extensor", -1, 0.08, 0.38, 0.52, 0.4, 0.58, 0.34, 0.1};
@@ -129,18 +131,15 @@ class MusclePlacer {
       const double closed = (hinge + closing * (insertion.position - hinge) - middle).norm();
       // A longer lever would lift the tendon out of the crook when the hinge is half closed.
       const bool is_longest =
-          percent / 100.0 * limb_.lower.length() > 1.3 * limb_.lower.sections[0].radius;
+          percent / 100.0 * limb_.lower.length() > kLongestLever * limb_.lower.sections[0].radius;
       if (is_longest || open - closed >= kFlexorShortening * (fixed + open)) break;
     }
     return insertion;
   }
 
   [[nodiscard]] FleshSection nearest_section(const Vec3& place) const {
-    const auto section_on = [&](const LimbSegment& segment) {
-      return segment.section_at((place - segment.start).dot(segment.along()) / segment.length());
-    };
-    const FleshSection upper = section_on(limb_.upper);
-    const FleshSection lower = section_on(limb_.lower);
+    const FleshSection upper = limb_.upper.section_beside(place);
+    const FleshSection lower = limb_.lower.section_beside(place);
     return (place - upper.centre).norm() <= (place - lower.centre).norm() ? upper : lower;
   }
 

@@ -20,6 +20,9 @@ struct LimbSegment {
   [[nodiscard]] Vec3 along() const { return (end - start).normalized(); }
   [[nodiscard]] int joint_at(double share) const;
   [[nodiscard]] FleshSection section_at(double share) const;
+  [[nodiscard]] FleshSection section_beside(const Vec3& place) const {
+    return section_at((place - start).dot(along()) / length());
+  }
 };
 
 /// An arm or a leg: two long bones and the hinge between them.
