@@ -19,18 +19,12 @@ struct JointCarrier {
   double second_share;
 };
 
-Mat3 frame_axes(const CurveFrame& frame) {
-  Mat3 axes;
-  axes << frame.tangent, frame.normal, frame.tangent.cross(frame.normal);
-  return axes;
-}
-
 /// Turns part of the way about `pivot`. A mean of the matrices would shrink, and sink a point that
 /// is meant to ride over a joint.
 Eigen::Affine3d blended_about(const Vec3& pivot, const Eigen::Affine3d& from,
                               const Eigen::Affine3d& to, double share) {
-  const Mat3 from_turn = frame_axes(CurveFrame().carried(from));
-  const Mat3 to_turn = frame_axes(CurveFrame().carried(to));
+  const Mat3 from_turn = CurveFrame().carried(from).axes();
+  const Mat3 to_turn = CurveFrame().carried(to).axes();
   const Mat3 stretch = (1 - share) * (from_turn.transpose() * from.linear()) +
                        share * (to_turn.transpose() * to.linear());
   const Eigen::Quaterniond turn =
@@ -53,7 +47,7 @@ struct FaceCarrier {
     Eigen::Affine3d edges = Eigen::Affine3d::Identity();
     edges.linear().col(0) = mesh.position(points[1]) - mesh.position(points[0]);
     edges.linear().col(1) = mesh.position(points[2]) - mesh.position(points[0]);
-    return frame_axes(CurveFrame().carried(edges));
+    return CurveFrame().carried(edges).axes();
   }
 };
 

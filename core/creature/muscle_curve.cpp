@@ -22,18 +22,18 @@ Vec3 unit_across(const Vec3& tangent, const Vec3& direction) {
                                                                 : tangent.unitOrthogonal();
 }
 
-Mat3 axes_of(const CurveFrame& frame) {
-  Mat3 axes;
-  axes << frame.tangent, frame.normal, frame.tangent.cross(frame.normal);
-  return axes;
-}
-
 }  // namespace
 
 double rig_scale(AttachmentMaps maps) {
   double sum = 0;
   for (const Eigen::Affine3d& map : maps) sum += std::cbrt(std::abs(map.linear().determinant()));
   return sum / static_cast<double>(maps.size());
+}
+
+Mat3 CurveFrame::axes() const {
+  Mat3 columns;
+  columns << tangent, normal, tangent.cross(normal);
+  return columns;
 }
 
 CurveFrame CurveFrame::carried(const Eigen::Affine3d& map) const {
@@ -57,7 +57,7 @@ CurveFrame CurveFrame::transported(const Vec3& new_position, const Vec3& new_tan
 }
 
 double CurveFrame::roll_to(const CurveFrame& other) const {
-  const Mat3 turn = axes_of(*this).transpose() * axes_of(other);
+  const Mat3 turn = axes().transpose() * other.axes();
   const double roll = std::atan2(turn(2, 1) - turn(1, 2), turn(1, 1) + turn(2, 2));
   // Each fade begins at 120 degrees.
   return roll * fade_out(3 * std::abs(roll) / std::numbers::pi - 2) * fade_out(-2 * turn(0, 0) - 1);

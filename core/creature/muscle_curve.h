@@ -21,6 +21,8 @@ struct CurveFrame {
   Vec3 tangent = Vec3::UnitX();
   Vec3 normal = Vec3::UnitY();
 
+  /// As a rotation, whose first two columns are the tangent and the normal.
+  [[nodiscard]] Mat3 axes() const;
   /// If `map` flattens a direction, another stands in for it.
   [[nodiscard]] CurveFrame carried(const Eigen::Affine3d& map) const;
   /// With its normal turned by the least rotation onto a new tangent.

@@ -247,29 +247,38 @@ Geometry muscle_mesh(const Nurbs& muscles) {
   const int count = static_cast<int>(muscles.surfaces.size());
   const int points_each = static_cast<int>(mesh_stations().size()) * kMeshSides + 2;
   Geometry mesh{.source = muscles.source, .kind = Kind::kMesh, .axes = muscles.axes};
-  mesh.offsets.reserve(count * topology.offsets.size());
-  mesh.corners.reserve(count * topology.corners.size());
-  Positions positions(3, count * points_each);
-  std::vector<float> normals(positions.size());
-  std::vector<std::int32_t> objects;
+  // The muscles' ends choose a precise origin, at far less cost than all their points would.
+  std::vector<MuscleRings> rings(count);
+  Positions ends(3, 2L * count);
+  for (int index = 0; index < count; ++index) {
+    rings[index] = rings_of(muscles.surfaces[index], muscles.source);
+    ends.middleCols<2>(2L * index) << rings[index].centre.front(), rings[index].centre.back();
+  }
+  mesh.set_positions(ends);
+  mesh.points.resize(3, Eigen::Index{count} * points_each);
+  mesh.offsets.resize(count * (topology.offsets.size() - 1) + 1);
+  mesh.corners.resize(count * topology.corners.size());
+  std::vector<float> normals(mesh.points.size());
+  std::vector<std::int32_t> objects(mesh.element_count());
   std::vector<std::string> names(count);
+  const Eigen::Index faces = topology.element_count();
+  const Eigen::Index corners = std::ssize(topology.corners);
   int point = 0;
   for (int index = 0; index < count; ++index) {
-    const int first_corner = mesh.offsets.back();
-    for (const int end : std::span(topology.offsets).subspan(1))
-      mesh.offsets.push_back(first_corner + end);
-    for (const int corner : topology.corners) mesh.corners.push_back(point + corner);
-    objects.resize(mesh.element_count(), index);
+    using Indices = Eigen::ArrayXi;
+    Indices::Map(&mesh.offsets[index * faces + 1], faces) =
+        Indices::Map(&topology.offsets[1], faces) + mesh.offsets[index * faces];
+    Indices::Map(&mesh.corners[index * corners], corners) =
+        Indices::Map(topology.corners.data(), corners) + point;
+    std::fill_n(&objects[index * faces], faces, index);
     names[index] = muscles.surfaces[index].name;
-    const MuscleRings rings = rings_of(muscles.surfaces[index], muscles.source);
-    for_each_mesh_point(rings, [&](const Vec3& position, const Vec3& normal) {
+    for_each_mesh_point(rings[index], [&](const Vec3& position, const Vec3& normal) {
       const double size = normal.norm();
       Eigen::Vector3f::Map(&normals[3L * point]) =
           (size > 0 ? Vec3(normal * (1 / size)) : muscles.axes.up).cast<float>();
-      positions.col(point++) = position;
+      mesh.points.col(point++) = (position - mesh.origin).cast<float>();
     });
   }
-  mesh.set_positions(positions);
   mesh.set_attribute({"normal", Domain::kPoint, 3, std::move(normals)});
   mesh.set_attribute({"object", Domain::kElement, 1, std::move(objects), std::move(names)});
   return mesh;

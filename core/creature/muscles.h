@@ -38,8 +38,10 @@ class Muscles {
   /// Stores the rest volumes. Throws InputError, naming the muscle, for a value out of range.
   explicit Muscles(std::vector<Muscle> muscles);
 
+  /// Relaxed, whatever their activation.
   [[nodiscard]] Nurbs rest() const;
   /// Reports the worst "volume_error", and warns of a muscle that folds or cannot keep its volume.
+  /// Gain and jiggle sample `motion` nearby too, at 24ths of a second from the scene's start.
   [[nodiscard]] Nurbs pose(const AttachmentMotion& motion, const MuscleScene& scene,
                            Report& report) const;
 
