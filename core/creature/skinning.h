@@ -20,8 +20,8 @@ using JointMotions = std::vector<Eigen::Affine3d>;
 /// The same as a mesh, its own normals turned with it. Throws InputError if it has no mesh.
 [[nodiscard]] Geometry skinned_mesh(const Character& character, double seconds);
 
-/// `rest`, with each face moving rigidly with the joint that its "object" or else its "group" names.
-/// Throws InputError if it has no such names, or there is no such joint.
+/// `rest`, with each face moving rigidly with the joint that its "object" or else its "group"
+/// names. Throws InputError if it has no such names, or there is no such joint.
 [[nodiscard]] Geometry carried_by_joints(const Character& character, const Geometry& rest,
                                          double seconds);
 
