@@ -34,7 +34,8 @@ std::vector<BoneRing> end_rings(const LimbSegment& segment, double share, bool i
   if (is_knob) section.centre += shift / std::max(1.0, 2 * shift.norm() / section.radius);
   const double radius = (is_knob ? kKnobRadius : kShaftRadius) * section.radius;
   const int count = is_knob ? 7 : 3;
-  const double step = std::numbers::pi / (is_knob ? 7 : 4);
+  // With these, two ends that meet share no ring, which welding would join.
+  const double step = std::numbers::pi / (is_knob ? 7.5 : 4.5);
   std::vector<BoneRing> rings(count);
   for (int k = 0; k < count; ++k) rings[k] = {section.centre, radius, std::abs(pole - k * step)};
   return rings;

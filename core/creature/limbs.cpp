@@ -75,9 +75,13 @@ class LimbFinder {
       if (!(skipped < 0.5)) break;
       for (int b = a + 1; b < count; ++b) {
         for (int c = b + 1; c < count; ++c) {
-          const double fault = faults(a, b) + faults(b, c) + 2 * skipped +
+          const double fault = faults(a, b) + faults(b, c) + 1.2 * skipped +
                                proportion_fault(stations[a], stations[b], stations[c]);
-          if (fault < least) std::tie(least, best) = std::pair(fault, std::array{a, b, c});
+          if (fault < least &&
+              tapers_gently(stations[a].rest(), stations[b].rest(), stations[c].rest())) {
+            least = fault;
+            best = {a, b, c};
+          }
         }
       }
     }
@@ -176,6 +180,13 @@ class LimbFinder {
     return kNotALimb;
   }
 
+  /// A limb is about as thick on both sides of its hinge, as a head and its ponytail are not.
+  [[nodiscard]] bool tapers_gently(const Vec3& start, const Vec3& hinge, const Vec3& end) const {
+    const auto upper = cut(start, hinge, 0.8, (hinge - start).unitOrthogonal());
+    const auto lower = cut(hinge, end, 0.25, (end - hinge).unitOrthogonal());
+    return !upper || !lower || upper->radius < 3 * lower->radius;
+  }
+
   /// The halves of a limb are about equal, and a hand or foot is about a fifth of the whole.
   [[nodiscard]] double proportion_fault(const LimbStation& a, const LimbStation& b,
                                         const LimbStation& c) const {
@@ -184,7 +195,7 @@ class LimbFinder {
     const double lower = (c.rest() - b.rest()).norm();
     const double beyond = c.is_tip ? 0 : loads_[c.joint].extent;
     const double share = beyond / (upper + lower + beyond);
-    return 0.7 * std::abs(std::log(upper / lower)) + (c.is_tip ? 1 : 0) +
+    return 0.8 * std::abs(std::log(upper / lower)) + (c.is_tip ? 1 : 0) +
            4 * std::abs(share - std::clamp(share, 0.17, 0.32));
   }
 
