@@ -19,6 +19,8 @@ endfunction()
 
 # Compiles the target's sources `count` at a time. Most of a file's build and lint time goes on the
 # libraries' headers, which are then read once per batch. Its private names must not collide.
+# Further arguments are files to compile alone.
 function(sinew_batch target count)
   set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE ${count})
+  set_source_files_properties(${ARGN} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 endfunction()

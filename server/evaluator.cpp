@@ -39,6 +39,21 @@ std::string hash_of(v1::Node node, const std::function<std::string(const v1::Inp
   return wire::sha256(node.SerializeAsString());
 }
 
+/// Without what may differ between two runs of one simulation.
+v1::Node anonymous(v1::Node node) {
+  if (node.skin().dynamics().has_checkpoint())
+    node.mutable_skin()->mutable_dynamics()->clear_checkpoint();
+  for (const v1::Value* value : wire::find_all<v1::Value>(node)) {
+    wire::for_each_message(*value, [](const google::protobuf::Message& message,
+                                      const std::string& path) {
+      if (path.empty() || path.find('[') != std::string::npos) return;
+      if (const auto* name = message.GetDescriptor()->FindFieldByName("name"))
+        message.GetReflection()->ClearField(const_cast<google::protobuf::Message*>(&message), name);
+    });
+  }
+  return node;
+}
+
 /// An error that already names its node, on its way out through the nodes that waited for it.
 template <class Error>
 struct Placed : Error {
@@ -67,12 +82,23 @@ class Evaluator::PlanMoment final : public Moment, public std::enable_shared_fro
     return *slot(step).result.outputs[output];
   }
 
+  [[nodiscard]] std::string fingerprint(const v1::Node& node) const override {
+    const std::string own = hash_of(anonymous(node), [this](const v1::Input& input) {
+      const auto [step, output] = owner_.plan_.port(input);
+      std::string& known = owner_.fingerprints_[step];
+      if (known.empty()) known = fingerprint(*owner_.plan_.steps()[step].node);
+      return known + static_cast<char>(output);
+    });
+    return wire::sha256(fmt::format("{}{}", own, owner_.plan_.frames_per_second()));
+  }
+
   std::shared_ptr<Moment> at(double frame) override {
     return std::make_shared<PlanMoment>(owner_, frame);
   }
 
   const std::string& hash(int step) {
     std::string& known = slots_[step].hash;
+    if (known.empty()) known = owner_.still_hashes_[step];
     if (!known.empty()) return known;
     const auto [node, kind] = owner_.plan_.steps()[step];
     return known = kind->reads_time
@@ -109,14 +135,21 @@ Evaluator::Evaluator(const Plan& plan, const wire::Blobs& blobs, Cache& bindings
                      std::stop_token stop)
     : plan_(plan),
       environment_{blobs, bindings, std::move(stop), plan.frames_per_second()},
+      fingerprints_(plan.steps().size()),
       latest_(plan.steps().size()) {
   animation_hashes_.reserve(latest_.size());
+  still_hashes_.reserve(latest_.size());
   for (const Plan::Step& step : plan.steps()) {
+    bool is_still = !step.kind->reads_time && step.node->tracks().empty() &&
+                    step.node->upload().samples().empty();
     const std::string hash = hash_of(*step.node, [&](const v1::Input& input) {
       const auto [from, output] = plan.port(input);
+      is_still = is_still && !still_hashes_[from].empty();
       return animation_hashes_[from] + static_cast<char>(output);
     });
-    animation_hashes_.push_back(fmt::format("{}{} at ", hash, plan.frames_per_second()));
+    animation_hashes_.push_back(is_still ? hash
+                                         : fmt::format("{}{} at ", hash, plan.frames_per_second()));
+    still_hashes_.push_back(is_still ? hash : "");
   }
 }
 

@@ -32,6 +32,8 @@ class Evaluator {
   const Plan& plan_;
   Environment environment_;
   std::vector<std::string> animation_hashes_;  // Of each step, over all time.
+  std::vector<std::string> still_hashes_;      // Of each step that never changes, and else empty.
+  mutable std::vector<std::string> fingerprints_;
   std::vector<Slot> latest_;
 };
 

@@ -5,14 +5,20 @@ include(GoogleTest)
 sinew_executable(sinew_tests
   client/cli_test.cpp
   client/formats_test.cpp
+  client/gltf_test.cpp
   client/job_test.cpp
+  client/obj_nurbs_test.cpp
   client/ply_test.cpp
   core/curvenet_test.cpp
+  core/first_setup_test.cpp
   core/geometry_test.cpp
   core/glsl_test.cpp
   core/implicit_test.cpp
+  core/muscle_test.cpp
   core/picture_test.cpp
   core/shell_test.cpp
+  core/skin_test.cpp
+  core/skinning_test.cpp
   core/solve_test.cpp
   core/volume_file_test.cpp
   core/wrap_test.cpp
@@ -20,6 +26,7 @@ sinew_executable(sinew_tests
   server/implicit_rig_test.cpp
   server/production_test.cpp
   server/service_test.cpp
+  server/skin_rig_test.cpp
   server/wig_test.cpp
   support/programs.cpp
   support/shapes.cpp
@@ -29,11 +36,10 @@ target_compile_definitions(sinew_tests PRIVATE
   SINEW_EXAMPLES="${PROJECT_SOURCE_DIR}/examples"
   SINEW_DEFAULT_TEST_DATA="${PROJECT_SOURCE_DIR}/../shared/data")
 target_link_libraries(sinew_tests PRIVATE
-  sinew::client sinew::examples sinew::implicit sinew::job sinew::nodes sinew::picture
+  sinew::client sinew::creature sinew::examples sinew::implicit sinew::job sinew::nodes sinew::picture
   sinew::server sinew::wig
   GTest::gmock GTest::gtest_main hwy::hwy OpenVDB::openvdb tinyobjloader::tinyobjloader)
-sinew_batch(sinew_tests 4)
-set_source_files_properties(core/volume_file_test.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+sinew_batch(sinew_tests 5 core/volume_file_test.cpp)
 # The product does the tests' work, so optimising them further would only cost build time.
 target_compile_options(sinew_tests PRIVATE -O1)
 add_dependencies(sinew_tests sinew sinewd)

@@ -1,2 +1,3 @@
-sinew_library(wire blobs.cpp messages.cpp parameters.cpp values.cpp)
+sinew_library(wire blobs.cpp characters.cpp messages.cpp parameters.cpp values.cpp)
 target_link_libraries(sinew_wire PUBLIC sinew::proto sinew::types PRIVATE OpenSSL::Crypto)
+sinew_batch(sinew_wire 8)

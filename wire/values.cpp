@@ -3,54 +3,13 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <bit>
-#include <limits>
 #include <numeric>
 #include <ranges>
 
-#include "core/geometry/errors.h"
+#include "wire/arrays.h"
 
 namespace sinew::wire {
 namespace {
-
-static_assert(std::endian::native == std::endian::little, "Arrays travel as they lie in memory.");
-
-template <class Array>
-v1::Blob pack(const Array& numbers, Blobs& blobs) {
-  return add_blob(
-      {reinterpret_cast<const char*>(numbers.data()), numbers.size() * sizeof(*numbers.data())},
-      blobs);
-}
-
-/// Unpacks the arrays of one value, and words its errors.
-struct Unpacker {
-  const Blobs& blobs;
-  std::string name;
-
-  [[noreturn]] void fail(std::string_view cause) const {
-    throw InputError(
-        fmt::format("{}: {}. Send it as sinew/v1/geometry.proto describes.", name, cause));
-  }
-
-  template <class Number>
-  [[nodiscard]] std::vector<Number> numbers(const v1::Blob& blob, std::string_view field,
-                                            std::size_t width = 1) const {
-    const std::string_view bytes = find_blob(blob, blobs);
-    if (bytes.size() % (width * sizeof(Number)) != 0 ||
-        bytes.size() / sizeof(Number) > std::numeric_limits<std::int32_t>::max()) {
-      fail(fmt::format("its {} cannot be {} bytes long", field, bytes.size()));
-    }
-    std::vector<Number> result(bytes.size() / sizeof(Number));
-    std::ranges::copy(bytes, reinterpret_cast<char*>(result.data()));
-    return result;
-  }
-};
-
-void set_vector(const Vec3& vector, v1::Vector& message) {
-  message.set_x(vector.x());
-  message.set_y(vector.y());
-  message.set_z(vector.z());
-}
 
 // The core's enumerations list their values in the protocol's order, less its "unspecified".
 Attribute decode_attribute(const v1::Attribute& message, const Unpacker& unpack) {
@@ -69,7 +28,35 @@ Attribute decode_attribute(const v1::Attribute& message, const Unpacker& unpack)
   return attribute;
 }
 
-Geometry decode_geometry(const v1::Geometry& message, const Blobs& blobs) {
+Image decode_image(const v1::Image& message, const Blobs& blobs) {
+  const Unpacker unpack{blobs, message.name().empty() ? "an unnamed image" : message.name()};
+  Image image{unpack.name, message.width(), message.height(), message.channels(),
+              unpack.numbers<std::uint8_t>(message.pixels(), "pixels")};
+  if (image.width < 1 || image.height < 1 || (image.channels != 1 && image.channels != 3) ||
+      1.0 * image.width * image.height * image.channels !=
+          static_cast<double>(image.pixels.size())) {
+    unpack.fail(fmt::format("{} bytes are not {} by {} pixels of {} channels", image.pixels.size(),
+                            image.width, image.height, image.channels));
+  }
+  return image;
+}
+
+Document decode_document(const v1::Document& message, const Blobs& blobs) {
+  const Unpacker unpack{blobs, message.name().empty() ? "an unnamed document" : message.name()};
+  if (message.format() == v1::Document::FORMAT_UNSPECIFIED) unpack.fail("it has no format");
+  return {unpack.name, static_cast<Document::Format>(message.format() - 1),
+          std::string(find_blob(message.content(), blobs))};
+}
+
+}  // namespace
+
+void set_vector(v1::Vector& message, const Vec3& vector) {
+  message.set_x(vector.x());
+  message.set_y(vector.y());
+  message.set_z(vector.z());
+}
+
+Geometry decode(const v1::Geometry& message, const Blobs& blobs) {
   const Unpacker unpack{blobs, message.name().empty() ? "unnamed geometry" : message.name()};
   if (message.kind() == v1::Geometry::KIND_UNSPECIFIED) unpack.fail("it has no kind");
   Geometry geometry{unpack.name, static_cast<Kind>(message.kind() - 1),
@@ -100,37 +87,15 @@ Geometry decode_geometry(const v1::Geometry& message, const Blobs& blobs) {
   return geometry;
 }
 
-Image decode_image(const v1::Image& message, const Blobs& blobs) {
-  const Unpacker unpack{blobs, message.name().empty() ? "an unnamed image" : message.name()};
-  Image image{unpack.name, message.width(), message.height(), message.channels(),
-              unpack.numbers<std::uint8_t>(message.pixels(), "pixels")};
-  if (image.width < 1 || image.height < 1 || (image.channels != 1 && image.channels != 3) ||
-      1.0 * image.width * image.height * image.channels !=
-          static_cast<double>(image.pixels.size())) {
-    unpack.fail(fmt::format("{} bytes are not {} by {} pixels of {} channels", image.pixels.size(),
-                            image.width, image.height, image.channels));
-  }
-  return image;
-}
-
-Document decode_document(const v1::Document& message, const Blobs& blobs) {
-  const Unpacker unpack{blobs, message.name().empty() ? "an unnamed document" : message.name()};
-  if (message.format() == v1::Document::FORMAT_UNSPECIFIED) unpack.fail("it has no format");
-  return {unpack.name, static_cast<Document::Format>(message.format() - 1),
-          std::string(find_blob(message.content(), blobs))};
-}
-
-}  // namespace
-
 v1::Value encode(const Geometry& geometry, Blobs& blobs) {
   v1::Value value;
   v1::Geometry& message = *value.mutable_geometry();
   message.set_name(geometry.source);
   message.set_kind(static_cast<v1::Geometry::Kind>(static_cast<int>(geometry.kind) + 1));
   message.set_basis(static_cast<v1::Geometry::Basis>(geometry.basis));
-  set_vector(geometry.origin, *message.mutable_origin());
-  set_vector(geometry.axes.up, *message.mutable_up());
-  set_vector(geometry.axes.forward, *message.mutable_forward());
+  set_vector(*message.mutable_origin(), geometry.origin);
+  set_vector(*message.mutable_up(), geometry.axes.up);
+  set_vector(*message.mutable_forward(), geometry.axes.forward);
   *message.mutable_points() = pack(geometry.points, blobs);
   std::vector<std::int32_t> counts(geometry.element_count());
   for (int e = 0; e < geometry.element_count(); ++e)
@@ -176,14 +141,18 @@ v1::Value encode(const Value& value, Blobs& blobs) {
   if (const auto* geometry = std::get_if<Geometry>(&value)) return encode(*geometry, blobs);
   if (const auto* image = std::get_if<Image>(&value)) return encode(*image, blobs);
   if (const auto* document = std::get_if<Document>(&value)) return encode(*document, blobs);
+  if (const auto* character = std::get_if<Character>(&value)) return encode(*character, blobs);
+  if (const auto* nurbs = std::get_if<Nurbs>(&value)) return encode(*nurbs, blobs);
   throw InputError("A field cannot be an output. Mesh it with a mesh_field node.");
 }
 
 Value decode(const v1::Value& message, const Blobs& blobs) {
-  if (message.has_geometry()) return decode_geometry(message.geometry(), blobs);
+  if (message.has_geometry()) return decode(message.geometry(), blobs);
   if (message.has_image()) return decode_image(message.image(), blobs);
   if (message.has_document()) return decode_document(message.document(), blobs);
-  throw InputError("The value holds no geometry, image or document.");
+  if (message.has_character()) return decode(message.character(), blobs);
+  if (message.has_nurbs()) return decode(message.nurbs(), blobs);
+  throw InputError("The value holds nothing. Set one of its kinds.");
 }
 
 }  // namespace sinew::wire

@@ -1,9 +1,9 @@
 sinew_executable(sinew
   console.cpp inputs.cpp main.cpp outputs.cpp preview.cpp results.cpp session.cpp wig_inputs.cpp
 
-  blob_mesh.cpp example.cpp run.cpp wig_init.cpp wig_refit.cpp wrap.cpp)
+  blob_mesh.cpp example.cpp run.cpp skin_init.cpp wig_init.cpp wig_refit.cpp wrap.cpp)
 target_compile_definitions(sinew PRIVATE SINEW_VERSION="${PROJECT_VERSION}")
 target_link_libraries(sinew PRIVATE sinew::client sinew::examples sinew::job sinew::server
                                     spdlog::spdlog CLI11::CLI11)
-sinew_batch(sinew 8)
-set_source_files_properties(main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS -O0)
+sinew_batch(sinew 16 main.cpp)
+set_source_files_properties(main.cpp PROPERTIES COMPILE_OPTIONS -O0)

@@ -38,8 +38,8 @@ ExitCode blob_mesh(const BlobArguments& blob, const SolveArguments& solve) {
   job::add_file(rig, "source", blob.file);
   v1::GlslField& field = *rig.node("field").mutable_glsl_field();
   *field.mutable_source() = client::input("source");
-  job::set_vector(*field.mutable_bounds()->mutable_min(), Vec3::Constant(-blob.bounds));
-  job::set_vector(*field.mutable_bounds()->mutable_max(), Vec3::Constant(blob.bounds));
+  wire::set_vector(*field.mutable_bounds()->mutable_min(), Vec3::Constant(-blob.bounds));
+  wire::set_vector(*field.mutable_bounds()->mutable_max(), Vec3::Constant(blob.bounds));
   if (blob.voxel) field.set_voxel_size(*blob.voxel);
   for (const std::string& assignment : blob.uniforms) add_uniform(rig, assignment);
 

@@ -84,12 +84,19 @@ struct BlobArguments {
   std::string output;
 };
 
+struct SkinArguments {
+  std::string character;
+  std::string clip;
+  std::string output;
+};
+
 struct RunArguments {
   std::string job;
   std::string frames;
   std::vector<std::string> outputs;
   std::vector<std::string> settings;
   std::string pattern;
+  std::string checkpoint;
 };
 
 ExitCode wig_refit(const WigArguments& wig, const SolveArguments& solve);
@@ -97,6 +104,7 @@ ExitCode wig_init(const WigArguments& wig, const SetupArguments& setup,
                   const SolveArguments& solve);
 ExitCode wrap(const WrapArguments& arguments, const SolveArguments& solve);
 ExitCode blob_mesh(const BlobArguments& blob, const SolveArguments& solve);
+ExitCode skin_init(const SkinArguments& skin, const SolveArguments& solve);
 ExitCode run_job(const RunArguments& run, const SolveArguments& solve);
 ExitCode example(const std::string& name, const std::string& folder);
 [[nodiscard]] std::vector<std::string> example_names();

@@ -1,13 +1,32 @@
 #include "client/cli/commands.h"
 #include "client/cli/outputs.h"
+#include "client/examples/arm.h"
 #include "client/examples/jobs.h"
 
 namespace sinew::cli {
 namespace {
 
-const std::map<std::string, job::Setup (*)()>& makers() {
-  static const std::map<std::string, job::Setup (*)()> by_name = {
-      {"wig", examples::wig_job}, {"profile", examples::profile_job}, {"blob", examples::blob_job}};
+using Folder = std::filesystem::path;
+
+template <job::Setup (*kMake)()>
+void write_example(const Folder& folder) {
+  write_setup(kMake(), folder);
+}
+
+void write_skin_example(const Folder& folder) {
+  formats::Warnings warnings;
+  const std::vector files = {encode(examples::arm(), folder / "arm.glb", warnings)};
+  require_no_edit_lost(files);
+  formats::write_files(files);
+  skin_init({.character = files[0].path, .output = folder}, {});
+}
+
+const std::map<std::string, void (*)(const Folder&)>& example_writers() {
+  static const std::map<std::string, void (*)(const Folder&)> by_name = {
+      {"wig", write_example<examples::wig_job>},
+      {"profile", write_example<examples::profile_job>},
+      {"blob", write_example<examples::blob_job>},
+      {"skin", write_skin_example}};
   return by_name;
 }
 
@@ -15,12 +34,12 @@ const std::map<std::string, job::Setup (*)()>& makers() {
 
 std::vector<std::string> example_names() {
   std::vector<std::string> names;
-  for (const auto& [name, make] : makers()) names.push_back(name);
+  for (const auto& [name, writer] : example_writers()) names.push_back(name);
   return names;
 }
 
 ExitCode example(const std::string& name, const std::string& folder) {
-  write_setup(makers().at(name)(), folder);
+  example_writers().at(name)(folder);
   return ExitCode::kDone;
 }
 

@@ -19,6 +19,11 @@ v1::File& add_file(client::Rig& rig, const std::string& name, const std::string&
   return file;
 }
 
+std::string relative_path(const std::string& file, const std::string& folder) {
+  return std::filesystem::proximate(std::filesystem::absolute(file),
+                                    std::filesystem::absolute(folder));
+}
+
 void require_sound_axes(const AxisArguments& axes) {
   try {
     std::ignore = job::parse_axes(axes.up, axes.forward);

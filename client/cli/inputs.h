@@ -13,6 +13,9 @@ namespace sinew::cli {
 v1::File& add_file(client::Rig& rig, const std::string& name, const std::string& path,
                    v1::Geometry::Kind kind, const AxisArguments& axes = {});
 
+/// How a job in `folder` refers to a user's file.
+[[nodiscard]] std::string relative_path(const std::string& file, const std::string& folder);
+
 void require_sound_axes(const AxisArguments& axes);
 
 }  // namespace sinew::cli

@@ -13,6 +13,7 @@ struct Invocation {
   SetupArguments setup;
   WrapArguments wrap;
   BlobArguments blob;
+  SkinArguments skin;
   RunArguments run;
   std::string example;
   std::string folder;
@@ -168,6 +169,22 @@ void add_blob(CLI::App& app, Invocation& in) {
   command.callback([&] { in.code = blob_mesh(in.blob, in.solve); });
 }
 
+void add_skin(CLI::App& app, Invocation& in) {
+  CLI::App& command =
+      *app.add_subcommand("skin", "Put muscles under a sliding skin")
+           ->require_subcommand(1)
+           ->add_subcommand("init", "Write a first set-up for a skinned character, as a job");
+  command.add_option("character", in.skin.character)->required()->type_name("FILE");
+  command
+      .add_option("--clip", in.skin.clip, "The animation, by name or number; the first by default")
+      ->type_name("NAME");
+  command.add_option("-o,--output", in.skin.output, "Where job.json goes")
+      ->required()
+      ->type_name("DIR");
+  add_solve_options(command, in.solve);
+  command.callback([&] { in.code = skin_init(in.skin, in.solve); });
+}
+
 void add_run(CLI::App& app, Invocation& in) {
   CLI::App& command = *app.add_subcommand("run", "Run a job");
   RunArguments& own = in.run;
@@ -183,6 +200,8 @@ void add_run(CLI::App& app, Invocation& in) {
   command.add_option("--set", own.settings, "Change a parameter for this run")
       ->type_name("NODE.PARAMETER=VALUE")
       ->allow_extra_args(false);
+  command.add_option("--checkpoint", own.checkpoint, "Run the dynamic skin on from this")
+      ->type_name("FILE");
   command.add_option("-o", own.pattern, "Such as hair.####.obj; one frame needs no number")
       ->required()
       ->type_name("PATTERN");
@@ -198,7 +217,7 @@ void add_example(CLI::App& app, Invocation& in) {
 }
 
 ExitCode run(int argc, char** argv) {
-  CLI::App app("Deforms characters: refits wigs, wraps meshes, and meshes implicit bodies.",
+  CLI::App app("Deforms characters: wigs, wraps, implicit bodies, and muscles under skin.",
                "sinew");
   app.set_version_flag("--version", SINEW_VERSION);
   app.require_subcommand(1);
@@ -207,7 +226,8 @@ ExitCode run(int argc, char** argv) {
       "quality\n"
       "limits, 75 worth retrying.");
   Invocation invocation;
-  for (const auto add : {add_wig, add_wrap, add_blob, add_run, add_example}) add(app, invocation);
+  for (const auto add : {add_wig, add_wrap, add_blob, add_skin, add_run, add_example})
+    add(app, invocation);
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {

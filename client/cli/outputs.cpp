@@ -6,6 +6,8 @@
 #include <set>
 
 #include "client/cli/commands.h"
+#include "client/formats/gltf.h"
+#include "client/formats/obj_nurbs.h"
 #include "client/job/frames.h"
 #include "client/job/job.h"
 #include "core/geometry/errors.h"
@@ -63,8 +65,19 @@ formats::OutputFile encode(const Value& value, const std::filesystem::path& path
     return {path, formats::encode_png(*image)};
   }
   if (const auto* document = std::get_if<Document>(&value)) {
-    require_extension("-o", path, {document->format == Document::Format::kVdb ? ".vdb" : ".glsl"});
+    constexpr std::array kExtensions = {".glsl", ".vdb", ".checkpoint"};
+    require_extension("-o", path, {kExtensions.at(static_cast<int>(document->format))});
+    if (document->content.empty())
+      throw UsageError(formats::printable(document->source) + " holds nothing to write.");
     return {path, document->content};
+  }
+  if (const auto* nurbs = std::get_if<Nurbs>(&value)) {
+    require_extension("-o", path, {".obj"});
+    return {path, formats::encode_nurbs(*nurbs)};
+  }
+  if (const auto* character = std::get_if<Character>(&value)) {
+    require_extension("-o", path, {".glb"});
+    return {path, formats::encode_character(*character)};
   }
   require_extension("-o", path, formats::writable_extensions());
   return {path, formats::encode_geometry(std::get<Geometry>(value), path, warnings)};

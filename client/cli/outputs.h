@@ -26,7 +26,7 @@ void require_distinct(const std::vector<std::filesystem::path>& outputs,
 [[nodiscard]] std::string fill_in(std::string_view pattern,
                                   const std::map<std::string, std::string>& texts);
 
-/// A picture as PNG, a document as it is, or geometry in the format of the path's extension.
+/// In the format of the path's extension. Throws UsageError if that is not for this sort of value.
 [[nodiscard]] formats::OutputFile encode(const Value& value, const std::filesystem::path& path,
                                          formats::Warnings& warnings);
 

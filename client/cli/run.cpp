@@ -14,6 +14,23 @@
 namespace sinew::cli {
 namespace {
 
+void resume_from(const std::string& checkpoint, v1::Rig& message) {
+  std::vector<v1::Skin*> skins;
+  for (v1::Node& node : *message.mutable_nodes()) {
+    if (node.skin().solver() == v1::Skin::SOLVER_DYNAMIC) skins.push_back(node.mutable_skin());
+  }
+  if (skins.size() != 1) {
+    throw UsageError(
+        fmt::format("--checkpoint needs a job with one dynamic skin, and this has {}. Set a skin's "
+                    "solver, or connect each checkpoint in the job.",
+                    skins.size()));
+  }
+  v1::Node& file = *message.add_nodes();
+  file.set_name("--checkpoint");
+  file.mutable_file()->set_path(checkpoint);
+  *skins[0]->mutable_dynamics()->mutable_checkpoint() = client::input(file.name());
+}
+
 v1::Job read_with_settings(const RunArguments& run) {
   v1::Job job = job::read_job(run.job);
   for (const std::string& setting : run.settings) {
@@ -23,6 +40,7 @@ v1::Job read_with_settings(const RunArguments& run) {
       throw InputError(fmt::format("--set {}: {}", formats::printable(setting), error.what()));
     }
   }
+  if (!run.checkpoint.empty()) resume_from(run.checkpoint, *job.mutable_rig());
   if (job.rig().outputs().empty()) {
     throw InputError(
         fmt::format("{}: its rig has no outputs. Add one.", formats::printable(run.job)));
@@ -32,7 +50,7 @@ v1::Job read_with_settings(const RunArguments& run) {
 
 void require_sound_names(const RunArguments& run, const SolveArguments& solve) {
   std::vector<std::string> extensions = formats::writable_extensions();
-  extensions.insert(extensions.end(), {".png", ".vdb"});
+  extensions.insert(extensions.end(), {".png", ".vdb", ".checkpoint"});
   require_extension("-o", run.pattern, extensions);
   if (!solve.preview.empty()) require_extension("--preview", solve.preview, {".png"});
   if (!run.frames.empty()) std::ignore = parse_frames_option(run.frames);

@@ -59,8 +59,7 @@ v1::Job make_job(const WigArguments& wig, const SetupArguments& setup, const std
         .set_frames(setup.frames);
   }
   for (v1::Node& node : *rig.message.mutable_nodes()) {
-    node.mutable_file()->set_path(
-        fs::proximate(fs::absolute(node.file().path()), fs::absolute(folder)));
+    node.mutable_file()->set_path(relative_path(node.file().path(), folder));
   }
   for (const Saved& saved : files_to_save(wig)) {
     add_file(rig, saved.node, saved.file, saved.kind,

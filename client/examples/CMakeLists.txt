@@ -1,3 +1,4 @@
-sinew_library(examples blob_job.cpp bust.cpp curvenet_jobs.cpp dollop.cpp limb.cpp)
+sinew_library(examples
+  arm.cpp blob_job.cpp bust.cpp curvenet_jobs.cpp dollop.cpp limb.cpp)
 target_link_libraries(sinew_examples PUBLIC sinew::job)
 sinew_batch(sinew_examples 8)

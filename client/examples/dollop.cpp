@@ -6,7 +6,7 @@ namespace sinew::examples {
 namespace {
 
 using job::Keys;
-using job::set_vector;
+using wire::set_vector;
 
 class Sculptor {
  public:

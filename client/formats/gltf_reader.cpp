@@ -99,9 +99,9 @@ Character read_character(const std::filesystem::path& path, const std::string& c
                          Warnings& warnings) {
   if (const std::string extension = extension_of(path);
       extension != ".glb" && extension != ".gltf") {
-    throw InputError(
-        fmt::format("{}: Sinew reads characters from .glb and .gltf files. Export it as one.",
-                    printable(path.string())));
+    throw InputError(fmt::format(
+        "{}: it has no skin. Sinew reads characters from .glb and .gltf files. Export it as one.",
+        printable(path.string())));
   }
   GltfFile file(path);
   const tinygltf::Animation* animation = chosen_clip(file, clip, warnings);

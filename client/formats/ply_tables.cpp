@@ -141,7 +141,7 @@ class TableReader {
     return with_ply_type(type, [&](auto zero) -> double {
       std::array<char, sizeof(zero)> raw{};
       if (rest_.size() < raw.size()) fail_in_row("the file is cut off");
-      std::copy_n(rest_.data(), raw.size(), raw.data());
+      rest_.copy(raw.data(), raw.size());
       rest_.remove_prefix(raw.size());
       if (is_big_endian_) std::ranges::reverse(raw);
       return std::bit_cast<decltype(zero)>(raw);

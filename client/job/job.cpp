@@ -8,6 +8,7 @@
 #include <set>
 
 #include "client/formats/files.h"
+#include "client/job/file_values.h"
 #include "client/job/frames.h"
 #include "core/geometry/errors.h"
 #include "wire/messages.h"
@@ -17,25 +18,6 @@ namespace sinew::job {
 namespace {
 
 namespace json = google::protobuf::util;
-
-/// GLSL is saved under many extensions, so it is known by what reads it.
-bool is_glsl(const v1::Rig& rig, const std::string& name) {
-  return std::ranges::any_of(rig.nodes(), [&](const v1::Node& node) {
-    return node.has_glsl_field() && node.glsl_field().source().node() == name;
-  });
-}
-
-Value read_value(const v1::File& file, const std::string& path, bool is_glsl,
-                 formats::Warnings& warnings) {
-  if (is_glsl)
-    return Document{formats::printable(path), Document::Format::kGlsl, formats::read_file(path)};
-  if (formats::extension_of(path) == ".png") return formats::read_png(path);
-  const bool has_kind = file.kind() != v1::Geometry::KIND_UNSPECIFIED;
-  Geometry geometry = formats::read_geometry(
-      path, has_kind ? static_cast<Kind>(file.kind() - 1) : Kind::kMesh, warnings);
-  geometry.axes = parse_axes(file.up(), file.forward());
-  return geometry;
-}
 
 std::set<std::string> needed_nodes(const v1::Rig& rig, const std::vector<std::string>& outputs) {
   std::vector<std::string> waiting;
@@ -122,6 +104,7 @@ std::vector<std::filesystem::path> upload_files(client::Rig& rig,
                                                 const std::vector<std::string>& outputs,
                                                 formats::Warnings& warnings) {
   const std::set<std::string> needed = needed_nodes(rig.message, outputs);
+  std::map<std::string, Use> uses = uses_of_nodes(rig.message);
   std::vector<std::filesystem::path> paths;
   for (v1::Node& node : *rig.message.mutable_nodes()) {
     if (!node.has_file()) continue;
@@ -130,8 +113,7 @@ std::vector<std::filesystem::path> upload_files(client::Rig& rig,
     if (!outputs.empty() && !needed.contains(node.name())) continue;
     const auto read = [&](const std::string& path) {
       paths.emplace_back(path);
-      return wire::encode(read_value(file, path, is_glsl(rig.message, node.name()), warnings),
-                          rig.blobs);
+      return wire::encode(read_value(file, path, uses[node.name()], warnings), rig.blobs);
     };
     if (file.frames().empty()) {
       *upload.mutable_value() = read(file.path());

@@ -39,10 +39,4 @@ void add_track(v1::Node& node, const std::string& parameter, const Keys& keys,
   }
 }
 
-void set_vector(v1::Vector& message, const Vec3& vector) {
-  message.set_x(vector.x());
-  message.set_y(vector.y());
-  message.set_z(vector.z());
-}
-
 }  // namespace sinew::job

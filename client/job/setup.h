@@ -33,6 +33,4 @@ using Keys = std::vector<std::pair<double, double>>;
 void add_track(v1::Node& node, const std::string& parameter, const Keys& keys,
                v1::Track::Interpolation interpolation = v1::Track::INTERPOLATION_SMOOTH);
 
-void set_vector(v1::Vector& message, const Vec3& vector);
-
 }  // namespace sinew::job

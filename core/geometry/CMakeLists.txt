@@ -1,8 +1,8 @@
 # The plain data alone, which is all that a thin client links.
-sinew_library(types geometry.cpp)
+sinew_library(types character.cpp geometry.cpp nurbs.cpp triangulate.cpp)
 target_link_libraries(sinew_types PUBLIC Eigen3::Eigen fmt::fmt)
 
-sinew_library(geometry nearest_points.cpp parallel.cpp resample.cpp similarity.cpp surface.cpp
-              tracer.cpp triangle_tree.cpp triangle_tree_search.cpp triangle_mesh.cpp triangulate.cpp weld.cpp)
+sinew_library(geometry nearest_points.cpp parallel.cpp resample.cpp similarity.cpp surface.cpp texture.cpp
+              tracer.cpp triangle_tree.cpp triangle_tree_search.cpp triangle_mesh.cpp weld.cpp)
 target_link_libraries(sinew_geometry PUBLIC sinew::types
                       PRIVATE TBB::tbb embree hwy::hwy nanoflann::nanoflann)

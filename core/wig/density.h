@@ -1,12 +1,9 @@
 #pragma once
 
-#include "core/geometry/image.h"
+#include "core/geometry/texture.h"
 #include "core/wig/scalp.h"
 
 namespace sinew {
-
-/// A map's brightness from 0 to 1, filtered. V runs up the picture, and UVs repeat outside 0 to 1.
-[[nodiscard]] double sample_map(const Image& map, const Eigen::Vector2d& uv);
 
 /// Throws InputError, naming the map, unless `head` has UVs.
 void require_uvs(const Head& head, const Image& map);

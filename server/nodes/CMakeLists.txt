@@ -7,6 +7,9 @@ sinew_library(nodes
   seat_hair.cpp shape_shell.cpp transfer_map.cpp upload.cpp wrap.cpp
 
   circuits.cpp glsl_field.cpp isolate_region.cpp mesh_field.cpp mesh_to_volume.cpp part_masks.cpp
-  ray_distance.cpp shape_rig.cpp transfer_attributes.cpp)
+  ray_distance.cpp shape_rig.cpp transfer_attributes.cpp
+
+  checkpoint.cpp muscles.cpp propose_skin.cpp skin.cpp skin_inputs.cpp skinning.cpp)
 target_link_libraries(sinew_nodes PUBLIC sinew::wire
-                      PRIVATE sinew::implicit sinew::picture sinew::wig)
+                      PRIVATE sinew::creature sinew::implicit sinew::picture sinew::wig)
+sinew_batch(sinew_nodes 14)

@@ -26,6 +26,9 @@ std::size_t NodeResult::byte_size() const {
     if (const auto* geometry = std::get_if<Geometry>(output.get())) bytes += geometry->byte_size();
     if (const auto* image = std::get_if<Image>(output.get())) bytes += image->pixels.size();
     if (const auto* text = std::get_if<Document>(output.get())) bytes += text->content.size();
+    if (const auto* character = std::get_if<Character>(output.get()))
+      bytes += character->byte_size();
+    if (const auto* nurbs = std::get_if<Nurbs>(output.get())) bytes += nurbs->byte_size();
   }
   return bytes;
 }
@@ -55,6 +58,10 @@ const Image& Context::image(const v1::Input& input) const {
 
 const Document& Context::document(const v1::Input& input) const {
   return as<Document>(moment_->value(input), input, "a document");
+}
+
+const Character& Context::character(const v1::Input& input) const {
+  return as<Character>(moment_->value(input), input, "a character");
 }
 
 const implicit::Field& Context::field(const v1::Input& input) const {

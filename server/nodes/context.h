@@ -46,6 +46,8 @@ class Moment {
   [[nodiscard]] virtual std::string hash(const v1::Input& input) = 0;
   /// It lasts as long as this.
   [[nodiscard]] virtual const Value& value(const v1::Input& input) = 0;
+  /// Of the node and all that feeds it, over all time, whatever its files are called.
+  [[nodiscard]] virtual std::string fingerprint(const v1::Node& node) const = 0;
   /// The same rig at another time. It must not outlive this.
   [[nodiscard]] virtual std::shared_ptr<Moment> at(double frame) = 0;
 };
@@ -57,10 +59,12 @@ class Context {
   Context(const v1::Node& node, std::shared_ptr<Moment> moment, const Environment& environment)
       : node_(node), moment_(std::move(moment)), environment_(environment) {}
 
+  [[nodiscard]] const Value& value(const v1::Input& input) const { return moment_->value(input); }
   /// Each throws InputError if the input is of another sort.
   [[nodiscard]] const Geometry& geometry(const v1::Input& input) const;
   [[nodiscard]] const Image& image(const v1::Input& input) const;
   [[nodiscard]] const Document& document(const v1::Input& input) const;
+  [[nodiscard]] const Character& character(const v1::Input& input) const;
   [[nodiscard]] const implicit::Field& field(const v1::Input& input) const;
   /// Null for an optional input that is not connected.
   [[nodiscard]] const Geometry* optional_geometry(const v1::Input& input) const;
@@ -69,18 +73,22 @@ class Context {
   [[nodiscard]] const wire::Blobs& blobs() const { return environment_.blobs; }
   [[nodiscard]] const std::stop_token& stop() const { return environment_.stop; }
 
-  // These five are only for a kind that is listed as reading the time.
+  [[nodiscard]] Cache& cache() const { return environment_.bindings; }
+
+  // These are only for a kind that is listed as reading the time.
   [[nodiscard]] double frame() const { return moment_->frame(); }
   [[nodiscard]] double frames_per_second() const { return environment_.frames_per_second; }
   [[nodiscard]] double seconds() const { return (frame() - 1) / frames_per_second(); }
   /// The node with its tracks applied, and run on at their slopes for `ahead` frames.
   [[nodiscard]] v1::Node node(double ahead = 0) const;
+  [[nodiscard]] const auto& tracks() const { return node_.tracks(); }
+  [[nodiscard]] std::string fingerprint() const { return moment_->fingerprint(node_); }
   /// The same node in another frame. Throws InputError if that is not finite.
   [[nodiscard]] Context at(double frame) const;
 
   /// What `make` returns, from the cache if its type has been made from the same `inputs` before,
-  /// by any node of any rig. They may be Inputs, lists of messages that hold Inputs, and numbers.
-  /// `make` must read nothing else. The result lasts as long as this.
+  /// by any node of any rig. They may be Inputs, lists of messages that hold Inputs, numbers and
+  /// text. `make` must read nothing else. The result lasts as long as this.
   template <class Make, class... Inputs>
   const auto& bind(const Make& make, const Inputs&... inputs) {
     return cached((key_of(inputs) + ...), make);
@@ -89,8 +97,11 @@ class Context {
   /// For a node that is all set-up: keeps its whole result, by all its inputs and parameters.
   NodeResult remember(const std::function<NodeResult()>& make);
 
- private:
+  /// The hashes of the Inputs within it.
   [[nodiscard]] std::string key_of(const google::protobuf::Message& message) const;
+
+ private:
+  [[nodiscard]] static std::string key_of(const std::string& text) { return wire::sha256(text); }
   [[nodiscard]] static std::string key_of(double number);
   template <class Message>
   [[nodiscard]] std::string key_of(const google::protobuf::RepeatedPtrField<Message>& list) const {

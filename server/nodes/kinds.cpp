@@ -77,6 +77,10 @@ std::span<const NodeKind> node_kinds() {
       kind<v1::IsolateRegion>({"mesh"}),
       reading_time(kind<v1::RayDistance>({"mesh"})),
       reading_time(kind<v1::Circuits>({"circuits"})),
+      reading_time(kind<v1::Skinning>({"mesh", "rest", "skeleton"})),
+      reading_time(kind<v1::Muscles>({"mesh", "nurbs", "rest"})),
+      reading_time(kind<v1::Skin>({"mesh", "fat", "checkpoint"})),
+      kind<v1::ProposeSkin>({"muscles", "bones", "maps"}),
   };
   return kinds;
 }

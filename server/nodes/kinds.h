@@ -39,6 +39,10 @@ NodeResult run(const v1::PartMasks& node, Context& context);
 NodeResult run(const v1::IsolateRegion& node, Context& context);
 NodeResult run(const v1::RayDistance& node, Context& context);
 NodeResult run(const v1::Circuits& node, Context& context);
+NodeResult run(const v1::Skinning& node, Context& context);
+NodeResult run(const v1::Muscles& node, Context& context);
+NodeResult run(const v1::Skin& node, Context& context);
+NodeResult run(const v1::ProposeSkin& node, Context& context);
 
 struct NodeKind {
   const google::protobuf::FieldDescriptor* field;  ///< In Node.kind.

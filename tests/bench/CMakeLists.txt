@@ -1,3 +1,5 @@
-sinew_executable(sinew_bench sinew_bench.cpp)
-target_link_libraries(sinew_bench PRIVATE sinew::client sinew::formats sinew::implicit sinew::server sinew::wig
-                                          spdlog::spdlog TBB::tbb)
+sinew_executable(sinew_bench blob_timer.cpp sinew_bench.cpp skin_timers.cpp)
+sinew_batch(sinew_bench 8)
+target_link_libraries(sinew_bench PRIVATE
+  sinew::client sinew::creature sinew::formats sinew::implicit sinew::server sinew::wig
+  spdlog::spdlog TBB::tbb)

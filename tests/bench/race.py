@@ -21,6 +21,7 @@ PEERS = {
     "profile_10k": ("laplacian_deform",),
     "profile_100k": ("laplacian_deform",),
     "blobs": ("metaballs", "volume_union"),
+    "skin": ("cloth",),
 }
 Command = Sequence[str | Path]
 
@@ -73,6 +74,14 @@ def time_knot_edit(bench: Path, data: Path, runs: int) -> None:
         print(f"| {threads} | {timings([bench, *files, threads], runs)['pose']:.1f} |", flush=True)
 
 
+def time_body(bench: Path, data: Path, runs: int) -> None:
+    body = data / "bodies/makehuman/elbow_flex.glb"
+    print("\n| Threads | 30 muscles, ms | A static frame, ms |\n|--:|--:|--:|")
+    for threads in ("1", "2"):
+        cells = [timings([bench, body, part, threads], runs)["pose"] for part in ("muscles", "skin")]
+        print(f"| {threads} | {cells[0]:.1f} | {cells[1]:.1f} |", flush=True)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--build", type=Path, required=True, help="the build folder")
@@ -90,6 +99,7 @@ def main() -> None:
             args.json.write_text(json.dumps(rows, indent=2) + "\n")
         if data.is_dir():
             time_knot_edit(args.build / "bin/sinew_bench", data, args.runs)
+            time_body(args.build / "bin/sinew_bench", data, args.runs)
             time_commands(args.build / "bin/sinew", data, folder, args.runs)
 
 

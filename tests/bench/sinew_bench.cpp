@@ -2,101 +2,22 @@
 //
 //   sinew_bench DIR WORKLOAD                  one workload from workloads.py, on one thread
 //   sinew_bench SOURCE HAIR TARGET THREADS    knot edits of a bound wig rig, through the service
+//   sinew_bench CHARACTER muscles|skin THREADS  a character with its automatic set-up
 
-#include <fmt/format.h>
-#include <google/protobuf/struct.pb.h>
-#include <google/protobuf/util/json_util.h>
 #include <spdlog/spdlog.h>
-#include <spdlog/stopwatch.h>
 #include <tbb/global_control.h>
-
-#include <filesystem>
 
 #include "client/cpp/client.h"
 #include "client/cpp/wig_rig.h"
-#include "client/formats/files.h"
-#include "client/formats/formats.h"
 #include "core/curvenet/profile_mover.h"
 #include "core/geometry/nearest_points.h"
-#include "core/geometry/scalar.h"
-#include "core/implicit/mesher.h"
-#include "core/implicit/shapes.h"
 #include "core/solve/rigid_solver.h"
 #include "core/wig/shell_binding.h"
 #include "server/server.h"
+#include "tests/bench/timings.h"
 
 namespace sinew {
 namespace {
-
-namespace fs = std::filesystem;
-
-constexpr double kBlobBlend = 0.07;  // Joins the blobs as much as Blender's metaballs do.
-
-Geometry read(const fs::path& path, Kind preferred = Kind::kMesh) {
-  formats::Warnings ignored;
-  return formats::read_geometry(path, preferred, ignored);
-}
-
-std::vector<Geometry> read_poses(const fs::path& folder, const std::string& name) {
-  std::vector<Geometry> poses;
-  const auto next = [&] { return folder / fmt::format("{}_{:02}.obj", name, poses.size() + 1); };
-  while (fs::exists(next())) poses.push_back(read(next()));
-  return poses;
-}
-
-google::protobuf::Struct read_settings(const fs::path& folder) {
-  google::protobuf::Struct all;
-  if (!google::protobuf::util::JsonStringToMessage(formats::read_file(folder / "workload.json"),
-                                                   &all)
-           .ok())
-    throw std::runtime_error("workload.json is damaged.");
-  return all.fields().at("settings").struct_value();
-}
-
-void require(bool condition, const std::string& what) {
-  if (!condition) throw std::runtime_error("The result is wrong: " + what);
-}
-
-class Timings {
- public:
-  template <class Work>
-  auto bind(const Work& work) {
-    const spdlog::stopwatch watch;
-    auto result = work();
-    bind_ms_ = 1000 * watch.elapsed().count();
-    return result;
-  }
-
-  template <class Work>
-  auto pose(const Work& work) {
-    const spdlog::stopwatch watch;
-    auto result = work();
-    pose_ms_.push_back(1000 * watch.elapsed().count());
-    return result;
-  }
-
-  /// A pose that left the points where they were would be fast for nothing.
-  void require_motion(const Positions& positions, double least_share) {
-    require(positions.allFinite(), "it is not finite");
-    if (last_.size() > 0) {
-      const auto moved = ((positions - last_).colwise().norm().array() > 1e-6).cast<double>();
-      require(moved.mean() >= least_share, "too few points moved");
-    }
-    last_ = positions;
-  }
-
-  void print() const {
-    fmt::print("{{\"bind_ms\": {:.3f}, \"pose_ms\": {:.3f}, \"vertices\": {}}}\n", bind_ms_,
-               percentile(pose_ms_, 0.5), vertices);
-  }
-
-  int vertices = 0;
-
- private:
-  double bind_ms_ = 0;
-  std::vector<double> pose_ms_;
-  Positions last_;
-};
 
 std::vector<int> handle_vertices(const Geometry& surface, const Geometry& handles) {
   const NearestPoints<3> tree(surface.positions().cast<float>());
@@ -156,34 +77,6 @@ void time_profile(const fs::path& folder, Timings& timings) {
   }
 }
 
-/// Of the rig's whole work: the field, the mesh, its normals and its velocities.
-void time_blobs(const fs::path& folder, Timings& timings) {
-  const auto settings = read_settings(folder).fields();
-  const auto& radii = settings.at("radii").list_value().values();
-  const auto shapes_at = [&](const Geometry& centres) {
-    std::vector<implicit::Shape> shapes(radii.size());
-    for (int k = 0; k < radii.size(); ++k) {
-      shapes[k] = {std::to_string(k), implicit::Sphere{radii[k].number_value()},
-                   centres.position(k)};
-      shapes[k].blend = kBlobBlend;
-    }
-    return shapes;
-  };
-  std::vector<implicit::Shape> before = shapes_at(read(folder / "centres.obj"));
-  int last_count = 0;
-  for (const Geometry& pose : read_poses(folder, "centres")) {
-    const std::vector<implicit::Shape> shapes = shapes_at(pose);
-    Report report;
-    const Geometry mesh = timings.pose([&] {
-      return mesh_field(implicit::shape_field(shapes, before, -1.0 / 24, "blobs"),
-                        {.voxel_size = settings.at("voxel_size").number_value()}, report);
-    });
-    require(report.warnings.empty() && mesh.point_count() != last_count, "it is empty or still");
-    last_count = timings.vertices = mesh.point_count();
-    before = shapes;
-  }
-}
-
 void time_knot_edits(const std::vector<std::string>& arguments, Timings& timings) {
   spdlog::set_level(spdlog::level::off);
   server::Server server({.threads = std::stoi(arguments[3])});
@@ -212,6 +105,10 @@ void run(const std::vector<std::string>& arguments) {
   Timings timings;
   if (arguments.size() == 4) {
     time_knot_edits(arguments, timings);
+  } else if (arguments.size() == 3) {
+    const tbb::global_control threads(tbb::global_control::max_allowed_parallelism,
+                                      std::stoi(arguments[2]));
+    time_body(arguments[0], arguments[1] == "muscles", timings);
   } else {
     const tbb::global_control one_thread(tbb::global_control::max_allowed_parallelism, 1);
     const std::string& name = arguments.at(1);
@@ -219,7 +116,8 @@ void run(const std::vector<std::string>& arguments) {
         {"hair", time_hair},
         {"shell", time_shell},
         {"profile", time_profile},
-        {"blobs", time_blobs}};
+        {"blobs", time_blobs},
+        {"skin", time_skin}};
     const auto time = timers.at(name.substr(0, name.find('_')));
     time(fs::path(arguments[0]) / name, timings);
   }

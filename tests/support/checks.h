@@ -17,14 +17,19 @@ inline std::string data(const std::string& name) {
       .string();
 }
 
+/// If there is none, this fails the test in CI.
+inline bool has_data() {
+  if (std::filesystem::exists(data("grooms"))) return true;
+  const char* ci = std::getenv("CI");
+  EXPECT_FALSE(ci != nullptr && std::string(ci) == "true") << "No test data at " << data("");
+  return false;
+}
+
 /// For tests that read real data. Without it they are skipped, or in CI they fail.
 class WithData : public testing::Test {
  protected:
   void SetUp() override {
-    if (std::filesystem::exists(data("grooms"))) return;
-    const char* ci = std::getenv("CI");
-    ASSERT_FALSE(ci != nullptr && std::string(ci) == "true") << "No test data at " << data("");
-    GTEST_SKIP() << "No test data: set SINEW_TEST_DATA.";
+    if (!has_data()) GTEST_SKIP() << "No test data: set SINEW_TEST_DATA.";
   }
 };
 

@@ -1,0 +1,57 @@
+#include "server/nodes/checkpoint.h"
+
+#include <fmt/format.h>
+
+#include <cstring>
+
+#include "core/geometry/errors.h"
+#include "wire/blobs.h"
+
+namespace sinew::server {
+namespace {
+
+// A change to the solver's arithmetic needs a new number here.
+constexpr std::string_view kCheckpointTitle = "Sinew skin checkpoint 1\n";
+constexpr std::size_t kHashBytes = 32;
+
+}  // namespace
+
+Document save_checkpoint(const SkinState& state, const std::string& fingerprint) {
+  std::string bytes = std::string(kCheckpointTitle) + fingerprint;
+  bytes.append(reinterpret_cast<const char*>(&state.step), sizeof(state.step));
+  bytes.append(reinterpret_cast<const char*>(state.numbers.data()),
+               state.numbers.size() * sizeof(double));
+  bytes += wire::sha256(bytes);
+  return {"the checkpoint", Document::Format::kCheckpoint, std::move(bytes)};
+}
+
+SkinState load_checkpoint(const Document& checkpoint, const std::string& fingerprint) {
+  const auto refuse = [&](std::string_view cause) {
+    throw InputError(fmt::format("{}: {}. Make it again, or run from the start without it.",
+                                 checkpoint.source, cause));
+  };
+  std::string_view bytes = checkpoint.content;
+  SkinState state;
+  if (!bytes.starts_with(kCheckpointTitle))
+    refuse("it is not a checkpoint of this version of Sinew");
+  if (bytes.size() < kCheckpointTitle.size() + 2 * kHashBytes + sizeof(state.step) ||
+      !bytes.ends_with(wire::sha256(bytes.substr(0, bytes.size() - kHashBytes)))) {
+    refuse("the checkpoint is cut off or damaged");
+  }
+  bytes.remove_suffix(kHashBytes);
+  bytes.remove_prefix(kCheckpointTitle.size());
+  if (!bytes.starts_with(fingerprint))
+    refuse("the checkpoint was made from another set-up, animation or frame rate");
+  bytes.remove_prefix(kHashBytes);
+  std::memcpy(&state.step, bytes.data(), sizeof(state.step));
+  bytes.remove_prefix(sizeof(state.step));
+  state.numbers.resize(bytes.size() / sizeof(double));
+  std::copy_n(bytes.data(), state.numbers.size() * sizeof(double),
+              reinterpret_cast<char*>(state.numbers.data()));
+  if (state.step < 0 ||
+      !Eigen::ArrayXd::Map(state.numbers.data(), std::ssize(state.numbers)).allFinite())
+    refuse("the checkpoint is damaged");
+  return state;
+}
+
+}  // namespace sinew::server
