@@ -46,7 +46,8 @@ Fat::Fat(const SkinMesh& skin, const std::vector<Organ>& organs,
     : reach(options.reach * skin.size),
       columns(skin.count()),
       least_gaps(organs.size(), reach / 10),
-      is_connected(organs.size()) {
+      is_connected(organs.size()),
+      hosts(organs.size()) {
   if (organs.empty()) return;
   Tracer tracer(bounds(skin.mesh.vertices));
   tracer.add_triangles(skin.mesh);
@@ -79,12 +80,19 @@ Fat::Fat(const SkinMesh& skin, const std::vector<Organ>& organs,
     column.gap = gap * column.hold;
   });
 
+  std::vector<double> host_offsets(organs.size());
   for (int vertex = 0; vertex < skin.count(); ++vertex) {
     for (const auto& [organ, distance] : close[vertex]) {
       least_gaps[organ] = std::clamp(distance, 0.0, least_gaps[organ]);
     }
     for (const FatConnection& connection : columns[vertex].connections) {
-      is_connected[connection.organ] = true;
+      const int organ = connection.organ;
+      const double offset =
+          (skin.mesh.vertices.col(vertex) + connection.span - rest[organ].box.center()).norm();
+      if (is_connected[organ] && offset >= host_offsets[organ]) continue;
+      is_connected[organ] = true;
+      hosts[organ] = vertex;
+      host_offsets[organ] = offset;
     }
   }
 }

@@ -52,6 +52,7 @@ struct Fat {
   // For each organ.
   std::vector<double> least_gaps;
   std::vector<bool> is_connected;
+  std::vector<int> hosts;  ///< If it is, the vertex whose foot is nearest its middle.
 };
 
 }  // namespace sinew

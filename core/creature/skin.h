@@ -16,28 +16,28 @@ namespace sinew {
 /// The value of a force wherever no map paints it. A map has the same name, and takes its place.
 /// Lengths are shares of the rest mesh's longest side.
 struct SkinOptions {
-  double attach = 1;      ///< Stiffness of the fat.
-  double slide = 0.7;     ///< From 0, which sticks, to 0.95.
+  double attach = 1;   ///< Stiffness of the fat.
+  double slide = 0.7;  ///< From 0, which sticks, to 0.95.
   double max_slide = 0.02;
-  double stretch = 1;     ///< This and the next two are the skin's resistance.
+  double stretch = 1;  ///< This and the next two are the skin's resistance.
   double compress = 0.3;
   double bend = 1;
   double fat_keep = 0.5;  ///< The share of the rest gap that cannot be squeezed out.
   double mass = 1;
-  double damping = 0.3;   ///< A ratio to critical damping.
-  double gravity = 0;     ///< The share of SkinPose::gravity that it feels,
-  double force = 1;       ///< of SkinPose::force,
-  double pressure = 1;    ///< and of SkinPose::pressure.
-  double bound = 0;       ///< 1 follows the driver exactly.
+  double damping = 0.3;  ///< A ratio to critical damping.
+  double gravity = 0;    ///< The share of SkinPose::gravity that it feels,
+  double force = 1;      ///< of SkinPose::force,
+  double pressure = 1;   ///< and of SkinPose::pressure.
+  double bound = 0;      ///< 1 follows the driver exactly.
 
   // These have no maps.
-  double reach = 0.06;    ///< How far under the skin the fat looks.
-  double spread = 0.015;  ///< How far a pull travels.
-  int connections = 4;    ///< Of the fat, per point.
-  std::optional<int> iterations;  ///< Of a static frame, or of each substep.
+  double reach = 0.06;            ///< How far under the skin the fat looks.
+  double spread = 0.015;          ///< How far a pull travels.
+  int connections = 4;            ///< Of the fat, per point.
+  std::optional<int> iterations;  ///< Of a static frame (16), or of each substep (2).
 };
 
-/// Something under the skin, at rest. Each of its "object"s is a thing of its own.
+/// Something under the skin, at rest. Each connected piece of each "object" is a thing of its own.
 struct Beneath {
   const Geometry* rest;
   double weight = 1;  ///< Of its fat connections. At 0 it only collides.
@@ -48,11 +48,11 @@ struct SkinPose {
   /// Where the skeleton or a mesh sequence puts each of the user's points. None means that the skin
   /// has nothing but what lies beneath to carry it, and that bound points stay at rest.
   Positions driven;
-  JointMotions joints;  ///< If it was bound with a character.
+  JointMotions joints;  ///< If it was bound with a character, which also needs `driven`.
   Positions bound;      ///< Where bound points go. None means `driven`.
   std::vector<Positions> beneath;
   // Accelerations, in scene units per second squared.
-  Vec3 gravity = Vec3::Zero();
+  Vec3 gravity = Vec3::Zero();  ///< The rest shape already sags, so only turned skin feels it.
   Vec3 force = Vec3::Zero();
   double pressure = 0;  ///< Along the normal.
 };
@@ -61,8 +61,8 @@ struct SkinPose {
 /// projective dynamics (Bouaziz et al., 2014). Immutable, and safe to use from many threads.
 class Skin {
  public:
-  /// Copies what it needs. `maps` has a point for each of `rest`, and a point attribute of one float
-  /// for each painted force. `character`, which may be null, has `rest` as its mesh. Throws
+  /// Copies what it needs. `maps` has a point for each of `rest`, and a point attribute of one
+  /// float for each painted force. `character`, which may be null, has `rest` as its mesh. Throws
   /// InputError for a map of the wrong length, or a value out of range.
   Skin(const Geometry& rest, const Geometry& maps, const std::vector<Beneath>& beneath,
        const Character* character, const SkinOptions& options, const std::stop_token& stop = {});

@@ -1,6 +1,7 @@
 #include "core/creature/skin_contacts.h"
 
 #include <algorithm>
+#include <cmath>
 #include <limits>
 
 #include "core/geometry/parallel.h"
@@ -8,6 +9,10 @@
 
 namespace sinew {
 namespace {
+
+constexpr double kFirmSlope = 0.5;
+
+double grip_at_slope(double slope) { return 1 - fade_out(slope / kFirmSlope); }
 
 /// Falls to 0 as skin that is under a sheet nears the sheet's edge.
 double inland_share(const Organ& organ, const TriangleMesh& mesh, const SurfacePoint& foot) {
@@ -30,24 +35,49 @@ SkinContacts::SkinContacts(const SkinBody& body, const CarriedSkin& carried, boo
       has_history_(has_history),
       around_(body.organs.empty() ? 0 : body.skin.count()) {}
 
-double SkinContacts::facing(int vertex, const Surface& surface, const SurfacePoint& foot) const {
-  constexpr double kFullyFacing = 0.4;
-  const Vec3 outward = foot.distance > 0 ? foot.outward : surface.smooth_normal(foot);
-  return 1 - fade_out(outward.dot(carried_.normals.col(vertex)) / kFullyFacing);
+void SkinContacts::Surroundings::add(const Floor& floor) {
+  if (floor.grip == 0) return;
+  if (count < std::ssize(floors)) {
+    floors[count++] = floor;
+    return;
+  }
+  Floor& lowest = *std::ranges::min_element(floors, {}, &Floor::height);
+  if (floor.height > lowest.height) lowest = floor;
 }
 
-double SkinContacts::grip(int vertex, int organ, const Surface& surface,
-                          const SurfacePoint& foot) const {
-  double share = facing(vertex, surface, foot);
-  const double depth = -foot.distance;
-  if (share == 0 || depth <= 1e-5 * carried_.scale * body_.skin.size) return share;
-  if (body_.organs[organ].is_open()) {
-    share *= fade_out(depth / (carried_.scale * body_.fat.reach) - 1) *
-             inland_share(body_.organs[organ], surface.mesh(), foot);
+double SkinContacts::escape_slope(int vertex, const Surface& surface, const Vec3& position,
+                                  double distance, double clearance) const {
+  const double rise =
+      2 * std::max(clearance - distance, 0.0) + 0.004 * carried_.scale * body_.skin.size;
+  return (surface.closest(position + rise * carried_.normals.col(vertex)).distance - distance) /
+         rise;
+}
+
+SkinContacts::Floor SkinContacts::restrained(const Floor& floor, int vertex, const Surface& surface,
+                                             const Vec3& position, double clearance) const {
+  const Vec3 home = carried_.vertices.col(vertex);
+  if (position == home) return floor;
+  const double distance = surface.closest(home).distance;
+  const double slope = escape_slope(vertex, surface, home, distance, clearance);
+  const double risen = carried_.normals.col(vertex).dot(position - home);
+  const double slid = (position - home - risen * carried_.normals.col(vertex)).norm();
+  // A quarter more, since a slope over one step only estimates the way out.
+  const double ceiling =
+      1.25 * std::max(clearance - distance, 0.0) / std::max(slope, kFirmSlope) + slid;
+  return {std::min(floor.height, ceiling - risen), std::min(floor.grip, grip_at_slope(slope))};
+}
+
+double SkinContacts::kinship(int vertex, int organ) const {
+  if (!body_.fat.is_connected[organ]) return 1;
+  constexpr double kSameLimbCosine = 0.97;
+  constexpr double kOtherLimbCosine = 0.7;
+  const double trace = carried_.turns.col(vertex).dot(carried_.turns.col(body_.fat.hosts[organ]));
+  double share =
+      fade_out((kSameLimbCosine - (trace - 1) / 2) / (kSameLimbCosine - kOtherLimbCosine));
+  for (const FatConnection& connection : body_.fat.columns[vertex].connections) {
+    if (connection.organ == organ) share = std::max(share, 1 - fade_out(2 * connection.weight));
   }
-  // The way out flips at an organ's core. A probe twice as deep is then at its far side.
-  const double probed = -surface.closest(foot.position - 2 * depth * foot.outward).distance;
-  return share * (1 - fade_out(probed / depth));
+  return share;
 }
 
 void SkinContacts::look_around(int vertex, const Vec3& position, double slack) {
@@ -75,43 +105,41 @@ void SkinContacts::look_around(int vertex, const Vec3& position, double slack) {
     const double clearance = carried_.scale * body_.fat.clearance(vertex, organ, paint.fat_keep);
     const double excess = foot.distance - clearance;
     around.room = std::min(around.room, foot.on_border ? 0 : excess);
-    if (excess > slack || (body_.organs[organ].is_open() && foot.distance < -2 * reach)) continue;
-    around.depth = std::max(
-        around.depth, facing(vertex, *surface, foot) * (std::min(clearance, 0.0) - foot.distance));
+    if (excess >= slack) continue;
 
-    // Judged where the skin was carried to, since a grip that fed on its own push would snap.
-    const Vec3 carried = carried_.vertices.col(vertex);
-    const bool judge_here = position == carried || (has_history_ && !body_.fat.is_connected[organ]);
-    const Plane plane{foot.outward, excess,
-                      grip(vertex, organ, *surface, judge_here ? foot : surface->closest(carried))};
-    if (plane.grip == 0) continue;
-    if (around.count < std::ssize(around.planes)) {
-      around.planes[around.count++] = plane;
-    } else if (Plane& loosest = *std::ranges::max_element(around.planes, {}, &Plane::excess);
-               excess < loosest.excess) {
-      loosest = plane;
+    const double slope = escape_slope(vertex, *surface, position, foot.distance, clearance);
+    double grip = grip_at_slope(slope) * kinship(vertex, organ);
+    if (body_.organs[organ].is_open() && foot.distance < 0) {
+      grip *= fade_out(-foot.distance / reach - 1) *
+              inland_share(body_.organs[organ], surface->mesh(), foot);
     }
+    around.depth = std::max(around.depth, grip * (std::min(clearance, 0.0) - foot.distance));
+    if (excess > 0) grip *= fade_out(2 * excess / slack - 1);
+    Floor floor{-excess / std::max(slope, kFirmSlope), grip};
+    if (grip > 0 && (!has_history_ || body_.fat.is_connected[organ])) {
+      floor = restrained(floor, vertex, *surface, position, clearance);
+    }
+    around.add(floor);
   }
 }
 
-void SkinContacts::find(const Positions& vertices, const Positions& pushes) {
+void SkinContacts::find(const Positions& vertices, const Eigen::VectorXd& pushes) {
   const double slack = 0.003 * carried_.scale * body_.skin.size;
   parallel_for(static_cast<int>(around_.size()), kSkinBlock, [&](int vertex) {
-    look_around(vertex, vertices.col(vertex), slack + pushes.col(vertex).norm());
+    look_around(vertex, vertices.col(vertex), slack + pushes[vertex]);
   });
 }
 
-void SkinContacts::resist(const Positions& vertices, Positions& pushes) const {
+void SkinContacts::resist(const Positions& vertices, Eigen::VectorXd& pushes) const {
   parallel_for(static_cast<int>(around_.size()), kSkinBlock, [&](int vertex) {
     const Surroundings& around = around_[vertex];
-    const Vec3 unpushed = vertices.col(vertex) - pushes.col(vertex) - around.seen_at;
-    Vec3 push = Vec3::Zero();
+    const double unpushed =
+        carried_.normals.col(vertex).dot(vertices.col(vertex) - around.seen_at) - pushes[vertex];
+    double push = 0;
     for (int k = 0; k < around.count; ++k) {
-      const Plane& plane = around.planes[k];
-      push -= plane.grip * std::min(0.0, plane.excess + plane.normal.dot(unpushed + push)) *
-              plane.normal;
+      push = std::max(push, around.floors[k].grip * (around.floors[k].height - unpushed));
     }
-    pushes.col(vertex) = push;
+    pushes[vertex] = push;
   });
 }
 
@@ -122,15 +150,13 @@ void SkinContacts::push_out(Positions& vertices) {
     const Surroundings& around = around_[vertex];
     for (int round = 0; round < kRounds; ++round) {
       look_around(vertex, vertices.col(vertex), 0);
-      Vec3 push = Vec3::Zero();
+      double push = 0;
       for (int k = 0; k < around.count; ++k) {
-        const Plane& plane = around.planes[k];
-        // Only a firm grip: a partial one is a spring, which the solve has already obeyed.
-        push -= std::pow(plane.grip, 8) * std::min(0.0, plane.excess + plane.normal.dot(push)) *
-                plane.normal;
+        // Only a firm grip: the solve has already obeyed the springs.
+        push = std::max(push, std::pow(around.floors[k].grip, 8) * around.floors[k].height);
       }
-      vertices.col(vertex) += push;
-      if (push.norm() <= negligible) break;
+      vertices.col(vertex) += push * carried_.normals.col(vertex);
+      if (push <= negligible) break;
     }
   });
 }

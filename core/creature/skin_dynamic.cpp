@@ -25,15 +25,16 @@ struct MovingSkin {
   Positions carried;          ///< Where the body had each vertex.
   double last_jump_step = 0;  ///< 0 if there was none.
 
-  static constexpr std::size_t kNumbersPerVertex = 12;
+  static constexpr std::size_t kNumbersPerVertex = 10;
   static constexpr std::size_t kOtherNumbers = 2;
 
   [[nodiscard]] std::vector<double> numbers() const {
     std::vector<double> all = {relaxed.residual, last_jump_step};
     all.reserve(kOtherNumbers + kNumbersPerVertex * carried.cols());
-    for (const Positions* field : {&relaxed.vertices, &relaxed.pushes, &velocities, &carried}) {
+    for (const Positions* field : {&relaxed.vertices, &velocities, &carried}) {
       all.insert(all.end(), field->data(), field->data() + field->size());
     }
+    all.insert(all.end(), relaxed.pushes.begin(), relaxed.pushes.end());
     return all;
   }
 
@@ -49,7 +50,8 @@ struct MovingSkin {
     const auto field = [&](std::ptrdiff_t index) -> Positions {
       return Positions::Map(all.data() + kOtherNumbers + 3 * index * skin.count(), 3, skin.count());
     };
-    return {{field(0), field(1), all[0]}, field(2), field(3), all[1]};
+    const auto pushes = Eigen::VectorXd::Map(&all[wanted - skin.count()], skin.count());
+    return {{field(0), pushes, all[0]}, field(1), field(2), all[1]};
   }
 };
 
@@ -78,8 +80,7 @@ SkinState DynamicSkin::start(const SkinAnimation& animation, const std::stop_tok
       shared.relax(pose, carried, contacts, stop),
       (shared.carry(animation(1)).vertices - carried.vertices) / tables_->seconds_per_step,
       carried.vertices};
-  moving.relaxed.pushes *=
-      shared.system.anchors.cwiseQuotient(tables_->system.anchors).asDiagonal();
+  moving.relaxed.pushes.array() *= shared.system.anchors.array() / tables_->system.anchors.array();
   return {0, moving.numbers()};
 }
 

@@ -149,7 +149,7 @@ SkinLoads SkinEnergy::loads(const SkinBody& body, const SkinSystem& system,
 
 double SkinEnergy::improve(const SkinBody& body, const SkinSystem& system,
                            const CarriedSkin& carried, const SkinLoads& loads,
-                           const Positions& pushes, Positions& vertices) const {
+                           const Eigen::VectorXd& pushes, Positions& vertices) const {
   const SkinMesh& skin = body.skin;
   Positions corner_forces(3, corners_.size());
   parallel_for(static_cast<int>(patches_.size()), kSkinBlock, [&](int patch) {
@@ -168,7 +168,7 @@ double SkinEnergy::improve(const SkinBody& body, const SkinSystem& system,
     if (paint.is_held()) return;
     const Vec3 offset = vertices.col(vertex) - carried.vertices.col(vertex);
     Vec3 force = loads.forces.col(vertex) + skin.laplacian_at(vertex, moments) +
-                 system.anchors[vertex] * (pushes.col(vertex) - offset) +
+                 system.anchors[vertex] * (pushes[vertex] * carried.normals.col(vertex) - offset) +
                  skin.areas[vertex] * paint.attach *
                      paint.slip(offset, carried.normals.col(vertex), carried.scale);
     for (int k = corner_starts_[vertex]; k < corner_starts_[vertex + 1]; ++k) {

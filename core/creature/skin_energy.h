@@ -11,7 +11,7 @@ namespace sinew {
 
 /// In radians per second: how fast skin of unit mass rings on fat of unit stiffness. Its square is
 /// the unit of every stiffness.
-constexpr double kFatFrequency = 2 * std::numbers::pi * 8;
+constexpr double kFatFrequency = 2 * std::numbers::pi * 10;
 
 /// The constant matrix of one solver.
 struct SkinSystem {
@@ -39,10 +39,10 @@ class SkinEnergy {
                                 const CarriedSkin& carried, const SkinPose& pose,
                                 const Positions& course) const;
 
-  /// One iteration. `pushes` are the contacts' forces over the anchors' stiffness. Returns the
-  /// longest move.
+  /// One iteration. `pushes` are the contacts' outward forces over the anchors' stiffness. Returns
+  /// the longest move.
   double improve(const SkinBody& body, const SkinSystem& system, const CarriedSkin& carried,
-                 const SkinLoads& loads, const Positions& pushes, Positions& vertices) const;
+                 const SkinLoads& loads, const Eigen::VectorXd& pushes, Positions& vertices) const;
 
   [[nodiscard]] std::size_t byte_size() const;
 

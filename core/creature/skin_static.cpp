@@ -75,7 +75,7 @@ CarriedSkin Skin::Tables::carry(const SkinPose& pose) const {
 
 RelaxedSkin Skin::Tables::relax(const SkinPose& pose, const CarriedSkin& carried,
                                 SkinContacts& contacts, const std::stop_token& stop) const {
-  RelaxedSkin relaxed{carried.vertices, Positions::Zero(3, body.skin.count())};
+  RelaxedSkin relaxed{carried.vertices, Eigen::VectorXd::Zero(body.skin.count())};
   const SkinLoads loads = energy.loads(body, system, carried, pose, carried.vertices);
   for (int iteration = 0; iteration < iterations.value_or(kStaticIterations); ++iteration) {
     throw_if_stopped(stop);

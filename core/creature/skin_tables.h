@@ -13,8 +13,8 @@ namespace sinew {
 /// The welded skin after a solve.
 struct RelaxedSkin {
   Positions vertices;
-  Positions pushes;     ///< Of the contacts.
-  double residual = 0;  ///< The longest move of the last iteration.
+  Eigen::VectorXd pushes;  ///< Of the contacts.
+  double residual = 0;     ///< The longest move of the last iteration.
 };
 
 /// What the two solvers share.

@@ -23,7 +23,7 @@ using test::largest_gap;
 
 constexpr double kSkinTurn = 2 * std::numbers::pi;
 constexpr double kSkinStep = 1.0 / 96;
-constexpr double kSkinFatStiffness = square(kSkinTurn * 8);
+constexpr double kSkinFatStiffness = square(kSkinTurn * 10);
 
 Geometry skin_map(Geometry mesh, const char* name, const std::function<double(const Vec3&)>& at) {
   Eigen::RowVectorXd values(mesh.point_count());
@@ -236,7 +236,7 @@ TEST(Skin, IsPushedByWhatComesNearLaterAndReportsWhatBreaksThrough) {
   EXPECT_GT(result.row(2).maxCoeff(), 0.14);
 
   Report report;
-  std::ignore = skin.solve(raised(0.39), report);
+  std::ignore = skin.solve(raised(0.55), report);
   EXPECT_EQ(report.figures[0].name, "penetration");
   EXPECT_FALSE(report.figures[0].is_within_limit());
   Report hurried;
