@@ -130,14 +130,19 @@ void SkinContacts::find(const Positions& vertices, const Eigen::VectorXd& pushes
   });
 }
 
-void SkinContacts::resist(const Positions& vertices, Eigen::VectorXd& pushes) const {
+void SkinContacts::resist(const SkinSystem& system, const Positions& vertices,
+                          Eigen::VectorXd& pushes) const {
   parallel_for(static_cast<int>(around_.size()), kSkinBlock, [&](int vertex) {
     const Surroundings& around = around_[vertex];
     const double unpushed =
         carried_.normals.col(vertex).dot(vertices.col(vertex) - around.seen_at) - pushes[vertex];
     double push = 0;
     for (int k = 0; k < around.count; ++k) {
-      push = std::max(push, around.floors[k].grip * (around.floors[k].height - unpushed));
+      // A partial grip is the same spring in both solvers, whatever inertia adds to the anchor.
+      const auto [height, grip] = around.floors[k];
+      const double spring = grip * (system.anchors[vertex] - system.inertia[vertex]);
+      const double share = spring / (spring + (1 - grip) * system.anchors[vertex]);
+      push = std::max(push, share * (height - unpushed));
     }
     pushes[vertex] = push;
   });

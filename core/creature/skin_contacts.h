@@ -3,7 +3,7 @@
 #include <array>
 #include <vector>
 
-#include "core/creature/skin_body.h"
+#include "core/creature/skin_energy.h"
 
 namespace sinew {
 
@@ -23,7 +23,7 @@ class SkinContacts {
 
   /// Grows or shrinks the push on each vertex by how far it is too low: Uzawa's method, which makes
   /// contact firm without changing the matrix.
-  void resist(const Positions& vertices, Eigen::VectorXd& pushes) const;
+  void resist(const SkinSystem& system, const Positions& vertices, Eigen::VectorXd& pushes) const;
 
   /// Moves what is still too deep straight out.
   void push_out(Positions& vertices);

@@ -118,7 +118,7 @@ void DynamicSkin::advance(SkinState& state, const SkinAnimation& animation,
   contacts.find(relaxed.vertices, relaxed.pushes);
   for (int left = shared.iterations.value_or(kSubstepIterations); left > 0; --left) {
     throw_if_stopped(stop);
-    contacts.resist(relaxed.vertices, relaxed.pushes);
+    contacts.resist(tables_->system, relaxed.vertices, relaxed.pushes);
     relaxed.residual = shared.energy.improve(body, tables_->system, carried, loads, relaxed.pushes,
                                              relaxed.vertices);
   }

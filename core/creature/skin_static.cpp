@@ -82,7 +82,7 @@ RelaxedSkin Skin::Tables::relax(const SkinPose& pose, const CarriedSkin& carried
     if (iteration % kIterationsPerContactSearch == 0) {
       contacts.find(relaxed.vertices, relaxed.pushes);
     }
-    contacts.resist(relaxed.vertices, relaxed.pushes);
+    contacts.resist(system, relaxed.vertices, relaxed.pushes);
     relaxed.residual =
         energy.improve(body, system, carried, loads, relaxed.pushes, relaxed.vertices);
   }
