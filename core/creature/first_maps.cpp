@@ -4,6 +4,7 @@
 #include <queue>
 
 #include "core/creature/limb_anatomy.h"
+#include "core/creature/skin.h"
 #include "core/geometry/point_values.h"
 #include "core/geometry/scalar.h"
 
@@ -13,9 +14,14 @@ namespace {
 constexpr double kBoundFeather = 0.04;  // A share of the character's size.
 constexpr double kSlideOverMuscle = 0.7;
 constexpr double kSlideOverJoint = 0.5;
+// A belly travels far under the skin, which rounds it off and is not dragged along.
+constexpr double kMaxSlideOnLimb = 0.04;
+constexpr double kBendOnLimb = 8;
 // Firm fat passes a bulge on to the skin, where soft fat would swallow it.
 constexpr double kFatKeptOnLimb = 0.9;
 constexpr double kFatKeptOnTrunk = 0.5;
+// A closing hinge squeezes its crook from both sides, so the fat there is soft and the skin supple.
+constexpr double kFatKeptInCrook = 0.27;
 
 /// A limb whose last bone runs to its tip has its hand or foot on that bone.
 bool is_in_jointless_hand(const BodyPlan& plan, int joint, const Vec3& place) {
@@ -74,6 +80,18 @@ double nearness_to_joint(const std::vector<Limb>& limbs, const Vec3& place) {
   return nearness;
 }
 
+/// 1 on the skin inside the bend of a hinge, falling to 0 around it.
+double nearness_to_crook(const std::vector<Limb>& limbs, const Vec3& place) {
+  double nearness = 0;
+  for (const Limb& limb : limbs) {
+    const FleshSection& hinge = limb.lower.sections.front();
+    const Vec3 crook =
+        hinge.centre + hinge.radius * (limb.upper.inside + limb.lower.inside).normalized();
+    nearness = std::max(nearness, fade_out((place - crook).norm() / hinge.radius - 1));
+  }
+  return nearness;
+}
+
 /// 1 on the skin of a limb, falling to 0 on the trunk.
 double nearness_to_limb(const std::vector<Limb>& limbs, const Vec3& place) {
   double nearness = 0;
@@ -98,17 +116,24 @@ Geometry first_maps(const Character& character, const Flesh& flesh, const BodyPl
   spread_along_edges(mesh, from_bound);
 
   Geometry maps = character.mesh;
-  Eigen::Matrix3Xd values(3, maps.point_count());
+  const SkinOptions usual;
+  Eigen::MatrixXd values(5, maps.point_count());
   for (int p = 0; p < maps.point_count(); ++p) {
     const int v = flesh.clean.vertex_of_point[p];
     const Vec3 place = maps.position(p);
+    const double on_limb = nearness_to_limb(plan.limbs, place);
+    const double in_crook = nearness_to_crook(plan.limbs, place);
+    const double kept = std::lerp(kFatKeptOnTrunk, kFatKeptOnLimb, on_limb);
     values.col(p) << (v < 0 ? 1 : fade_out(from_bound[v] / feather)),
         std::lerp(kSlideOverMuscle, kSlideOverJoint, nearness_to_joint(plan.limbs, place)),
-        std::lerp(kFatKeptOnTrunk, kFatKeptOnLimb, nearness_to_limb(plan.limbs, place));
+        std::lerp(kept, kFatKeptInCrook, in_crook),
+        std::lerp(usual.max_slide, kMaxSlideOnLimb, on_limb),
+        std::lerp(usual.bend, kBendOnLimb, on_limb * (1 - in_crook));
   }
-  maps.attributes = {point_attribute("bound", values.row(0)),
-                     point_attribute("slide", values.row(1)),
-                     point_attribute("fat_keep", values.row(2))};
+  maps.attributes = {
+      point_attribute("bound", values.row(0)), point_attribute("slide", values.row(1)),
+      point_attribute("fat_keep", values.row(2)), point_attribute("max_slide", values.row(3)),
+      point_attribute("bend", values.row(4))};
   return maps;
 }
 

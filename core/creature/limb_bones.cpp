@@ -11,10 +11,10 @@ namespace {
 constexpr int kBoneSides = 12;
 // Shares of the limb's radius.
 constexpr double kShaftRadius = 0.3;
-constexpr double kKnobRadius = 0.62;
+constexpr double kKnobRadius = 0.67;
 // A knob moves this share of the way from the pivot to the limb's centre. Far from the pivot, the
 // two knobs of a hinge would part as it closed, and square it off.
-constexpr double kKnobCentring = 0.5;
+constexpr double kKnobCentring = 0.6;
 constexpr double kMostBoneDepth = 0.88;  // A share of the way to the skin.
 
 /// A circle of a capsule, as seen from the centre of one of its ends.

@@ -25,18 +25,22 @@ struct MuscleLayout {
   double origin;
   double middle;
   double offset;
+  double lift;
   double height;
   double width;
   double belly;
+  double origin_tendon;
   double insertion_tendon;
 };
 
-// The upper flexor is the deepest, since a muscle's bulge is in proportion to its thickness.
-// Its belly starts low, and is drawn up to the middle of the limb as it shortens.
-constexpr MuscleLayout kUpperFlexor{"flexor", 1, 0.08, 0.68, 0.2, 0.75, 0.8, 0.55, 0.06};
-constexpr MuscleLayout kUpperExtensor{"extensor", -1, 0.1, 0.45, 0.6, 0.33, 0.5, 0.42, 0.25};
-constexpr MuscleLayout kLowerFlexor{"flexor", 1, 0.12, 0.42, 0.48, 0.44, 0.6, 0.36, 0.1};
-constexpr MuscleLayout kLowerExtensor{"extensor", -1, 0.08, 0.38, 0.52, 0.4, 0.58, 0.34, 0.1};
+// A belly swells and thins about its curve. The upper flexor's curve lies on the bone, so all of
+// its bulge is outward. The upper extensor's lies under the skin, so it thins without a dent.
+constexpr MuscleLayout kUpperFlexor{"flexor", 1, 0.08, 0.59, 0.1, 0.35, 0.5, 0.7, 0.6, 0.24, 0.1};
+constexpr MuscleLayout kUpperExtensor{"extensor", -1,  0.1,  0.45, 0.8, -0.25,
+                                      0.33,       0.5, 0.42, 0.03, 0.35};
+constexpr MuscleLayout kLowerFlexor{"flexor", 1, 0.12, 0.42, 0.48, 0, 0.44, 0.6, 0.36, 0.03, 0.1};
+constexpr MuscleLayout kLowerExtensor{"extensor", -1,   0.08, 0.38, 0.52, 0,
+                                      0.4,        0.58, 0.34, 0.03, 0.1};
 
 std::string readable_name(std::string name) {
   std::ranges::replace_if(
@@ -61,13 +65,14 @@ class MusclePlacer {
     muscle.path = {attachment(segment, layout.origin, 0.6 * layout.offset * side),
                    attachment(segment, layout.middle, layout.offset * side)};
     muscle.up = layout.side * segment.inside;
-    muscle.height =
-        scale * layout.height * room(segment, layout.middle, layout.side * segment.inside);
+    const double depth = scale * room(segment, layout.middle, layout.side * segment.inside);
+    muscle.height = layout.height * depth;
+    muscle.lift = layout.lift * depth;
     muscle.width =
         scale * layout.width *
         std::min(room(segment, layout.middle, sideways), room(segment, layout.middle, -sideways));
     muscle.belly = layout.belly;
-    muscle.origin_tendon = 0.03;
+    muscle.origin_tendon = layout.origin_tendon;
     muscle.insertion_tendon = layout.insertion_tendon;
 
     if (&segment == &limb_.lower) {
@@ -77,8 +82,8 @@ class MusclePlacer {
       muscle.path.push_back(flexor_insertion(muscle));
     } else {
       // It passes over the point of the joint, or it would cut the corner.
-      muscle.path.push_back(attachment(segment, 0.9, 0.55 * side));
-      muscle.path.push_back(attachment(limb_.lower, 0.02, 0.55 * side));
+      muscle.path.push_back(attachment(segment, 0.95, 0.6 * side));
+      muscle.path.push_back(attachment(limb_.lower, 0.06, 0.6 * side));
     }
     return muscle;
   }

@@ -28,7 +28,7 @@ struct Muscle {
   double origin_tendon = 0.1;    ///< This and the next are shares of the length.
   double insertion_tendon = 0.1;
   double tendon_radius = 0.15;  ///< A share of the belly's.
-  double lift = 0;              ///< Moves the belly along `up`, in scene units.
+  double lift = 0;              ///< Moves the belly along `up`, in scene units. Swells with it.
   double twist = 0;             ///< Degrees, from end to end.
   std::vector<double> profile;  ///< Factors on the radii, evenly along it. None means 1.
 

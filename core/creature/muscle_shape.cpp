@@ -13,6 +13,8 @@ constexpr double kLargestMuscleSize = 1e30;
 constexpr int kMostMuscleAttachments = 256;
 /// How far full activation rounds a flat muscle.
 constexpr double kTenseRounding = 0.3;
+/// A belly keeps this much of its share of the length. Beyond that, its tendons go slack.
+constexpr double kLeastBellyShare = 0.65;
 
 void check_muscle_values(const Muscle& muscle) {
   if (muscle.path.size() < 2 || muscle.path.size() > kMostMuscleAttachments) {
@@ -56,6 +58,17 @@ double profile_factor(const std::vector<double>& profile, double share) {
   const auto below = static_cast<std::size_t>(place);
   return std::lerp(profile[below], profile[std::min(below + 1, profile.size() - 1)],
                    place - std::floor(place));
+}
+
+/// Where `share` of the relaxed muscle lies when it is `stretch` times as long. Only the belly
+/// shortens: the tendons keep their length.
+double shortened_share(const Muscle& muscle, double stretch, double share) {
+  const double tendons = muscle.origin_tendon + muscle.insertion_tendon;
+  if (stretch >= 1 || stretch <= 0 || tendons == 0) return share;
+  const double belly = 1 - tendons;
+  const double belly_factor = std::max((stretch - tendons) / (stretch * belly), kLeastBellyShare);
+  const double in_belly = std::clamp(share - muscle.origin_tendon, 0.0, belly);
+  return belly_factor * in_belly + (1 - belly_factor * belly) / tendons * (share - in_belly);
 }
 
 using RingFrames = std::array<CurveFrame, kMuscleRings>;
@@ -102,9 +115,7 @@ void MuscleShape::measure_profile() {
     const double share = ring_shares()[ring];
     const double tendon = share < muscle_.belly ? begin : end;
     const double rise = std::max(0.0, (share - tendon) / (muscle_.belly - tendon));
-    // The power 1.5 gives a spindle that still leaves its tendons smoothly.
-    const double sine = std::sin(std::numbers::pi / 2 * rise);
-    fullness_[ring] = sine * std::sqrt(sine);
+    fullness_[ring] = std::sin(std::numbers::pi / 2 * rise);
   }
   // A spline falls short of its control values, and the belly should be as wide as was asked.
   const double peak = spline_peak(fullness_);
@@ -136,16 +147,19 @@ void MuscleShape::measure_frames(const MuscleCurve& curve) {
 
 MuscleRings MuscleShape::rings(const MuscleCurve& curve, AttachmentMaps maps,
                                double activation) const {
+  const double scale = rig_scale(maps);
+  const double stretch = scale * rest_length_ > 0 ? curve.length() / (scale * rest_length_) : 1;
   RingValues shares = ring_shares();
-  for (double& share : shares)
+  for (double& share : shares) {
     share -= muscle_.contraction * activation * (share - muscle_.belly) * 4 * share * (1 - share);
+    share = std::min(shortened_share(muscle_, stretch, share), 1.0);
+  }
   const RingFrames frames = frames_along(curve, shares, origin_.carried(maps.front()));
   const double roll = frames.back().roll_to(insertion_.carried(maps.back()));
   // A mirrored rig twists the other way.
   const double twist =
       std::copysign(std::numbers::pi / 180, maps.front().linear().determinant()) * muscle_.twist;
 
-  const double scale = rig_scale(maps);
   const double round = std::sqrt(width_ * height_);
   const double width = scale * std::lerp(width_, round, kTenseRounding * activation);
   const double height = scale * std::lerp(height_, round, kTenseRounding * activation);
@@ -159,6 +173,16 @@ MuscleRings MuscleShape::rings(const MuscleCurve& curve, AttachmentMaps maps,
     result.side[ring] = width * radii_[ring] * up.cross(frame.tangent);
   }
   return result;
+}
+
+void MuscleShape::grow_lift(const MuscleRings& swollen, MuscleRings& rings) const {
+  for (int ring = 0; ring < kMuscleRings; ++ring) {
+    const double height = height_ * radii_[ring];
+    if (height <= 0) continue;
+    // Lift beyond the belly's own height is a gap, which does not swell.
+    const double share = std::clamp(muscle_.lift * fullness_[ring] / height, -1.0, 1.0);
+    rings.centre[ring] += share * (swollen.up[ring] - rings.up[ring]);
+  }
 }
 
 }  // namespace sinew

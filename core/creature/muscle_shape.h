@@ -15,6 +15,10 @@ class MuscleShape {
   [[nodiscard]] MuscleRings rings(const MuscleCurve& curve, AttachmentMaps maps,
                                   double activation) const;
 
+  /// Moves the centres of `rings` so that the lift grows as they would in becoming `swollen`. A
+  /// lifted belly thus swells away from its curve, as one that lies on a bone does.
+  void grow_lift(const MuscleRings& swollen, MuscleRings& rings) const;
+
   [[nodiscard]] const Muscle& muscle() const { return muscle_; }
   [[nodiscard]] const MuscleRings& rest() const { return rest_; }
   [[nodiscard]] double rest_length() const { return rest_length_; }

@@ -34,6 +34,11 @@ double settle_muscle(const MuscleShape& shape, double scale, const MuscleCollide
     const double wanted = preservation < 1 ? std::lerp(posed.volume(), kept, preservation) : kept;
     return std::abs(posed.swell_to(wanted, shape.bulge()) - wanted) / std::max(wanted, kept);
   };
+  if (shape.muscle().lift != 0) {
+    MuscleRings swollen = rings;
+    keep_volume(swollen);
+    shape.grow_lift(swollen, rings);
+  }
   if (!colliders.empty()) {
     MuscleRings swollen = rings;
     keep_volume(swollen);

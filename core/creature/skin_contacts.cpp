@@ -53,18 +53,22 @@ double SkinContacts::escape_slope(int vertex, const Surface& surface, const Vec3
          rise;
 }
 
-SkinContacts::Floor SkinContacts::restrained(const Floor& floor, int vertex, const Surface& surface,
-                                             const Vec3& position, double clearance) const {
+SkinContacts::Escape SkinContacts::escape(int vertex, int organ, const Surface& surface,
+                                          const Vec3& position, double distance,
+                                          double clearance) const {
+  if (has_history_ && !body_.fat.is_connected[organ]) {
+    return {escape_slope(vertex, surface, position, distance, clearance),
+            std::numeric_limits<double>::infinity()};
+  }
   const Vec3 home = carried_.vertices.col(vertex);
-  if (position == home) return floor;
-  const double distance = surface.closest(home).distance;
-  const double slope = escape_slope(vertex, surface, home, distance, clearance);
+  const double home_distance = position == home ? distance : surface.closest(home).distance;
+  const double slope = escape_slope(vertex, surface, home, home_distance, clearance);
   const double risen = carried_.normals.col(vertex).dot(position - home);
   const double slid = (position - home - risen * carried_.normals.col(vertex)).norm();
   // A quarter more, since a slope over one step only estimates the way out.
   const double ceiling =
-      1.25 * std::max(clearance - distance, 0.0) / std::max(slope, kFirmSlope) + slid;
-  return {std::min(floor.height, ceiling - risen), std::min(floor.grip, grip_at_slope(slope))};
+      1.25 * std::max(clearance - home_distance, 0.0) / std::max(slope, kFirmSlope) + slid;
+  return {slope, ceiling - risen};
 }
 
 double SkinContacts::kinship(int vertex, int organ) const {
@@ -107,7 +111,8 @@ void SkinContacts::look_around(int vertex, const Vec3& position, double slack) {
     around.room = std::min(around.room, foot.on_border ? 0 : excess);
     if (excess >= slack) continue;
 
-    const double slope = escape_slope(vertex, *surface, position, foot.distance, clearance);
+    const auto [slope, ceiling] =
+        escape(vertex, organ, *surface, position, foot.distance, clearance);
     double grip = grip_at_slope(slope) * kinship(vertex, organ);
     if (body_.organs[organ].is_open() && foot.distance < 0) {
       grip *= fade_out(-foot.distance / reach - 1) *
@@ -115,11 +120,7 @@ void SkinContacts::look_around(int vertex, const Vec3& position, double slack) {
     }
     around.depth = std::max(around.depth, grip * (std::min(clearance, 0.0) - foot.distance));
     if (excess > 0) grip *= fade_out(2 * excess / slack - 1);
-    Floor floor{-excess / std::max(slope, kFirmSlope), grip};
-    if (grip > 0 && (!has_history_ || body_.fat.is_connected[organ])) {
-      floor = restrained(floor, vertex, *surface, position, clearance);
-    }
-    around.add(floor);
+    around.add({std::min(-excess / std::max(slope, kFirmSlope), ceiling), grip});
   }
 }
 

@@ -36,6 +36,10 @@ class SkinContacts {
     double height;  ///< Along the normal, from where the vertex was seen.
     double grip;    ///< 1 is solid, and less is a spring.
   };
+  struct Escape {
+    double slope;
+    double ceiling;  ///< The most that a floor's height may be.
+  };
   struct Surroundings {
     Vec3 seen_at = Vec3::Zero();
     double room = -1;  ///< It can move this far from there, and touch nothing.
@@ -53,10 +57,10 @@ class SkinContacts {
   /// 0 for an organ of another limb: one that the vertex has no fat on, and whose own skin has
   /// turned far from this skin.
   [[nodiscard]] double kinship(int vertex, int organ) const;
-  /// No firmer or higher than the organ would be where the vertex was carried to. A push that fed
-  /// on itself would snap, or hand the vertex on from one organ to the next.
-  [[nodiscard]] Floor restrained(const Floor& floor, int vertex, const Surface& surface,
-                                 const Vec3& position, double clearance) const;
+  /// Judged from where the vertex was carried to. A push that fed on itself would snap, hand the
+  /// vertex on from one organ to the next, or give the two solvers different places to settle.
+  [[nodiscard]] Escape escape(int vertex, int organ, const Surface& surface, const Vec3& position,
+                              double distance, double clearance) const;
 
   const SkinBody& body_;
   const CarriedSkin& carried_;

@@ -8,7 +8,11 @@ namespace sinew {
 namespace {
 
 constexpr int kStaticIterations = 16;
-constexpr int kIterationsPerContactSearch = 6;
+constexpr int kIterationsPerContactSearch = 4;
+// A push on a lone vertex of stiff skin grows slowly, so pushes have momentum (Polyak, 1964). The
+// last iterations have none, which settles what overshot.
+constexpr double kPushMomentum = 0.7;
+constexpr int kSettlingIterations = 3;
 // Shares of the skin's longest side.
 constexpr double kPenetrationLimit = 0.015;
 constexpr double kResidualLimit = 0.005;
@@ -77,12 +81,19 @@ RelaxedSkin Skin::Tables::relax(const SkinPose& pose, const CarriedSkin& carried
                                 SkinContacts& contacts, const std::stop_token& stop) const {
   RelaxedSkin relaxed{carried.vertices, Eigen::VectorXd::Zero(body.skin.count())};
   const SkinLoads loads = energy.loads(body, system, carried, pose, carried.vertices);
-  for (int iteration = 0; iteration < iterations.value_or(kStaticIterations); ++iteration) {
+  const int count = iterations.value_or(kStaticIterations);
+  Eigen::VectorXd growth = relaxed.pushes;
+  for (int iteration = 0; iteration < count; ++iteration) {
     throw_if_stopped(stop);
     if (iteration % kIterationsPerContactSearch == 0) {
       contacts.find(relaxed.vertices, relaxed.pushes);
     }
+    const Eigen::VectorXd before = relaxed.pushes;
     contacts.resist(system, relaxed.vertices, relaxed.pushes);
+    if (iteration + kSettlingIterations < count) {
+      relaxed.pushes = (relaxed.pushes + kPushMomentum * growth).cwiseMax(0);
+      growth = relaxed.pushes - before;
+    }
     relaxed.residual =
         energy.improve(body, system, carried, loads, relaxed.pushes, relaxed.vertices);
   }

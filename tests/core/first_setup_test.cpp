@@ -7,6 +7,7 @@
 #include <numbers>
 #include <set>
 
+#include "client/examples/arm.h"
 #include "client/formats/gltf.h"
 #include "core/creature/muscles.h"
 #include "core/creature/skin.h"
@@ -137,7 +138,9 @@ TEST(FirstSetup, ReadsAStraightStillGameRig) {
 
 TEST(FirstSetup, ShortensAFlexorAndKeepsItOutOfTheCrook) {
   Character figure = test::tube_figure(Eigen::Affine3d::Identity());
-  const std::vector<Muscle> biceps = {muscle_named(setup_of(figure), "arm_l_flexor")};
+  std::vector<Muscle> biceps = {muscle_named(setup_of(figure), "arm_l_flexor")};
+  biceps[0].lift =
+      0;  // The belly is meant to rise. This puts its rings on the curve, which is not.
   const Muscles muscles(biceps);
   Joint& elbow = figure.joints[figure.joint_index("forearm_l")];
   const Vec3 hinge = elbow.bind.translation();
@@ -199,7 +202,7 @@ TEST(FirstSetup, IgnoresUnitsAndOrientation) {
         EXPECT_LT((move.inverse() * other.path.at(k).position - muscle.path[k].position).norm(),
                   1e-4);
     }
-    for (const char* map : {"bound", "slide", "fat_keep"})
+    for (const char* map : {"bound", "slide", "fat_keep", "max_slide", "bend"})
       EXPECT_LT((point_values(moved.maps, map, 1) - point_values(plain.maps, map, 1))
                     .cwiseAbs()
                     .maxCoeff(),
@@ -226,9 +229,11 @@ TEST(FirstSetup, RefusesACharacterWithNoSkin) {
   EXPECT_THAT([&] { setup_of(bare); }, test::is_refused("bare.glb", "no skin", "no mesh"));
 }
 
-TEST_F(FirstSetupOfBodies, BulgesTheBicepsAndKeepsTheElbowsVolume) {
+/// `joints` are the shoulder, the elbow and the wrist. Returns the share of the elbow's volume that
+/// plain skinning keeps.
+double expect_biceps_and_full_elbow(const Character& character,
+                                    const std::array<std::string, 3>& joints) {
   constexpr double kFlexed = 1;
-  const Character character = read_body("makehuman/elbow_flex.glb");
   const FirstSetup setup = setup_of(character);
   const Muscles muscles(setup.muscles);
   const Geometry relaxed = muscle_mesh(muscles.rest());
@@ -244,18 +249,32 @@ TEST_F(FirstSetupOfBodies, BulgesTheBicepsAndKeepsTheElbowsVolume) {
                   carried_by_joints(character, setup.bones, kFlexed).positions()};
   const Positions solved = skin.solve(pose, report).positions();
 
-  const test::ElbowMeasures elbow(character, "upperarm01.R", "lowerarm01.R", "wrist.R");
-  const Eigen::Affine3d& upper_arm = pose.joints[character.joint_index("upperarm02.R")];
+  const test::ElbowMeasures elbow(character, joints[0], joints[1], joints[2]);
+  const Eigen::Affine3d& upper_arm =
+      pose.joints[character.joints[character.joint_index(joints[1])].parent];
   const double girth = elbow.girth(solved, upper_arm) / elbow.girth(pose.driven, upper_arm);
+  const double peak = elbow.peak(solved, upper_arm) / elbow.peak(pose.driven, upper_arm);
   const double rest_volume = elbow.volume(character.mesh.positions());
   const double volume = elbow.volume(solved) / rest_volume;
   const double plain_volume = elbow.volume(pose.driven) / rest_volume;
-  fmt::print("Biceps girth against plain skinning: {:+.1f}%\n", 100 * (girth - 1));
+  fmt::print("Biceps against plain skinning: girth {:+.1f}%, height {:+.1f}%\n", 100 * (girth - 1),
+             100 * (peak - 1));
   fmt::print("Elbow volume against rest: {:+.1f}%, and {:+.1f}% in plain skinning\n",
              100 * (volume - 1), 100 * (plain_volume - 1));
   EXPECT_GT(girth, 1.05);
+  EXPECT_GT(peak, 1.15);
   EXPECT_NEAR(volume, 1, 0.05);
-  EXPECT_LT(plain_volume, 0.9);
+  return plain_volume;
+}
+
+TEST_F(FirstSetupOfBodies, BulgesTheBicepsAndKeepsTheElbowsVolume) {
+  EXPECT_LT(expect_biceps_and_full_elbow(read_body("makehuman/elbow_flex.glb"),
+                                         {"upperarm01.R", "lowerarm01.R", "wrist.R"}),
+            0.9);
+}
+
+TEST(FirstSetup, BulgesTheExampleArm) {
+  EXPECT_LT(expect_biceps_and_full_elbow(examples::arm(), {"upper_arm", "forearm", "hand"}), 0.95);
 }
 
 }  // namespace

@@ -203,6 +203,7 @@ TEST(Muscles, KeepTheirVolumeStretchedBentAndTense) {
 TEST(Muscles, ACylinderThickensByTheRootOfItsShortening) {
   Muscle muscle = straight_muscle();
   muscle.tendon_radius = 1;
+  muscle.origin_tendon = muscle.insertion_tendon = 0;
   for (const double length : {0.6, 1.4}) {
     const AttachmentMotion motion = held({kUnmoved, shift_by(length - 1)});
     muscle.volume_preservation = 1;
@@ -210,6 +211,27 @@ TEST(Muscles, ACylinderThickensByTheRootOfItsShortening) {
     muscle.volume_preservation = 0;
     EXPECT_NEAR(belly_radius(posed_muscle(muscle, motion)), 0.12, 1e-9);
   }
+}
+
+TEST(Muscles, ShortenInTheBellyAndNotInTheTendons) {
+  Muscle muscle = straight_muscle();
+  muscle.origin_tendon = muscle.insertion_tendon = 0.25;
+  const Nurbs posed = posed_muscle(muscle, held({kUnmoved, shift_by(-0.2)}));
+  const auto along = [](const Nurbs& nurbs, double u) {
+    return textbook_point(nurbs.surfaces[0], u, 0).x();
+  };
+  const Nurbs rest = Muscles({muscle}).rest();
+  EXPECT_NEAR(along(posed, 0.15), along(rest, 0.15), 1e-9);
+  EXPECT_NEAR(along(posed, 0.85), along(rest, 0.85) - 0.2, 1e-9);
+}
+
+TEST(Muscles, ALiftedBellySwellsAwayFromItsCurve) {
+  Muscle muscle = straight_muscle();
+  muscle.up = Vec3::UnitY();
+  muscle.lift = 0.12;
+  const Nurbs posed = posed_muscle(muscle, held({kUnmoved, shift_by(-0.3)}));
+  EXPECT_GT(belly_radius(posed), 0.14);
+  EXPECT_NEAR(belly_centre(posed).y(), belly_radius(posed), 0.002);
 }
 
 TEST(Muscles, TensingRaisesTheBellyBetweenFixedEnds) {

@@ -1,5 +1,6 @@
 #include "core/creature/skin.h"
 
+#include <fmt/format.h>
 #include <tbb/task_arena.h>
 
 #include <cmath>
@@ -431,13 +432,47 @@ TEST_F(SkinOfBodies, DoesNotPopAsTheElbowCloses) {
   EXPECT_LT(largest_step(1) / largest_step(2), 0.65);
 }
 
+double right_arm_length(const Character& character) {
+  const auto place = [&](const char* name) -> Vec3 {
+    return character.joints[character.joint_index(name)].bind.translation();
+  };
+  return (place("upperarm01.R") - place("lowerarm01.R")).norm() +
+         (place("lowerarm01.R") - place("wrist.R")).norm();
+}
+
+/// The furthest that the dynamic skin is from the static one, over the whole clip at that speed.
+double largest_solver_gap(const FleshedCharacter& body, double speed, int steps_between_looks) {
+  const SkinAnimation animation = [&](double step) { return body.pose(speed * step * kSkinStep); };
+  const DynamicSkin dynamic(body.skin, kSkinStep);
+  SkinState state = dynamic.start(animation);
+  double largest = 0;
+  for (double step = 0; speed * step * kSkinStep < body.character.duration();) {
+    for (int k = 0; k < steps_between_looks; ++k) dynamic.advance(state, animation);
+    step = static_cast<double>(state.step);
+    Report report;
+    const Positions moving = dynamic.result(state, animation, step, report).positions();
+    EXPECT_TRUE(moving.allFinite());
+    EXPECT_THAT(report.warnings, testing::IsEmpty());
+    largest = std::max(largest, largest_gap(moving, solved_skin(body.skin, animation(step))));
+  }
+  return largest;
+}
+
 TEST_F(SkinOfBodies, AgreesBetweenItsSolversOnSlowMotion) {
   const FleshedCharacter body("makehuman/elbow_flex.glb");
-  const SkinAnimation animation = [&](double step) { return body.pose(0.6 + step * kSkinStep); };
-  Report report;
-  const Positions moving = simulated_skin(body.skin, animation, 24, report).positions();
-  const double arm = 0.3 * body.size;
-  EXPECT_LT(largest_gap(moving, solved_skin(body.skin, animation(24))), 0.01 * arm);
+  const double arm = right_arm_length(body.character);
+  const double gap = largest_solver_gap(body, 1, 2 * kUsualSubsteps);
+  fmt::print("Static against dynamic: {:.1f} mm, or {:.2f}% of a {:.0f} mm arm\n", 1000 * gap,
+             100 * gap / arm, 1000 * arm);
+  EXPECT_LT(gap, 0.01 * arm);
+}
+
+TEST_F(SkinOfBodies, StaysOnTheArmAtTenTimesTheSpeed) {
+  const FleshedCharacter body("makehuman/elbow_flex.glb");
+  const double share = largest_solver_gap(body, 10, 2) / right_arm_length(body.character);
+  fmt::print("Static against dynamic at ten times the speed: {:.1f}% of the arm\n", 100 * share);
+  // About the arm's radius.
+  EXPECT_LT(share, 0.1);
 }
 
 /// A tube up Z, each ring `margin` outside the convex outline of the points near its height.

@@ -21,6 +21,7 @@ class ElbowMeasures {
     elbow_ = place(elbow);
     upper_ = place(shoulder) - elbow_;
     const Vec3 lower = place(wrist) - elbow_;
+    inside_ = upper_.cross(lower).cross(upper_).normalized();
     std::vector<bool> is_in_sleeve(clean_.mesh.triangle_count());
     for (int t = 0; t < clean_.mesh.triangle_count(); ++t) {
       const Vec3 offset = clean_.mesh.centre(t) - elbow_;
@@ -62,6 +63,19 @@ class ElbowMeasures {
     return length;
   }
 
+  /// How far the upper arm's skin, from 35% to 65% of the way along it, stands from the bone
+  /// towards the inside of the bend.
+  [[nodiscard]] double peak(const Positions& posed, const Eigen::Affine3d& upper_arm) const {
+    const TriangleMesh mesh = posed_mesh(upper_arm.inverse() * posed);
+    double highest = 0;
+    for (const int t : arm_) {
+      const Vec3 offset = mesh.centre(t) - elbow_;
+      if (std::abs(offset.dot(upper_) / upper_.squaredNorm() - 0.5) < 0.15)
+        highest = std::max(highest, offset.dot(inside_));
+    }
+    return highest;
+  }
+
   /// Within the skin that covers 30% of each bone from the elbow at rest, capped at both cuffs.
   [[nodiscard]] double volume(const Positions& posed) const {
     const TriangleMesh mesh = posed_mesh(posed);
@@ -88,6 +102,7 @@ class ElbowMeasures {
   CleanMesh clean_;
   Vec3 elbow_;
   Vec3 upper_;  // From the elbow to the shoulder.
+  Vec3 inside_;
   std::vector<int> arm_;
   std::vector<int> sleeve_;
   std::array<std::vector<std::array<int, 2>>, 2> cuffs_;
