@@ -3,9 +3,38 @@
 #include "core/creature/muscles.h"
 #include "core/creature/skin.h"
 #include "core/geometry/point_values.h"
+#include "core/geometry/surface.h"
 #include "tests/bench/timings.h"
 
 namespace sinew {
+namespace {
+
+/// The most that an edge grows in Blender's cloth on the same workload.
+constexpr double kBlenderClothStretch = 0.76;
+
+double largest_edge_stretch(const Geometry& rest, const Geometry& posed) {
+  double largest = 0;
+  for (int face = 0; face < rest.element_count(); ++face) {
+    const auto corners = rest.element(face);
+    for (std::size_t k = 0; k < corners.size(); ++k) {
+      const auto length = [&](const Geometry& mesh) {
+        return (mesh.position(corners[k]) - mesh.position(corners[(k + 1) % corners.size()]))
+            .norm();
+      };
+      largest = std::max(largest, length(posed) / length(rest) - 1);
+    }
+  }
+  return largest;
+}
+
+bool is_outside(const Geometry& mesh, const Geometry& solid) {
+  const Surface surface(clean(solid).mesh);
+  for (int point = 0; point < mesh.point_count(); ++point)
+    if (surface.closest(mesh.position(point)).distance < 0) return false;
+  return true;
+}
+
+}  // namespace
 
 void time_skin(const fs::path& folder, Timings& timings) {
   const Geometry sleeve = read(folder / "sleeve.obj");
@@ -24,8 +53,9 @@ void time_skin(const fs::path& folder, Timings& timings) {
     const Positions late = balls[static_cast<int>(std::ceil(time))].positions();
     return SkinPose{.beneath = {early + (time - std::floor(time)) * (late - early)}};
   };
+  // With no fat, the sleeve is a free cloth, as it is in Blender.
   const DynamicSkin skin = timings.bind([&] {
-    return DynamicSkin(Skin(sleeve, maps, {{balls.data()}}, nullptr, {}),
+    return DynamicSkin(Skin(sleeve, maps, {{balls.data(), 0}}, nullptr, {.attach = 0}),
                        1.0 / 24 / kUsualSubsteps);
   });
   SkinState state = skin.start(animation);
@@ -37,6 +67,10 @@ void time_skin(const fs::path& folder, Timings& timings) {
     });
     for (const Figure& figure : report.figures) require(figure.is_within_limit(), figure.name);
     timings.require_motion(result.positions(), 0.005);
+    require(largest_edge_stretch(sleeve, result) <= kBlenderClothStretch,
+            "it stretches more than Blender's cloth");
+    require(is_outside(result, deformed(balls[0], balls[frame].positions())),
+            "a point is inside a ball");
   }
 }
 
