@@ -12,6 +12,8 @@ namespace sinew {
 namespace {
 
 constexpr double kBoundFeather = 0.04;  // A share of the character's size.
+// The trunk's fat finds a limb's bone near its root, and the limb would drag a dimple into it.
+constexpr double kBoundAroundRoot = 0.9;
 constexpr double kSlideOverMuscle = 0.7;
 constexpr double kSlideOverJoint = 0.5;
 // A belly travels far under the skin, which rounds it off and is not dragged along.
@@ -20,8 +22,8 @@ constexpr double kBendOnLimb = 8;
 // Firm fat passes a bulge on to the skin, where soft fat would swallow it.
 constexpr double kFatKeptOnLimb = 0.9;
 constexpr double kFatKeptOnTrunk = 0.5;
-// A closing hinge squeezes its crook from both sides, so the fat there is soft and the skin supple.
-constexpr double kFatKeptInCrook = 0.27;
+// A crook, an armpit and a groin are squeezed from both sides, so the fat there is soft.
+constexpr double kFatKeptInFold = 0.27;
 
 /// A limb whose last bone runs to its tip has its hand or foot on that bone.
 bool is_in_jointless_hand(const BodyPlan& plan, int joint, const Vec3& place) {
@@ -92,6 +94,18 @@ double nearness_to_crook(const std::vector<Limb>& limbs, const Vec3& place) {
   return nearness;
 }
 
+/// 1 on the skin around a shoulder or a hip, and short of the limb's bellies.
+double nearness_to_root(const std::vector<Limb>& limbs, const Vec3& place) {
+  double nearness = 0;
+  for (const Limb& limb : limbs) {
+    const LimbSegment& upper = limb.upper;
+    const Vec3 offset = (place - upper.start) / upper.length();
+    nearness = std::max(
+        nearness, fade_out(4 * offset.norm() - 2) * fade_out(5 * offset.dot(upper.along()) - 1));
+  }
+  return nearness;
+}
+
 /// 1 on the skin of a limb, falling to 0 on the trunk.
 double nearness_to_limb(const std::vector<Limb>& limbs, const Vec3& place) {
   double nearness = 0;
@@ -123,10 +137,13 @@ Geometry first_maps(const Character& character, const Flesh& flesh, const BodyPl
     const Vec3 place = maps.position(p);
     const double on_limb = nearness_to_limb(plan.limbs, place);
     const double in_crook = nearness_to_crook(plan.limbs, place);
+    const double at_root = nearness_to_root(plan.limbs, place);
     const double kept = std::lerp(kFatKeptOnTrunk, kFatKeptOnLimb, on_limb);
-    values.col(p) << (v < 0 ? 1 : fade_out(from_bound[v] / feather)),
+    values.col(p) << (v < 0 ? 1
+                            : std::max(fade_out(from_bound[v] / feather),
+                                       kBoundAroundRoot * at_root)),
         std::lerp(kSlideOverMuscle, kSlideOverJoint, nearness_to_joint(plan.limbs, place)),
-        std::lerp(kept, kFatKeptInCrook, in_crook),
+        std::lerp(kept, kFatKeptInFold, std::max(in_crook, at_root)),
         std::lerp(usual.max_slide, kMaxSlideOnLimb, on_limb),
         std::lerp(usual.bend, kBendOnLimb, on_limb * (1 - in_crook));
   }
