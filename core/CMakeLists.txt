@@ -1,3 +1,3 @@
-foreach(module geometry solve curvenet wrap wig implicit creature picture)
+foreach(module geometry solve curvenet wrap wig implicit creature tail picture)
   add_subdirectory(${module})
 endforeach()

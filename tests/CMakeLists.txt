@@ -9,6 +9,7 @@ sinew_executable(sinew_tests
   client/job_test.cpp
   client/obj_nurbs_test.cpp
   client/ply_test.cpp
+  core/crossings_test.cpp
   core/curvenet_test.cpp
   core/first_setup_test.cpp
   core/geometry_test.cpp
@@ -20,6 +21,7 @@ sinew_executable(sinew_tests
   core/skin_test.cpp
   core/skinning_test.cpp
   core/solve_test.cpp
+  core/tail_test.cpp
   core/volume_file_test.cpp
   core/wrap_test.cpp
   server/cache_test.cpp
@@ -27,6 +29,7 @@ sinew_executable(sinew_tests
   server/production_test.cpp
   server/service_test.cpp
   server/skin_rig_test.cpp
+  server/tail_rig_test.cpp
   server/wig_test.cpp
   support/programs.cpp
   support/shapes.cpp
@@ -37,7 +40,7 @@ target_compile_definitions(sinew_tests PRIVATE
   SINEW_DEFAULT_TEST_DATA="${PROJECT_SOURCE_DIR}/../shared/data")
 target_link_libraries(sinew_tests PRIVATE
   sinew::client sinew::creature sinew::examples sinew::implicit sinew::job sinew::nodes sinew::picture
-  sinew::server sinew::wig
+  sinew::server sinew::tail sinew::wig
   GTest::gmock GTest::gtest_main hwy::hwy OpenVDB::openvdb tinyobjloader::tinyobjloader)
 sinew_batch(sinew_tests 5 core/volume_file_test.cpp)
 # The product does the tests' work, so optimising them further would only cost build time.

@@ -90,6 +90,13 @@ struct SkinArguments {
   std::string output;
 };
 
+struct TailArguments {
+  std::string feather;
+  int count = 100;
+  int layers = 4;
+  std::string output;
+};
+
 struct RunArguments {
   std::string job;
   std::string frames;
@@ -105,6 +112,7 @@ ExitCode wig_init(const WigArguments& wig, const SetupArguments& setup,
 ExitCode wrap(const WrapArguments& arguments, const SolveArguments& solve);
 ExitCode blob_mesh(const BlobArguments& blob, const SolveArguments& solve);
 ExitCode skin_init(const SkinArguments& skin, const SolveArguments& solve);
+ExitCode tail_init(const TailArguments& tail, const SolveArguments& solve);
 ExitCode run_job(const RunArguments& run, const SolveArguments& solve);
 ExitCode example(const std::string& name, const std::string& folder);
 [[nodiscard]] std::vector<std::string> example_names();

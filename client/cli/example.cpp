@@ -26,7 +26,8 @@ const std::map<std::string, void (*)(const Folder&)>& example_writers() {
       {"wig", write_example<examples::wig_job>},
       {"profile", write_example<examples::profile_job>},
       {"blob", write_example<examples::blob_job>},
-      {"skin", write_skin_example}};
+      {"skin", write_skin_example},
+      {"tail", write_example<examples::peacock_job>}};
   return by_name;
 }
 

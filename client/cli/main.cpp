@@ -14,6 +14,7 @@ struct Invocation {
   WrapArguments wrap;
   BlobArguments blob;
   SkinArguments skin;
+  TailArguments tail;
   RunArguments run;
   std::string example;
   std::string folder;
@@ -185,6 +186,23 @@ void add_skin(CLI::App& app, Invocation& in) {
   command.callback([&] { in.code = skin_init(in.skin, in.solve); });
 }
 
+void add_tail(CLI::App& app, Invocation& in) {
+  CLI::App& command = *app.add_subcommand("tail", "Pose a tail of feathers by a few spokes")
+                           ->require_subcommand(1)
+                           ->add_subcommand("init", "Write an animated tail, as a job");
+  command
+      .add_option("--feather", in.tail.feather,
+                  "Its base at the origin, length along +Y, width along X; a peacock's by default")
+      ->type_name("MESH");
+  command.add_option("--count", in.tail.count, "Feathers in all")->capture_default_str();
+  command.add_option("--layers", in.tail.layers)->capture_default_str();
+  command.add_option("-o,--output", in.tail.output, "Where job.json goes")
+      ->required()
+      ->type_name("DIR");
+  add_solve_options(command, in.solve);
+  command.callback([&] { in.code = tail_init(in.tail, in.solve); });
+}
+
 void add_run(CLI::App& app, Invocation& in) {
   CLI::App& command = *app.add_subcommand("run", "Run a job");
   RunArguments& own = in.run;
@@ -217,7 +235,7 @@ void add_example(CLI::App& app, Invocation& in) {
 }
 
 ExitCode run(int argc, char** argv) {
-  CLI::App app("Deforms characters: wigs, wraps, implicit bodies, and muscles under skin.",
+  CLI::App app("Deforms characters: wigs, wraps, implicit bodies, muscles under skin, and tails.",
                "sinew");
   app.set_version_flag("--version", SINEW_VERSION);
   app.require_subcommand(1);
@@ -226,7 +244,7 @@ ExitCode run(int argc, char** argv) {
       "quality\n"
       "limits, 75 worth retrying.");
   Invocation invocation;
-  for (const auto add : {add_wig, add_wrap, add_blob, add_skin, add_run, add_example})
+  for (const auto add : {add_wig, add_wrap, add_blob, add_skin, add_tail, add_run, add_example})
     add(app, invocation);
   try {
     app.parse(argc, argv);

@@ -70,6 +70,8 @@ ExitCode bake_job(const v1::Job& job, const RunArguments& run, const SolveArgume
 
   bake.outputs = wanted;
   bake.outputs.insert(bake.outputs.end(), job.checks().begin(), job.checks().end());
+  if (!solve.report.empty())
+    bake.outputs.insert(bake.outputs.end(), job.report_checks().begin(), job.report_checks().end());
   std::vector<std::string> needed = bake.outputs;
   if (!solve.preview.empty()) needed.emplace_back("preview");
   client::Rig rig{job.rig()};

@@ -1,5 +1,6 @@
 #include "client/examples/dollop.h"
 #include "client/examples/jobs.h"
+#include "client/examples/sculptor.h"
 
 namespace sinew::examples {
 namespace {
@@ -25,29 +26,18 @@ void add_masks(client::Rig& rig) {
   v1::PartMasks& masks = *rig.node("masks").mutable_part_masks();
   *masks.mutable_mesh() = input("full");
   *masks.mutable_field() = input("dollop");
-  const auto add = [&](const std::string& name, const std::string& part,
-                       double offset) -> v1::PartMasks::Mask& {
+  for (const char* part : {"eyes", "mouth", "smooth_body"}) {
     v1::PartMasks::Mask& mask = *masks.add_masks();
-    mask.set_name(name);
-    v1::PartMasks::Term& term = *mask.add_region();
-    term.set_part(part);
-    term.set_offset(offset);
-    return mask;
-  };
-  for (const char* part : {"eyes", "mouth", "smooth_body"}) add(part, part, 1);
-  const auto paint = [&](const std::string& part, const Vec3& color, double offset,
-                         double falloff) {
-    v1::PartMasks::Mask& mask = add("color", part, offset);
-    mask.mutable_value()->Assign(color.begin(), color.end());
-    mask.set_falloff(falloff);
-  };
-  paint("", {0.2, 0.74, 0.7}, 8, 1);
-  paint("cheeks", {1, 0.55, 0.55}, 0, 3);
-  paint("mouth", {0.3, 0.04, 0.1}, 0.2, 1);
-  paint("tongue", {0.95, 0.4, 0.45}, 0.3, 1);
-  paint("eyes", {1, 1, 0.97}, 0.2, 0.7);
-  paint("pupils", {0.04, 0.06, 0.12}, 0.1, 0.7);
-  paint("glints", {1, 1, 1}, 0.1, 0.7);
+    mask.set_name(part);
+    mask.add_region()->set_part(part);
+  }
+  add_colour(masks, "", {0.2, 0.74, 0.7}, 8, 1);
+  add_colour(masks, "cheeks", {1, 0.55, 0.55}, 0, 3);
+  add_colour(masks, "mouth", {0.3, 0.04, 0.1}, 0.2, 1);
+  add_colour(masks, "tongue", {0.95, 0.4, 0.45}, 0.3, 1);
+  add_colour(masks, "eyes", {1, 1, 0.97}, 0.2, 0.7);
+  add_colour(masks, "pupils", {0.04, 0.06, 0.12}, 0.1, 0.7);
+  add_colour(masks, "glints", {1, 1, 1}, 0.1, 0.7);
 }
 
 /// The talk's route to an attribute: isolate a region as a volume, paint it, and carry that over.

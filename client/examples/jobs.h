@@ -14,4 +14,18 @@ namespace sinew::examples {
 /// Dollop, a jelly who waves, and juggles drops of itself.
 [[nodiscard]] job::Setup blob_job();
 
+struct TailChoices {
+  int count = 100;
+  int layers = 4;
+  double length = 1;  ///< Of the feather that the node "tail" will be given.
+};
+
+/// A tail that moves through a peacock's stunts over 120 frames, above the ground y = 0.
+[[nodiscard]] job::Setup tail_job(const TailChoices& choices);
+/// Of its hub.
+[[nodiscard]] job::Keys tail_heights(double length);
+
+/// The same, with the bird.
+[[nodiscard]] job::Setup peacock_job();
+
 }  // namespace sinew::examples

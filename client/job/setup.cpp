@@ -16,6 +16,7 @@ v1::Job Setup::job() const {
   job.set_frames(frames);
   *job.mutable_rig() = rig.message;
   job.mutable_checks()->Assign(checks.begin(), checks.end());
+  job.mutable_report_checks()->Assign(report_checks.begin(), report_checks.end());
   return job;
 }
 

@@ -15,6 +15,7 @@ struct Setup {
   client::Rig rig;
   std::string frames;
   std::vector<std::string> checks;
+  std::vector<std::string> report_checks;
   std::map<std::string, Value> files;  ///< By their paths within the folder.
 
   /// Adds a file, and a node that reads it.

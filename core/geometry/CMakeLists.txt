@@ -2,7 +2,7 @@
 sinew_library(types character.cpp geometry.cpp nurbs.cpp triangulate.cpp)
 target_link_libraries(sinew_types PUBLIC Eigen3::Eigen fmt::fmt)
 
-sinew_library(geometry nearest_points.cpp parallel.cpp resample.cpp similarity.cpp surface.cpp texture.cpp
-              tracer.cpp triangle_tree.cpp triangle_tree_search.cpp triangle_mesh.cpp weld.cpp)
+sinew_library(geometry crossings.cpp nearest_points.cpp parallel.cpp resample.cpp similarity.cpp surface.cpp texture.cpp
+              tracer.cpp triangle_tree.cpp triangle_tree_search.cpp triangle_contact.cpp triangle_mesh.cpp weld.cpp)
 target_link_libraries(sinew_geometry PUBLIC sinew::types
                       PRIVATE TBB::tbb embree hwy::hwy nanoflann::nanoflann)

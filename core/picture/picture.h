@@ -9,7 +9,7 @@
 
 namespace sinew {
 
-enum class View { kFront, kSide, kBack, kTop };
+enum class View { kFront, kSide, kBack, kTop, kThreeQuarter };
 
 /// One subject of a picture. It does not own its geometry.
 struct Panel {

@@ -23,6 +23,9 @@ Mat3 view_axes(View view) {
       return Axes{Vec3::UnitY(), -Vec3::UnitZ()}.rotation();
     case View::kTop:
       return Axes{-Vec3::UnitZ(), Vec3::UnitY()}.rotation();
+    case View::kThreeQuarter:
+      return (Eigen::AngleAxisd(0.75, Vec3::UnitY()) * Eigen::AngleAxisd(-0.5, Vec3::UnitX()))
+          .toRotationMatrix();
     case View::kFront:
       break;
   }
@@ -35,6 +38,15 @@ Colour hair_colour(int layer, int strand) {
   // Squared, so that the shades form no pattern along strands that were laid out in order.
   const std::uint32_t noise = (strand + 1U) * (strand + 1U) * 2654435761U;
   return layers[layer % layers.size()] * (0.45 + 1.1 * std::ldexp(noise, -32));
+}
+
+template <class Visit>
+void each_point(const std::vector<const Geometry*>& subjects, const Visit& visit) {
+  for (const Geometry* subject : subjects) {
+    for (const int p : subject->corners) visit(subject->position(p));
+    for (int p = 0; subject->kind == Kind::kPoints && p < subject->point_count(); ++p)
+      visit(subject->position(p));
+  }
 }
 
 Colour clay() { return {0.62, 0.58, 0.54}; }
@@ -75,14 +87,13 @@ Stage::Stage(const Panel& panel, const Palette& palette, const PictureOptions& o
 /// False if there is nothing to see.
 bool Stage::frame(const std::vector<View>& views) {
   Eigen::AlignedBox3d box;  // In the subject's own axes.
+  std::vector<const Geometry*> seen;
   const auto include = [&](const std::vector<const Geometry*>& subjects) {
     for (const Geometry* subject : subjects) {
       if (box.isEmpty()) orientation_ = subject->axes.rotation();
-      const auto extend = [&](int p) {
-        box.extend(orientation_.transpose() * subject->position(p));
-      };
-      for (const int p : subject->corners) extend(p);
-      for (int p = 0; subject->kind == Kind::kPoints && p < subject->point_count(); ++p) extend(p);
+      each_point({subject},
+                 [&](const Vec3& point) { box.extend(orientation_.transpose() * point); });
+      seen.push_back(subject);
     }
     return !box.isEmpty();
   };
@@ -96,8 +107,12 @@ bool Stage::frame(const std::vector<View>& views) {
     depth_ = std::max(box.sizes().maxCoeff(), 1e-30) / kFill;
     span_ = 1e-3 * depth_;
     for (const View view : views) {
-      const Vec3 seen = (view_axes(view).transpose() * box.sizes()).cwiseAbs();
-      span_ = std::max(span_, seen.head<2>().maxCoeff() / kFill);
+      const Mat3 to_view = (orientation_ * view_axes(view)).transpose();
+      const Vec3 middle = orientation_ * box.center();
+      each_point(seen, [&](const Vec3& point) {
+        span_ = std::max(span_,
+                         2 * (to_view * (point - middle)).head<2>().cwiseAbs().maxCoeff() / kFill);
+      });
     }
   }
   centre_ = orientation_ * box.center();

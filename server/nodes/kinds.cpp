@@ -81,6 +81,8 @@ std::span<const NodeKind> node_kinds() {
       reading_time(kind<v1::Muscles>({"mesh", "nurbs", "rest"})),
       reading_time(kind<v1::Skin>({"mesh", "fat", "checkpoint"})),
       kind<v1::ProposeSkin>({"muscles", "bones", "maps"}),
+      reading_time(kind<v1::Tail>({"feathers", "joints", "robe"})),
+      kind<v1::MeasureTail>({"crossings"}),
   };
   return kinds;
 }

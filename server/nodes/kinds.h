@@ -43,6 +43,8 @@ NodeResult run(const v1::Skinning& node, Context& context);
 NodeResult run(const v1::Muscles& node, Context& context);
 NodeResult run(const v1::Skin& node, Context& context);
 NodeResult run(const v1::ProposeSkin& node, Context& context);
+NodeResult run(const v1::Tail& node, Context& context);
+NodeResult run(const v1::MeasureTail& node, Context& context);
 
 struct NodeKind {
   const google::protobuf::FieldDescriptor* field;  ///< In Node.kind.

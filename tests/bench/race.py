@@ -22,6 +22,7 @@ PEERS = {
     "profile_100k": ("laplacian_deform",),
     "blobs": ("metaballs", "volume_union"),
     "skin": ("cloth",),
+    "feathers": ("armature",),
 }
 Command = Sequence[str | Path]
 

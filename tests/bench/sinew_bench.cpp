@@ -117,7 +117,11 @@ void run(const std::vector<std::string>& arguments) {
         {"shell", time_shell},
         {"profile", time_profile},
         {"blobs", time_blobs},
-        {"skin", time_skin}};
+        {"skin", time_skin},
+        {"feathers", [](const fs::path& folder, Timings& own) { time_feathers(folder, 100, own); }},
+        {"feathers1000", [](const fs::path& folder, Timings& own) {
+           time_feathers(folder.parent_path() / "feathers", 1000, own);
+         }}};
     const auto time = timers.at(name.substr(0, name.find('_')));
     time(fs::path(arguments[0]) / name, timings);
   }

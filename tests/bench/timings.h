@@ -84,6 +84,7 @@ class Timings {
 
 void time_blobs(const fs::path& folder, Timings& timings);
 void time_skin(const fs::path& folder, Timings& timings);
+void time_feathers(const fs::path& folder, int count, Timings& timings);
 /// Thirty muscles, or else a static frame, of a character with its automatic set-up.
 void time_body(const fs::path& file, bool is_muscles, Timings& timings);
 

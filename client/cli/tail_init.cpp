@@ -1,0 +1,51 @@
+#include "client/cli/inputs.h"
+#include "client/cli/outputs.h"
+#include "client/cli/results.h"
+#include "client/cli/session.h"
+#include "client/examples/jobs.h"
+
+namespace sinew::cli {
+namespace {
+
+constexpr double kOpenFanFrame = 30;
+
+double feather_length(const Geometry& feather) {
+  const Eigen::RowVectorXf heights = feather.points(1, feather.corners);
+  return heights.size() > 0 ? heights.maxCoeff() - heights.minCoeff() : 0;
+}
+
+}  // namespace
+
+ExitCode tail_init(const TailArguments& tail, const SolveArguments& solve) {
+  if (!solve.preview.empty()) require_extension("--preview", solve.preview, {".png"});
+  require_distinct({solve.preview, solve.report}, {tail.feather});
+  formats::Warnings warnings;
+  std::optional<Geometry> feather;
+  if (!tail.feather.empty()) feather = formats::read_geometry(tail.feather, Kind::kMesh, warnings);
+  job::Setup setup =
+      examples::tail_job({tail.count, tail.layers, feather ? feather_length(*feather) : 1});
+  if (feather) {
+    job::add_file(setup.rig, "feather", relative_path(tail.feather, tail.output));
+    *setup.rig.node("tail").mutable_tail()->mutable_feather() = client::input("feather");
+  }
+
+  // One frame is posed, so that a job that cannot run is never written.
+  client::Rig trial = setup.rig;
+  if (feather) trial.upload("feather", *feather);
+  client::BakeOptions bake{{kOpenFanFrame}, {"joints"}};
+  if (!solve.preview.empty()) bake.outputs.emplace_back("preview");
+  if (!solve.report.empty()) bake.outputs.emplace_back("crossings");
+  client::Frame frame = Session(solve).client().solve(trial, bake);
+  std::vector<formats::OutputFile> files;
+  if (!solve.preview.empty())
+    files.push_back(encode(frame.outputs.at("preview"), solve.preview, warnings));
+  write_setup(setup, tail.output);
+  frame.warnings.insert(frame.warnings.begin(), warnings.begin(), warnings.end());
+  Results results;
+  results.add("the open fan", frame, files);
+  if (!solve.report.empty()) files.push_back({solve.report, results.report_json()});
+  write(files);
+  return ExitCode::kDone;
+}
+
+}  // namespace sinew::cli

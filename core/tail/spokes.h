@@ -1,0 +1,36 @@
+#pragma once
+
+#include <array>
+#include <vector>
+
+#include "core/tail/controls.h"
+#include "core/tail/turns.h"
+
+namespace sinew::tail {
+
+/// Along a spoke, which is one unit long.
+constexpr int kSegments = 24;
+
+/// Rotations, and not positions, so that nothing can stretch it.
+struct Spoke {
+  /// From the tail's origin, in lengths. The spoke's root is the hub's radius along it from here.
+  Vec3 hub = Vec3::Zero();
+  std::array<Turn, kSegments + 1> turns;
+};
+
+struct Spokes {
+  Vec3 origin;  ///< In the scene.
+  std::vector<Spoke> all;
+};
+
+struct SpokeSizes {
+  double length;      ///< In scene units.
+  double hub_radius;  ///< In lengths.
+};
+
+/// The spokes at one time, with their dynamics and the robe's hold. Dynamics are a damped spring
+/// summed over the last half second, so they need no state.
+[[nodiscard]] Spokes pose_spokes(const Animation& animation, const Controls& now, double seconds,
+                                 const SpokeSizes& sizes);
+
+}  // namespace sinew::tail

@@ -1,0 +1,150 @@
+#include "core/tail/stack.h"
+
+namespace sinew::tail {
+namespace {
+
+enum LaneField { kOffset, kHeight, kBow, kRowWidth };
+
+constexpr float kLeastGap = 5e-5F;  // Well over the rounding of floats.
+constexpr int kTipRow = kSegments + 1;
+constexpr int kLastUsedRow = kSegments + 3;
+
+float bow_share(const std::vector<double>& profile, float nearness) {
+  if (profile.empty()) return static_cast<float>(fade_in((nearness - 0.05) / 0.95));
+  const double place = std::clamp(nearness, 0.0F, 1.0F) * (static_cast<double>(profile.size()) - 1);
+  return static_cast<float>(std::lerp(profile[static_cast<int>(place)],
+                                      profile[static_cast<int>(std::ceil(place))],
+                                      place - std::floor(place)));
+}
+
+}  // namespace
+
+Stack::Stack(const Feather& feather, const Roster& roster, const Controls& controls,
+             const Sheet& sheet,
+             const std::vector<Eigen::Matrix<double, kRows, Eigen::Dynamic>>& places)
+    : feather_(feather),
+      roster_(roster),
+      controls_(controls),
+      sheet_(sheet),
+      lanes_(roster.size()),
+      half_widths_(roster.size()),
+      last_rows_(roster.size()) {
+  for (std::size_t layer = 0; layer < roster.size(); ++layer) {
+    std::vector<Lane>& lanes = lanes_[layer];
+    lanes.resize(roster[layer].size());
+    if (lanes.empty()) continue;
+    for (int k = 0; k < std::ssize(lanes); ++k) {
+      for (int row = 0; row < kRows; ++row) {
+        lanes[k].rows[row] << static_cast<float>(sheet.offset_of(row, places[layer](row, k))), 0, 0,
+            static_cast<float>(std::max(sheet.width(row), 1e-4));
+      }
+    }
+    const float half_width = half_widths_[layer] =
+        feather.half_width * std::ranges::max(roster[layer], {}, &Clone::width).width;
+    last_rows_[layer] =
+        static_cast<int>(1.1F * kSegments *
+                         std::ranges::max(roster[layer], {}, &Clone::length).length) +
+        1;
+    // A tilt makes room for the bow in an open fan, but would only thicken a bunch.
+    const float span = lanes.back().rows[kTipRow][kOffset] - lanes.front().rows[kTipRow][kOffset];
+    const double wanted =
+        std::clamp(0.6 * controls.bow * feather.bow / feather.half_width, 0.04, 0.25);
+    const double affordable =
+        std::min(0.007, 0.028 / static_cast<double>(roster.size())) / half_width;
+    for (Lane& lane : lanes)
+      lane.tilt =
+          static_cast<float>(std::min(wanted, affordable) * fade_in((span / half_width - 2) / 8));
+  }
+  // The gap depends on how the slabs bend, which depends a little on the gap.
+  pile(8 * kLeastGap);
+  pile(needed_gap());
+  pile(needed_gap());
+}
+
+void Stack::pile(float gap) {
+  top_.fill(0);
+  for (int layer = 0; layer < std::ssize(lanes_); ++layer) {
+    for (int row = 0; row < kRows && !lanes_[layer].empty(); ++row) pile_row(layer, row, gap);
+  }
+}
+
+void Stack::pile_row(int layer, int row, float gap) {
+  std::vector<Lane>& lanes = lanes_[layer];
+  const float tilt = lanes[0].tilt;
+  const float overhead = tilt * half_widths_[layer];
+  const float full_bow = static_cast<float>(controls_.bow) * feather_.bow;
+  float height = top_[row] + overhead;
+  float spacing_after = HUGE_VALF;
+  for (int k = static_cast<int>(lanes.size()) - 1; k >= 0; --k) {
+    Eigen::Array4f& own = lanes[k].rows[row];
+    const float spacing = k > 0              ? own[kOffset] - lanes[k - 1].rows[row][kOffset]
+                          : lanes.size() > 1 ? spacing_after
+                                             : 2 * half_widths_[layer];
+    const float step = soft_positive(gap - tilt * spacing, 2 * gap);
+    const float room = std::max(step + tilt * spacing - gap, 0.0F);
+    const Clone& clone = roster_[layer][k];
+    const float nearness = std::min(spacing, spacing_after) / (2 * half_widths_[layer]);
+    const float wanted =
+        full_bow * (clone.bow * clone.width * bow_share(controls_.bow_profile, nearness) + 0.01F);
+    own[kHeight] = height;
+    own[kBow] = wanted * room / std::sqrt(wanted * wanted + room * room + 1e-20F);
+    top_[row] = std::max(top_[row], height + own[kBow] + overhead);
+    height += step;
+    spacing_after = spacing;
+  }
+  top_[row] += gap + static_cast<float>(controls_.layer_gap);
+  if (row <= last_rows_[layer]) filled_[row] = top_[row];
+}
+
+/// A flat face leaves its slab by an eighth of the curvature times the square of its size. Two
+/// neighbours may do so in opposite ways.
+float Stack::needed_gap() const {
+  std::array<float, kRows> wobble{};
+  float tilt = 0;
+  float shortest = 1;
+  for (std::size_t layer = 0; layer < lanes_.size(); ++layer) {
+    for (std::size_t k = 0; k < lanes_[layer].size(); ++k) {
+      const Lane& lane = lanes_[layer][k];
+      const float length = roster_[layer][k].length;
+      tilt = std::max(tilt, lane.tilt);
+      shortest = std::min(shortest, length);
+      for (int row = 1;
+           row <= std::min(static_cast<int>(1.2F * length * kSegments) + 2, kLastUsedRow); ++row) {
+        const Eigen::Array4f bend =
+            (lane.rows[row - 1] - 2 * lane.rows[row] + lane.rows[row + 1]).abs();
+        wobble[row] =
+            std::max(wobble[row],
+                     length * length * (lane.tilt * bend[kOffset] + bend[kHeight] + bend[kBow]));
+      }
+    }
+  }
+  const double along = feather_.longest_face;
+  double most = 0;
+  for (int row = 1; row <= kLastUsedRow; ++row) {
+    const Bending& bending = sheet_.bending(row);
+    const double across =
+        0.2 * along + feather_.widest_face[std::min(
+                          static_cast<int>(row * Feather::kSamples / (kSegments * 1.0 * shortest)),
+                          Feather::kSamples)];
+    const double error =
+        (bending.along + tilt * bending.sideways + wobble[row] * square(kSegments)) * along *
+            along +
+        2 * bending.twist * along * across +
+        (bending.across + 2 * tilt * bending.roundness) * across * across;
+    most = std::max(most, error);
+  }
+  return kLeastGap + static_cast<float>(std::min(most / 6, 0.002));
+}
+
+double Stack::thickness() const {
+  return *std::max_element(top_.begin(), top_.begin() + kLastUsedRow);
+}
+
+double Stack::fold() const {
+  double most = 0;
+  for (int row = 1; row <= kLastUsedRow; ++row)
+    most = std::max(most, sheet_.bending(row).hollow * filled_[row]);
+  return most;
+}
+
+}  // namespace sinew::tail

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <array>
+#include <vector>
+
+#include "core/tail/feather.h"
+#include "core/tail/roster.h"
+#include "core/tail/sheet.h"
+
+namespace sinew::tail {
+
+/// One feather's way over the sheet.
+struct Lane {
+  /// Per row: its offset from the row's middle, its height, its bow, and the row's width.
+  std::array<Eigen::Array4f, kRows> rows;
+  float tilt = 0;  ///< The height that its vane gains per offset.
+};
+
+/// Gives each feather a slab of its own over the sheet, so that none can cross another.
+///
+/// A layer's vanes all tilt alike, as roof tiles do. Each lies wholly under the one before, at any
+/// spacing, and keeps only the bow that there is room for. Each layer then stands on the last.
+class Stack {
+ public:
+  /// `places` has each layer's, from place_layer.
+  Stack(const Feather& feather, const Roster& roster, const Controls& controls, const Sheet& sheet,
+        const std::vector<Eigen::Matrix<double, kRows, Eigen::Dynamic>>& places);
+
+  [[nodiscard]] const Lane& lane(int layer, int index) const { return lanes_[layer][index]; }
+  /// The height over all the layers, in each row.
+  [[nodiscard]] const std::array<float, kRows>& top() const { return top_; }
+  [[nodiscard]] double thickness() const;
+  /// The height against the radius of the sheet's tightest hollow. At 1, the top folds over.
+  [[nodiscard]] double fold() const;
+
+ private:
+  void pile(float gap);
+  void pile_row(int layer, int row, float gap);
+  [[nodiscard]] float needed_gap() const;
+
+  const Feather& feather_;
+  const Roster& roster_;
+  const Controls& controls_;
+  const Sheet& sheet_;
+  std::vector<std::vector<Lane>> lanes_;
+  std::vector<float> half_widths_;  // Of each layer.
+  std::vector<int> last_rows_;      // That each layer reaches.
+  std::array<float, kRows> top_{};
+  std::array<float, kRows> filled_{};  // The same, over only the layers that reach each row.
+};
+
+}  // namespace sinew::tail

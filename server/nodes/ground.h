@@ -1,0 +1,19 @@
+#pragma once
+
+#include "core/tail/obstacle.h"
+#include "server/nodes/context.h"
+
+namespace sinew::server {
+
+/// The result lasts as long as `context`.
+inline const tail::Obstacle& bind_ground(const v1::Ground& ground, Context& context) {
+  const Vec3 up = ground.has_normal() ? wire::decode(ground.normal()) : Vec3::UnitY();
+  return context.bind(
+      [&] {
+        return ground.has_mesh() ? tail::Obstacle(context.geometry(ground.mesh()), up)
+                                 : tail::Obstacle(wire::decode(ground.point()), up);
+      },
+      ground, ground.SerializeAsString());
+}
+
+}  // namespace sinew::server

@@ -1,0 +1,35 @@
+#include "core/tail/obstacle.h"
+#include "core/tail/tail.h"
+#include "tests/bench/timings.h"
+
+namespace sinew {
+
+/// The whole rig: dynamic spokes, the ground, sway, stacking, meshes, velocities and joints.
+void time_feathers(const fs::path& folder, int count, Timings& timings) {
+  const Geometry vanes = read(folder / "vanes.obj");
+  const int peer_count = read(folder / "joints.obj", Kind::kCurves).element_count();
+  const Positions first = vanes.positions().leftCols(vanes.point_count() / peer_count);
+  Geometry feather{.kind = Kind::kMesh};
+  feather.set_positions(first({0, 2, 1}, Eigen::all));
+  for (int face = 0; face < vanes.element_count() / peer_count; ++face)
+    feather.add_element(vanes.element(face));
+  const tail::Obstacle ground(Vec3::Zero(), Vec3::UnitY());
+  const tail::Tail rig = timings.bind([&] { return tail::Tail(&feather, {.count = count}); });
+  const auto animation = [](double seconds) {
+    return tail::Controls{.position = {0, 0.15, 0},
+                          .fan = 60 + 40 * seconds,
+                          .lift = -20 + 50 * seconds,
+                          .swing = 30 * seconds,
+                          .dynamics = 1,
+                          .sway = 0.02};
+  };
+  for (int frame = 0; frame < 48; ++frame) {
+    Report report;
+    const tail::PosedTail posed =
+        timings.pose([&] { return rig.pose(animation, frame / 24.0, {&ground}, report); });
+    require(posed.feathers.point_count() == count * first.cols(), "it has another vertex count");
+    timings.require_motion(posed.feathers.positions(), 1);
+  }
+}
+
+}  // namespace sinew
