@@ -12,3 +12,4 @@ sinew_library(implicit
   regions.cpp shapes.cpp solid_mesh.cpp surface_blur.cpp terms.cpp volumes.cpp)
 target_link_libraries(sinew_implicit PUBLIC sinew::glsl sinew::wrap
                       PRIVATE OpenVDB::openvdb TBB::tbb)
+sinew_batch(sinew_implicit 7 volumes.cpp)

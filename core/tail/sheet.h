@@ -11,7 +11,8 @@ namespace sinew::tail {
 /// an order that holds among the controls holds between them too.
 struct Span {
   /// `place` is 0 at control 1, of `count`.
-  Span(float place, int count) : first(std::clamp(static_cast<int>(place), 0, count - 4)) {
+  [[gnu::always_inline]] Span(float place, int count)
+      : first(std::clamp(static_cast<int>(place), 0, count - 4)) {
     const float t = place - static_cast<float>(first);
     weights = ((Eigen::Array4f(-1, 3, -3, 1) * t + Eigen::Array4f(3, -6, 3, 0)) * t +
                Eigen::Array4f(-3, 0, 3, 0)) *
@@ -20,8 +21,8 @@ struct Span {
     weights *= 1.0F / 6;
   }
 
-  [[nodiscard]] Eigen::Array4f blend(const Eigen::Array4f* controls,
-                                     std::ptrdiff_t stride = 1) const {
+  [[nodiscard, gnu::always_inline]] Eigen::Array4f blend(const Eigen::Array4f* controls,
+                                                         std::ptrdiff_t stride = 1) const {
     const Eigen::Array4f* own = controls + first * stride;
     return weights[0] * own[0] + weights[1] * own[stride] + weights[2] * own[2 * stride] +
            weights[3] * own[3 * stride];
@@ -38,7 +39,6 @@ struct Bending {
   double across = 0;
   double sideways = 0;   ///< Of the columns, within the sheet.
   double roundness = 0;  ///< Of the row, within the sheet.
-  double hollow = 0;     ///< Towards its face, in any direction.
   double skew = 0;       ///< The cosine of the angle between the row and the columns.
 };
 
@@ -53,8 +53,16 @@ class Sheet {
   [[nodiscard]] double width(int row) const { return lengths_[(row + 1L) * column_count_ - 1]; }
   [[nodiscard]] const Bending& bending(int row) const { return bendings_[row]; }
 
+  /// The curvature towards its face, in whichever direction has the most.
+  [[nodiscard]] float hollow(int row, float across) const {
+    return hollows_[1L * row * stride_ + 1 +
+                    std::lround(std::clamp(across + 0.5F, 0.0F, 1.0F) *
+                                static_cast<float>(column_count_ - 1))];
+  }
+
   /// `across` is a share of the row's width, from -0.5 to 0.5. The fourth number is zero.
-  [[nodiscard]] Eigen::Array4f point(const Span& along, float across, float height) const {
+  [[nodiscard, gnu::flatten]] Eigen::Array4f point(const Span& along, float across,
+                                                   float height) const {
     const Span side((across + 0.5F) * static_cast<float>(column_count_ - 1), stride_);
     const Node* row = &nodes_[1L * along.first * stride_ + side.first];
     Node sum = Node::Zero();
@@ -77,6 +85,7 @@ class Sheet {
   double padding_;
   std::vector<double> lengths_;  // Along each row, to each column.
   std::vector<Node> nodes_;      // Evenly spaced along each row.
+  std::vector<float> hollows_;
   std::array<Bending, kRows> bendings_;
 };
 

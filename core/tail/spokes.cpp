@@ -92,8 +92,9 @@ Spokes from_guides(const Controls& c, const Geometry& guides, const SpokeSizes& 
     return way.norm() > 0 ? way.normalized() : Vec3::UnitZ();
   };
   // The fan's own plane gives the face, and the root's turn does where the spokes coincide.
-  Vec3 face = 0.2 * (root_turn(c) * Vec3::UnitY());
+  Vec3 face = Vec3::Zero();
   for (std::size_t k = 1; k < lines.size(); ++k) face += direction(k - 1, 4).cross(direction(k, 4));
+  face += 0.2 * fade_out(face.norm() / 0.3) * (root_turn(c) * Vec3::UnitY());
   Spokes spokes{Vec3::Zero(), std::vector<Spoke>(lines.size())};
   for (const auto& line : lines) spokes.origin += line.front() / static_cast<double>(lines.size());
   for (std::size_t k = 0; k < lines.size(); ++k) {

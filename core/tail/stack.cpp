@@ -3,11 +3,13 @@
 namespace sinew::tail {
 namespace {
 
-enum LaneField { kOffset, kHeight, kBow, kRowWidth };
-
 constexpr float kLeastGap = 5e-5F;  // Well over the rounding of floats.
 constexpr int kTipRow = kSegments + 1;
 constexpr int kLastUsedRow = kSegments + 3;
+
+int last_row_of(const Clone& clone) {
+  return std::min(static_cast<int>(1.2F * clone.length * kSegments) + 2, kLastUsedRow);
+}
 
 float bow_share(const std::vector<double>& profile, float nearness) {
   if (profile.empty()) return static_cast<float>(fade_in((nearness - 0.05) / 0.95));
@@ -27,8 +29,7 @@ Stack::Stack(const Feather& feather, const Roster& roster, const Controls& contr
       controls_(controls),
       sheet_(sheet),
       lanes_(roster.size()),
-      half_widths_(roster.size()),
-      last_rows_(roster.size()) {
+      half_widths_(roster.size()) {
   for (std::size_t layer = 0; layer < roster.size(); ++layer) {
     std::vector<Lane>& lanes = lanes_[layer];
     lanes.resize(roster[layer].size());
@@ -41,10 +42,7 @@ Stack::Stack(const Feather& feather, const Roster& roster, const Controls& contr
     }
     const float half_width = half_widths_[layer] =
         feather.half_width * std::ranges::max(roster[layer], {}, &Clone::width).width;
-    last_rows_[layer] =
-        static_cast<int>(1.1F * kSegments *
-                         std::ranges::max(roster[layer], {}, &Clone::length).length) +
-        1;
+
     // A tilt makes room for the bow in an open fan, but would only thicken a bunch.
     const float span = lanes.back().rows[kTipRow][kOffset] - lanes.front().rows[kTipRow][kOffset];
     const double wanted =
@@ -93,7 +91,6 @@ void Stack::pile_row(int layer, int row, float gap) {
     spacing_after = spacing;
   }
   top_[row] += gap + static_cast<float>(controls_.layer_gap);
-  if (row <= last_rows_[layer]) filled_[row] = top_[row];
 }
 
 /// A flat face leaves its slab by an eighth of the curvature times the square of its size. Two
@@ -108,8 +105,7 @@ float Stack::needed_gap() const {
       const float length = roster_[layer][k].length;
       tilt = std::max(tilt, lane.tilt);
       shortest = std::min(shortest, length);
-      for (int row = 1;
-           row <= std::min(static_cast<int>(1.2F * length * kSegments) + 2, kLastUsedRow); ++row) {
+      for (int row = 1; row <= last_row_of(roster_[layer][k]); ++row) {
         const Eigen::Array4f bend =
             (lane.rows[row - 1] - 2 * lane.rows[row] + lane.rows[row + 1]).abs();
         wobble[row] =
@@ -142,8 +138,15 @@ double Stack::thickness() const {
 
 double Stack::fold() const {
   double most = 0;
-  for (int row = 1; row <= kLastUsedRow; ++row)
-    most = std::max(most, sheet_.bending(row).hollow * filled_[row]);
+  for (std::size_t layer = 0; layer < lanes_.size(); ++layer) {
+    for (std::size_t k = 0; k < lanes_[layer].size(); ++k) {
+      for (int row = 1; row <= last_row_of(roster_[layer][k]); ++row) {
+        const Eigen::Array4f& own = lanes_[layer][k].rows[row];
+        most = std::max<double>(
+            most, sheet_.hollow(row, own[kOffset] / own[kRowWidth]) * (own[kHeight] + own[kBow]));
+      }
+    }
+  }
   return most;
 }
 

@@ -9,6 +9,8 @@
 
 namespace sinew::tail {
 
+enum LaneField { kOffset, kHeight, kBow, kRowWidth };
+
 /// One feather's way over the sheet.
 struct Lane {
   /// Per row: its offset from the row's middle, its height, its bow, and the row's width.
@@ -30,7 +32,7 @@ class Stack {
   /// The height over all the layers, in each row.
   [[nodiscard]] const std::array<float, kRows>& top() const { return top_; }
   [[nodiscard]] double thickness() const;
-  /// The height against the radius of the sheet's tightest hollow. At 1, the top folds over.
+  /// The most that a feather's height is of the radius of a hollow under it. At 1, it folds over.
   [[nodiscard]] double fold() const;
 
  private:
@@ -44,9 +46,7 @@ class Stack {
   const Sheet& sheet_;
   std::vector<std::vector<Lane>> lanes_;
   std::vector<float> half_widths_;  // Of each layer.
-  std::vector<int> last_rows_;      // That each layer reaches.
   std::array<float, kRows> top_{};
-  std::array<float, kRows> filled_{};  // The same, over only the layers that reach each row.
 };
 
 }  // namespace sinew::tail

@@ -20,6 +20,12 @@ struct Tail::Tables {
     for (int layer = 0; layer < std::ssize(roster); ++layer) {
       for (int k = 0; k < std::ssize(roster[layer]); ++k) seats[roster[layer][k].id] = {layer, k};
     }
+    joint_places.resize(3, 2L * own.joints);
+    for (Eigen::Index k = 0; k < own.joints; ++k) {
+      const float along = static_cast<float>(k) / static_cast<float>(own.joints - 1);
+      const float bow = feather.shaft_bow[std::lround(along * Feather::kSamples)];
+      joint_places.middleCols<2>(2 * k) << along, along, 0, -0.2F * feather.half_width, bow, bow;
+    }
     // The outer vanes of a wide fan must not meet behind its hub.
     for (const auto& place : feather.places.colwise())
       hub_radius = std::max(hub_radius, 2.0 * std::abs(place.y()) - 0.4 * place.x());
@@ -31,6 +37,7 @@ struct Tail::Tables {
   Geometry faces;
   Geometry curves;
   std::vector<std::pair<int, int>> seats;  // By id: the layer, and the place in it.
+  Eigen::Matrix3Xf joint_places;
   double hub_radius = 0.1;
 };
 
@@ -86,16 +93,13 @@ class Moment {
   std::unique_ptr<Stack> stack;
 };
 
-void place_joints(const Shaft& shaft, const Feather& feather, float length,
-                  Eigen::Ref<Points> points, Eigen::Ref<Eigen::MatrixXf> axes) {
+/// `pairs` has each joint, and then a point beside it.
+void place_joints(const Eigen::Array4Xf& pairs, Eigen::Ref<Points> points,
+                  Eigen::Ref<Eigen::MatrixXf> axes) {
   const int last = static_cast<int>(points.cols()) - 1;
-  for (int k = 0; k <= last; ++k) {
-    const float along = static_cast<float>(k) / static_cast<float>(last);
-    const float bow = feather.shaft_bow[std::lround(along * Feather::kSamples)];
-    points.col(k) = length * shaft.point(along, 0, bow).head<3>();
-    axes.col(k).head<3>() =
-        length * shaft.point(along, -0.2F * feather.half_width, bow).head<3>().matrix() -
-        points.col(k);
+  for (Eigen::Index k = 0; k <= last; ++k) {
+    points.col(k) = pairs.col(2 * k).head<3>();
+    axes.col(k).head<3>() = (pairs.col(2 * k + 1) - pairs.col(2 * k)).head<3>();
   }
   for (int k = 0; k <= last; ++k) {
     const Eigen::Vector3f along =
@@ -177,23 +181,29 @@ PosedTail Tail::pose(const Animation& animation, double seconds, const Surroundi
   const Eigen::Array3f moved = (soon.origin - now.origin).cast<float>();
   const auto length = static_cast<float>(now.length);
   const auto next_length = static_cast<float>(soon.length);
-  parallel_for(count, 4, [&](int id) {
+  parallel_blocks(count, 8, [&](int begin, int end) {
     throw_if_stopped(stop);
-    const Shaft shaft = now.shaft(id);
-    const Shaft next = soon.shaft(id);
-    for (Eigen::Index p = 0, out = id * points_each; p < points_each; ++p, ++out) {
-      const float* place = tables.feather.places.col(p).data();
-      const Eigen::Array4f point = length * shaft.point(place[0], place[1], place[2]);
-      const Eigen::Array4f change = next_length * next.point(place[0], place[1], place[2]) - point;
-      posed.feathers.points.col(out) = point.head<3>();
-      Eigen::Array3f::Map(&velocities[3 * out]) =
-          (change.head<3>() + moved) * static_cast<float>(1 / kVelocitySeconds);
+    Eigen::Array4Xf points;
+    Eigen::Array4Xf next;
+    Eigen::Array4Xf pairs;
+    for (int id = begin; id < end; ++id) {
+      const Shaft shaft = now.shaft(id);
+      shaft.place(tables.feather.places, points);
+      soon.shaft(id).place(tables.feather.places, next);
+      for (Eigen::Index p = 0, out = id * points_each; p < points_each; ++p, ++out) {
+        const Eigen::Array4f point = length * points.col(p);
+        const Eigen::Array4f change = next_length * next.col(p) - point;
+        posed.feathers.points.col(out) = point.head<3>();
+        Eigen::Array3f::Map(&velocities[3 * out]) =
+            (change.head<3>() + moved) * static_cast<float>(1 / kVelocitySeconds);
+      }
+      shaft.place(tables.joint_places, pairs);
+      pairs *= length;
+      place_joints(pairs, posed.joints.points.middleCols(id * joints_each, joints_each),
+                   axes.middleCols(id * joints_each, joints_each));
+      presences[id] = static_cast<float>(now.presence(id));
+      shortfalls[id] = shaft.shortfall();
     }
-    place_joints(shaft, tables.feather, length,
-                 posed.joints.points.middleCols(id * joints_each, joints_each),
-                 axes.middleCols(id * joints_each, joints_each));
-    presences[id] = static_cast<float>(now.presence(id));
-    shortfalls[id] = shaft.shortfall();
   });
   posed.feathers.set_attribute({"velocity", Domain::kPoint, 3, std::move(velocities)});
   posed.joints.set_attribute(point_attribute("axes", axes));

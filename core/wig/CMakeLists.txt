@@ -6,3 +6,4 @@ sinew_library(wig
   strand_mender.cpp)
 target_link_libraries(sinew_wig PUBLIC sinew::curvenet sinew::wrap
                       PRIVATE hwy::hwy OpenVDB::openvdb TBB::tbb)
+sinew_batch(sinew_wig 8 lattice_kernel.cpp mean_value_kernel.cpp shell_builder.cpp)

@@ -3,3 +3,4 @@ sinew_library(wrap
   landmark_pairs.cpp masks.cpp mesh_wrap.cpp pulls.cpp relax.cpp relax_energy.cpp
   surface_binding.cpp warp.cpp wrap_quality.cpp)
 target_link_libraries(sinew_wrap PUBLIC sinew::solve)
+sinew_batch(sinew_wrap 8)

@@ -205,7 +205,8 @@ TEST(Tail, GivesTheVelocitiesAndJointAxesOfAKnownMotion) {
   EXPECT_LT(largest_gap(point_values(result.feathers, "velocity", 3).cast<double>(),
                         expected.positions()),
             5e-3);
-  for (const auto& numbers : point_values(result.joints, "axes", 9).colwise()) {
+  const Eigen::MatrixXf all_axes = point_values(result.joints, "axes", 9);
+  for (const auto& numbers : all_axes.colwise()) {
     const Eigen::Matrix3f axes = numbers.reshaped(3, 3);
     ASSERT_NEAR(axes.determinant(), 1, 1e-4);
     ASSERT_GT(axes(1, 2), 0.9);

@@ -21,3 +21,4 @@ target_compile_options(sinew_glsl PRIVATE -fno-sanitize=vptr)
 target_link_libraries(sinew_glsl
   PUBLIC sinew::expression
   PRIVATE fmt::fmt glslang::SPIRV glslang::glslang glslang::glslang-default-resource-limits)
+sinew_batch(sinew_glsl 9 compiler.cpp reach.cpp)

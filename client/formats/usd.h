@@ -1,0 +1,72 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "client/formats/formats.h"
+#include "core/geometry/character.h"
+#include "core/geometry/nurbs.h"
+
+// USD, through the program sinew-usd. Without it, each of these throws InputError, saying how to add
+// it. Geometry that is read has its stage's axes, and the constant "meters_per_unit".
+namespace sinew::formats {
+
+/// By its extension: .usd, .usda, .usdc or .usdz.
+[[nodiscard]] bool is_usd(const std::filesystem::path& path);
+
+struct UsdQuery {
+  std::string prim;  ///< Takes only what is under it. Empty means all.
+  Kind preferred = Kind::kMesh;
+  /// Time codes. None means the stage's start, or else the default time.
+  std::vector<double> times;
+};
+
+struct UsdSamples {
+  std::vector<Geometry> samples;  ///< One per time, in the stage's space, with skinning applied.
+  std::vector<double> authored_times;  ///< At which anything that was read has a sample.
+  double frames_per_second = 24;
+};
+
+/// All the visible prims of the preferred kind as one, or else those of another kind. Throws
+/// InputError, naming the file, if it is damaged or holds none.
+[[nodiscard]] UsdSamples read_usd(const std::filesystem::path& path, const UsdQuery& query,
+                                  Warnings& warnings);
+
+/// Its skeletons, skinned meshes and blend shapes. The stage's start is time 0.
+[[nodiscard]] Character read_usd_character(const std::filesystem::path& path,
+                                           const std::string& prim, Warnings& warnings);
+
+struct UsdStage {
+  double frames_per_second = 24;
+  double meters_per_unit = 1;
+  bool is_animated = false;  ///< If not, its one frame is written as defaults.
+};
+
+/// Gathers frames, by rising time, into one file. They wait on disk, and not in memory.
+class UsdWriter {
+ public:
+  /// `path` gives the format and the name in messages. Nothing is written there.
+  UsdWriter(const std::filesystem::path& path, const UsdStage& stage);
+  ~UsdWriter();
+
+  /// Each name is a prim. Curves with "axes" of nine numbers per point become a skeleton too.
+  void add(double time, const std::string& name, const Geometry& geometry);
+  void add(double time, const std::string& name, const Nurbs& nurbs);
+  /// With its whole clip.
+  void add(const std::string& name, const Character& character);
+
+  /// The file's bytes, which are the same for the same frames.
+  [[nodiscard]] std::string finish(Warnings& warnings);
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+/// The bytes of a layer at `path` that plays these files, which UsdWriter made, as value clips.
+[[nodiscard]] std::string stitch_usd(const std::filesystem::path& path,
+                                     const std::vector<std::filesystem::path>& frames);
+
+}  // namespace sinew::formats
