@@ -22,7 +22,7 @@ constexpr int kCardRounds = 18;
 constexpr float kUrgentWeight = 4;
 // Shares of the scalp's size.
 constexpr double kProbeTrust = 0.03;
-constexpr double kOnSkin = 0.06;
+constexpr double kSeatedOnSkin = 0.06;
 constexpr double kCrownSlack = 0.025;
 constexpr double kLongestDrift = 0.04;
 
@@ -132,7 +132,7 @@ class Seater {
 
   [[nodiscard]] bool is_tied(const Vec3& rest_tip) const {
     return std::ranges::any_of(accessories_, [&](const auto& box) {
-      return box.exteriorDistance(rest_tip) < kOnSkin * size_;
+      return box.exteriorDistance(rest_tip) < kSeatedOnSkin * size_;
     });
   }
 
@@ -147,7 +147,7 @@ class Seater {
         strand.points[k].position = current_.col(first + k);
       if (path->root) {
         // A root off the skin belongs to whatever it starts in, and stays where its shell took it.
-        const bool is_on_skin = rest[0].height < kOnSkin * size_;
+        const bool is_on_skin = rest[0].height < kSeatedOnSkin * size_;
         const Vec3 guess = is_on_skin ? pose_.carry(*path->root) : strand.points[0].position;
         mender_.move_root(strand, mender_.land(guess, root_scales_[layer] * rest[0].height), 0.6);
       }

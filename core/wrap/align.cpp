@@ -9,10 +9,10 @@
 namespace sinew {
 namespace {
 
-constexpr double kTurnStiffness = 3e-3;
+constexpr double kAlignTurnStiffness = 3e-3;
 constexpr double kProportionStiffness = 6e-3;
 constexpr double kStepDamping = 4e-3;
-constexpr double kMismatchDistance = 0.05;
+constexpr double kAlignMismatch = 0.05;
 
 // A move, a turn, and the logarithm of the stretch along each axis.
 using Motion = Eigen::Matrix<double, 9, 1>;
@@ -46,7 +46,7 @@ Alignment align(const Cloud& cloud, const Surface& surface, const Similarity& st
       const double agreement = std::max(0.0, normal.dot(cloud.normals.col(i)));
       const double distance = nearest.distance / frame.scale;
       const double share = cloud.weights[i] / total;
-      const double match = square(agreement) / (1 + square(distance / kMismatchDistance));
+      const double match = square(agreement) / (1 + square(distance / kAlignMismatch));
       // What hangs past an open neck is neither right nor wrong.
       result.mismatch += share * (nearest.on_border ? 0.7 : 1 - match);
       if (nearest.on_border) continue;
@@ -60,9 +60,9 @@ Alignment align(const Cloud& cloud, const Surface& surface, const Similarity& st
     }
     if (round == rounds) break;
 
-    normal_matrix.block<3, 3>(3, 3) += kTurnStiffness * Mat3::Identity();
+    normal_matrix.block<3, 3>(3, 3) += kAlignTurnStiffness * Mat3::Identity();
     const Eigen::AngleAxisd turned(Mat3(upright.transpose() * frame.rotation));
-    gradient.segment<3>(3) += kTurnStiffness * turned.angle() * turned.axis();
+    gradient.segment<3>(3) += kAlignTurnStiffness * turned.angle() * turned.axis();
     normal_matrix.block<3, 3>(6, 6) +=
         kProportionStiffness * (Mat3::Identity() - Mat3::Constant(1.0 / 3));
     gradient.tail<3>() += kProportionStiffness * proportions;

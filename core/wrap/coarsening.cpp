@@ -8,10 +8,10 @@
 namespace sinew {
 namespace {
 
-using Lists = std::vector<std::vector<int>>;
+using NeighbourLists = std::vector<std::vector<int>>;
 
-Lists edge_neighbours(const TriangleMesh& mesh) {
-  Lists neighbours(mesh.vertex_count());
+NeighbourLists edge_neighbours(const TriangleMesh& mesh) {
+  NeighbourLists neighbours(mesh.vertex_count());
   for (const auto& triangle : mesh.triangles.colwise()) {
     for (int k = 0; k < 3; ++k) {
       std::vector<int>& list = neighbours[triangle[k]];
@@ -24,7 +24,7 @@ Lists edge_neighbours(const TriangleMesh& mesh) {
 }
 
 /// Picks seeds of which no two share an edge, and returns the nearest one to each vertex.
-std::vector<int> nearest_seeds(const TriangleMesh& mesh, const Lists& neighbours) {
+std::vector<int> nearest_seeds(const TriangleMesh& mesh, const NeighbourLists& neighbours) {
   std::vector<int> seed_of(mesh.vertex_count(), -1);
   std::vector<double> gaps(mesh.vertex_count(), HUGE_VAL);
   for (int seed = 0; seed < mesh.vertex_count(); ++seed) {

@@ -10,7 +10,7 @@ namespace {
 
 // Lengths are in RMS radii.
 constexpr double kNormalLength = 0.1;  // The distance that a unit change of normal counts as.
-constexpr double kLeastReach = 0.08;
+constexpr double kShortestPullReach = 0.08;
 constexpr double kBorderReach = 0.02;
 // Cosines between normals.
 constexpr double kAgree = 0.7;
@@ -46,7 +46,8 @@ auto PullFinder::index_samples() const -> Features {
 
 double PullFinder::reach(const Positions& moves) const {
   const Eigen::VectorXd lengths = moves.colwise().norm();
-  return std::max(kLeastReach * size_, 3 * percentile({lengths.begin(), lengths.end()}, 0.5));
+  return std::max(kShortestPullReach * size_,
+                  3 * percentile({lengths.begin(), lengths.end()}, 0.5));
 }
 
 Pulls PullFinder::onto_target(const TriangleMesh& mesh) const {

@@ -17,7 +17,7 @@ constexpr int kAffineTerms = 4;
 constexpr int kBumps = 64;
 constexpr double kBumpRadius = 0.32;
 constexpr int kRounds = 18;
-constexpr double kNormalLength = 0.2;      // The distance that a unit change of normal counts as.
+constexpr double kWarpNormalLength = 0.2;  // The distance that a unit change of normal counts as.
 constexpr double kSlidingFriction = 0.02;  // How much a pair resists sliding, against lifting.
 constexpr double kAffineStiffness = 1e-3;
 constexpr double kPinWeight = 0.3;
@@ -42,7 +42,7 @@ Positions farthest_points(const Positions& points, int count) {
 
 NearestPoints<6>::PointSet with_normals(const Positions& points, const Positions& normals) {
   NearestPoints<6>::PointSet features(6, points.cols());
-  features << points.cast<float>(), (kNormalLength * normals).cast<float>();
+  features << points.cast<float>(), (kWarpNormalLength * normals).cast<float>();
   return features;
 }
 

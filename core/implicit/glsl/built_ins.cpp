@@ -11,7 +11,7 @@ namespace {
 
 constexpr float kMaxUnrolledExponent = 16;
 
-std::optional<Op> counterpart(GLSLstd450 function) {
+std::optional<Op> built_in_op(GLSLstd450 function) {
   switch (function) {
     // clang-format off
     case GLSLstd450Round:
@@ -71,7 +71,7 @@ Id inverse_hyperbolic_sine(Algebra& m, Id x) {
 }
 
 std::optional<Id> float_function(Algebra& m, GLSLstd450 function, Id a, Id b, Id c) {
-  if (const std::optional<Op> same = counterpart(function)) return m.apply(*same, a, b, c);
+  if (const std::optional<Op> same = built_in_op(function)) return m.apply(*same, a, b, c);
   const Id zero = m.truth(false), one = m.truth(true);
   switch (function) {
     // clang-format off
