@@ -1,0 +1,194 @@
+#include "client/formats/usd.h"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+#include <cstdlib>
+#include <cstring>
+
+#include "client/formats/files.h"
+#include "client/formats/usd_exchange.h"
+#include "core/geometry/errors.h"
+
+namespace sinew::formats {
+namespace {
+
+/// A private temporary folder, which is removed with the object.
+class UsdFolder {
+ public:
+  UsdFolder() {
+    std::error_code error;
+    std::string pattern = std::filesystem::temp_directory_path(error) / "sinew-usd-XXXXXX";
+    if (error || mkdtemp(pattern.data()) == nullptr)
+      throw WriteError("USD needs a temporary folder. Set TMPDIR to one that can be written.");
+    path_ = pattern;
+  }
+  ~UsdFolder() {
+    std::error_code ignored;
+    std::filesystem::remove_all(path_, ignored);
+  }
+  UsdFolder(const UsdFolder&) = delete;
+  UsdFolder& operator=(const UsdFolder&) = delete;
+
+  [[nodiscard]] std::string operator/(const std::string& name) const { return path_ / name; }
+
+ private:
+  std::filesystem::path path_;
+};
+
+std::string usd_program() {
+  std::error_code error;
+  const auto beside =
+      std::filesystem::read_symlink("/proc/self/exe", error).replace_filename("sinew-usd");
+  return !error && std::filesystem::exists(beside, error) ? beside.string() : "sinew-usd";
+}
+
+/// One run of sinew-usd, about the user's file at `path`.
+class UsdCall {
+ public:
+  UsdCall(std::string command, const std::filesystem::path& path)
+      : command_(std::move(command)),
+        name_(printable(path.string())),
+        output_(folder_ / ("stage" + extension_of(path))),
+        request_(folder_ / "request") {
+    request_(path.string());
+  }
+
+  [[nodiscard]] exchange::Writer& request() { return request_; }
+  /// Where a file is made.
+  [[nodiscard]] const std::string& output() const { return output_; }
+
+  template <class... Results>
+  void run(Warnings& warnings, Results&... results) {
+    request_.flush();
+    const int status = wait_for_program();
+    if (status != 0) fail(status);
+    exchange::Reader reply(folder_ / "reply");
+    reply(results...);
+    for (const std::string& warning : reply.next<Warnings>())
+      warnings.push_back(fmt::format("{}: {}", name_, printable(warning)));
+  }
+
+ private:
+  int wait_for_program() {
+    std::array words{usd_program(), command_, folder_ / "request", folder_ / "reply"};
+    const std::array<char*, 5> arguments{words[0].data(), words[1].data(), words[2].data(),
+                                         words[3].data(), nullptr};
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, (folder_ / "log").c_str(),
+                                     O_WRONLY | O_CREAT, 0600);
+    posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO);
+    pid_t child = 0;
+    const int error =
+        posix_spawnp(&child, arguments[0], &actions, nullptr, arguments.data(), environ);
+    posix_spawn_file_actions_destroy(&actions);
+    if (error != 0) {
+      throw InputError(fmt::format(
+          "{}: USD needs the program sinew-usd, beside sinew or on PATH ({}). To add it, install "
+          "micromamba and run scripts/build. The other formats work without it.",
+          name_, std::strerror(error)));
+    }
+    int status = 0;
+    while (waitpid(child, &status, 0) < 0 && errno == EINTR) continue;
+    return status;
+  }
+
+  [[noreturn]] void fail(int status) const {
+    std::string log;
+    std::getline(std::ifstream(folder_ / "log"), log, '\0');
+    log = printable(log.substr(0, std::min<std::size_t>(log.find_last_not_of('\n') + 1, 2000)));
+    if (WIFEXITED(status) && WEXITSTATUS(status) == exchange::kRefused)
+      throw InputError(fmt::format("{}: {}", name_, log));
+    if (WIFSIGNALED(status)) log = strsignal(WTERMSIG(status));
+    const std::string message = fmt::format("{}: sinew-usd stopped ({}).", name_, log);
+    if (command_ == "write" || command_ == "stitch") throw WriteError(message);
+    throw InputError(message + (WIFSIGNALED(status) ? " The file may be damaged: export it again."
+                                                    : " Run scripts/build to build it again."));
+  }
+
+  UsdFolder folder_;
+  std::string command_;
+  std::string name_;
+  std::string output_;
+  exchange::Writer request_;
+};
+
+}  // namespace
+
+bool is_usd(const std::filesystem::path& path) {
+  const std::string extension = extension_of(path);
+  return extension == ".usd" || extension == ".usda" || extension == ".usdc" ||
+         extension == ".usdz";
+}
+
+UsdSamples read_usd(const std::filesystem::path& path, const UsdQuery& query, Warnings& warnings) {
+  UsdCall call("read", path);
+  call.request()(query);
+  UsdSamples result;
+  call.run(warnings, result);
+  for (Geometry& sample : result.samples) {
+    sample.source = printable(path.string());
+    validate(sample);
+  }
+  return result;
+}
+
+Character read_usd_character(const std::filesystem::path& path, const std::string& prim,
+                             Warnings& warnings) {
+  UsdCall call("character", path);
+  call.request()(prim);
+  Character character;
+  call.run(warnings, character);
+  character.source = character.mesh.source = printable(path.string());
+  validate(character);
+  return character;
+}
+
+struct UsdWriter::State : UsdCall {
+  using UsdCall::UsdCall;
+};
+
+UsdWriter::UsdWriter(const std::filesystem::path& path, const UsdStage& stage)
+    : state_(std::make_unique<State>("write", path)) {
+  state_->request()(state_->output(), stage);
+}
+
+UsdWriter::~UsdWriter() = default;
+
+void UsdWriter::add(double time, const std::string& name, const Geometry& geometry) {
+  validate(geometry);
+  state_->request()(exchange::Record::kGeometry, time, name, geometry);
+}
+
+void UsdWriter::add(double time, const std::string& name, const Nurbs& nurbs) {
+  validate(nurbs);
+  state_->request()(exchange::Record::kNurbs, time, name, nurbs);
+}
+
+void UsdWriter::add(const std::string& name, const Character& character) {
+  validate(character);
+  state_->request()(exchange::Record::kCharacter, 0.0, name, character);
+}
+
+std::string UsdWriter::finish(Warnings& warnings) {
+  state_->request()(exchange::Record::kEnd);
+  state_->run(warnings);
+  return read_file(state_->output());
+}
+
+std::string stitch_usd(const std::filesystem::path& path,
+                       const std::vector<std::filesystem::path>& frames) {
+  UsdCall call("stitch", path);
+  call.request()(call.output(), std::vector<std::string>(frames.begin(), frames.end()));
+  Warnings warnings;
+  call.run(warnings);
+  return read_file(call.output());
+}
+
+}  // namespace sinew::formats
