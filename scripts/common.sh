@@ -32,6 +32,21 @@ install_tools() {
   echo "$*" >"$prefix/packages"
 }
 
+# Sets up client/usd, a project of its own, in build/usd. It needs build_targets' packages.
+configure_usd() {
+  install_tools usd openusd=25.11 tbb-devel
+  local log="$root/build/configure-usd.log"
+  cmake -S "$root/client/usd" -B "$root/build/usd" -G Ninja -DCMAKE_BUILD_TYPE=Release \
+    -DCMAKE_CXX_FLAGS_RELEASE="-O1 -DNDEBUG" -DCMAKE_PREFIX_PATH="$root/build/tools/usd" \
+    -DCMAKE_RUNTIME_OUTPUT_DIRECTORY="$root/build/bin" -DCMAKE_CXX_COMPILER_LAUNCHER=ccache \
+    -DCMAKE_EXPORT_COMPILE_COMMANDS=ON >"$log" 2>&1 || { cat "$log" >&2 && return 1; }
+}
+
+build_usd() {
+  configure_usd
+  cmake --build "$root/build/usd"
+}
+
 # Builds the named targets of the release preset.
 build_targets() {
   install_packages g++ cmake ninja-build pkgconf ccache mold \

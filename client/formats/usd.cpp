@@ -18,6 +18,15 @@
 namespace sinew::formats {
 namespace {
 
+std::string usd_program() {
+  std::error_code error;
+  const auto beside =
+      std::filesystem::read_symlink("/proc/self/exe", error).replace_filename("sinew-usd");
+  return !error && std::filesystem::exists(beside, error) ? beside.string() : "sinew-usd";
+}
+
+}  // namespace
+
 /// A private temporary folder, which is removed with the object.
 class UsdFolder {
  public:
@@ -40,13 +49,6 @@ class UsdFolder {
  private:
   std::filesystem::path path_;
 };
-
-std::string usd_program() {
-  std::error_code error;
-  const auto beside =
-      std::filesystem::read_symlink("/proc/self/exe", error).replace_filename("sinew-usd");
-  return !error && std::filesystem::exists(beside, error) ? beside.string() : "sinew-usd";
-}
 
 /// One run of sinew-usd, about the user's file at `path`.
 class UsdCall {
@@ -119,8 +121,6 @@ class UsdCall {
   exchange::Writer request_;
 };
 
-}  // namespace
-
 bool is_usd(const std::filesystem::path& path) {
   const std::string extension = extension_of(path);
   return extension == ".usd" || extension == ".usda" || extension == ".usdc" ||
@@ -148,6 +148,17 @@ Character read_usd_character(const std::filesystem::path& path, const std::strin
   character.source = character.mesh.source = printable(path.string());
   validate(character);
   return character;
+}
+
+Nurbs read_usd_nurbs(const std::filesystem::path& path, const std::string& prim,
+                     Warnings& warnings) {
+  UsdCall call("nurbs", path);
+  call.request()(prim);
+  Nurbs nurbs;
+  call.run(warnings, nurbs);
+  nurbs.source = printable(path.string());
+  validate(nurbs);
+  return nurbs;
 }
 
 struct UsdWriter::State : UsdCall {

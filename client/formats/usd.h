@@ -9,8 +9,8 @@
 #include "core/geometry/character.h"
 #include "core/geometry/nurbs.h"
 
-// USD, through the program sinew-usd. Without it, each of these throws InputError, saying how to add
-// it. Geometry that is read has its stage's axes, and the constant "meters_per_unit".
+// USD, through the program sinew-usd. Without it, each of these throws InputError, saying how to
+// add it. Geometry that is read has its stage's axes, and the constant "meters_per_unit".
 namespace sinew::formats {
 
 /// By its extension: .usd, .usda, .usdc or .usdz.
@@ -19,7 +19,7 @@ namespace sinew::formats {
 struct UsdQuery {
   std::string prim;  ///< Takes only what is under it. Empty means all.
   Kind preferred = Kind::kMesh;
-  /// Time codes. None means the stage's start, or else the default time.
+  /// Time codes. None means the stage's start, or else each attribute's first value.
   std::vector<double> times;
 };
 
@@ -37,6 +37,10 @@ struct UsdSamples {
 /// Its skeletons, skinned meshes and blend shapes. The stage's start is time 0.
 [[nodiscard]] Character read_usd_character(const std::filesystem::path& path,
                                            const std::string& prim, Warnings& warnings);
+
+/// Its NurbsPatch prims at the stage's start, which may be none.
+[[nodiscard]] Nurbs read_usd_nurbs(const std::filesystem::path& path, const std::string& prim,
+                                   Warnings& warnings);
 
 struct UsdStage {
   double frames_per_second = 24;

@@ -1,0 +1,23 @@
+# A project of its own, because OpenUSD brings a TBB that cannot share a process with Sinew's.
+cmake_minimum_required(VERSION 3.25)
+project(SinewUsd LANGUAGES C CXX)
+
+find_package(Eigen3 CONFIG REQUIRED)
+find_package(fmt CONFIG REQUIRED)
+find_package(pxr CONFIG REQUIRED)
+
+cmake_path(SET root NORMALIZE ${PROJECT_SOURCE_DIR}/../..)
+add_executable(sinew-usd
+  main.cpp attributes.cpp character_reader.cpp geometry_writer.cpp merging.cpp messages.cpp
+  nurbs.cpp primvar_reader.cpp primvar_writer.cpp scene.cpp scene_reader.cpp shape_reader.cpp
+  skeleton_writer.cpp skin.cpp stage_writer.cpp stitching.cpp ${root}/core/geometry/geometry.cpp)
+target_compile_features(sinew-usd PRIVATE cxx_std_20)
+target_compile_options(sinew-usd PRIVATE -Wall -Wextra -Wshadow -Wno-missing-field-initializers
+                                         -Wno-deprecated)
+target_include_directories(sinew-usd PRIVATE ${root})
+target_link_libraries(sinew-usd PRIVATE usd usdGeom usdSkel Eigen3::Eigen fmt::fmt-header-only)
+# OpenUSD needs the newer C++ library that lies beside it, which is found only at run time.
+target_link_options(sinew-usd PRIVATE LINKER:--allow-shlib-undefined)
+set_target_properties(sinew-usd PROPERTIES
+  UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0 INSTALL_RPATH_USE_LINK_PATH ON)
+install(TARGETS sinew-usd)

@@ -1,0 +1,90 @@
+#include <cstdio>
+
+#include "client/formats/usd_exchange.h"
+#include "client/usd/character_reader.h"
+#include "client/usd/geometry_writer.h"
+#include "client/usd/messages.h"
+#include "client/usd/nurbs.h"
+#include "client/usd/scene_reader.h"
+#include "client/usd/skeleton_writer.h"
+#include "client/usd/stitching.h"
+#include "core/geometry/errors.h"
+
+namespace sinew::usd {
+namespace {
+
+namespace exchange = formats::exchange;
+
+void write_records(exchange::Reader& request) {
+  using exchange::Record;
+  const auto output = request.next<std::string>();
+  StageWriter stage(request.next<formats::UsdStage>());
+  for (auto record = request.next<Record>(); record != Record::kEnd;
+       record = request.next<Record>()) {
+    const UsdTimeCode time = stage.time_code(request.next<double>());
+    const auto name = request.next<std::string>();
+    const SdfPath path = stage.child(SdfPath(kRootPrim), name);
+    if (record == Record::kNurbs) {
+      write_nurbs(stage, path, request.next<Nurbs>(), time);
+    } else if (record == Record::kCharacter) {
+      write_character(stage, path, request.next<Character>());
+    } else {
+      auto geometry = request.next<Geometry>();
+      if (has_joint_axes(geometry))
+        write_joints(stage, stage.child(SdfPath(kRootPrim), name + "_rig"), geometry, time);
+      write_geometry(stage, path, std::move(geometry), time);
+    }
+  }
+  stage.save(output);
+}
+
+void answer(const std::string& command, exchange::Reader& request, exchange::Writer& reply) {
+  const auto path = request.next<std::string>();
+  const TfErrorMark mark;
+  if (command == "read") {
+    const auto query = request.next<formats::UsdQuery>();
+    reply(read_samples(Scene(path, query.prim), query));
+  } else if (command == "character") {
+    reply(read_character(Scene(path, request.next<std::string>())));
+  } else if (command == "nurbs") {
+    reply(read_nurbs(Scene(path, request.next<std::string>())));
+  } else if (command == "write") {
+    write_records(request);
+  } else if (command == "stitch") {
+    const auto output = request.next<std::string>();
+    stitch(path, output, request.next<std::vector<std::string>>());
+  } else {
+    throw std::runtime_error("there is no command " + command);
+  }
+  // A binary file is read as it is needed, so damage can come to light late.
+  require_undamaged(mark);
+  reply(all_warnings());
+  reply.flush();
+}
+
+}  // namespace
+}  // namespace sinew::usd
+
+int main(int count, char** arguments) {
+  namespace exchange = sinew::formats::exchange;
+  if (count != 4) {
+    std::fputs("sinew runs this program for USD files. Try: sinew convert IN OUT\n", stderr);
+    return 2;
+  }
+  try {
+    sinew::usd::gather_library_warnings();
+    exchange::Reader request(arguments[2]);
+    exchange::Writer reply(arguments[3]);
+    sinew::usd::answer(arguments[1], request, reply);
+    return 0;
+  } catch (const sinew::InputError& error) {
+    std::fputs(error.what(), stderr);
+    return exchange::kRefused;
+  } catch (const std::bad_alloc&) {
+    std::fputs("it is damaged, or too large for the memory. Export it again, in parts.", stderr);
+    return exchange::kRefused;
+  } catch (const std::exception& error) {
+    std::fputs(error.what(), stderr);
+    return 1;
+  }
+}

@@ -1,0 +1,59 @@
+#include "client/usd/messages.h"
+
+#include <mutex>
+#include <set>
+
+#include "core/geometry/errors.h"
+
+namespace sinew::usd {
+namespace {
+
+constexpr std::size_t kMostWarnings = 20;
+
+// OpenUSD warns from its own threads. Sorted, the list does not depend on their order.
+std::mutex warnings_mutex;
+std::set<std::string> warnings;
+
+struct LibraryListener : TfDiagnosticMgr::Delegate {
+  void IssueError(const TfError& error) override { warn(error.GetCommentary()); }
+  void IssueFatalError(const TfCallContext&, const std::string&) override { std::abort(); }
+  void IssueStatus(const TfStatus&) override {}
+  void IssueWarning(const TfWarning& warning) override { warn(warning.GetCommentary()); }
+};
+
+}  // namespace
+
+void warn(const std::string& message) {
+  const std::scoped_lock lock(warnings_mutex);
+  warnings.insert(TfStringTrim(message));
+}
+
+std::vector<std::string> all_warnings() {
+  const std::scoped_lock lock(warnings_mutex);
+  std::vector<std::string> list(warnings.begin(), warnings.end());
+  if (list.size() > kMostWarnings) {
+    list.resize(kMostWarnings);
+    list.push_back(fmt::format("there are {} more warnings.", warnings.size() - kMostWarnings));
+  }
+  return list;
+}
+
+void gather_library_warnings() {
+  static LibraryListener listener;
+  TfDiagnosticMgr::GetInstance().AddDelegate(&listener);
+}
+
+void refuse(const UsdPrim& prim, const std::string& cause) {
+  throw InputError(
+      fmt::format("{} {}. Repair it, and export again.", prim.GetPath().GetString(), cause));
+}
+
+void require_undamaged(const TfErrorMark& mark) {
+  if (mark.IsClean()) return;
+  const std::string cause = TfStringTrim(mark.GetBegin()->GetCommentary().substr(0, 400));
+  mark.Clear();
+  throw InputError(fmt::format("it is damaged, cut off or not USD ({}). Export it again.",
+                               TfStringReplace(cause, "\n", " ")));
+}
+
+}  // namespace sinew::usd

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "client/usd/openusd.h"
+
+// One run is about one file, which sinew names when it shows these.
+namespace sinew::usd {
+
+/// Repeats are dropped.
+void warn(const std::string& message);
+[[nodiscard]] std::vector<std::string> all_warnings();
+/// From now on, OpenUSD's warnings join them.
+void gather_library_warnings();
+
+/// Throws InputError.
+[[noreturn]] void refuse(const UsdPrim& prim, const std::string& cause);
+/// Throws InputError if OpenUSD has reported an error since the mark was set.
+void require_undamaged(const TfErrorMark& mark);
+
+}  // namespace sinew::usd

@@ -1,0 +1,86 @@
+#pragma once
+
+// All that is used of OpenUSD. Its headers are slow, so the files that need them are one batch.
+#include <Eigen/Geometry>
+#include <fmt/format.h>
+#include <pxr/base/gf/matrix4d.h>
+#include <pxr/base/tf/diagnosticMgr.h>
+#include <pxr/base/tf/errorMark.h>
+#include <pxr/base/tf/stringUtils.h>
+#include <pxr/usd/pcp/errors.h>
+#include <pxr/usd/sdf/copyUtils.h>
+#include <pxr/usd/sdf/fileFormat.h>
+#include <pxr/usd/sdf/zipFile.h>
+#include <pxr/usd/usd/clipsAPI.h>
+#include <pxr/usd/usd/primRange.h>
+#include <pxr/usd/usd/stage.h>
+#include <pxr/usd/usdGeom/basisCurves.h>
+#include <pxr/usd/usdGeom/mesh.h>
+#include <pxr/usd/usdGeom/metrics.h>
+#include <pxr/usd/usdGeom/nurbsCurves.h>
+#include <pxr/usd/usdGeom/nurbsPatch.h>
+#include <pxr/usd/usdGeom/pointInstancer.h>
+#include <pxr/usd/usdGeom/points.h>
+#include <pxr/usd/usdGeom/primvarsAPI.h>
+#include <pxr/usd/usdGeom/subset.h>
+#include <pxr/usd/usdGeom/xformCache.h>
+#include <pxr/usd/usdSkel/animation.h>
+#include <pxr/usd/usdSkel/bindingAPI.h>
+#include <pxr/usd/usdSkel/blendShape.h>
+#include <pxr/usd/usdSkel/blendShapeQuery.h>
+#include <pxr/usd/usdSkel/cache.h>
+#include <pxr/usd/usdSkel/root.h>
+#include <pxr/usd/usdSkel/skeleton.h>
+#include <pxr/usd/usdSkel/skeletonQuery.h>
+#include <pxr/usd/usdSkel/skinningQuery.h>
+
+namespace sinew::usd {
+
+using namespace pxr;
+
+// OpenUSD stores rows, and puts the point on the left, so the same numbers mean the same map.
+inline Eigen::Affine3d to_affine(const GfMatrix4d& matrix) {
+  return Eigen::Affine3d(Eigen::Matrix4d::Map(matrix.data()));
+}
+
+inline GfMatrix4d to_matrix(const Eigen::Affine3d& map) {
+  GfMatrix4d matrix;
+  Eigen::Matrix4d::Map(matrix.data()) = map.matrix();
+  return matrix;
+}
+
+inline Eigen::Matrix3Xf to_points(const VtVec3fArray& array) {
+  return Eigen::Matrix3Xf::Map(reinterpret_cast<const float*>(array.cdata()), 3, std::ssize(array));
+}
+
+/// The same bytes, as an array of vectors.
+template <class Value, class Numbers>
+VtArray<Value> to_array(const Numbers& numbers) {
+  const auto* first = reinterpret_cast<const Value*>(numbers.data());
+  return VtArray<Value>(first, first + numbers.size() * sizeof(*numbers.data()) / sizeof(Value));
+}
+
+template <class Value>
+Value value_of(const UsdAttribute& attribute, UsdTimeCode time = UsdTimeCode::Default()) {
+  Value value{};
+  if (attribute) attribute.Get(&value, time);
+  return value;
+}
+
+/// Scaled, then turned, then moved.
+struct Pose {
+  Eigen::Vector3d translation;
+  Eigen::Quaterniond rotation;
+  Eigen::Vector3d scale;
+};
+
+/// The nearest pose. Shear is lost, and a mirror goes to the scale along x.
+inline Pose to_pose(const Eigen::Affine3d& map) {
+  Eigen::Vector3d scale = map.linear().colwise().norm();
+  if (map.linear().determinant() < 0) scale.x() = -scale.x();
+  Eigen::Matrix3d turn = Eigen::Matrix3d::Identity();
+  if (scale.cwiseAbs().minCoeff() > 0) turn = map.linear() * scale.cwiseInverse().asDiagonal();
+  return {map.translation(), Eigen::Quaterniond(turn).normalized(), scale};
+}
+
+}  // namespace sinew::usd

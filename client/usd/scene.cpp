@@ -1,0 +1,200 @@
+#include "client/usd/scene.h"
+
+#include <fmt/ranges.h>
+
+#include <filesystem>
+#include <fstream>
+
+#include "client/usd/attributes.h"
+#include "client/usd/messages.h"
+#include "core/geometry/errors.h"
+
+namespace sinew::usd {
+namespace {
+
+constexpr std::size_t kMostPlacedPrims = 1'000'000;
+constexpr std::size_t kDeepestInstancers = 16;
+
+bool is_hidden(const UsdPrim& prim, UsdTimeCode time) {
+  const UsdGeomImageable imageable(prim);
+  if (!imageable) return false;
+  const auto purpose = value_of<TfToken>(imageable.GetPurposeAttr());
+  return purpose == UsdGeomTokens->guide || purpose == UsdGeomTokens->proxy ||
+         value_of<TfToken>(imageable.GetVisibilityAttr(), time) == UsdGeomTokens->invisible;
+}
+
+void add_visible(const Placed& top, UsdTimeCode time, std::vector<Placed>& all);
+
+void add_instances(const Placed& placed, UsdTimeCode time, std::vector<Placed>& all) {
+  const UsdGeomPointInstancer instancer(placed.prim);
+  if (placed.instancers.size() == kDeepestInstancers ||
+      std::ranges::count(placed.instancers, placed.prim) > 0)
+    refuse(placed.prim, fmt::format("instances itself, or nests over {} deep", kDeepestInstancers));
+  const auto choices = value_of<VtIntArray>(instancer.GetProtoIndicesAttr(), time);
+  if (choices.empty()) return;
+  SdfPathVector paths;
+  instancer.GetPrototypesRel().GetTargets(&paths);
+  VtMatrix4dArray places;
+  if (!instancer.ComputeInstanceTransformsAtTime(&places, time, time,
+                                                 UsdGeomPointInstancer::IncludeProtoXform,
+                                                 UsdGeomPointInstancer::IgnoreMask) ||
+      places.size() != choices.size())
+    refuse(placed.prim, "has positions, prototypes and protoIndices that disagree");
+  const std::vector<bool> is_shown = instancer.ComputeMaskAtTime(time);
+
+  std::vector<std::vector<Placed>> prototypes(paths.size());
+  std::vector<Eigen::Affine3d> to_prototype(paths.size());
+  for (std::size_t i = 0; i < paths.size(); ++i) {
+    Placed prototype{placed.prim.GetStage()->GetPrimAtPath(paths[i]), Eigen::Affine3d::Identity(),
+                     placed.instancers};
+    if (!prototype.prim) refuse(placed.prim, "lacks its prototype " + paths[i].GetString());
+    prototype.instancers.push_back(placed.prim);
+    add_visible(prototype, time, prototypes[i]);
+    to_prototype[i] = world_transform(prototype.prim, time).inverse();
+  }
+  const Eigen::Affine3d outer = placed.instance * world_transform(placed.prim, time);
+  for (std::size_t i = 0; i < choices.size(); ++i) {
+    if (i < is_shown.size() && !is_shown[i]) continue;
+    for (const Placed& inner : prototypes.at(choices[i])) {
+      if (all.size() >= kMostPlacedPrims)
+        refuse(placed.prim, fmt::format("makes over {} instances", kMostPlacedPrims));
+      all.push_back({inner.prim,
+                     outer * to_affine(places[i]) * to_prototype[choices[i]] * inner.instance,
+                     inner.instancers});
+    }
+  }
+}
+
+void add_visible(const Placed& top, UsdTimeCode time, std::vector<Placed>& all) {
+  // Prototypes are often kept under an "over", so that only their instances show.
+  const auto wanted = top.prim.IsDefined() && !top.prim.IsAbstract()
+                          ? Usd_PrimFlagsPredicate(UsdPrimDefaultPredicate)
+                          : Usd_PrimFlagsPredicate(UsdPrimIsActive && UsdPrimHasDefiningSpecifier);
+  const UsdPrimRange range(top.prim, UsdTraverseInstanceProxies(wanted));
+  for (auto prim = range.begin(); prim != range.end(); ++prim) {
+    if (*prim != top.prim && is_hidden(*prim, time)) {
+      prim.PruneChildren();
+    } else if (prim->IsA<UsdGeomPointInstancer>()) {
+      add_instances({*prim, top.instance, top.instancers}, time, all);
+      prim.PruneChildren();
+    } else if (prim->IsA<UsdGeomGprim>()) {
+      if (all.size() >= kMostPlacedPrims)
+        refuse(top.prim, fmt::format("has over {} prims", kMostPlacedPrims));
+      all.push_back({*prim, top.instance, top.instancers});
+    }
+  }
+}
+
+[[noreturn]] void refuse_prim_path(const UsdStageRefPtr& stage, const std::string& prim) {
+  std::vector<std::string> paths;
+  for (const UsdPrim& other : stage->Traverse(UsdTraverseInstanceProxies())) {
+    if (other.IsA<UsdGeomBoundable>()) paths.push_back(other.GetPath().GetString());
+    if (paths.size() == 12) break;
+  }
+  throw InputError(fmt::format("there is no prim {}. Choose one that it has, such as: {}.", prim,
+                               fmt::join(paths, ", ")));
+}
+
+}  // namespace
+
+Axes standard_axes(bool is_z_up) { return is_z_up ? Axes{Vec3::UnitZ(), -Vec3::UnitY()} : Axes{}; }
+
+SdfLayerRefPtr open_layer(const std::string& path) {
+  std::error_code error;
+  const std::uintmax_t size = std::filesystem::file_size(path, error);
+  std::ifstream file;
+  if (!error) file.open(path, std::ios::binary);
+  if (!file.is_open()) {
+    throw InputError(fmt::format("it cannot be read ({}). Check its path and permissions.",
+                                 error ? error.message() : std::strerror(errno)));
+  }
+  if (size == 0) throw InputError("it is empty. Export it again.");
+  const TfErrorMark mark;
+  const std::string whole_path = std::filesystem::absolute(path);
+  SdfLayerRefPtr layer;
+  // OpenUSD refuses a byte-order mark, which editors add.
+  if (std::string text(3, ' '); file.read(text.data(), 3) && text == "\xEF\xBB\xBF") {
+    std::getline(file, text, '\0');
+    layer = SdfLayer::New(SdfFileFormat::FindById(TfToken("usda")), whole_path);
+    if (layer) layer->ImportFromString(text);
+  } else {
+    layer = SdfLayer::FindOrOpen(whole_path);
+  }
+  require_undamaged(mark);
+  if (!layer) throw InputError("it is damaged, cut off or not USD. Export it again.");
+  return layer;
+}
+
+Eigen::Affine3d world_transform(const UsdPrim& prim, UsdTimeCode time) {
+  return to_affine(UsdGeomXformCache(time).GetLocalToWorldTransform(prim));
+}
+
+void add_sample_times(const UsdPrim& prim, std::set<double>& times) {
+  for (UsdPrim above = prim; above && !above.IsPseudoRoot(); above = above.GetParent()) {
+    std::vector<double> own;
+    UsdAttribute::GetUnionedTimeSamples(above.GetAuthoredAttributes(), &own);
+    if (!std::ranges::all_of(own, [](double time) { return std::isfinite(time); }))
+      refuse(above, "has a sample at a time that is not finite");
+    times.insert(own.begin(), own.end());
+  }
+}
+
+Scene::Scene(const std::string& path, const std::string& prim) {
+  const TfErrorMark mark;
+  stage_ = UsdStage::Open(open_layer(path));
+  require_undamaged(mark);
+  const std::string wanted = prim.starts_with('/') ? prim : '/' + prim;
+  const SdfPath place = SdfPath::IsValidPathString(wanted) ? SdfPath(wanted) : SdfPath();
+  for (const PcpErrorBasePtr& error : stage_->GetCompositionErrors()) {
+    const SdfPath& site = error->rootSite.path;
+    if (site.HasPrefix(place) || place.HasPrefix(site)) {
+      throw InputError(fmt::format(
+          "a part of it is missing or damaged ({}). Restore it, or choose a prim that is whole.",
+          TfStringReplace(TfStringTrim(error->ToString()), "\n", " ")));
+    }
+  }
+  if (place.IsAbsoluteRootOrPrimPath()) root_ = stage_->GetPrimAtPath(place);
+  if (!root_) refuse_prim_path(stage_, wanted);
+  const double unit = UsdGeomGetStageMetersPerUnit(stage_);
+  if (!(unit > 1e-30 && unit < 1e30 && frames_per_second() > 0 && frames_per_second() < 1e30 &&
+        std::isfinite(stage_->GetStartTimeCode()))) {
+    throw InputError(
+        "its metersPerUnit and timeCodesPerSecond must be positive, and its start finite. Set "
+        "them, and export again.");
+  }
+}
+
+UsdTimeCode Scene::start() const {
+  return stage_->HasAuthoredMetadata(SdfFieldKeys->StartTimeCode) ? stage_->GetStartTimeCode()
+                                                                  : UsdTimeCode::EarliestTime();
+}
+
+double Scene::frames_per_second() const { return stage_->GetTimeCodesPerSecond(); }
+
+Axes Scene::axes() const {
+  const TfToken up_axis = UsdGeomGetStageUpAxis(stage_);
+  if (up_axis != UsdGeomTokens->y && up_axis != UsdGeomTokens->z)
+    warn(fmt::format("its upAxis, \"{}\", is neither Y nor Z, so Y is used.", up_axis.GetString()));
+  Axes axes = standard_axes(up_axis == UsdGeomTokens->z);
+  const VtDictionary notes = stage_->GetRootLayer()->GetCustomLayerData();
+  if (VtDictionaryIsHolding<GfVec3d>(notes, kUpKey) &&
+      VtDictionaryIsHolding<GfVec3d>(notes, kForwardKey)) {
+    axes.up = Vec3::Map(VtDictionaryGet<GfVec3d>(notes, kUpKey).data());
+    axes.forward = Vec3::Map(VtDictionaryGet<GfVec3d>(notes, kForwardKey).data());
+  }
+  return axes;
+}
+
+void Scene::describe(Geometry& geometry) const {
+  geometry.axes = axes();
+  const auto unit = static_cast<float>(UsdGeomGetStageMetersPerUnit(stage_));
+  geometry.set_attribute({kUnitAttribute, Domain::kConstant, 1, Floats{unit}});
+}
+
+std::vector<Placed> Scene::visible(UsdTimeCode time) const {
+  std::vector<Placed> all;
+  add_visible({root_}, time, all);
+  return all;
+}
+
+}  // namespace sinew::usd

@@ -1,0 +1,230 @@
+#include "client/usd/skeleton_writer.h"
+
+#include "client/usd/attributes.h"
+#include "client/usd/character_reader.h"
+#include "client/usd/geometry_writer.h"
+#include "client/usd/messages.h"
+#include "core/geometry/errors.h"
+
+namespace sinew::usd {
+namespace {
+
+struct SkelPrims {
+  UsdSkelRoot root;
+  UsdSkelSkeleton skeleton;
+  UsdSkelAnimation animation;
+};
+
+SkelPrims define_skeleton(StageWriter& stage, const SdfPath& path) {
+  return {UsdSkelRoot(stage.define(path, "SkelRoot")),
+          UsdSkelSkeleton(stage.define(stage.child(path, "skeleton"), "Skeleton")),
+          UsdSkelAnimation(stage.define(stage.child(path, "animation"), "SkelAnimation"))};
+}
+
+void write_rest(const SkelPrims& prims, const std::vector<Joint>& joints) {
+  VtTokenArray paths(joints.size());
+  VtTokenArray names(joints.size());
+  VtMatrix4dArray binds(joints.size());
+  VtMatrix4dArray rests(joints.size());
+  std::set<std::string> taken;
+  for (std::size_t j = 0; j < joints.size(); ++j) {
+    const Joint& joint = joints[j];
+    paths[j] = TfToken((joint.parent < 0 ? "" : paths[joint.parent].GetString() + '/') +
+                       unique_name(TfMakeValidIdentifier(joint.name), taken));
+    names[j] = TfToken(joint.name);
+    binds[j] = to_matrix(joint.bind);
+    rests[j] = to_matrix(Eigen::Affine3d().fromPositionOrientationScale(
+        joint.translation, joint.rotation.normalized(), joint.scale));
+  }
+  prims.skeleton.GetJointsAttr().Set(paths);
+  prims.skeleton.GetJointNamesAttr().Set(names);
+  prims.skeleton.GetBindTransformsAttr().Set(binds);
+  prims.skeleton.GetRestTransformsAttr().Set(rests);
+  prims.animation.GetJointsAttr().Set(paths);
+  UsdSkelBindingAPI::Apply(prims.skeleton.GetPrim())
+      .CreateAnimationSourceRel()
+      .SetTargets({prims.animation.GetPath()});
+}
+
+void write_pose(StageWriter& stage, const SkelPrims& prims, const std::vector<Joint>& joints,
+                UsdTimeCode time) {
+  VtVec3fArray translations(joints.size());
+  VtQuatfArray rotations(joints.size());
+  VtVec3hArray scales(joints.size());
+  for (std::size_t j = 0; j < joints.size(); ++j) {
+    const Eigen::Quaterniond turn = joints[j].rotation.normalized();
+    translations[j] = GfVec3f(GfVec3d(joints[j].translation.data()));
+    rotations[j] = GfQuatf(GfQuatd(turn.w(), turn.x(), turn.y(), turn.z()));
+    scales[j] = GfVec3h(GfVec3d(joints[j].scale.data()));
+  }
+  stage.set(prims.animation.GetTranslationsAttr(), VtValue(translations), time);
+  stage.set(prims.animation.GetRotationsAttr(), VtValue(rotations), time);
+  stage.set(prims.animation.GetScalesAttr(), VtValue(scales), time);
+}
+
+/// Once the pose is set, and all that it carries.
+void write_skeleton_extents(StageWriter& stage, const SkelPrims& prims, UsdTimeCode time) {
+  for (const UsdGeomBoundable& prim :
+       {UsdGeomBoundable(prims.skeleton), UsdGeomBoundable(prims.root)}) {
+    VtVec3fArray extent;
+    if (UsdGeomBoundable::ComputeExtentFromPlugins(prim, time, &extent))
+      stage.set(prim.GetExtentAttr(), VtValue(extent), time);
+  }
+}
+
+/// Numbers beyond the channel's width are zero.
+Eigen::Vector4d sample_channel(const Channel& channel, float seconds) {
+  const bool is_cubic = channel.interpolation == Channel::Interpolation::kCubic;
+  const auto at = [&](std::ptrdiff_t key, int side = 0) {
+    const std::ptrdiff_t first = (is_cubic ? 3 * key + 1 + side : key) * channel.width();
+    Eigen::Vector4d value = Eigen::Vector4d::Zero();
+    std::copy_n(&channel.values[first], channel.width(), value.data());
+    return value;
+  };
+  const auto next = std::ranges::upper_bound(channel.times, seconds) - channel.times.begin();
+  if (next == 0) return at(0);
+  const std::ptrdiff_t key = next - 1;
+  if (next == std::ssize(channel.times) || channel.interpolation == Channel::Interpolation::kStep)
+    return at(key);
+  const double span = channel.times[next] - channel.times[key];
+  const double t = (seconds - channel.times[key]) / span;
+  if (is_cubic) {
+    return at(key) + t * t * (3 - 2 * t) * (at(next) - at(key)) +
+           span * t * (1 - t) * ((1 - t) * at(key, 1) - t * at(next, -1));
+  }
+  if (channel.target != Channel::Target::kRotation) return (1 - t) * at(key) + t * at(next);
+  return Eigen::Quaterniond(at(key).normalized())
+      .slerp(t, Eigen::Quaterniond(at(next).normalized()))
+      .coeffs();
+}
+
+/// USD samples all joints at the same times, and only blends linearly between them.
+std::set<double> clip_times(const Character& character, double rate) {
+  std::set<double> times{0};
+  bool is_linear = true;
+  for (const Channel& channel : character.channels) {
+    is_linear = is_linear && channel.interpolation == Channel::Interpolation::kLinear;
+    for (const float seconds : channel.times) {
+      // Seconds are floats, so a key on a frame comes back a little off it.
+      const double frame = std::round(seconds * rate);
+      times.insert(static_cast<float>(frame / rate) == seconds ? frame : seconds * rate);
+    }
+  }
+  if (!is_linear) add_whole_frames(times);
+  return times;
+}
+
+void write_skin(StageWriter& stage, const SkelPrims& prims, const Character& character) {
+  const UsdPrim mesh = write_geometry(stage, stage.child(prims.root.GetPath(), "mesh"),
+                                      character.mesh, UsdTimeCode::Default());
+  const UsdSkelBindingAPI binding = UsdSkelBindingAPI::Apply(mesh);
+  binding.CreateSkeletonRel().SetTargets({prims.skeleton.GetPath()});
+  if (const auto rows = static_cast<int>(character.weights.rows()); rows > 0) {
+    binding.CreateGeomBindTransformAttr().Set(
+        GfMatrix4d(1).SetTranslate(GfVec3d(character.mesh.origin.data())));
+    Eigen::MatrixXf shares = character.weights;
+    for (auto column : shares.colwise()) {
+      if (const float sum = column.sum(); sum > 0) column /= sum;
+    }
+    binding.CreateJointIndicesPrimvar(false, rows).Set(to_array<int>(character.influences));
+    binding.CreateJointWeightsPrimvar(false, rows).Set(to_array<float>(shares));
+  }
+  if (character.morphs.empty()) return;
+  VtTokenArray names;
+  std::set<std::string> taken;
+  for (const Morph& morph : character.morphs) {
+    const std::string name = unique_name(morph.name, taken);
+    names.emplace_back(name);
+    const UsdSkelBlendShape shape(stage.define(stage.child(mesh.GetPath(), name), "BlendShape"));
+    shape.GetOffsetsAttr().Set(to_array<GfVec3f>(morph.offsets));
+    shape.GetPointIndicesAttr().Set(to_array<int>(morph.points));
+    binding.CreateBlendShapeTargetsRel().AddTarget(shape.GetPath());
+  }
+  binding.CreateBlendShapesAttr().Set(names);
+  prims.animation.GetBlendShapesAttr().Set(names);
+}
+
+}  // namespace
+
+bool has_joint_axes(const Geometry& geometry) {
+  const Attribute* axes = geometry.find_attribute("axes");
+  return geometry.kind == Kind::kCurves && geometry.point_count() > 0 && axes != nullptr &&
+         axes->width == 9 && axes->domain == Domain::kPoint && axes->values.index() == 0;
+}
+
+void write_joints(StageWriter& stage, const SdfPath& path, const Geometry& curves,
+                  UsdTimeCode time) {
+  const SkelPrims prims = define_skeleton(stage, path);
+  const Vec3 anchor =
+      stage.anchor(prims.root.GetPrim(), curves.origin, size_of(curves.points), time);
+  std::vector<Joint> joints(curves.point_count());
+  for (int curve = 0; curve < curves.element_count(); ++curve) {
+    const auto points = curves.element(curve);
+    for (std::size_t k = 0; k < points.size(); ++k) {
+      Joint& joint = joints[points[k]];
+      joint.name = fmt::format("curve_{}_joint_{}", curve, k);
+      if (k > 0 && points[k - 1] < points[k]) joint.parent = points[k - 1];
+    }
+  }
+  const auto& axes = std::get<Floats>(curves.find_attribute("axes")->values);
+  const Attribute* names = curves.find_attribute("name");
+  const bool has_names =
+      names != nullptr && names->domain == Domain::kPoint && !names->labels.empty();
+  for (int j = 0; j < curves.point_count(); ++j) {
+    Joint& joint = joints[j];
+    if (has_names) joint.name = names->labels[std::get<Indices>(names->values)[j]];
+    const Mat3 own = Eigen::Matrix3f::Map(&axes[9L * j]).cast<double>();
+    // A feather of no length has no axes, and its children must still be placed.
+    if (own.inverse().allFinite()) joint.bind.linear() = own;
+    joint.bind.translation() = curves.position(j);
+    const Eigen::Affine3d above = joint.parent < 0 ? Eigen::Affine3d(Eigen::Translation3d(anchor))
+                                                   : joints[joint.parent].bind;
+    const Pose pose = to_pose(above.inverse() * joint.bind);
+    joint.translation = pose.translation;
+    joint.rotation = pose.rotation;
+    joint.scale = pose.scale;
+  }
+  const std::size_t known = value_of<VtTokenArray>(prims.skeleton.GetJointsAttr()).size();
+  if (known == 0) {
+    write_rest(prims, joints);
+  } else if (known != joints.size()) {
+    throw InputError(
+        fmt::format("{} changes from {} joints to {}. Write each frame to a file of its own.",
+                    path.GetString(), known, joints.size()));
+  }
+  write_pose(stage, prims, joints, time);
+  write_skeleton_extents(stage, prims, time);
+}
+
+void write_character(StageWriter& stage, const SdfPath& path, const Character& character) {
+  stage.note_axes(character.mesh.axes);
+  const SkelPrims prims = define_skeleton(stage, path);
+  write_rest(prims, character.joints);
+  if (character.mesh.point_count() > 0) write_skin(stage, prims, character);
+  const double rate = stage.options().frames_per_second;
+  for (const double frame : clip_times(character, rate)) {
+    std::vector<Joint> joints = character.joints;
+    VtFloatArray weights(character.morphs.size());
+    std::ranges::transform(character.morphs, weights.begin(),
+                           [](const Morph& morph) { return static_cast<float>(morph.weight); });
+    for (const Channel& channel : character.channels) {
+      const Eigen::Vector4d value = sample_channel(channel, static_cast<float>(frame / rate));
+      if (channel.target == Channel::Target::kMorph) {
+        weights[channel.index] = static_cast<float>(value[0]);
+      } else if (channel.target == Channel::Target::kTranslation) {
+        joints[channel.index].translation = value.head<3>();
+      } else if (channel.target == Channel::Target::kScale) {
+        joints[channel.index].scale = value.head<3>();
+      } else if (value.squaredNorm() > 0) {
+        joints[channel.index].rotation.coeffs() = value;
+      }
+    }
+    const UsdTimeCode time = character.channels.empty() ? UsdTimeCode::Default() : frame;
+    write_pose(stage, prims, joints, time);
+    if (!weights.empty())
+      stage.set(prims.animation.GetBlendShapeWeightsAttr(), VtValue(weights), time);
+    write_skeleton_extents(stage, prims, time);
+  }
+}
+
+}  // namespace sinew::usd

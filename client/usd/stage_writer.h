@@ -1,0 +1,54 @@
+#pragma once
+
+#include <map>
+#include <set>
+
+#include "client/formats/usd.h"
+#include "client/usd/openusd.h"
+
+namespace sinew::usd {
+
+/// Everything is under it, so that one reference or one set of clips takes all.
+constexpr const char* kRootPrim = "/World";
+
+/// By the path's extension.
+void save_layer(const SdfLayerHandle& layer, const std::string& path);
+
+/// A stage that is built frame by frame.
+class StageWriter {
+ public:
+  explicit StageWriter(const formats::UsdStage& options);
+
+  [[nodiscard]] const formats::UsdStage& options() const { return options_; }
+  /// The default time, unless the stage is animated.
+  [[nodiscard]] UsdTimeCode time_code(double time) const;
+  /// The same path for the same parent and name, and otherwise a new one.
+  [[nodiscard]] SdfPath child(const SdfPath& parent, const std::string& name);
+  /// Throws InputError if it was of another type in an earlier frame.
+  [[nodiscard]] UsdPrim define(const SdfPath& path, const char* type);
+  void set(const UsdAttribute& attribute, VtValue value, UsdTimeCode time);
+  /// Gives the prim a translation near `origin`, and returns that.
+  Vec3 anchor(const UsdPrim& prim, const Vec3& origin, double size, UsdTimeCode time);
+  void note_axes(const Axes& axes);
+
+  void save(const std::string& path);
+
+ private:
+  struct Track {
+    VtValue last;
+    bool varies = false;
+  };
+
+  void settle_tracks();
+
+  formats::UsdStage options_;
+  UsdStageRefPtr stage_;
+  Axes axes_;
+  std::map<std::pair<SdfPath, std::string>, SdfPath> children_;
+  std::map<SdfPath, std::set<std::string>> child_names_;
+  std::map<SdfPath, Vec3> anchors_;
+  std::map<SdfPath, Track> tracks_;
+  std::map<SdfPath, std::set<double>> prim_times_;
+};
+
+}  // namespace sinew::usd
