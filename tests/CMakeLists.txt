@@ -9,6 +9,7 @@ sinew_executable(sinew_tests
   client/job_test.cpp
   client/obj_nurbs_test.cpp
   client/ply_test.cpp
+  client/usd_test.cpp
   core/crossings_test.cpp
   core/curvenet_test.cpp
   core/first_setup_test.cpp
@@ -46,6 +47,12 @@ sinew_batch(sinew_tests 5 core/volume_file_test.cpp)
 # The product does the tests' work, so optimising them further would only cost build time.
 target_compile_options(sinew_tests PRIVATE -O1)
 add_dependencies(sinew_tests sinew sinewd)
-gtest_discover_tests(sinew_tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 600)
+# scripts/test builds sinew-usd once, in build/bin, and every preset finds it there.
+set(finds_usd ENVIRONMENT_MODIFICATION PATH=path_list_prepend:${PROJECT_SOURCE_DIR}/build/bin)
+gtest_discover_tests(sinew_tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 600 ${finds_usd})
+add_test(NAME OpenUsd.AcceptsWhatSinewWrites
+  COMMAND ${PROJECT_SOURCE_DIR}/build/tools/usd/bin/python
+          ${CMAKE_CURRENT_SOURCE_DIR}/usd/test_openusd.py $<TARGET_FILE:sinew>)
+set_tests_properties(OpenUsd.AcceptsWhatSinewWrites PROPERTIES TIMEOUT 600 ${finds_usd})
 
 add_subdirectory(bench)
