@@ -150,15 +150,15 @@ Character read_usd_character(const std::filesystem::path& path, const std::strin
   return character;
 }
 
-Nurbs read_usd_nurbs(const std::filesystem::path& path, const std::string& prim,
-                     Warnings& warnings) {
+UsdNurbs read_usd_nurbs(const std::filesystem::path& path, const std::string& prim,
+                        Warnings& warnings) {
   UsdCall call("nurbs", path);
   call.request()(prim);
-  Nurbs nurbs;
-  call.run(warnings, nurbs);
-  nurbs.source = printable(path.string());
-  validate(nurbs);
-  return nurbs;
+  UsdNurbs result;
+  call.run(warnings, result.nurbs, result.meters_per_unit);
+  result.nurbs.source = printable(path.string());
+  validate(result.nurbs);
+  return result;
 }
 
 struct UsdWriter::State : UsdCall {

@@ -38,9 +38,14 @@ struct UsdSamples {
 [[nodiscard]] Character read_usd_character(const std::filesystem::path& path,
                                            const std::string& prim, Warnings& warnings);
 
+struct UsdNurbs {
+  Nurbs nurbs;
+  double meters_per_unit = 1;
+};
+
 /// Its NurbsPatch prims at the stage's start, which may be none.
-[[nodiscard]] Nurbs read_usd_nurbs(const std::filesystem::path& path, const std::string& prim,
-                                   Warnings& warnings);
+[[nodiscard]] UsdNurbs read_usd_nurbs(const std::filesystem::path& path, const std::string& prim,
+                                      Warnings& warnings);
 
 struct UsdStage {
   double frames_per_second = 24;

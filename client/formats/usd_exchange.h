@@ -13,7 +13,7 @@
 // A request starts with the user's path, and a reply ends with the warnings. Between them:
 //   read       UsdQuery                                   ->  UsdSamples
 //   character  a prim                                     ->  Character
-//   nurbs      a prim                                     ->  Nurbs
+//   nurbs      a prim                                     ->  Nurbs, and metres per unit
 //   write      the file to make, UsdStage, and records    ->  nothing
 //   stitch     the file to make, and the frames' paths    ->  nothing
 namespace sinew::formats::exchange {

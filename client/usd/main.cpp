@@ -47,7 +47,8 @@ void answer(const std::string& command, exchange::Reader& request, exchange::Wri
   } else if (command == "character") {
     reply(read_character(Scene(path, request.next<std::string>())));
   } else if (command == "nurbs") {
-    reply(read_nurbs(Scene(path, request.next<std::string>())));
+    const Scene scene(path, request.next<std::string>());
+    reply(read_nurbs(scene), scene.meters_per_unit());
   } else if (command == "write") {
     write_records(request);
   } else if (command == "stitch") {

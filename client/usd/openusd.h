@@ -57,7 +57,8 @@ inline Eigen::Matrix3Xf to_points(const VtVec3fArray& array) {
 template <class Value, class Numbers>
 VtArray<Value> to_array(const Numbers& numbers) {
   const auto* first = reinterpret_cast<const Value*>(numbers.data());
-  return VtArray<Value>(first, first + numbers.size() * sizeof(*numbers.data()) / sizeof(Value));
+  const auto* last = reinterpret_cast<const Value*>(numbers.data() + numbers.size());
+  return VtArray<Value>(first, last);
 }
 
 template <class Value>

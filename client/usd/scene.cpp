@@ -85,6 +85,17 @@ void add_visible(const Placed& top, UsdTimeCode time, std::vector<Placed>& all) 
   }
 }
 
+/// OpenUSD reads a package from its front, and would not miss its end.
+void require_whole_package(std::ifstream& file, std::uintmax_t size) {
+  // The closing record, and the longest comment that may follow it.
+  constexpr std::uintmax_t kRecord = 22;
+  std::string tail(std::min(size, kRecord + 0xFFFF), ' ');
+  file.seekg(-std::ssize(tail), std::ios::end).read(tail.data(), std::ssize(tail));
+  const std::size_t record = tail.rfind("PK\5\6");
+  if (record == std::string::npos || record + kRecord > tail.size())
+    throw InputError("it is a package that is cut off. Copy or export it again.");
+}
+
 [[noreturn]] void refuse_prim_path(const UsdStageRefPtr& stage, const std::string& prim) {
   std::vector<std::string> paths;
   for (const UsdPrim& other : stage->Traverse(UsdTraverseInstanceProxies())) {
@@ -118,6 +129,7 @@ SdfLayerRefPtr open_layer(const std::string& path) {
     layer = SdfLayer::New(SdfFileFormat::FindById(TfToken("usda")), whole_path);
     if (layer) layer->ImportFromString(text);
   } else {
+    if (text.starts_with("PK")) require_whole_package(file, size);
     layer = SdfLayer::FindOrOpen(whole_path);
   }
   require_undamaged(mark);
@@ -155,7 +167,7 @@ Scene::Scene(const std::string& path, const std::string& prim) {
   }
   if (place.IsAbsoluteRootOrPrimPath()) root_ = stage_->GetPrimAtPath(place);
   if (!root_) refuse_prim_path(stage_, wanted);
-  const double unit = UsdGeomGetStageMetersPerUnit(stage_);
+  const double unit = meters_per_unit();
   if (!(unit > 1e-30 && unit < 1e30 && frames_per_second() > 0 && frames_per_second() < 1e30 &&
         std::isfinite(stage_->GetStartTimeCode()))) {
     throw InputError(
@@ -170,6 +182,8 @@ UsdTimeCode Scene::start() const {
 }
 
 double Scene::frames_per_second() const { return stage_->GetTimeCodesPerSecond(); }
+
+double Scene::meters_per_unit() const { return UsdGeomGetStageMetersPerUnit(stage_); }
 
 Axes Scene::axes() const {
   const TfToken up_axis = UsdGeomGetStageUpAxis(stage_);
@@ -187,7 +201,7 @@ Axes Scene::axes() const {
 
 void Scene::describe(Geometry& geometry) const {
   geometry.axes = axes();
-  const auto unit = static_cast<float>(UsdGeomGetStageMetersPerUnit(stage_));
+  const auto unit = static_cast<float>(meters_per_unit());
   geometry.set_attribute({kUnitAttribute, Domain::kConstant, 1, Floats{unit}});
 }
 

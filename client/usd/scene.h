@@ -38,6 +38,7 @@ class Scene {
   [[nodiscard]] const UsdPrim& root() const { return root_; }
   [[nodiscard]] UsdTimeCode start() const;
   [[nodiscard]] double frames_per_second() const;
+  [[nodiscard]] double meters_per_unit() const;
   [[nodiscard]] Axes axes() const;
   /// Gives it the stage's axes and unit.
   void describe(Geometry& geometry) const;

@@ -276,7 +276,8 @@ TEST_F(Usd, PlaysChangingTopologyFromOneFileOrFromClips) {
 TEST_F(Usd, KeepsNurbs) {
   NurbsSurface surface{"left arm", 3, 2, {0, 0, 0, 2, 2, 2}, {0, 0, 1, 1}, Eigen::Matrix4Xd(4, 6)};
   for (int i = 0; i < 6; ++i) surface.points.col(i) << i % 3, i < 3 ? 0 : 1, i * i, 1 + i % 2;
-  const Nurbs back = read_usd_nurbs(written(Nurbs{.surfaces = {surface}}), "", warnings_);
+  const auto [back, unit] = read_usd_nurbs(written(Nurbs{.surfaces = {surface}}), "", warnings_);
+  EXPECT_EQ(unit, 1);
   ASSERT_EQ(back.surfaces.size(), 1U);
   EXPECT_EQ(back.surfaces[0].name, surface.name);
   EXPECT_EQ(back.surfaces[0].u_knots, surface.u_knots);
@@ -315,7 +316,8 @@ TEST_F(Usd, ReadsAByteOrderMarkAndWindowsLineEnds) {
 TEST_F(Usd, RefusesDamagedFilesByName) {
   for (const char* name : {"cut.usda", "cut.usdc", "cut.usdz"}) {
     const std::string bytes = test::contents(written(test::sheet(8), name));
-    for (const std::size_t size : {std::size_t{0}, std::size_t{9}, bytes.size() / 2}) {
+    for (const std::size_t size :
+         {std::size_t{0}, std::size_t{9}, bytes.size() / 2, bytes.size() - 4}) {
       const std::string path = scratch_.write(name, bytes.substr(0, size));
       EXPECT_THAT([&] { read(path); }, test::is_refused(name)) << size;
     }

@@ -64,7 +64,9 @@ class WrittenFiles(unittest.TestCase):
             mesh = stage.GetPrimAtPath("/World/mesh")
             self.assert_matches_obj(mesh, Usd.TimeCode.Default(), "in.obj")
             primvars = UsdGeom.PrimvarsAPI(mesh)
-            self.assertEqual(primvars.GetPrimvar("st").ComputeFlattened(), [(0, 0.5), (1, 0), (0, 0)])
+            self.assertEqual(
+                primvars.GetPrimvar("st").ComputeFlattened(), [(0, 0.5), (1, 0), (0, 0)]
+            )
             self.assertEqual(primvars.GetPrimvar("object").ComputeFlattened(), ["lid"])
             self.assertFalse(primvars.HasPrimvar("meters_per_unit"))
 
@@ -85,7 +87,10 @@ class WrittenFiles(unittest.TestCase):
         self.assertEqual(curves.GetWidthsInterpolation(), "uniform")
         self.assertEqual(curves.GetExtentAttr().Get(), [(-0.25,) * 3, (1.25, 1.25, 0.25)])
         self.assertEqual(
-            {p.GetPrimvarName(): p.Get() for p in UsdGeom.PrimvarsAPI(curves).GetAuthoredPrimvars()},
+            {
+                p.GetPrimvarName(): p.Get()
+                for p in UsdGeom.PrimvarsAPI(curves).GetAuthoredPrimvars()
+            },
             {
                 "groom_group_id": [4, 7],
                 "groom_root_uv": [(0, 1), (1, 0)],
@@ -125,14 +130,20 @@ class WrittenFiles(unittest.TestCase):
     def test_a_tail_has_parts_and_a_skeleton(self):
         self.sinew("example tail tail")
         for output in ["all.usdc", "f.####.usdc --stitch clips.usda"]:
-            self.sinew(f"run tail/job.json --output feathers --output joints --frames 1,20 -o {output}")
+            self.sinew(
+                f"run tail/job.json --output feathers --output joints --frames 1,20 -o {output}"
+            )
         for name in ["all.usdc", "clips.usda"]:
             stage = self.checked(name)
             curves = stage.GetPrimAtPath("/World/joints")
             ids = UsdGeom.PrimvarsAPI(stage.GetPrimAtPath("/World/feathers")).GetPrimvar("id")
-            self.assertEqual(len(set(ids.Get(20))), len(curves.GetAttribute("curveVertexCounts").Get(20)))
+            self.assertEqual(
+                len(set(ids.Get(20))), len(curves.GetAttribute("curveVertexCounts").Get(20))
+            )
             cache = UsdSkel.Cache()
-            query = cache.GetSkelQuery(UsdSkel.Skeleton(stage.GetPrimAtPath("/World/joints_rig/skeleton")))
+            query = cache.GetSkelQuery(
+                UsdSkel.Skeleton(stage.GetPrimAtPath("/World/joints_rig/skeleton"))
+            )
             for frame in [1, 20]:
                 joints = query.ComputeJointWorldTransforms(UsdGeom.XformCache(frame))
                 places = [joint.ExtractTranslation() for joint in joints]
