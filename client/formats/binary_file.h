@@ -13,6 +13,10 @@
 
 namespace sinew::formats {
 
+/// The most that one file may hold. Each point may have four corners, which are counted in 32 bits.
+constexpr std::uint64_t kMostFilePoints = 500'000'000;
+constexpr std::uint64_t kMostFileCorners = 4 * kMostFilePoints;
+
 /// Little-endian numbers from a file in memory. Every size is checked before it is allocated.
 struct BinaryFile {
   std::string_view bytes;
@@ -41,9 +45,8 @@ struct BinaryFile {
   }
 
   void require_point_count(std::uint64_t count) const {
-    if (count == 0 || count > std::numeric_limits<std::int32_t>::max() / 4) {
-      fail(fmt::format("its header claims {} points", count));
-    }
+    if (count > kMostFilePoints)
+      fail(fmt::format("its header claims {} points, and the limit is {}", count, kMostFilePoints));
   }
 };
 

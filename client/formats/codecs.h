@@ -50,12 +50,17 @@ std::string write_obj(const Geometry& geometry, AttributeSource& attributes,
                       const std::string& name);
 std::string write_hair(const Geometry& geometry, AttributeSource& attributes,
                        const std::string& name);
+std::string write_tfx(const Geometry& geometry, AttributeSource& attributes,
+                      const std::string& name);
 std::string write_ply(const Geometry& geometry, AttributeSource& attributes, bool as_text);
 
 /// Whether positions need doubles to keep the precision that the points have about their origin.
 inline bool is_far_from_origin(const Geometry& geometry) {
-  const double extent = geometry.points.size() == 0 ? 0 : geometry.points.cwiseAbs().maxCoeff();
-  return geometry.origin.cwiseAbs().maxCoeff() > 32 * extent;
+  const auto near = static_cast<float>(geometry.origin.cwiseAbs().maxCoeff() / 32);
+  // Most points, and not all, so that a stray one does not cost the others their digits.
+  return near > 0 &&
+         10 * (geometry.points.cwiseAbs().colwise().maxCoeff().array() >= near).count() <=
+             geometry.points.cols();
 }
 
 /// Joins two-point lines, as Blender and others export curves, into runs between ends and forks.

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <map>
 
+#include "client/formats/binary_file.h"
 #include "client/formats/codecs.h"
 #include "client/formats/files.h"
 #include "client/formats/obj_statements.h"
@@ -113,7 +114,13 @@ class ObjParser {
     }
   }
 
+  void require_at_most(std::uint64_t most, std::size_t count, std::string_view what) const {
+    if (count > most)
+      throw InputError(fmt::format("{}: it has over {} {}. Split it.", name_, most, what));
+  }
+
   void read_vertex() {
+    require_at_most(kMostFilePoints, positions_.size() / 3 + 1, "vertices");
     for (std::size_t k = 1; k <= 3; ++k) {
       if (!std::isfinite(positions_.emplace_back(number(k)))) {
         fail(fmt::format("vertex {} has the coordinate {}, which is not finite (NaN or infinity)",
@@ -149,6 +156,7 @@ class ObjParser {
 
   void add_element(std::span<const std::string_view> corners, Elements& elements) {
     if (corners.empty()) return;
+    require_at_most(kMostFileCorners, elements.indices[0].size() + corners.size(), "corners");
     for (const std::string_view corner : corners) read_corner(corner, elements);
     elements.offsets.push_back(static_cast<int>(elements.indices[0].size()));
     for (std::size_t k = 0; k < 3; ++k) elements.labels[k].push_back(current_label_[k]);

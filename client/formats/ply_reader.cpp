@@ -18,6 +18,7 @@ class PlyParser {
   Geometry finish(Kind preferred) {
     const PlyElement* vertices = element("vertex");
     if (vertices == nullptr) file_.fail("its header lists no vertex element");
+    file_.require_point_count(vertices->rows);
     read_positions(*vertices);
     geometry_.kind = static_cast<Kind>(noted_choice("kind", kPlyKinds));
     geometry_.basis = static_cast<Basis>(noted_choice("basis", kPlyBases));
@@ -115,7 +116,7 @@ class PlyParser {
 
   void read_elements(const PlyElement& table, std::size_t fewest_corners) {
     const PlyProperty& indices = property(table, true, {"vertex_indices", "vertex_index"});
-    if (indices.numbers.size() > std::numeric_limits<std::int32_t>::max())
+    if (indices.numbers.size() > kMostFileCorners)
       file_.fail("it has over two billion corners");
     elements_ = {&table, &indices};
     geometry_.corners.reserve(indices.numbers.size());

@@ -2,6 +2,9 @@
 
 #include <tiny_obj_loader.h>
 
+#include <set>
+#include <sstream>
+
 #include "client/formats/files.h"
 #include "tests/support/checks.h"
 #include "tests/support/programs.h"
@@ -106,6 +109,59 @@ TEST_F(Formats, FarGeometryKeepsItsDigits) {
   EXPECT_LT(largest_gap(read(encode(far)), far), 1e-7);
 }
 
+TEST_F(Formats, AStrayPointDoesNotCostFarGeometryItsDigits) {
+  Geometry far = sphere(5);
+  far.origin = {1e6, 2e6, 0};
+  far.points.col(0) << -1e6, -2e6, 0;
+  for (const std::string name : {"a.obj", "a.ply", "a.glb"}) {
+    const Positions gaps = read(encode(far, name), name).positions() - far.positions();
+    EXPECT_LT(gaps.rightCols(gaps.cols() - 1).cwiseAbs().maxCoeff(), 1e-6) << name;
+  }
+}
+
+TEST_F(Formats, EachOpensUnderAnyNameAndIsRefusedWhenCutOff) {
+  const Geometry hair =
+      polylines({{{0, 0, 0}, {1, 0, 0}, {2, 0, 0}}, {{0, 1, 0}, {1, 1, 0}, {2, 1, 0}}});
+  for (const std::string extension : {".PLY", ".GLB", ".Gltf", ".HAIR", ".TFX"}) {
+    const std::string name = "crème brûlée" + extension;
+    const std::string whole = encode(hair, name);
+    const Geometry back = read(whole, name, Kind::kCurves);
+    EXPECT_EQ(back.points, hair.points) << name;
+    EXPECT_EQ(back.offsets, hair.offsets) << name;
+    for (std::size_t size = 0; size + 1 < whole.size(); size += 1 + size / 16)
+      EXPECT_THAT(reading(whole.substr(0, size), name), is_refused(name)) << size;
+  }
+  std::string text = "\xEF\xBB\xBF";
+  for (const char c : encode(hair, "a.gltf")) text += c == '\n' ? "\r\n" : std::string{c};
+  EXPECT_EQ(read(text, "a.gltf").points, hair.points);
+}
+
+TEST_F(Formats, AHeaderIsHeldToTheLimitAndToItsFile) {
+  const Geometry strand = polylines({{{0, 0, 0}, {1, 0, 0}}});
+  for (const std::string name : {"a.hair", "a.tfx"}) {
+    // In both, the third number is the count of this one strand's points.
+    const auto claiming = [&](std::uint32_t points) {
+      return encode(strand, name).replace(8, 4, reinterpret_cast<const char*>(&points), 4);
+    };
+    EXPECT_THAT(reading(claiming(500'000'001), name), is_refused(name, "limit is 500000000"));
+    EXPECT_THAT(reading(claiming(500'000'000), name), is_refused(name, "cut off"));
+  }
+}
+
+TEST_F(Formats, NoHairAtAllIsAValidFile) {
+  for (const std::string name : {"a.hair", "a.tfx"})
+    EXPECT_EQ(read(encode({.kind = Kind::kCurves}, name), name).point_count(), 0) << name;
+}
+
+TEST_F(Formats, TfxKeepsStrandWidthsAndRefusesUnequalStrands) {
+  Geometry hair = polylines({{{0, 0, 0}, {1, 0, 0}}, {{0, 1, 0}, {1, 1, 0}}});
+  hair.set_attribute({"width", Domain::kConstant, 1, std::vector{0.5F}});
+  const Geometry back = read(encode(hair, "a.tfx"), "a.tfx");
+  EXPECT_THAT(std::get<0>(back.find_attribute("width")->values), ElementsAre(0.5, 0.5));
+  hair.add_element(std::array{0});
+  EXPECT_THAT([&] { encode(hair, "a.tfx"); }, is_refused("a.tfx", "strand 2", ".hair"));
+}
+
 TEST_F(Formats, ALabelCannotAddStatements) {
   Geometry mesh = sheet(1);
   mesh.set_attribute(
@@ -136,22 +192,59 @@ TEST_F(Formats, AFailedWriteLeavesNoFile) {
 
 using RealFiles = WithData;
 
-TEST_F(RealFiles, OpenWithTheirPublishedCounts) {
-  for (const auto& [name, points, elements] : std::vector<std::tuple<std::string, int, int>>{
-           {"formats/obj/concave_polygon.obj", 64, 1},
-           {"formats/obj/cube_with_vertexcolors.obj", 8, 12},
-           {"formats/obj/testmixed.obj", 8, 6},
-           {"formats/obj/box_without_lineending.obj", 8, 6},
-           {"formats/obj/cornell_box.obj", 76, 18},
-           {"formats/obj/catmark_torus_creases0.obj", 32, 32},
-           {"heads/ict_neutral_full.obj", 26'719, 26'384},
-           {"grooms/sintel/strands.tfx", 182'400, 11'400},
-           {"grooms/ratboy/mohawk.tfx", 71'296, 2228},
-           {"grooms/ponytail/side.hair", 49'056, 3066}}) {
-    const Geometry geometry = load(name);
+TEST_F(RealFiles, AllOpenWithTheirPublishedCounts) {
+  // The end of each file's path, its points, and its faces or strands.
+  std::istringstream table(R"(
+    sintel/head.obj 3046 5952 strands.tfx 182400 11400 guides_cm.tfx 7296 228
+    guides.obj 7296 228 ponytail/head.obj 4236 4202 bands.obj 800 800 jacket.obj 2418 2348
+    front_top.hair 14016 876 side.hair 49056 3066 back.hair 8272 517 tail.hair 7584 474
+    front_top.tfx 14016 876 side.tfx 49056 3066 back.tfx 8272 517 tail.tfx 7584 474
+    body.obj 12909 25814 mohawk.tfx 71296 2228 bob02.obj 1653 1124 long01.obj 3239 2054
+    afro01.obj 2196 1096 makehuman_neutral.obj 4328 4304 makehuman_male.obj 4328 4304
+    makehuman_baby.obj 4328 4304 makehuman_wide.obj 4328 4304 makehuman_long.obj 4328 4304
+    ict_neutral_full.obj 26719 26384 ict_neutral_skin.obj 11248 11144
+    ict_variant_skin.obj 11248 11144 lee_perry_smith.obj 8844 8842 suzanne.obj 507 500
+    goat.obj 2763 5522 spot_control_mesh.obj 188 180 spot_triangles.obj 829 1654
+    blub_control_mesh.obj 112 112 CesiumMan.glb 3273 4672 RiggedFigure.glb 370 256
+    RiggedSimple.glb 96 188 Fox.glb 1728 576 base.obj 19158 18486 elbow_flex.glb 13380 26756
+    bone_clavicle.obj 583 1146 brachioradialis.obj 3270 4874 bone_scapula.obj 13118 26172
+    anconeus.obj 1105 1278 bone_humerus.obj 2233 3784 triceps_long.obj 1105 1588
+    bone_radius.obj 388 672 triceps_lateral.obj 1678 2606 bone_ulna.obj 500 834
+    triceps_medial.obj 620 832 biceps_long.obj 1053 1426 deltoid_clavicular.obj 2592 2206
+    biceps_short.obj 1739 1856 deltoid_acromial.obj 916 1300 brachialis.obj 1266 1746
+    deltoid_spinal.obj 1665 1900 coracobrachialis.obj 451 444 concave_polygon.obj 64 1
+    cube_with_vertexcolors.obj 8 12 testmixed.obj 8 6 box_without_lineending.obj 8 6
+    cornell_box.obj 76 18 catmark_torus_creases0.obj 32 32 cube.ply 8 6 cube_uv.ply 24 6
+    points.ply 4 0 cube_binary.ply 8 12 suzanne_blender_binary.ply 556 500
+    RiggedSimple.gltf 96 188 RiggedSimple_embedded.gltf 96 188
+    CesiumMan_unnormalised_weights.glb 3273 4672 MorphStressTest.gltf 1528 2412
+    Mesh_PrimitiveMode_11.gltf 4 2 Mesh_PrimitiveMode_12.gltf 4 2)");
+  std::vector<std::string> unlisted;
+  for (const auto& file : std::filesystem::recursive_directory_iterator(data(""))) {
+    const std::set<std::string> known = {".obj", ".ply", ".gltf", ".glb", ".hair", ".tfx"};
+    if (known.contains(formats::extension_of(file.path()))) unlisted.push_back(file.path());
+  }
+  std::string name;
+  for (int points = 0, elements = 0; table >> name >> points >> elements;) {
+    const auto path =
+        std::ranges::find_if(unlisted, [&](const auto& p) { return p.ends_with('/' + name); });
+    ASSERT_NE(path, unlisted.end()) << name;
+    formats::Warnings warnings;
+    const Geometry geometry = formats::read_geometry(*path, Kind::kMesh, warnings);
     EXPECT_EQ(geometry.point_count(), points) << name;
     EXPECT_EQ(geometry.element_count(), elements) << name;
+    unlisted.erase(path);
   }
+  EXPECT_THAT(unlisted, testing::IsEmpty());
+}
+
+TEST_F(RealFiles, ATfxIsWrittenWithTheArraysThatTressFxWrote) {
+  formats::Warnings warnings;
+  const std::string ours =
+      formats::encode_geometry(load("grooms/ratboy/mohawk.tfx"), "a.tfx", warnings);
+  const std::string theirs = contents(data("grooms/ratboy/mohawk.tfx"));
+  EXPECT_EQ(ours.substr(0, 32), theirs.substr(0, 32));
+  EXPECT_TRUE(ours.substr(160) == theirs.substr(160));
 }
 
 TEST_F(RealFiles, BinaryCurvesMatchTheirConvertedCopies) {
