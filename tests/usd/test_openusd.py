@@ -100,8 +100,8 @@ class WrittenFiles(unittest.TestCase):
 
     def test_a_wig_has_root_bindings(self):
         self.sinew("example wig wig")
-        self.sinew("run wig/job.json -o hair.usdc")
-        self.sinew("run wig/job.json -o hair.obj")
+        self.sinew("run wig/job.json --frames 1 -o hair.usdc")
+        self.sinew("run wig/job.json --frames 1 -o hair.obj")
         (hair,) = self.checked("hair.usdc").GetDefaultPrim().GetChildren()
         now = Usd.TimeCode.Default()
         self.assert_matches_obj(hair, now, "hair.obj")
@@ -114,8 +114,10 @@ class WrittenFiles(unittest.TestCase):
 
     def test_a_blob_plays_from_one_file_and_from_clips(self):
         self.sinew("example blob blob")
+        meshers = ["full", "eyes", "mouth", "smooth_body"]
+        coarse = " ".join(f"--set {node}.voxel_size=0.04" for node in meshers)
         for output in ["all.usdc", "f/f.####.usdc --stitch clips.usda", "f.####.obj"]:
-            self.sinew(f"run blob/job.json --output body --frames 13-14 -o {output}")
+            self.sinew(f"run blob/job.json {coarse} --output body --frames 13-14 -o {output}")
         for name in ["all.usdc", "clips.usda"]:
             stage = self.checked(name)
             self.assertEqual((stage.GetStartTimeCode(), stage.GetEndTimeCode()), (13, 14))
