@@ -3,7 +3,7 @@
 #include "client/usd/attributes.h"
 #include "client/usd/character_reader.h"
 #include "client/usd/geometry_writer.h"
-#include "client/usd/messages.h"
+#include "client/usd/scene.h"
 #include "core/geometry/errors.h"
 
 namespace sinew::usd {
@@ -121,7 +121,7 @@ void write_skin(StageWriter& stage, const SkelPrims& prims, const Character& cha
   binding.CreateSkeletonRel().SetTargets({prims.skeleton.GetPath()});
   if (const auto rows = static_cast<int>(character.weights.rows()); rows > 0) {
     binding.CreateGeomBindTransformAttr().Set(
-        GfMatrix4d(1).SetTranslate(GfVec3d(character.mesh.origin.data())));
+        to_matrix(world_transform(mesh, UsdTimeCode::Default())));
     Eigen::MatrixXf shares = character.weights;
     for (auto column : shares.colwise()) {
       if (const float sum = column.sum(); sum > 0) column /= sum;

@@ -80,7 +80,8 @@ void StageWriter::set(const UsdAttribute& attribute, VtValue value, UsdTimeCode 
 }
 
 Vec3 StageWriter::anchor(const UsdPrim& prim, const Vec3& origin, double size, UsdTimeCode time) {
-  Vec3 place = origin;
+  // Near the origin, plain points are as precise, and suit programs that ignore transforms.
+  Vec3 place = origin.norm() > 8 * size ? origin : Vec3::Zero();
   if (time.IsNumeric()) {
     // Renderers add a transform's motion to the velocities, which hold it already. So it moves
     // only in rare, large steps, on a grid that frames in separate files agree on.

@@ -110,7 +110,7 @@ class WrittenFiles(unittest.TestCase):
         self.assertEqual((faces.GetTypeName(), faces.GetInterpolation()), ("int[]", "uniform"))
         self.assertEqual(len(faces.Get()), len(hair.GetAttribute("curveVertexCounts").Get()))
         rest = [Gf.Vec3d(p) for p in primvars.GetPrimvar("rest").Get()]
-        self.assert_near(rest, world_points(hair, now))
+        self.assert_near(rest, [Gf.Vec3d(p) for p in hair.GetAttribute("points").Get()])
 
     def test_a_blob_plays_from_one_file_and_from_clips(self):
         self.sinew("example blob blob")
