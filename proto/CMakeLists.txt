@@ -1,4 +1,5 @@
-set(messages creature curvenet geometry growth implicit input job picture report rig tail wig wrap)
+set(messages creature curvenet geometry growth implicit input inspection job picture report rig
+             tail wig wrap)
 list(TRANSFORM messages REPLACE "(.+)" "sinew/v1/\\1.proto")
 
 add_library(sinew_proto)

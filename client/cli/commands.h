@@ -32,18 +32,23 @@ struct SolveArguments {
   std::string progress = "auto";
 };
 
-/// An axis is "x", "-y" and so on. Empty means the default.
-struct AxisArguments {
+/// How to take one input, as in the message File. Empty means the default.
+struct SpaceArguments {
   std::string up;
   std::string forward;
+  std::string units;
+  std::optional<double> scale;
+  std::string mirror;
+  std::vector<double> offset;
 };
 
 struct WigArguments {
   std::string source;
   std::vector<std::string> hair;
   std::vector<std::string> targets;
-  AxisArguments source_axes;
-  AxisArguments target_axes;
+  SpaceArguments source_space;
+  SpaceArguments hair_space;
+  SpaceArguments target_space;
   std::string source_landmarks;
   std::string target_landmarks;  ///< This and the next may hold {target}.
   std::string target_scalp;
@@ -61,8 +66,8 @@ struct SetupArguments {
 struct WrapArguments {
   std::string source;
   std::string target;
-  AxisArguments source_axes;
-  AxisArguments target_axes;
+  SpaceArguments source_space;
+  SpaceArguments target_space;
   std::string source_landmarks;
   std::string target_landmarks;
   std::string source_mask;
@@ -87,11 +92,13 @@ struct BlobArguments {
 struct SkinArguments {
   std::string character;
   std::string clip;
+  SpaceArguments space;
   std::string output;
 };
 
 struct TailArguments {
   std::string feather;
+  SpaceArguments feather_space;
   int count = 100;
   int layers = 4;
   std::string output;
@@ -104,6 +111,19 @@ struct RunArguments {
   std::vector<std::string> settings;
   std::string pattern;
   std::string checkpoint;
+  std::string stitch;
+};
+
+struct ConvertArguments {
+  std::string input;
+  std::string output;
+  std::string kind;
+  std::string frames;
+  std::string clip;
+  SpaceArguments from;
+  SpaceArguments to;
+  bool as_text = false;
+  std::string stitch;
 };
 
 ExitCode wig_refit(const WigArguments& wig, const SolveArguments& solve);
@@ -114,6 +134,8 @@ ExitCode blob_mesh(const BlobArguments& blob, const SolveArguments& solve);
 ExitCode skin_init(const SkinArguments& skin, const SolveArguments& solve);
 ExitCode tail_init(const TailArguments& tail, const SolveArguments& solve);
 ExitCode run_job(const RunArguments& run, const SolveArguments& solve);
+ExitCode convert(const ConvertArguments& arguments);
+ExitCode check(const std::string& file, bool as_json);
 ExitCode example(const std::string& name, const std::string& folder);
 [[nodiscard]] std::vector<std::string> example_names();
 

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cstdio>
+#include <set>
 
 #include "client/cpp/client.h"
 #include "client/formats/files.h"
@@ -22,6 +23,13 @@ ExitCode print_error(const std::exception& error) {
 
 void print_warning(const std::string& warning) {
   fmt::print(stderr, "sinew: warning: {}\n", warning);
+}
+
+void print_warnings(const std::vector<std::string>& warnings) {
+  std::set<std::string> told;
+  for (const std::string& warning : warnings) {
+    if (told.insert(warning).second) print_warning(warning);
+  }
 }
 
 Progress::Progress(const std::string& style)

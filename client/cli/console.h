@@ -2,6 +2,7 @@
 
 #include <exception>
 #include <string>
+#include <vector>
 
 #include "client/cli/commands.h"
 
@@ -12,6 +13,8 @@ namespace sinew::cli {
 ExitCode print_error(const std::exception& error);
 
 void print_warning(const std::string& warning);
+/// Without repeats.
+void print_warnings(const std::vector<std::string>& warnings);
 
 /// Shows how far a command is. A bar is wiped when the object goes.
 class Progress {

@@ -2,34 +2,45 @@
 
 #include <filesystem>
 
-#include "client/job/job.h"
-#include "client/job/setup.h"
+#include "client/formats/usd.h"
+#include "client/job/spaces.h"
 #include "core/geometry/errors.h"
 
 namespace sinew::cli {
 
 std::string stem_of(const std::string& file) { return std::filesystem::path(file).stem().string(); }
 
-v1::File& add_file(client::Rig& rig, const std::string& name, const std::string& path,
-                   v1::Geometry::Kind kind, const AxisArguments& axes) {
-  require_sound_axes(axes);
-  v1::File& file = job::add_file(rig, name, path, kind);
-  file.set_up(axes.up);
-  file.set_forward(axes.forward);
-  return file;
-}
-
-std::string relative_path(const std::string& file, const std::string& folder) {
-  return std::filesystem::proximate(std::filesystem::absolute(file),
-                                    std::filesystem::absolute(folder));
-}
-
-void require_sound_axes(const AxisArguments& axes) {
+v1::File file_message(const std::string& path, v1::Geometry::Kind kind,
+                      const SpaceArguments& space) {
+  v1::File file;
+  const std::size_t colon = path.rfind(":/");
+  const bool has_prim = colon != std::string::npos && formats::is_usd(path.substr(0, colon));
+  file.set_path(has_prim ? path.substr(0, colon) : path);
+  if (has_prim) file.set_prim(path.substr(colon + 1));
+  file.set_kind(kind);
+  file.set_up(space.up);
+  file.set_forward(space.forward);
+  file.set_units(space.units);
+  file.set_mirror(space.mirror);
+  if (space.scale) file.set_scale(*space.scale);
+  if (!space.offset.empty()) wire::set_vector(*file.mutable_offset(), Vec3(space.offset.data()));
   try {
-    std::ignore = job::parse_axes(axes.up, axes.forward);
+    const job::Space stated = job::stated_space(file);
+    if (!formats::is_usd(file.path())) std::ignore = stated.axes();
   } catch (const InputError& error) {
     throw UsageError(error.what());
   }
+  return file;
+}
+
+v1::File& add_file(client::Rig& rig, const std::string& name, const std::string& path,
+                   v1::Geometry::Kind kind, const SpaceArguments& space) {
+  return *rig.node(name).mutable_file() = file_message(path, kind, space);
+}
+
+void make_relative(v1::File& file, const std::string& folder) {
+  file.set_path(std::filesystem::proximate(std::filesystem::absolute(file.path()),
+                                           std::filesystem::absolute(folder)));
 }
 
 }  // namespace sinew::cli

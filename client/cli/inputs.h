@@ -7,15 +7,18 @@
 
 namespace sinew::cli {
 
+/// Of a USD prim, its own name.
 [[nodiscard]] std::string stem_of(const std::string& file);
 
-/// Makes the node of that name a file. Throws UsageError if its axes are impossible.
+/// `path` may be FILE.usd:/Prim. Throws UsageError if the space is impossible.
+[[nodiscard]] v1::File file_message(const std::string& path, v1::Geometry::Kind kind,
+                                    const SpaceArguments& space = {});
+
+/// Makes the node of that name such a file.
 v1::File& add_file(client::Rig& rig, const std::string& name, const std::string& path,
-                   v1::Geometry::Kind kind, const AxisArguments& axes = {});
+                   v1::Geometry::Kind kind, const SpaceArguments& space = {});
 
-/// How a job in `folder` refers to a user's file.
-[[nodiscard]] std::string relative_path(const std::string& file, const std::string& folder);
-
-void require_sound_axes(const AxisArguments& axes);
+/// Changes a user's path to how a job in `folder` refers to it.
+void make_relative(v1::File& file, const std::string& folder);
 
 }  // namespace sinew::cli

@@ -6,6 +6,8 @@
 namespace sinew::cli {
 namespace {
 
+constexpr const char* kSpaceGroup = "Axes and units";
+
 /// What the options are parsed into, and what the chosen command returns.
 struct Invocation {
   SolveArguments solve;
@@ -16,6 +18,9 @@ struct Invocation {
   SkinArguments skin;
   TailArguments tail;
   RunArguments run;
+  ConvertArguments convert;
+  std::string checked;
+  bool as_json = false;
   std::string example;
   std::string folder;
   ExitCode code = ExitCode::kDone;
@@ -43,15 +48,37 @@ void add_bake_options(CLI::App& command, SolveArguments& solve) {
       ->needs("--preview");
 }
 
-void add_axis_options(CLI::App& command, const std::string& whose, AxisArguments& axes) {
+void add_axes_and_units(CLI::App& command, const std::string& prefix, SpaceArguments& space) {
   const CLI::IsMember is_axis({"x", "y", "z", "+x", "+y", "+z", "-x", "-y", "-z"},
                               CLI::ignore_case);
-  command.add_option("--" + whose + "-up", axes.up, "The " + whose + "'s up axis; y by default")
-      ->transform(is_axis.description("AXIS"));
-  command
-      .add_option("--" + whose + "-forward", axes.forward,
-                  "The way it faces; z by default, or -y if z is up")
-      ->transform(is_axis.description("AXIS"));
+  command.add_option(prefix + "up", space.up, "Its up axis; by default the file's, or else y")
+      ->transform(is_axis.description("AXIS"))
+      ->group(kSpaceGroup);
+  command.add_option(prefix + "forward", space.forward, "The way it faces; z, or -y if z is up")
+      ->transform(is_axis.description("AXIS"))
+      ->group(kSpaceGroup);
+  command.add_option(prefix + "units", space.units, "By default the file's")
+      ->transform(CLI::IsMember({"mm", "cm", "dm", "m", "km", "in", "ft"}, CLI::ignore_case))
+      ->group(kSpaceGroup);
+}
+
+void add_space_options(CLI::App& command, const std::string& whose, SpaceArguments& space) {
+  const std::string prefix = "--" + whose + "-";
+  add_axes_and_units(command, prefix, space);
+  command.add_option(prefix + "scale", space.scale, "A factor on its size")->group(kSpaceGroup);
+  command.add_option(prefix + "mirror", space.mirror, "Mirror it along this axis")
+      ->transform(CLI::IsMember({"x", "y", "z"}, CLI::ignore_case))
+      ->group(kSpaceGroup);
+  command.add_option(prefix + "offset", space.offset, "Move it, after all else")
+      ->delimiter(',')
+      ->expected(3)
+      ->type_name("X,Y,Z")
+      ->group(kSpaceGroup);
+}
+
+void add_stitch_option(CLI::App& command, std::string& stitch) {
+  command.add_option("--stitch", stitch, "Also write a layer that plays the USD frames as clips")
+      ->type_name("FILE.usd");
 }
 
 void add_landmark_options(CLI::App& command, std::string& source, std::string& target) {
@@ -81,8 +108,9 @@ void add_wig_options(CLI::App& command, WigArguments& wig) {
       ->type_name("MESH");
   command.add_option("--method", wig.method, "landmarks is the older, rigid method")
       ->transform(CLI::IsMember({"curvenet", "landmarks"}, CLI::ignore_case));
-  add_axis_options(command, "source", wig.source_axes);
-  add_axis_options(command, "target", wig.target_axes);
+  add_space_options(command, "source", wig.source_space);
+  add_space_options(command, "hair", wig.hair_space);
+  add_space_options(command, "target", wig.target_space);
 }
 
 void add_wig(CLI::App& app, Invocation& in) {
@@ -138,8 +166,8 @@ void add_wrap(CLI::App& app, Invocation& in) {
                   "0 takes on the target's detail, and 1 keeps the source's")
       ->check(CLI::Range(0.0, 1.0));
   command.add_flag("--snap", own.snaps, "End by putting each matched vertex on the target");
-  add_axis_options(command, "source", own.source_axes);
-  add_axis_options(command, "target", own.target_axes);
+  add_space_options(command, "source", own.source_space);
+  add_space_options(command, "target", own.target_space);
   command.add_option("-o,--output", own.output, "The result")->required()->type_name("FILE");
   add_bake_options(command, in.solve);
   command.callback([&] { in.code = wrap(in.wrap, in.solve); });
@@ -179,6 +207,7 @@ void add_skin(CLI::App& app, Invocation& in) {
   command
       .add_option("--clip", in.skin.clip, "The animation, by name or number; the first by default")
       ->type_name("NAME");
+  add_space_options(command, "character", in.skin.space);
   command.add_option("-o,--output", in.skin.output, "Where job.json goes")
       ->required()
       ->type_name("DIR");
@@ -194,6 +223,7 @@ void add_tail(CLI::App& app, Invocation& in) {
       .add_option("--feather", in.tail.feather,
                   "Its base at the origin, length along +Y, width along X; a peacock's by default")
       ->type_name("MESH");
+  add_space_options(command, "feather", in.tail.feather_space);
   command.add_option("--count", in.tail.count, "Feathers in all")->capture_default_str();
   command.add_option("--layers", in.tail.layers)->capture_default_str();
   command.add_option("-o,--output", in.tail.output, "Where job.json goes")
@@ -220,11 +250,38 @@ void add_run(CLI::App& app, Invocation& in) {
       ->allow_extra_args(false);
   command.add_option("--checkpoint", own.checkpoint, "Run the dynamic skin on from this")
       ->type_name("FILE");
+  add_stitch_option(command, own.stitch);
   command.add_option("-o", own.pattern, "Such as hair.####.obj; one frame needs no number")
       ->required()
       ->type_name("PATTERN");
   add_bake_options(command, in.solve);
   command.callback([&] { in.code = run_job(in.run, in.solve); });
+}
+
+void add_convert(CLI::App& app, Invocation& in) {
+  CLI::App& command = *app.add_subcommand("convert", "Convert between formats, by extension");
+  ConvertArguments& own = in.convert;
+  command.add_option("in", own.input, "A file, FILE.usd:/Prim, or a pattern with --frames")
+      ->required();
+  command.add_option("out", own.output, "A file, or a pattern such as body.####.obj")->required();
+  command.add_option("--kind", own.kind, "What to take from a file with several")
+      ->transform(CLI::IsMember({"mesh", "curves", "points"}, CLI::ignore_case));
+  command.add_option("--frames", own.frames, "By default all, if the output can hold them")
+      ->type_name("RANGE");
+  command.add_option("--clip", own.clip, "A glTF animation, by name or number")->type_name("NAME");
+  command.add_flag("--text", own.as_text, "Write PLY as text");
+  add_stitch_option(command, own.stitch);
+  add_space_options(command, "from", own.from);
+  add_axes_and_units(command, "--to-", own.to);
+  command.callback([&] { in.code = convert(in.convert); });
+}
+
+void add_check(CLI::App& app, Invocation& in) {
+  CLI::App& command = *app.add_subcommand(
+      "check", "Say what is in a geometry or job file, and what is wrong with it");
+  command.add_option("file", in.checked)->required();
+  command.add_flag("--json", in.as_json, "Print JSON");
+  command.callback([&] { in.code = check(in.checked, in.as_json); });
 }
 
 void add_example(CLI::App& app, Invocation& in) {
@@ -244,7 +301,8 @@ ExitCode run(int argc, char** argv) {
       "quality\n"
       "limits, 75 worth retrying.");
   Invocation invocation;
-  for (const auto add : {add_wig, add_wrap, add_blob, add_skin, add_tail, add_run, add_example})
+  for (const auto add : {add_wig, add_wrap, add_blob, add_skin, add_tail, add_run, add_convert,
+                         add_check, add_example})
     add(app, invocation);
   try {
     app.parse(argc, argv);

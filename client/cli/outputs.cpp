@@ -10,6 +10,7 @@
 #include "client/formats/obj_nurbs.h"
 #include "client/job/frames.h"
 #include "client/job/job.h"
+#include "client/job/spaces.h"
 #include "core/geometry/errors.h"
 
 namespace sinew::cli {
@@ -58,8 +59,23 @@ std::string fill_in(std::string_view pattern, const std::map<std::string, std::s
   return result;
 }
 
-formats::OutputFile encode(const Value& value, const std::filesystem::path& path,
-                           formats::Warnings& warnings) {
+void add_to_usd(formats::UsdWriter& writer, double time, const std::string& name,
+                const Value& value) {
+  if (const auto* geometry = std::get_if<Geometry>(&value))
+    return writer.add(time, name, *geometry);
+  if (const auto* nurbs = std::get_if<Nurbs>(&value)) return writer.add(time, name, *nurbs);
+  if (const auto* character = std::get_if<Character>(&value)) return writer.add(name, *character);
+  throw UsageError(fmt::format("{:?} is no geometry, so it cannot be written as USD.", name));
+}
+
+formats::OutputFile encode(Value value, const std::filesystem::path& path,
+                           formats::Warnings& warnings, const Labels& labels) {
+  if (formats::is_usd(path)) {
+    formats::UsdWriter writer(path, {labels.frames_per_second, labels.meters_per_unit.value_or(1)});
+    add_to_usd(writer, 1, labels.name, value);
+    return {path, writer.finish(warnings)};
+  }
+  job::set_meters_per_unit(value, labels.meters_per_unit);
   if (const auto* image = std::get_if<Image>(&value)) {
     require_extension("-o", path, {".png"});
     return {path, formats::encode_png(*image)};
@@ -72,15 +88,18 @@ formats::OutputFile encode(const Value& value, const std::filesystem::path& path
     return {path, document->content};
   }
   if (const auto* nurbs = std::get_if<Nurbs>(&value)) {
-    require_extension("-o", path, {".obj"});
+    require_extension("-o", path, {".obj", ".usda", ".usdc"});
     return {path, formats::encode_nurbs(*nurbs)};
   }
-  if (const auto* character = std::get_if<Character>(&value)) {
-    require_extension("-o", path, {".glb"});
+  if (auto* character = std::get_if<Character>(&value)) {
+    require_extension("-o", path, {".glb", ".usda", ".usdc"});
+    change_space(*character, formats::to_gltf_space(character->mesh));
+    formats::set_meters_per_unit(character->mesh, std::nullopt);
     return {path, formats::encode_character(*character)};
   }
   require_extension("-o", path, formats::writable_extensions());
-  return {path, formats::encode_geometry(std::get<Geometry>(value), path, warnings)};
+  return {path,
+          formats::encode_geometry(std::get<Geometry>(value), path, warnings, {labels.as_text})};
 }
 
 void write(const std::vector<formats::OutputFile>& files) {

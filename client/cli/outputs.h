@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "client/formats/files.h"
-#include "client/formats/formats.h"
+#include "client/formats/usd.h"
 #include "client/job/setup.h"
 
 namespace sinew::cli {
@@ -26,9 +26,21 @@ void require_distinct(const std::vector<std::filesystem::path>& outputs,
 [[nodiscard]] std::string fill_in(std::string_view pattern,
                                   const std::map<std::string, std::string>& texts);
 
+/// What some formats store beside a value.
+struct Labels {
+  std::string name = "geometry";
+  std::optional<double> meters_per_unit;
+  double frames_per_second = 24;
+  bool as_text = false;
+};
+
+/// Throws UsageError if USD cannot hold this sort of value.
+void add_to_usd(formats::UsdWriter& writer, double time, const std::string& name,
+                const Value& value);
+
 /// In the format of the path's extension. Throws UsageError if that is not for this sort of value.
-[[nodiscard]] formats::OutputFile encode(const Value& value, const std::filesystem::path& path,
-                                         formats::Warnings& warnings);
+[[nodiscard]] formats::OutputFile encode(Value value, const std::filesystem::path& path,
+                                         formats::Warnings& warnings, const Labels& labels = {});
 
 /// Writes the files, and tells the user.
 void write(const std::vector<formats::OutputFile>& files);

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "client/cli/console.h"
-#include "client/cli/outputs.h"
+#include "client/cli/frame_writer.h"
 #include "client/cli/preview.h"
 #include "client/cli/results.h"
 #include "client/cli/session.h"
@@ -61,14 +61,11 @@ void require_sound_names(const RunArguments& run, const SolveArguments& solve) {
 ExitCode bake_job(const v1::Job& job, const RunArguments& run, const SolveArguments& solve) {
   require_sound_names(run, solve);
   const std::string& range = run.frames.empty() ? job.frames() : run.frames;
-  client::BakeOptions bake{job::parse_frames(range.empty() ? "1" : range)};
+  const std::vector<double> frames = job::parse_frames(range.empty() ? "1" : range);
   const std::vector<std::string> wanted =
       run.outputs.empty() ? std::vector{job.rig().outputs(0).name()} : run.outputs;
-  const auto path_of = [&](const std::string& output, double time) {
-    return fill_in(job::frame_path(run.pattern, time), {{"{output}", output}});
-  };
 
-  bake.outputs = wanted;
+  client::BakeOptions bake{.outputs = wanted};
   bake.outputs.insert(bake.outputs.end(), job.checks().begin(), job.checks().end());
   if (!solve.report.empty())
     bake.outputs.insert(bake.outputs.end(), job.report_checks().begin(), job.report_checks().end());
@@ -76,13 +73,15 @@ ExitCode bake_job(const v1::Job& job, const RunArguments& run, const SolveArgume
   if (!solve.preview.empty()) needed.emplace_back("preview");
   client::Rig rig{job.rig()};
   formats::Warnings warnings;
-  std::vector<std::filesystem::path> inputs = job::upload_files(rig, needed, warnings);
-  inputs.emplace_back(run.job);
-  std::vector<std::filesystem::path> outputs = {solve.preview, solve.report};
-  for (const double time : bake.frames) {
-    for (const std::string& output : wanted) outputs.emplace_back(path_of(output, time));
-  }
-  require_distinct(outputs, inputs);
+  job::Inputs inputs = job::upload_files(rig, needed, warnings, job.units());
+  inputs.paths.emplace_back(run.job);
+  Labels labels{.meters_per_unit = inputs.meters_per_unit};
+  if (job.rig().has_frames_per_second()) labels.frames_per_second = job.rig().frames_per_second();
+  FrameWriter writer({run.pattern, wanted, frames, run.stitch, labels});
+  bake.frames = writer.frames();
+  std::vector<std::filesystem::path> outputs = writer.paths();
+  outputs.insert(outputs.end(), {solve.preview, solve.report});
+  require_distinct(outputs, inputs.paths);
 
   const Session session(solve);
   Progress progress(solve.progress);
@@ -93,22 +92,20 @@ ExitCode bake_job(const v1::Job& job, const RunArguments& run, const SolveArgume
   client::Rig shown = rig;
   session.client().bake(rig, bake, [&](client::Frame frame) {
     progress.clear();
-    std::vector<formats::OutputFile> files;
-    files.reserve(wanted.size());
-    for (const std::string& output : wanted)
-      files.push_back(encode(frame.outputs.at(output), path_of(output, frame.time), warnings));
+    const bool is_first = frame.time == bake.frames.front();
+    if (is_first && !solve.preview.empty())
+      arrange_preview(shown, wanted.front(), frame.outputs.at(wanted.front()),
+                      solve.preview_attribute);
+    const auto files = writer.add(frame.time, std::move(frame.outputs), warnings);
     // What a format loses in the first frame it loses in all, so it is told once.
-    if (frame.time == bake.frames.front()) {
-      frame.warnings.insert(frame.warnings.begin(), warnings.begin(), warnings.end());
-      if (!solve.preview.empty())
-        arrange_preview(shown, wanted.front(), frame.outputs.at(wanted.front()),
-                        solve.preview_attribute);
-    }
+    if (is_first) frame.warnings.insert(frame.warnings.begin(), warnings.begin(), warnings.end());
+    warnings.clear();
     write(files);
     results.add(fmt::format("frame {}", frame.time), frame, files);
   });
 
-  std::vector<formats::OutputFile> summaries;
+  std::vector<formats::OutputFile> summaries = writer.finish(warnings);
+  print_warnings(warnings);
   if (!solve.preview.empty()) {
     const client::Frame frame = session.client().solve(shown, {{bake.frames.front()}, {"preview"}});
     summaries.push_back(encode(frame.outputs.at("preview"), solve.preview, warnings));

@@ -8,16 +8,19 @@
 #include "client/cli/results.h"
 #include "client/cli/session.h"
 #include "client/cpp/skin_rig.h"
-#include "client/formats/gltf.h"
-#include "client/job/job.h"
+#include "client/job/frames.h"
+#include "client/job/job_files.h"
 
 namespace sinew::cli {
 
 ExitCode skin_init(const SkinArguments& skin, const SolveArguments& solve) {
   if (!solve.preview.empty()) require_extension("--preview", solve.preview, {".png"});
-  require_distinct({solve.preview, solve.report}, {skin.character});
+  v1::File file = file_message(skin.character, v1::Geometry::KIND_UNSPECIFIED, skin.space);
+  file.set_clip(skin.clip);
+  require_distinct({solve.preview, solve.report}, {file.path()});
   formats::Warnings warnings;
-  const Character character = formats::read_character(skin.character, skin.clip, warnings);
+  auto character = std::get<Character>(job::read_file_node(file, job::Use::kCharacter, warnings));
+  formats::set_meters_per_unit(character.mesh, std::nullopt);
   client::Rig rig;
   rig.upload("character", character);
   client::add_skin_proposal(rig);
@@ -27,13 +30,14 @@ ExitCode skin_init(const SkinArguments& skin, const SolveArguments& solve) {
   const Geometry& muscles = proposal.geometry("proposed_muscles");
   const bool has_bones = bones.element_count() > 0;
 
-  // A last key is stored as a float, so it may lie just past its frame.
-  job::Setup setup{.frames = fmt::format(
-                       "1-{:.0f}", 1 + std::ceil(std::max(24 * character.duration() - 1e-3, 0.0)))};
-  job::add_file(setup.rig, "character", relative_path(skin.character, skin.output))
-      .set_clip(skin.clip);
+  job::Setup setup{.frames = fmt::format("1-{}", job::frames_in_clip(character.duration()))};
+  make_relative(file, skin.output);
+  *setup.rig.node("character").mutable_file() = file;
   setup.add("maps", "maps.ply", proposal.geometry("proposed_maps"));
   if (has_bones) setup.add("rest_bones", "bones.obj", bones);
+  for (v1::Node& node : *setup.rig.message.mutable_nodes()) {
+    if (node.name() != "character") node.mutable_file()->set_space_of("character");
+  }
   client::add_muscles_and_skin(setup.rig, muscles, has_bones);
 
   std::vector<formats::OutputFile> files;

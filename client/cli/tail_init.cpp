@@ -3,6 +3,7 @@
 #include "client/cli/results.h"
 #include "client/cli/session.h"
 #include "client/examples/jobs.h"
+#include "client/job/job_files.h"
 
 namespace sinew::cli {
 namespace {
@@ -18,14 +19,17 @@ double feather_length(const Geometry& feather) {
 
 ExitCode tail_init(const TailArguments& tail, const SolveArguments& solve) {
   if (!solve.preview.empty()) require_extension("--preview", solve.preview, {".png"});
-  require_distinct({solve.preview, solve.report}, {tail.feather});
+  v1::File file = file_message(tail.feather, v1::Geometry::KIND_MESH, tail.feather_space);
+  require_distinct({solve.preview, solve.report}, {file.path()});
   formats::Warnings warnings;
   std::optional<Geometry> feather;
-  if (!tail.feather.empty()) feather = formats::read_geometry(tail.feather, Kind::kMesh, warnings);
+  if (!tail.feather.empty())
+    feather = std::get<Geometry>(job::read_file_node(file, job::Use::kPlain, warnings));
   job::Setup setup =
       examples::tail_job({tail.count, tail.layers, feather ? feather_length(*feather) : 1});
   if (feather) {
-    job::add_file(setup.rig, "feather", relative_path(tail.feather, tail.output));
+    make_relative(file, tail.output);
+    *setup.rig.node("feather").mutable_file() = file;
     *setup.rig.node("tail").mutable_tail()->mutable_feather() = client::input("feather");
   }
 

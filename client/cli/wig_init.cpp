@@ -54,16 +54,16 @@ v1::Job make_job(const WigArguments& wig, const SetupArguments& setup, const std
                  const fs::path& folder, const client::Frame& refit) {
   client::Rig rig = users_files(wig, setup, target);
   if (!setup.animation.empty()) {
-    add_file(rig, "animated_target", fill_in(setup.animation, {{"{target}", stem_of(target)}}),
-             v1::Geometry::KIND_MESH, wig.target_axes)
-        .set_frames(setup.frames);
+    v1::File& file =
+        add_file(rig, "animated_target", fill_in(setup.animation, {{"{target}", stem_of(target)}}),
+                 v1::Geometry::KIND_MESH, wig.target_space);
+    file.set_frames(setup.frames);
+    file.set_space_of("target");
   }
-  for (v1::Node& node : *rig.message.mutable_nodes()) {
-    node.mutable_file()->set_path(relative_path(node.file().path(), folder));
-  }
+  for (v1::Node& node : *rig.message.mutable_nodes()) make_relative(*node.mutable_file(), folder);
   for (const Saved& saved : files_to_save(wig)) {
-    add_file(rig, saved.node, saved.file, saved.kind,
-             saved.is_on_target ? wig.target_axes : wig.source_axes);
+    add_file(rig, saved.node, saved.file, saved.kind)
+        .set_space_of(saved.is_on_target ? "target" : "source");
   }
   const std::vector<std::string> layers = layer_names(wig.hair);
   client::add_wig_refit(rig, layers, method_of(wig));
@@ -104,7 +104,7 @@ ExitCode wig_init(const WigArguments& wig, const SetupArguments& setup,
     formats::Warnings warnings;
     client::Rig rig = users_files(wig, setup, target);
     require_distinct({fill_in(solve.preview, marks), solve.report},
-                     job::upload_files(rig, {}, warnings));
+                     job::upload_files(rig, {}, warnings).paths);
     client::add_wig_refit(rig, layers, method_of(wig));
     if (!solve.preview.empty()) client::add_wig_preview(rig, layers, "source", "result");
     for (const Saved& saved : files_to_save(wig)) {

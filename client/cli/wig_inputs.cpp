@@ -26,14 +26,17 @@ std::vector<std::string> layer_names(const std::vector<std::string>& files) {
 }
 
 client::Rig source_files(const WigArguments& wig) {
-  require_sound_axes(wig.target_axes);
+  std::ignore = file_message(wig.targets.front(), v1::Geometry::KIND_MESH, wig.target_space);
   client::Rig rig;
-  add_file(rig, "source", wig.source, v1::Geometry::KIND_MESH, wig.source_axes);
+  add_file(rig, "source", wig.source, v1::Geometry::KIND_MESH, wig.source_space)
+      .set_space_of("source");
   const std::vector<std::string> layers = layer_names(wig.hair);
   for (std::size_t k = 0; k < layers.size(); ++k)
-    add_file(rig, layers[k], wig.hair[k], v1::Geometry::KIND_CURVES, wig.source_axes);
+    add_file(rig, layers[k], wig.hair[k], v1::Geometry::KIND_CURVES, wig.hair_space)
+        .set_space_of("source");
   if (!wig.source_landmarks.empty())
-    add_file(rig, "source_landmarks", wig.source_landmarks, v1::Geometry::KIND_POINTS);
+    add_file(rig, "source_landmarks", wig.source_landmarks, v1::Geometry::KIND_POINTS)
+        .set_space_of("source");
   return rig;
 }
 
@@ -41,11 +44,13 @@ void add_target_files(client::Rig& rig, const WigArguments& wig, const std::stri
   const auto own = [&](const std::string& pattern) {
     return fill_in(pattern, {{"{target}", stem_of(target)}});
   };
-  add_file(rig, "target", target, v1::Geometry::KIND_MESH, wig.target_axes);
+  add_file(rig, "target", target, v1::Geometry::KIND_MESH, wig.target_space);
   if (!wig.target_landmarks.empty())
-    add_file(rig, "target_landmarks", own(wig.target_landmarks), v1::Geometry::KIND_POINTS);
+    add_file(rig, "target_landmarks", own(wig.target_landmarks), v1::Geometry::KIND_POINTS)
+        .set_space_of("target");
   if (!wig.target_scalp.empty())
-    add_file(rig, "target_scalp", own(wig.target_scalp), v1::Geometry::KIND_MESH);
+    add_file(rig, "target_scalp", own(wig.target_scalp), v1::Geometry::KIND_MESH)
+        .set_space_of("target");
 }
 
 std::vector<std::filesystem::path> input_paths(const WigArguments& wig) {

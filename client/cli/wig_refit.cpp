@@ -102,7 +102,7 @@ class Batch {
     formats::Warnings warnings = std::exchange(source_warnings_, {});
     client::Rig rig = rig_;
     add_target_files(rig, wig_, target);
-    job::upload_files(rig, {}, warnings);
+    const job::Inputs inputs = job::upload_files(rig, {}, warnings);
     client::add_wig_refit(rig, layers_, method_of(wig_));
     if (!solve_.preview.empty()) add_preview(rig, target);
 
@@ -116,8 +116,9 @@ class Batch {
     std::vector<formats::OutputFile> files;
     files.reserve(layers_.size());
     for (std::size_t k = 0; k < layers_.size(); ++k) {
-      files.push_back(encode(frame.outputs.at(layers_[k]),
-                             output_path(wig_.output, wig_.hair[k], target), warnings));
+      files.push_back(encode(std::move(frame.outputs.at(layers_[k])),
+                             output_path(wig_.output, wig_.hair[k], target), warnings,
+                             {.name = layers_[k], .meters_per_unit = inputs.meters_per_unit}));
     }
     if (!solve_.preview.empty())
       pictures_[index] = std::get<Image>(std::move(frame.outputs.at("preview")));

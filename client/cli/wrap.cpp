@@ -10,15 +10,17 @@ ExitCode wrap(const WrapArguments& arguments, const SolveArguments& solve) {
   job::Setup setup;
   client::Rig& rig = setup.rig;
   const auto file = [&](const std::string& name, const std::string& path, v1::Geometry::Kind kind,
-                        const AxisArguments& axes = {}) {
-    add_file(rig, name, path, kind, axes);
+                        const SpaceArguments& space = {}) {
+    // The source stays in its own space, and the target gives the job's.
+    add_file(rig, name, path, kind, space)
+        .set_space_of(name == "target" ? "" : name.substr(0, name.find('_')));
     return client::input(name);
   };
   constexpr auto kMesh = v1::Geometry::KIND_MESH;
   constexpr auto kPoints = v1::Geometry::KIND_POINTS;
   v1::Wrap& node = *rig.node("wrap").mutable_wrap();
-  *node.mutable_source() = file("source", arguments.source, kMesh, arguments.source_axes);
-  *node.mutable_target() = file("target", arguments.target, kMesh, arguments.target_axes);
+  *node.mutable_source() = file("source", arguments.source, kMesh, arguments.source_space);
+  *node.mutable_target() = file("target", arguments.target, kMesh, arguments.target_space);
   if (!arguments.source_landmarks.empty()) {
     *node.mutable_source_landmarks() =
         file("source_landmarks", arguments.source_landmarks, kPoints);

@@ -90,6 +90,18 @@ v1::GetCapabilitiesResponse Client::capabilities() const {
   return response;
 }
 
+void Client::validate(const Rig& rig) const {
+  v1::BakeRequest request;
+  *request.mutable_start()->mutable_rig() = rig.message;
+  grpc::ClientContext context;
+  const std::unique_ptr<Stream> stream = v1::SinewService::Stub(channel_).Bake(&context);
+  stream->Write(request);
+  v1::BakeResponse missing;
+  if (!stream->Read(&missing)) return throw_unless_ok(stream->Finish());
+  context.TryCancel();
+  stream->Finish();
+}
+
 void Client::bake(const Rig& rig, const BakeOptions& options,
                   const std::function<void(Frame)>& on_frame) const {
   v1::BakeRequest request;

@@ -51,6 +51,9 @@ class Client {
 
   [[nodiscard]] v1::GetCapabilitiesResponse capabilities() const;
 
+  /// Has the server check the rig's nodes, parameters and connections, and solves nothing.
+  void validate(const Rig& rig) const;
+
   /// Passes each frame to `on_frame` as it arrives. If that throws, the bake is cancelled.
   void bake(const Rig& rig, const BakeOptions& options,
             const std::function<void(Frame)>& on_frame) const;

@@ -8,7 +8,9 @@
 #include "client/formats/codecs.h"
 #include "client/formats/files.h"
 #include "client/formats/gltf.h"
+#include "client/formats/usd.h"
 #include "core/geometry/errors.h"
+#include "core/geometry/space.h"
 
 namespace sinew::formats {
 namespace {
@@ -16,55 +18,15 @@ namespace {
 /// What Sinew itself derived from the result can be derived again, so it is no loss.
 bool is_derived(const Attribute& attribute, const Geometry& geometry) {
   const std::string& name = attribute.name;
-  if (name == "voxel_size" || name == "rest_thickness")
+  if (name == "voxel_size" || name == "rest_thickness" || name == kUnitAttribute)
     return attribute.domain == Domain::kConstant;
   return geometry.find_attribute("root_face") != nullptr &&
-         (name == "root_face" || name == "root_uv" || name == "rest_position");
+         (name == "root_face" || name == "root_face_uv" || name == "root_uv" ||
+          name == "rest_position");
 }
 
-}  // namespace
-
-std::string extension_of(const std::filesystem::path& path) {
-  std::string extension = path.extension().string();
-  std::ranges::transform(extension, extension.begin(),
-                         [](unsigned char c) { return std::tolower(c); });
-  return extension;
-}
-
-Geometry read_geometry(const std::filesystem::path& path, Kind preferred, Warnings& warnings) {
-  const std::string name = printable(path.string());
-  const std::string extension = extension_of(path);
-  if (extension == ".glb" || extension == ".gltf") return read_gltf(path, preferred, warnings);
-  const std::string bytes = read_file(path);
-  Geometry geometry;
-  if (extension == ".obj") {
-    geometry = parse_obj(without_byte_order_mark(bytes), name, preferred, warnings);
-  } else if (extension == ".ply") {
-    geometry = parse_ply(without_byte_order_mark(bytes), name, preferred, warnings);
-  } else if (extension == ".tfx") {
-    geometry = parse_tfx(bytes, name);
-  } else if (extension == ".hair") {
-    geometry = parse_hair(bytes, name);
-  } else if (preferred == Kind::kPoints && (extension == ".txt" || extension == ".csv")) {
-    geometry = parse_landmark_table(without_byte_order_mark(bytes), name);
-  } else if (preferred == Kind::kPoints && extension == ".json") {
-    geometry = parse_landmark_json(without_byte_order_mark(bytes), name);
-  } else {
-    throw InputError(
-        fmt::format("{}: Sinew reads .obj, .ply, .glb, .gltf, .tfx and .hair files, and landmarks "
-                    "from .csv, .txt and .json. Export it as one of those.",
-                    name));
-  }
-  validate(geometry);
-  return geometry;
-}
-
-std::vector<std::string> writable_extensions() {
-  return {".glb", ".gltf", ".hair", ".obj", ".ply"};
-}
-
-std::string encode_geometry(const Geometry& geometry, const std::filesystem::path& path,
-                            Warnings& warnings, const EncodeOptions& options) {
+std::string encode_in_own_space(const Geometry& geometry, const std::filesystem::path& path,
+                                Warnings& warnings, const EncodeOptions& options) {
   const std::string name = printable(path.string());
   const std::string extension = extension_of(path);
   AttributeSource attributes(geometry);
@@ -75,7 +37,9 @@ std::string encode_geometry(const Geometry& geometry, const std::filesystem::pat
     bytes = write_ply(geometry, attributes, options.as_text);
   } else if (extension == ".hair") {
     bytes = write_hair(geometry, attributes, name);
-  } else if (extension == ".glb" || extension == ".gltf") {
+  } else if (extension == ".tfx") {
+    bytes = write_tfx(geometry, attributes, name);
+  } else if (is_gltf(path)) {
     bytes = write_gltf(geometry, attributes, name, /*is_binary=*/extension == ".glb");
   } else {
     throw InputError(fmt::format("{}: Sinew writes geometry as {}.", name,
@@ -91,6 +55,87 @@ std::string encode_geometry(const Geometry& geometry, const std::filesystem::pat
         fmt::format("{}: this format cannot hold the attributes {}.", name, fmt::join(lost, ", ")));
   }
   return bytes;
+}
+
+}  // namespace
+
+std::optional<double> meters_per_unit(const Geometry& geometry) {
+  const Attribute* unit = geometry.find_attribute(kUnitAttribute);
+  const auto* numbers = unit != nullptr ? std::get_if<std::vector<float>>(&unit->values) : nullptr;
+  if (numbers == nullptr || numbers->size() != 1 || numbers->front() <= 0) return std::nullopt;
+  // By way of its shortest decimal, so that a centimetre is 0.01 again.
+  return std::stod(fmt::format("{}", numbers->front()));
+}
+
+void set_meters_per_unit(Geometry& geometry, std::optional<double> meters) {
+  std::erase_if(geometry.attributes, [](const Attribute& a) { return a.name == kUnitAttribute; });
+  if (!meters) return;
+  geometry.set_attribute(
+      {kUnitAttribute, Domain::kConstant, 1, std::vector{static_cast<float>(*meters)}});
+}
+
+bool is_gltf(const std::filesystem::path& path) {
+  return extension_of(path) == ".glb" || extension_of(path) == ".gltf";
+}
+
+std::string extension_of(const std::filesystem::path& path) {
+  std::string extension = path.extension().string();
+  std::ranges::transform(extension, extension.begin(),
+                         [](unsigned char c) { return std::tolower(c); });
+  return extension;
+}
+
+Geometry read_geometry(const std::filesystem::path& path, Kind preferred, Warnings& warnings) {
+  const std::string name = printable(path.string());
+  const std::string extension = extension_of(path);
+  if (is_gltf(path)) return read_gltf(path, preferred, warnings);
+  if (is_usd(path)) return std::move(read_usd(path, {.preferred = preferred}, warnings).samples[0]);
+  const std::string bytes = read_file(path);
+  Geometry geometry;
+  if (extension == ".obj") {
+    geometry = parse_obj(without_byte_order_mark(bytes), name, preferred, warnings);
+  } else if (extension == ".ply") {
+    geometry = parse_ply(without_byte_order_mark(bytes), name, preferred, warnings);
+  } else if (extension == ".tfx") {
+    geometry = parse_tfx(bytes, name);
+  } else if (extension == ".hair") {
+    geometry = parse_hair(bytes, name);
+  } else if (preferred == Kind::kPoints && (extension == ".txt" || extension == ".csv")) {
+    geometry = parse_landmark_table(without_byte_order_mark(bytes), name);
+  } else if (preferred == Kind::kPoints && extension == ".json") {
+    geometry = parse_landmark_json(without_byte_order_mark(bytes), name);
+  } else {
+    throw InputError(fmt::format(
+        "{}: Sinew reads USD, .obj, .ply, .glb, .gltf, .tfx and .hair files, and landmarks "
+        "from .csv, .txt and .json. Export it as one of those.",
+        name));
+  }
+  validate(geometry);
+  return geometry;
+}
+
+std::vector<std::string> writable_extensions() {
+  return {".glb", ".gltf", ".hair", ".obj", ".ply", ".tfx", ".usd", ".usda", ".usdc", ".usdz"};
+}
+
+std::string encode_geometry(const Geometry& geometry, const std::filesystem::path& path,
+                            Warnings& warnings, const EncodeOptions& options) {
+  const std::optional<double> unit = meters_per_unit(geometry);
+  if (is_usd(path)) {
+    UsdWriter writer(path, {.meters_per_unit = unit.value_or(1)});
+    writer.add(1, path.stem(), geometry);
+    return writer.finish(warnings);
+  }
+  if (!is_gltf(path)) return encode_in_own_space(geometry, path, warnings, options);
+  Geometry standard = geometry;
+  change_space(standard, to_gltf_space(geometry));
+  set_meters_per_unit(standard, std::nullopt);
+  return encode_in_own_space(standard, path, warnings, options);
+}
+
+SpaceChange to_gltf_space(const Geometry& geometry) {
+  return {usual_axes(geometry.axes.up).rotation().transpose(),
+          meters_per_unit(geometry).value_or(1)};
 }
 
 }  // namespace sinew::formats

@@ -1,18 +1,28 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "core/geometry/geometry.h"
 #include "core/geometry/image.h"
+#include "core/geometry/space.h"
 
 namespace sinew::formats {
 
 using Warnings = std::vector<std::string>;
 
-/// Reads OBJ, PLY, glTF, TFX, HAIR or landmarks, by the file's extension in either case. From a
-/// file that holds both faces and lines, it takes the `preferred` kind. Throws InputError, naming
+/// The constant attribute that gives the size of a geometry's unit, where that is known.
+constexpr const char* kUnitAttribute = "meters_per_unit";
+[[nodiscard]] std::optional<double> meters_per_unit(const Geometry& geometry);
+void set_meters_per_unit(Geometry& geometry, std::optional<double> meters);
+
+/// By its extension: .gltf or .glb.
+[[nodiscard]] bool is_gltf(const std::filesystem::path& path);
+
+/// Reads USD, OBJ, PLY, glTF, TFX, HAIR or landmarks, by the file's extension in either case. From
+/// a file that holds both faces and lines, it takes the `preferred` kind. Throws InputError, naming
 /// the file and the line or element, if the file is missing, damaged or holds a number that is not
 /// finite.
 [[nodiscard]] Geometry read_geometry(const std::filesystem::path& path, Kind preferred,
@@ -26,10 +36,14 @@ struct EncodeOptions {
 };
 
 /// The bytes of the file at `path`, in the format of its extension. Warns of each attribute that
-/// the format cannot hold. Throws InputError if it cannot hold this kind of geometry at all.
+/// the format cannot hold. glTF is turned Y up, and scaled to metres. Throws InputError if it
+/// cannot hold this kind of geometry at all.
 [[nodiscard]] std::string encode_geometry(const Geometry& geometry,
                                           const std::filesystem::path& path, Warnings& warnings,
                                           const EncodeOptions& options = {});
+
+/// What makes it Y up, and in metres.
+[[nodiscard]] SpaceChange to_gltf_space(const Geometry& geometry);
 
 /// Any PNG, as 8-bit RGB; what is transparent becomes black.
 [[nodiscard]] Image read_png(const std::filesystem::path& path);

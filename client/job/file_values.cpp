@@ -3,7 +3,8 @@
 #include "client/formats/files.h"
 #include "client/formats/gltf.h"
 #include "client/formats/obj_nurbs.h"
-#include "client/job/job.h"
+#include "client/formats/usd.h"
+#include "core/geometry/errors.h"
 #include "wire/messages.h"
 
 namespace sinew::job {
@@ -25,6 +26,22 @@ std::map<std::string, Use> uses_of_nodes(const v1::Rig& rig) {
   return uses;
 }
 
+Kind preferred_kind(const v1::File& file) {
+  if (file.kind() == v1::Geometry::KIND_POINTS) return Kind::kPoints;
+  return file.kind() == v1::Geometry::KIND_CURVES ? Kind::kCurves : Kind::kMesh;
+}
+
+std::optional<Nurbs> find_nurbs(const std::string& path, const std::string& prim,
+                                formats::Warnings& warnings) {
+  if (formats::extension_of(path) == ".obj") {
+    return formats::parse_nurbs(formats::without_byte_order_mark(formats::read_file(path)),
+                                formats::printable(path), &warnings);
+  }
+  if (!formats::is_usd(path)) return std::nullopt;
+  Nurbs nurbs = formats::read_usd_nurbs(path, prim, warnings).nurbs;
+  return nurbs.surfaces.empty() ? std::nullopt : std::optional(std::move(nurbs));
+}
+
 Value read_value(const v1::File& file, const std::string& path, Use use,
                  formats::Warnings& warnings) {
   const std::string name = formats::printable(path);
@@ -33,22 +50,20 @@ Value read_value(const v1::File& file, const std::string& path, Use use,
   if (use == Use::kCheckpoint)
     return Document{name, Document::Format::kCheckpoint, formats::read_file(path)};
   if (extension == ".png") return formats::read_png(path);
-  const Axes axes = parse_axes(file.up(), file.forward());
+  const bool is_usd = formats::is_usd(path);
+  if (!is_usd && !file.prim().empty())
+    throw InputError(name + ": only a USD file has prims. Leave the prim out.");
   if (use == Use::kCharacter) {
-    Character character = formats::read_character(path, file.clip(), warnings);
-    character.mesh.axes = axes;
-    return character;
+    return is_usd ? formats::read_usd_character(path, file.prim(), warnings)
+                  : formats::read_character(path, file.clip(), warnings);
   }
-  if (use == Use::kSurfaces && extension == ".obj") {
-    if (auto nurbs = formats::parse_nurbs(
-            formats::without_byte_order_mark(formats::read_file(path)), name, &warnings))
-      return std::move(*nurbs);
+  if (use == Use::kSurfaces) {
+    if (auto nurbs = find_nurbs(path, file.prim(), warnings)) return std::move(*nurbs);
   }
-  const bool has_kind = file.kind() != v1::Geometry::KIND_UNSPECIFIED;
-  Geometry geometry = formats::read_geometry(
-      path, has_kind ? static_cast<Kind>(file.kind() - 1) : Kind::kMesh, warnings);
-  geometry.axes = axes;
-  return geometry;
+  if (is_usd)
+    return std::move(
+        formats::read_usd(path, {file.prim(), preferred_kind(file)}, warnings).samples[0]);
+  return formats::read_geometry(path, preferred_kind(file), warnings);
 }
 
 }  // namespace sinew::job

@@ -14,7 +14,13 @@ enum class Use { kPlain, kGlsl, kCheckpoint, kCharacter, kSurfaces };
 /// By node name. A node that is not listed has a plain use.
 [[nodiscard]] std::map<std::string, Use> uses_of_nodes(const v1::Rig& rig);
 
-/// Reads `path`, which is the file's own or one of its frames.
+[[nodiscard]] Kind preferred_kind(const v1::File& file);
+
+/// Those of an OBJ or USD file, if it has any.
+[[nodiscard]] std::optional<Nurbs> find_nurbs(const std::string& path, const std::string& prim,
+                                              formats::Warnings& warnings);
+
+/// Reads `path`, which is the file's own or one of its frames, in the space that it is stored in.
 [[nodiscard]] Value read_value(const v1::File& file, const std::string& path, Use use,
                                formats::Warnings& warnings);
 

@@ -75,6 +75,11 @@ std::vector<double> parse_frames(const std::string& range) {
   return list.times();
 }
 
+int frames_in_clip(double seconds) {
+  // A last key is stored as a float, so it may lie just past its frame.
+  return 1 + static_cast<int>(std::ceil(std::clamp(24 * seconds - 1e-3, 0.0, kMostFrames - 1)));
+}
+
 std::string frame_path(const std::string& pattern, double time) {
   static const std::regex mark(R"(([#@]{1,20})(?:\.([#@]{1,9}))?|%0?(\d?)d|\$F(\d?))");
   const auto name = pattern.begin() + static_cast<std::ptrdiff_t>(pattern.rfind('/') + 1);

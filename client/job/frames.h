@@ -10,9 +10,16 @@ namespace sinew::job {
 /// Throws InputError for anything else, or for over 100,000 frames.
 [[nodiscard]] std::vector<double> parse_frames(const std::string& range);
 
+/// At 24 a second, with both ends, and at most 100,000.
+[[nodiscard]] int frames_in_clip(double seconds);
+
 /// `pattern` with the time in place of the last "####", "@@", "%04d" or "$F4" of its file name.
 /// Each # or @ is one digit, and the sign counts as one. "####.##" also takes a subframe's digits;
 /// else the time is rounded, half to even. A name with no such mark is returned as it is.
 [[nodiscard]] std::string frame_path(const std::string& pattern, double time);
+
+[[nodiscard]] inline bool has_frame_mark(const std::string& pattern) {
+  return frame_path(pattern, 1) != pattern;
+}
 
 }  // namespace sinew::job

@@ -4,12 +4,10 @@
 #include <google/protobuf/util/json_util.h>
 
 #include <algorithm>
-#include <regex>
 #include <set>
 
 #include "client/formats/files.h"
-#include "client/job/file_values.h"
-#include "client/job/frames.h"
+#include "client/job/job_files.h"
 #include "core/geometry/errors.h"
 #include "wire/messages.h"
 #include "wire/parameters.h"
@@ -100,52 +98,25 @@ void set_parameter(v1::Rig& rig, const std::string& assignment) {
       tracks.end());
 }
 
-std::vector<std::filesystem::path> upload_files(client::Rig& rig,
-                                                const std::vector<std::string>& outputs,
-                                                formats::Warnings& warnings) {
-  const std::set<std::string> needed = needed_nodes(rig.message, outputs);
-  std::map<std::string, Use> uses = uses_of_nodes(rig.message);
-  std::vector<std::filesystem::path> paths;
+Inputs upload_files(client::Rig& rig, const std::vector<std::string>& outputs,
+                    formats::Warnings& warnings, const std::string& units) {
+  std::set<std::string> needed = needed_nodes(rig.message, outputs);
+  for (const v1::Node& node : rig.message.nodes()) {
+    if (outputs.empty()) needed.insert(node.name());
+  }
+  JobFiles files(rig.message, needed, units, warnings);
   for (v1::Node& node : *rig.message.mutable_nodes()) {
     if (!node.has_file()) continue;
-    const v1::File file = node.file();
     v1::Upload& upload = *node.mutable_upload();
-    if (!outputs.empty() && !needed.contains(node.name())) continue;
-    const auto read = [&](const std::string& path) {
-      paths.emplace_back(path);
-      return wire::encode(read_value(file, path, uses[node.name()], warnings), rig.blobs);
-    };
-    if (file.frames().empty()) {
-      *upload.mutable_value() = read(file.path());
-      continue;
-    }
-    std::vector<double> times = parse_frames(file.frames());
-    std::ranges::sort(times);
-    for (const double time : times) {
-      v1::Upload::Sample& sample = *upload.add_samples();
-      sample.set_time(time);
-      *sample.mutable_value() = read(frame_path(file.path(), time));
-    }
+    // A repeated name is read once, and left for the server to refuse.
+    if (needed.erase(node.name()) == 0) continue;
+    files.read(node.name(), [&](std::optional<double> time, const Value& value) {
+      v1::Upload::Sample* sample = time ? upload.add_samples() : nullptr;
+      if (time) sample->set_time(*time);
+      *(time ? sample->mutable_value() : upload.mutable_value()) = wire::encode(value, rig.blobs);
+    });
   }
-  return paths;
-}
-
-Axes parse_axes(const std::string& up, const std::string& forward) {
-  const auto direction = [](const std::string& name) -> Vec3 {
-    if (name.size() > 2 || !std::regex_match(name, std::regex("[-+]?[xyzXYZ]"))) {
-      throw InputError(fmt::format("{:?} is not an axis. Write one such as z or -y.", name));
-    }
-    return Vec3::Unit(std::tolower(name.back()) - 'x') * (name.front() == '-' ? -1 : 1);
-  };
-  Axes axes;
-  if (!up.empty()) axes.up = direction(up);
-  if (axes.up.z() != 0) axes.forward = -axes.up.z() * Vec3::UnitY();
-  if (!forward.empty()) axes.forward = direction(forward);
-  if (axes.up.dot(axes.forward) != 0) {
-    throw InputError(
-        fmt::format("A head cannot stand along {} and face {}.", up.empty() ? "y" : up, forward));
-  }
-  return axes;
+  return {files.paths(), files.meters_per_unit()};
 }
 
 }  // namespace sinew::job

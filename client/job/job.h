@@ -23,14 +23,14 @@ constexpr int kFormatVersion = 1;
 /// there is no such parameter, or it cannot take the value.
 void set_parameter(v1::Rig& rig, const std::string& assignment);
 
-/// Reads the files that the named outputs need, or all if none are named, and makes their nodes
-/// uploads. Returns their paths. Throws InputError for a file that cannot be read.
-std::vector<std::filesystem::path> upload_files(client::Rig& rig,
-                                                const std::vector<std::string>& outputs,
-                                                formats::Warnings& warnings);
+struct Inputs {
+  std::vector<std::filesystem::path> paths;
+  std::optional<double> meters_per_unit;  ///< Of the job, if anything says.
+};
 
-/// Each is "x", "-y" and so on, or empty for the default. Throws InputError for another word, or if
-/// both name one axis.
-[[nodiscard]] Axes parse_axes(const std::string& up, const std::string& forward);
+/// Reads the files that the named outputs need, or all if none are named, and makes their nodes
+/// uploads. `units` are those of Job. Throws InputError for a file that cannot be read.
+Inputs upload_files(client::Rig& rig, const std::vector<std::string>& outputs,
+                    formats::Warnings& warnings, const std::string& units = {});
 
 }  // namespace sinew::job

@@ -9,6 +9,7 @@
 #include "core/geometry/parallel.h"
 #include "core/geometry/scalar.h"
 #include "core/wig/cranium.h"
+#include "core/wig/misfit.h"
 
 namespace sinew {
 namespace {
@@ -85,6 +86,24 @@ void require_no_stray(const Geometry& hair, const Roots& roots, double width) {
   }
 }
 
+void require_fit(const Geometry& hair, const Head& head, const std::vector<double>& gap,
+                 double width) {
+  if (percentile(gap, 0.75) <= kOnSkin * width) return;
+  const double usual_gap = percentile(gap, 0.5);
+  const double hair_size = bounds(hair.positions()).diagonal().norm();
+  const bool is_far =
+      usual_gap > std::min(kNowhereNear * width, std::max(kOnSkin * width, hair_size));
+  const std::string cause = explain_misfit(hair, head, /*may_move=*/is_far);
+  if (!is_far && cause.empty()) return;
+  throw InputError(fmt::format(
+      "{}: the hair is {} its source head {}: a typical root is {:.3g} from the skin, the cranium "
+      "is {:.3g} wide, and the hair {:.3g} across. {}",
+      hair.source, is_far ? "nowhere near" : "not on", head.name(), usual_gap, width, hair_size,
+      cause.empty() ? "Export both in the same units, axes and place, or name the head that this "
+                      "hair was groomed on."
+                    : cause));
+}
+
 Positions positions_of(const Geometry& hair, const std::vector<int>& points) {
   return hair.points(Eigen::all, points).cast<double>().colwise() + hair.origin;
 }
@@ -110,16 +129,7 @@ Roots find_roots(const Geometry& hair, const Head& head) {
   roots.positions = positions_of(hair, roots.points);
 
   const std::vector<double> gap = gaps(hair, roots.points, head);
-  const double usual_gap = percentile(gap, 0.5);
-  const double hair_size = bounds(hair.positions()).diagonal().norm();
-  if (usual_gap > kNowhereNear * cranium.width ||
-      (usual_gap > kOnSkin * cranium.width && usual_gap > hair_size)) {
-    throw InputError(fmt::format(
-        "{}: the hair is nowhere near its source head {}: a typical root is {:.3g} from the skin, "
-        "the cranium is {:.3g} wide, and the hair {:.3g} across. Export both in the same units, "
-        "axes and place, or name the head that this hair was groomed on.",
-        hair.source, head.name(), usual_gap, cranium.width, hair_size));
-  }
+  require_fit(hair, head, gap, cranium.width);
   require_no_stray(hair, roots, cranium.width);
   const auto off =
       std::ranges::count_if(gap, [&](double g) { return g > kOffSkin * cranium.width; });

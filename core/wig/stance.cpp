@@ -6,6 +6,7 @@
 
 #include "core/geometry/errors.h"
 #include "core/geometry/parallel.h"
+#include "core/geometry/space.h"
 #include "core/wig/cranium.h"
 
 namespace sinew {
@@ -54,12 +55,6 @@ Stance best_start(const Cloud& cloud, const Head& target, const Axes& axes,
   Stance best = std::ranges::min(starts, {}, &Stance::cost);
   best.alignment = align(cloud, target.skin(), best.alignment.frame, best.axes.rotation(), 60);
   return best;
-}
-
-std::string axis_name(const Vec3& direction) {
-  int axis = 0;
-  direction.cwiseAbs().maxCoeff(&axis);
-  return fmt::format("{}{}", direction[axis] < 0 ? "-" : "", "xyz"[axis]);
 }
 
 }  // namespace

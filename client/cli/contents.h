@@ -1,0 +1,29 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "client/formats/formats.h"
+#include "client/job/spaces.h"
+
+namespace sinew::cli {
+
+/// All that a geometry file holds, as it is stored.
+struct Contents {
+  std::vector<Geometry> parts;  ///< Its faces, its curves and its points, of those that it has.
+  std::optional<Character>
+      character;  ///< If it has a skeleton that skins a mesh or moves, or morphs.
+  std::optional<Nurbs> nurbs;
+  job::Space space;
+  std::vector<double> frames;  ///< At which it has samples, if it moves.
+  double frames_per_second = 24;
+};
+
+/// Of a sequence, `path` is one frame.
+[[nodiscard]] Contents read_contents(const v1::File& file, const std::string& path,
+                                     formats::Warnings& warnings);
+
+/// "mesh", "curves" or "points".
+[[nodiscard]] std::string kind_name(Kind kind);
+
+}  // namespace sinew::cli

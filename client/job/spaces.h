@@ -1,0 +1,39 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "sinew/v1/rig.pb.h"
+#include "wire/values.h"
+
+namespace sinew::job {
+
+/// What a file's numbers mean, as far as anyone has said.
+struct Space {
+  std::optional<double> meters_per_unit;
+  std::optional<Vec3> up;
+  std::optional<Vec3> forward;
+
+  /// With what it lacks taken from `other`.
+  [[nodiscard]] Space or_else(const Space& other) const;
+  /// Throws InputError if it stands and faces along one axis.
+  [[nodiscard]] Axes axes() const;
+};
+
+/// "m", "cm" and so on, in metres. Empty gives none. Throws InputError for another word.
+[[nodiscard]] std::optional<double> parse_units(const std::string& units);
+
+/// What the node's own fields say. Throws InputError if any of them makes no sense.
+[[nodiscard]] Space stated_space(const v1::File& file);
+
+/// What the file that `value` was read from says.
+[[nodiscard]] Space declared_space(const Value& value, const std::string& path);
+
+/// Mirrors and scales it as `file` asks, takes it from one space to the other, and offsets it.
+/// Throws InputError if its numbers then overflow.
+void bring_into(Value& value, const v1::File& file, const Space& from, const Space& to);
+
+/// Does nothing to a value that is no geometry or character.
+void set_meters_per_unit(Value& value, std::optional<double> meters);
+
+}  // namespace sinew::job
