@@ -12,6 +12,8 @@ add_subdirectory(wire)
 add_subdirectory(server)
 add_subdirectory(client)
 
+include(cmake/install.cmake)
+
 if(SINEW_BUILD_TESTS)
   enable_testing()
   add_subdirectory(tests)

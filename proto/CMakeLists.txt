@@ -11,5 +11,5 @@ protobuf_generate(TARGET sinew_proto PROTOS sinew/v1/service.proto LANGUAGE grpc
                   GENERATE_EXTENSIONS .grpc.pb.h .grpc.pb.cc
                   PLUGIN "protoc-gen-grpc=$<TARGET_FILE:gRPC::grpc_cpp_plugin>")
 target_compile_features(sinew_proto PUBLIC cxx_std_20)
-target_include_directories(sinew_proto SYSTEM PUBLIC ${CMAKE_CURRENT_BINARY_DIR})
+target_include_directories(sinew_proto SYSTEM PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_BINARY_DIR}>)
 target_link_libraries(sinew_proto PUBLIC protobuf::libprotobuf gRPC::grpc++)

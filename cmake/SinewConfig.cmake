@@ -1,0 +1,41 @@
+# find_package(Sinew [COMPONENTS core client]) defines the targets sinew::NAME. With no component
+# it finds both. The libraries are static, so their private dependencies are needed too.
+include(CMakeFindDependencyMacro)
+
+if(NOT Sinew_FIND_COMPONENTS)
+  set(Sinew_FIND_COMPONENTS core client)
+endif()
+
+find_dependency(Eigen3 CONFIG)
+find_dependency(fmt CONFIG)
+find_dependency(PkgConfig)
+include(${CMAKE_CURRENT_LIST_DIR}/types.cmake)
+
+# A function, because FindOpenVDB.cmake switches BUILD_SHARED_LIBS on in its caller.
+function(_sinew_find_openvdb)
+  list(APPEND CMAKE_MODULE_PATH /usr/lib/${CMAKE_LIBRARY_ARCHITECTURE}/cmake/OpenVDB)
+  find_package(OpenVDB REQUIRED)
+endfunction()
+
+foreach(_sinew_component IN LISTS Sinew_FIND_COMPONENTS)
+  if(_sinew_component STREQUAL "core")
+    find_dependency(Threads)
+    foreach(_sinew_package TBB embree hwy nanoflann SPIRV-Tools SPIRV-Tools-opt glslang)
+      find_dependency(${_sinew_package} CONFIG)
+    endforeach()
+    pkg_check_modules(stb REQUIRED IMPORTED_TARGET stb)
+    _sinew_find_openvdb()
+  elseif(_sinew_component STREQUAL "client")
+    find_dependency(Protobuf)
+    find_dependency(gRPC CONFIG)
+    find_dependency(OpenSSL)
+    find_dependency(PNG)
+    pkg_check_modules(tinygltf REQUIRED IMPORTED_TARGET tinygltf)
+  else()
+    set(Sinew_FOUND FALSE)
+    set(Sinew_NOT_FOUND_MESSAGE "There is no component ${_sinew_component}. Use core or client.")
+    return()
+  endif()
+  include(${CMAKE_CURRENT_LIST_DIR}/${_sinew_component}.cmake)
+  set(Sinew_${_sinew_component}_FOUND TRUE)
+endforeach()
