@@ -35,6 +35,29 @@ std::vector<int> distinct_triangles(const std::vector<Triple>& triples) {
   return kept;
 }
 
+/// Which polygons have the vertices of an earlier one. A copy that starts at another corner, or
+/// runs the other way, may be split by other diagonals, so its triangles would not give it away.
+std::vector<bool> repeated_polygons(const Geometry& geometry, const Welded& welded) {
+  std::vector<int> vertices(geometry.corners.size());
+  std::ranges::transform(geometry.corners, vertices.begin(),
+                         [&](int point) { return welded.vertex_of_point[point]; });
+  const auto loop = [&](int face) {
+    return std::span(vertices).subspan(geometry.offsets[face], geometry.element(face).size());
+  };
+  std::vector<int> faces;
+  for (int face = 0; face < geometry.element_count(); ++face) {
+    if (loop(face).size() <= 3) continue;
+    std::ranges::sort(loop(face));
+    faces.push_back(face);
+  }
+  std::ranges::stable_sort(
+      faces, [&](int a, int b) { return std::ranges::lexicographical_compare(loop(a), loop(b)); });
+  std::vector<bool> repeated(geometry.element_count());
+  for (std::size_t k = 1; k < faces.size(); ++k)
+    repeated[faces[k]] = std::ranges::equal(loop(faces[k]), loop(faces[k - 1]));
+  return repeated;
+}
+
 /// Drops unused vertices, and returns each old vertex's new index or -1.
 std::vector<int> compact(TriangleMesh& mesh) {
   std::vector<int> renumbered(mesh.vertex_count(), -1);
@@ -115,7 +138,9 @@ CleanMesh clean(const Geometry& geometry) {
   std::vector<Triple> triples;
   std::vector<int> faces;
   std::vector<Vec3> loop;
+  const std::vector<bool> repeated = repeated_polygons(geometry, welded);
   for (int face = 0; face < geometry.element_count(); ++face) {
+    if (repeated[face]) continue;
     loop.clear();
     for (const int point : geometry.element(face)) loop.push_back(geometry.position(point));
     triangulate(loop, corners);

@@ -45,10 +45,13 @@ struct Body {
 /// The affine motion that best fits the surface's velocities, as the wrap fits its shape.
 Eigen::Affine3d velocity_map(const Geometry& surface) {
   Eigen::Affine3d map(Mat3::Zero());
-  const Positions velocities = point_values(surface, "velocity", 3).cast<double>();
-  if (velocities.cols() == 0) return map;
-  const Vec3 centre = surface.positions().rowwise().mean();
-  const Positions offsets = surface.positions().colwise() - centre;
+  const auto given = point_values(surface, "velocity", 3);
+  if (given.cols() == 0) return map;
+  // By corners, so that a point of no face has no say.
+  const Positions velocities = given(Eigen::all, surface.corners).cast<double>();
+  Positions offsets = surface.positions()(Eigen::all, surface.corners);
+  const Vec3 centre = offsets.rowwise().mean();
+  offsets.colwise() -= centre;
   map.linear() = Mat3(offsets * offsets.transpose())
                      .colPivHouseholderQr()
                      .solve(Mat3(offsets * velocities.transpose()))

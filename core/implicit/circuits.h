@@ -29,7 +29,7 @@ struct CircuitOptions {
 /// The travelling pieces of the nests' curves at one time, all inside `body`, whose
 /// "ray_multiplier" scales their depth if it has one. Curves have "id" and "nest", and points
 /// "along", "width", "velocity" and "ray_multiplier". Reports the share that had to be cut out.
-/// Throws InputError if a mesh is open, or an option is out of range.
+/// Throws InputError if a mesh is wide open, or an option is out of range.
 [[nodiscard]] Geometry carve_circuits(const Geometry& body, const std::vector<PosedNest>& nests,
                                       double seconds, const CircuitOptions& options, Report& report,
                                       const std::stop_token& stop = {});

@@ -6,6 +6,7 @@
 #include "core/geometry/parallel.h"
 #include "core/geometry/point_values.h"
 #include "core/geometry/ranges.h"
+#include "core/geometry/surface.h"
 #include "core/geometry/tracer.h"
 #include "core/implicit/solid_mesh.h"
 #include "core/implicit/surface_blur.h"
@@ -29,6 +30,21 @@ double weighted_percentile(const Eigen::VectorXd& values, const Eigen::VectorXd&
 
 double diagonal(const TriangleMesh& mesh) {
   return mesh.vertex_count() == 0 ? 0 : bounds(mesh.vertices).diagonal().norm();
+}
+
+/// A point of a scrap, or of no face, takes the vertex that is nearest.
+std::vector<int> nearest_vertices(const Geometry& mesh, const CleanMesh& solid) {
+  std::vector<int> vertices = solid.vertex_of_point;
+  if (std::ranges::count(vertices, -1) == 0) return vertices;
+  const Surface surface(solid.mesh);
+  for (int point = 0; point < mesh.point_count(); ++point) {
+    if (vertices[point] >= 0) continue;
+    const SurfacePoint place = surface.closest(mesh.position(point));
+    int corner = 0;
+    place.weights.maxCoeff(&corner);
+    vertices[point] = solid.mesh.triangles(corner, place.triangle);
+  }
+  return vertices;
 }
 
 }  // namespace
@@ -84,9 +100,9 @@ Geometry RayDistance::evaluate(Geometry mesh, const std::stop_token& stop) const
   const double unit =
       options_.per_frame ? thickness.smooth.lpNorm<Eigen::Infinity>() : rest_thickness;
   Eigen::Matrix2Xd values = Eigen::Matrix2Xd::Zero(2, mesh.point_count());
-  for (int point = 0; point < mesh.point_count(); ++point) {
-    const int v = solid.vertex_of_point[point];
-    if (v >= 0 && unit > 0) values.col(point) << thickness.raw[v], thickness.smooth[v] / unit;
+  if (unit > 0 && solid.mesh.triangle_count() > 0) {
+    const std::vector<int> vertices = nearest_vertices(mesh, solid);
+    values << thickness.raw(vertices).transpose(), thickness.smooth(vertices).transpose() / unit;
   }
   mesh.set_attribute(point_attribute("ray_distance", values.row(0)));
   mesh.set_attribute(point_attribute("ray_multiplier", values.row(1)));

@@ -27,7 +27,7 @@ struct Thickness {
 /// point, against how thick it is at rest.
 class RayDistance {
  public:
-  /// Throws InputError if an option is out of range, or the mesh is open.
+  /// Throws InputError if an option is out of range, or the mesh is wide open.
   RayDistance(const Geometry& rest, const RayDistanceOptions& options = {},
               const std::stop_token& stop = {});
 

@@ -9,7 +9,7 @@
 #include "core/implicit/field.h"
 
 // Closed meshes as volumes. A voxel size that is not given is the first mesh's own. Each function
-// throws InputError for a mesh that is open, or voxels that are too small for the memory limit.
+// throws InputError for a mesh that is wide open, or voxels too small for the memory limit.
 namespace sinew::implicit {
 
 struct RegionTerm {

@@ -1,11 +1,8 @@
 #include "core/implicit/solid_mesh.h"
 
-#include <fmt/format.h>
-
-#include <algorithm>
 #include <numeric>
 
-#include "core/geometry/errors.h"
+#include "core/geometry/mending.h"
 #include "core/geometry/point_values.h"
 
 namespace sinew::implicit {
@@ -45,12 +42,7 @@ CleanMesh solid_mesh(const Geometry& geometry) {
 CleanMesh closed_mesh(const Geometry& geometry) {
   CleanMesh solid = solid_mesh(geometry);
   if (constant_value(geometry, "voxel_size") > 0) return solid;
-  const std::vector<int> twins = twin_edges(solid.mesh);
-  const auto open = std::ranges::find(twins, kBorderEdge);
-  if (open == twins.end()) return solid;
-  throw InputError(fmt::format("{}: it is open at face {}, so it has no inside. Fill its holes.",
-                               geometry.source,
-                               solid.face_of_triangle[(open - twins.begin()) / 3]));
+  return mended(std::move(solid), geometry.source);
 }
 
 std::vector<int> point_of_vertex(const CleanMesh& solid) {
@@ -63,7 +55,10 @@ std::vector<int> point_of_vertex(const CleanMesh& solid) {
 
 double voxel_size_of(const Geometry& geometry) {
   const double own = constant_value(geometry, "voxel_size");
-  return own > 0 ? own : default_voxel_size(bounds(geometry.positions()));
+  if (own > 0) return own;
+  Eigen::AlignedBox3d box;
+  for (const int point : geometry.corners) box.extend(geometry.position(point));
+  return default_voxel_size(box);
 }
 
 }  // namespace sinew::implicit

@@ -15,13 +15,13 @@ namespace sinew::implicit {
 /// mesh stays empty. Throws InputError for what is no mesh.
 [[nodiscard]] CleanMesh solid_mesh(const Geometry& geometry);
 
-/// The same, but throws InputError if it has a hole.
+/// The same, but mended. Throws InputError if a hole is too wide for that.
 [[nodiscard]] CleanMesh closed_mesh(const Geometry& geometry);
 
 /// The point of the user's mesh that stands for each vertex.
 [[nodiscard]] std::vector<int> point_of_vertex(const CleanMesh& solid);
 
-/// Its "voxel_size", or else the default for its bounds.
+/// Its "voxel_size", or else the default for the bounds of its faces.
 [[nodiscard]] double voxel_size_of(const Geometry& geometry);
 
 }  // namespace sinew::implicit

@@ -65,6 +65,24 @@ void blur(Patches& fine, double spacing, double radius) {
   smooth(fine, 3);
 }
 
+/// Two triangles in a row that share an edge are a split quad. With one of its diagonals alone the
+/// blur would lean, whichever way it happened to be split.
+void add_other_diagonals(const TriangleMesh& mesh, std::vector<std::pair<int, int>>& edges) {
+  for (int t = 1; t < mesh.triangle_count(); ++t) {
+    const auto lone_corner = [&](int own, int other) {
+      const auto is_shared = [&](int v) { return (mesh.triangles.col(other).array() == v).any(); };
+      const auto corners = mesh.triangles.col(own);
+      return std::count_if(corners.begin(), corners.end(), is_shared) == 2
+                 ? *std::find_if_not(corners.begin(), corners.end(), is_shared)
+                 : -1;
+    };
+    const int first = lone_corner(t - 1, t);
+    if (first < 0) continue;
+    edges.emplace_back(std::minmax(first, lone_corner(t, t - 1)));
+    ++t;
+  }
+}
+
 }  // namespace
 
 Eigen::VectorXd blur_over_surface(const TriangleMesh& mesh, const Eigen::VectorXd& values,
@@ -77,6 +95,7 @@ Eigen::VectorXd blur_over_surface(const TriangleMesh& mesh, const Eigen::VectorX
         patches.edges.emplace_back(triangle[k], triangle[(k + 1) % 3]);
     }
   }
+  add_other_diagonals(mesh, patches.edges);
   // A power of two, so that the cells stay put while the mean edge wavers from frame to frame.
   const double halvings = std::round(std::log2(radius / 2 / mean_edge_length(mesh)));
   if (radius > 0) blur(patches, radius / 2 / std::exp2(halvings), radius);

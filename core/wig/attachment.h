@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/geometry/report.h"
 #include "core/wig/roots.h"
 
 namespace sinew {
@@ -9,6 +10,8 @@ namespace sinew {
 /// as "source_root_uv", so that the wig's own textures still apply. Cards come back unchanged.
 ///
 /// `hair` is on `head`, both at rest, and `roots` are those of the same hair on its source.
-[[nodiscard]] Geometry attach(const Geometry& hair, const Roots& roots, const Head& head);
+/// Warns of roots whose UV stands for another place on the head too.
+[[nodiscard]] Geometry attach(const Geometry& hair, const Roots& roots, const Head& head,
+                              Report& report);
 
 }  // namespace sinew

@@ -64,9 +64,10 @@ class Seater {
     Eigen::AlignedBox3f box;
     for (const PosedLayer& layer : layers) {
       root_scales_.push_back(root_scale(layer.rest, pose));
-      if (layer.is_rigid) accessories_.push_back(bounds(layer.rest.hair().positions()));
-      box.extend(used_bounds(layer.rest.hair())
-                     .translated((layer.rest.hair().origin - rest_origin_).cast<float>()));
+      const Geometry& hair = layer.rest.hair();
+      const Eigen::AlignedBox3f own = used_bounds(hair);
+      if (layer.is_rigid) accessories_.push_back(own.cast<double>().translated(hair.origin));
+      box.extend(own.translated((hair.origin - rest_origin_).cast<float>()));
     }
     for (const double cell : has_cards_ ? std::vector{0.8, 0.3, 0.1} : std::vector{0.25, 0.08}) {
       fields_.push_back(lattices_.emplace_back(box, cell * size_).zero_field());

@@ -42,9 +42,9 @@ Geometry propose_shaping(const Geometry& shell, const Geometry& hair, const Root
   const Positions& vertices = wall.mesh().vertices;
   const double size = bounds(vertices).diagonal().norm();
   // The rings go round the way that the hair flows, which is down unless it clearly is not.
-  const Vec3 flow =
-      (hair.origin + hair.points.rowwise().mean().cast<double>() - roots.positions.rowwise().mean())
-          .normalized();
+  Vec3 middle = Vec3::Zero();
+  for (const int point : hair.corners) middle += hair.position(point) / hair.corners.size();
+  const Vec3 flow = (middle - roots.positions.rowwise().mean()).normalized();
   const Vec3 up = flow.dot(source.axes().up) > 0.5 ? Vec3(-source.axes().up) : source.axes().up;
   const Vec3 left = source.axes().rotation().col(0);
   const Eigen::RowVectorXd heights = up.transpose() * vertices;

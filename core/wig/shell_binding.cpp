@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "core/geometry/errors.h"
+#include "core/geometry/mending.h"
 #include "core/geometry/parallel.h"
 #include "core/geometry/similarity.h"
 #include "core/geometry/surface.h"
@@ -32,9 +33,9 @@ kernels::Cage closed_cage(const CleanMesh& shell, std::string_view name) {
       const int twin = twins[3 * t + k];
       if (twin < 0) {
         throw InputError(fmt::format(
-            "{}: a shell must be closed, but face {} has an edge with {}. Fill its holes.", name,
-            shell.face_of_triangle[t],
-            twin == kBorderEdge ? "no neighbour" : "several neighbours"));
+            "{}: a shell must be one wall, but face {} has an edge with several neighbours. "
+            "Delete its inner faces.",
+            name, shell.face_of_triangle[t]));
       }
       if (twin < 3 * t + k) continue;
       cage.opposite_edges[t][(k + 2) % 3] = cage.opposite_edges[twin / 3][(twin + 2) % 3] =
@@ -72,7 +73,7 @@ Geometry with_elements(const Geometry& hair) {
 ShellBinding::ShellBinding(const Geometry& hair, const Geometry& shell, const std::stop_token& stop)
     : hair_(with_elements(hair)),
       shell_(shell),
-      clean_(clean(shell)),
+      clean_(mended(clean(shell), shell.source)),
       lattice_(used_bounds(hair), 0.8 * mean_edge_length(clean_.mesh)) {
   const kernels::Cage cage = closed_cage(clean_, shell.source);
   require_enclosed(hair, clean_.mesh, shell.source);

@@ -7,6 +7,7 @@
 
 #include "core/geometry/disjoint_sets.h"
 #include "core/geometry/errors.h"
+#include "core/geometry/mending.h"
 #include "core/geometry/nearest_points.h"
 
 namespace sinew {
@@ -111,7 +112,7 @@ ShellRefit::ShellRefit(const std::vector<Layer>& layers, const Head& source, con
   std::vector<bool> is_held;
   std::vector<double> root_gaps;
   for (const Layer& layer : layers) {
-    CleanMesh cleaned = clean(layer.shell);
+    CleanMesh cleaned = mended(clean(layer.shell), layer.shell.source);
     const TriangleMesh& mesh = cleaned.mesh;
     const int first = all.vertex_count();
     all.vertices.conservativeResize(3, first + mesh.vertex_count());

@@ -1,4 +1,5 @@
 #include "core/wig/attachment.h"
+#include "core/wig/face_places.h"
 #include "server/nodes/kinds.h"
 #include "server/nodes/wig_bindings.h"
 
@@ -7,15 +8,20 @@ namespace sinew::server {
 NodeResult run(const v1::AttachHair& node, Context& context) {
   const Geometry& posed = context.geometry(node.posed_hair());
   require_same_topology(context.geometry(node.rest_hair()), posed);
+  Report report;
   Geometry hair = attach(posed, bind_roots(context, node.rest_hair(), node.source()),
-                         bind_head(context, node.target()));
+                         bind_head(context, node.target()), report);
+  set_face_places(hair, bind_roots(context, node.rest_hair(), node.source()),
+                  context.geometry(node.target()));
   if (node.has_moving_hair()) {
     const Geometry& moving = context.geometry(node.moving_hair());
     require_same_topology(posed, moving);
     hair = deformed(hair, moving.origin, moving.points);
     hair.axes = moving.axes;
   }
-  return result_of(std::move(hair));
+  NodeResult result = result_of(std::move(hair));
+  result.report = std::move(report);
+  return result;
 }
 
 }  // namespace sinew::server

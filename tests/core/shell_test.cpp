@@ -74,7 +74,7 @@ TEST(ShellBinding, KeepsItsPrecisionFromMillimetresToFarMetres) {
 
 TEST(ShellBinding, RefusesAnOpenShellAndOneThatMissesTheHair) {
   const Geometry hair = polylines({{{0, 0, 0}, {3, 0, 0}}});
-  EXPECT_THAT([&] { return ShellBinding(hair, sheet(3)); }, is_refused("must be closed"));
+  EXPECT_THAT([&] { return ShellBinding(hair, sheet(3)); }, is_refused("is open at face"));
   EXPECT_THAT([&] { return ShellBinding(hair, sphere(8)); },
               is_refused("misses the hair", "point 1"));
 }
