@@ -9,6 +9,7 @@ sinew_executable(sinew_tests
   client/job_test.cpp
   client/obj_nurbs_test.cpp
   client/ply_test.cpp
+  client/spaces_test.cpp
   client/usd_test.cpp
   core/crossings_test.cpp
   core/curvenet_test.cpp
@@ -27,6 +28,9 @@ sinew_executable(sinew_tests
   core/wrap_test.cpp
   server/cache_test.cpp
   server/implicit_rig_test.cpp
+  server/messy_test.cpp
+  server/operation_test.cpp
+  server/preview_test.cpp
   server/production_test.cpp
   server/service_test.cpp
   server/skin_rig_test.cpp
@@ -42,8 +46,8 @@ target_compile_definitions(sinew_tests PRIVATE
 target_link_libraries(sinew_tests PRIVATE
   sinew::client sinew::creature sinew::examples sinew::implicit sinew::job sinew::nodes sinew::picture
   sinew::server sinew::tail sinew::wig
-  GTest::gmock GTest::gtest_main hwy::hwy OpenVDB::openvdb tinyobjloader::tinyobjloader)
-sinew_batch(sinew_tests 5 core/volume_file_test.cpp)
+  GTest::gmock GTest::gtest_main hwy::hwy OpenVDB::openvdb prometheus-cpp::core tinyobjloader::tinyobjloader)
+sinew_batch(sinew_tests 5 core/volume_file_test.cpp server/messy_test.cpp)
 # The product does the tests' work, so optimising them further would only cost build time.
 target_compile_options(sinew_tests PRIVATE -O1)
 add_dependencies(sinew_tests sinew sinewd)
@@ -56,3 +60,4 @@ add_test(NAME OpenUsd.AcceptsWhatSinewWrites
 set_tests_properties(OpenUsd.AcceptsWhatSinewWrites PROPERTIES TIMEOUT 600 ${finds_usd})
 
 add_subdirectory(bench)
+add_subdirectory(blender)
