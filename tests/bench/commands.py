@@ -24,6 +24,12 @@ def measure(command: list[Word]) -> tuple[float, float, int]:
     return perf_counter() - start, usage.ru_maxrss / 1024, process.returncode
 
 
+def cpu_seconds() -> float:
+    """Of all the commands that have ended."""
+    times = os.times()
+    return times.children_user + times.children_system
+
+
 def time_commands(sinew: Path, data: Path, out: Path, runs: int) -> None:
     groom, lee = data / "grooms/sintel", data / "heads/lee_perry_smith.obj"
     head, guides = groom / "head.obj", groom / "guides.obj"
@@ -50,8 +56,12 @@ def time_commands(sinew: Path, data: Path, out: Path, runs: int) -> None:
 
     heads: list[Word] = ["--source", head, "--hair", guides, "--target", head]
     measure([sinew, "wig", "init", *heads, "-o", out / "job"])
+    costs = []
     for count in (100_000, 1_000_000):
         grown = out / "grown.hair"
         grow = ["--output", "hair_render", "--set", f"hair_grow.count={count}"]
         measure([sinew, "run", out / "job/job.json", *grow, "-o", grown])
+        before = cpu_seconds()
         row(f"{count:,} grown strands of 16 points", grown, [lee], 1, "-o", out / "dense.hair")
+        costs.append(f"{1e9 * (cpu_seconds() - before) / (16 * count):.0f}")
+    print(f"\nThose two refits take {' and '.join(costs)} ns of CPU a point.")

@@ -79,7 +79,8 @@ def time_body(bench: Path, data: Path, runs: int) -> None:
     body = data / "bodies/makehuman/elbow_flex.glb"
     print("\n| Threads | 30 muscles, ms | A static frame, ms |\n|--:|--:|--:|")
     for threads in ("1", "2"):
-        cells = [timings([bench, body, part, threads], runs)["pose"] for part in ("muscles", "skin")]
+        parts = ("muscles", "skin")
+        cells = [timings([bench, body, part, threads], runs)["pose"] for part in parts]
         print(f"| {threads} | {cells[0]:.1f} | {cells[1]:.1f} |", flush=True)
 
 
@@ -98,6 +99,7 @@ def main() -> None:
         if args.json:
             args.json.parent.mkdir(parents=True, exist_ok=True)
             args.json.write_text(json.dumps(rows, indent=2) + "\n")
+        subprocess.run([args.build / "bin/sinew_bench", "files"], check=True)
         if data.is_dir():
             time_knot_edit(args.build / "bin/sinew_bench", data, args.runs)
             time_body(args.build / "bin/sinew_bench", data, args.runs)

@@ -3,6 +3,7 @@
 //   sinew_bench DIR WORKLOAD                  one workload from workloads.py, on one thread
 //   sinew_bench SOURCE HAIR TARGET THREADS    knot edits of a bound wig rig, through the service
 //   sinew_bench CHARACTER muscles|skin THREADS  a character with its automatic set-up
+//   sinew_bench files                         writing and reading each format, as a table
 
 #include <spdlog/spdlog.h>
 #include <tbb/global_control.h>
@@ -102,6 +103,7 @@ void time_knot_edits(const std::vector<std::string>& arguments, Timings& timings
 }
 
 void run(const std::vector<std::string>& arguments) {
+  if (arguments.at(0) == "files") return time_files();
   Timings timings;
   if (arguments.size() == 4) {
     time_knot_edits(arguments, timings);

@@ -87,5 +87,7 @@ void time_skin(const fs::path& folder, Timings& timings);
 void time_feathers(const fs::path& folder, int count, Timings& timings);
 /// Thirty muscles, or else a static frame, of a character with its automatic set-up.
 void time_body(const fs::path& file, bool is_muscles, Timings& timings);
+/// Prints a table of the CPU time to write and to read hair, in each format and at two sizes.
+void time_files();
 
 }  // namespace sinew
