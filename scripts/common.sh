@@ -54,7 +54,7 @@ build_targets() {
     libtbb-dev libopenvdb-dev libboost-iostreams-dev libspdlog-dev libfmt-dev libembree-dev \
     libhwy-dev libnanoflann-dev libcli11-dev libstb-dev libpng-dev libssl-dev \
     glslang-dev glslang-tools spirv-tools libgtest-dev libgmock-dev libtinygltf-dev \
-    libtinyobjloader-dev
+    libtinyobjloader-dev prometheus-cpp-dev
   local log="$root/build/configure.log"
   mkdir -p "$root/build"
   # Debian's packages print harmless warnings here, so the output is shown only on failure.

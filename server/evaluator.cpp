@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "core/geometry/errors.h"
+#include "core/geometry/stop_scope.h"
 #include "server/nodes/animation.h"
 #include "wire/messages.h"
 
@@ -52,6 +53,20 @@ v1::Node anonymous(v1::Node node) {
     });
   }
   return node;
+}
+
+void add_report(const std::string& node, const Report& report, v1::Frame& frame) {
+  for (const Figure& figure : report.figures) {
+    v1::Figure& message = *frame.add_figures();
+    message.set_node(node);
+    message.set_name(figure.name);
+    message.set_value(figure.value);
+    if (figure.limit) message.set_limit(*figure.limit);
+    if (!figure.is_within_limit()) message.set_advice(figure.advice);
+  }
+  for (const std::string& warning : report.warnings) {
+    if (std::ranges::count(frame.warnings(), warning) == 0) frame.add_warnings(warning);
+  }
 }
 
 /// An error that already names its node, on its way out through the nodes that waited for it.
@@ -153,7 +168,29 @@ Evaluator::Evaluator(const Plan& plan, const wire::Blobs& blobs, Cache& bindings
   }
 }
 
+void Evaluator::inherit(const Evaluator& earlier) {
+  std::map<std::string, const Slot*> by_name;
+  for (std::size_t step = 0; step < earlier.latest_.size(); ++step)
+    by_name[earlier.plan_.steps()[step].node->name()] = &earlier.latest_[step];
+  for (std::size_t step = 0; step < latest_.size(); ++step) {
+    if (const Slot* known = by_name[plan_.steps()[step].node->name()]) latest_[step] = *known;
+  }
+}
+
+v1::Frame Evaluator::frame(double time, wire::Blobs& blobs) const {
+  v1::Frame frame;
+  frame.set_time(time);
+  for (const auto& [name, port] : plan_.outputs()) {
+    (*frame.mutable_outputs())[name] =
+        wire::encode(*latest_[port.step].result.outputs[port.output], blobs);
+  }
+  for (std::size_t step = 0; step < latest_.size(); ++step)
+    add_report(plan_.steps()[step].node->name(), latest_[step].result.report, frame);
+  return frame;
+}
+
 void Evaluator::evaluate(double time, const std::function<void(int)>& before_step) {
+  const StopScope scope(&environment_.stop);
   const auto moment = std::make_shared<PlanMoment>(*this, time);
   for (int step = 0; step < std::ssize(latest_); ++step) {
     if (moment->hash(step) == latest_[step].hash) continue;

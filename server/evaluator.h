@@ -16,11 +16,15 @@ class Evaluator {
   /// Keeps references to its first three arguments.
   Evaluator(const Plan& plan, const wire::Blobs& blobs, Cache& bindings, std::stop_token stop);
 
+  /// Takes over the results of another, for an earlier form of the same rig.
+  void inherit(const Evaluator& earlier);
+
   /// Calls `before_step` with the index of each step that has to run. An error's message gains
   /// the name of the node that raised it.
   void evaluate(double time, const std::function<void(int)>& before_step);
 
-  [[nodiscard]] const NodeResult& result(int step) const { return latest_[step].result; }
+  /// The outputs, figures and warnings of the last evaluation. Its arrays are added to `blobs`.
+  [[nodiscard]] v1::Frame frame(double time, wire::Blobs& blobs) const;
 
  private:
   class PlanMoment;

@@ -28,7 +28,11 @@ bool has_unknown_value(const Message& message, const FieldDescriptor* field) {
   return std::any_of(values.begin(), values.end(), is_unknown);
 }
 
-/// A server that ignored a field newer than itself would give a wrong result without a word.
+std::string describe(const v1::Node& node) { return fmt::format("Node \"{}\"", node.name()); }
+
+}  // namespace
+
+// A server that ignored a field newer than itself would give a wrong result without a word.
 void require_understood(const Message& root, const std::string& owner) {
   wire::for_each_message(root, [&](const Message& message, const std::string& path) {
     const auto fail = [&](const std::string& field, std::string_view fault) {
@@ -53,10 +57,6 @@ void require_understood(const Message& root, const std::string& owner) {
     }
   });
 }
-
-std::string describe(const v1::Node& node) { return fmt::format("Node \"{}\"", node.name()); }
-
-}  // namespace
 
 Plan::Plan(v1::BakeRequest::Start start)
     : start_(std::move(start)), frames_(start_.frames().begin(), start_.frames().end()) {
@@ -156,24 +156,24 @@ void Plan::add_step(const v1::Node& node, std::vector<std::string>& waiting) {
   waiting.pop_back();
   step_of_node_[node.name()] = static_cast<int>(steps_.size());
   steps_.push_back({&node, kind_of(node)});
-  add_blobs(node);
+  blob_sizes_.add(node);
 }
 
-void Plan::add_blobs(const v1::Node& node) {
+void BlobSizes::add(const v1::Node& node) {
   for (const v1::Blob* blob : wire::find_all<v1::Blob>(node)) {
     if (blob->size_bytes() == 0) continue;
-    const auto [known, is_new] = blob_sizes_.emplace(blob->sha256(), blob->size_bytes());
+    const auto [known, is_new] = by_hash.emplace(blob->sha256(), blob->size_bytes());
     if (blob->sha256().size() != 32 || known->second != blob->size_bytes()) {
       throw InputError(fmt::format(
           "{}: an array needs the 32 bytes of its SHA-256, and its true size.", describe(node)));
     }
     if (!is_new) continue;
-    if (blob->size_bytes() > kMostUploadBytes - upload_bytes_) {
+    if (blob->size_bytes() > kMostUploadBytes - total) {
       throw InputError(
           fmt::format("{}: a rig may upload {} bytes in all, and this passes that. Split it.",
                       describe(node), kMostUploadBytes));
     }
-    upload_bytes_ += blob->size_bytes();
+    total += blob->size_bytes();
   }
 }
 

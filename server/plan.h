@@ -9,6 +9,15 @@
 
 namespace sinew::server {
 
+/// The arrays that some nodes refer to.
+struct BlobSizes {
+  std::map<std::string, std::uint64_t> by_hash;
+  std::uint64_t total = 0;
+
+  /// Throws InputError if one is wrongly named, or they pass the limit.
+  void add(const v1::Node& node);
+};
+
 /// A bake request that has been checked, and put in running order.
 class Plan {
  public:
@@ -35,16 +44,13 @@ class Plan {
   [[nodiscard]] double frames_per_second() const {
     return start_.rig().has_frames_per_second() ? start_.rig().frames_per_second() : 24;
   }
-  /// The size of each array that those nodes refer to, by its hash.
-  [[nodiscard]] const std::map<std::string, std::uint64_t>& blob_sizes() const {
-    return blob_sizes_;
-  }
+  /// Of those nodes.
+  [[nodiscard]] const BlobSizes& blob_sizes() const { return blob_sizes_; }
 
  private:
   void index_nodes();
   void require_output(const v1::Input& input, const std::string& user) const;
   void add_step(const v1::Node& node, std::vector<std::string>& waiting);
-  void add_blobs(const v1::Node& node);
 
   v1::BakeRequest::Start start_;
   std::map<std::string, const v1::Node*> nodes_;
@@ -53,8 +59,10 @@ class Plan {
   std::vector<Step> steps_;
   std::map<std::string, Port> outputs_;
   std::vector<double> frames_;
-  std::map<std::string, std::uint64_t> blob_sizes_;
-  std::uint64_t upload_bytes_ = 0;
+  BlobSizes blob_sizes_;
 };
+
+/// Throws InputError if `root` holds a field that is newer than this server, or lacks an input.
+void require_understood(const google::protobuf::Message& root, const std::string& owner);
 
 }  // namespace sinew::server

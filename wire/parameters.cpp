@@ -120,4 +120,12 @@ void set_from_text(v1::Node& node, const std::string& path, const std::string& t
   reflection.RemoveLast(message, field);
 }
 
+void override_parameter(v1::Node& node, const std::string& path, const std::string& text) {
+  set_from_text(node, path, text);
+  auto& tracks = *node.mutable_tracks();
+  tracks.erase(std::remove_if(tracks.begin(), tracks.end(),
+                              [&](const v1::Track& track) { return track.parameter() == path; }),
+               tracks.end());
+}
+
 }  // namespace sinew::wire

@@ -15,4 +15,7 @@ void set_number(v1::Node& node, const std::string& path, double value);
 /// `text` is a number, true or false, the name of an enumeration's value, or any string.
 void set_from_text(v1::Node& node, const std::string& path, const std::string& text);
 
+/// The same, in place of any keys that the parameter has.
+void override_parameter(v1::Node& node, const std::string& path, const std::string& text);
+
 }  // namespace sinew::wire

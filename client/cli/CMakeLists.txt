@@ -2,7 +2,7 @@ sinew_executable(sinew
   console.cpp contents.cpp frame_writer.cpp inputs.cpp main.cpp outputs.cpp preview.cpp results.cpp
   session.cpp wig_inputs.cpp
 
-  blob_mesh.cpp check.cpp convert.cpp example.cpp run.cpp skin_init.cpp tail_init.cpp wig_init.cpp
+  blob_mesh.cpp check.cpp convert.cpp example.cpp ping.cpp run.cpp skin_init.cpp tail_init.cpp wig_init.cpp
   wig_refit.cpp wrap.cpp)
 target_compile_definitions(sinew PRIVATE SINEW_VERSION="${PROJECT_VERSION}")
 target_link_libraries(sinew PRIVATE sinew::client sinew::examples sinew::geometry sinew::job

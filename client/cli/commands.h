@@ -22,9 +22,19 @@ class UsageError : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+/// How to reach a server. With no address, the command's own process serves.
+struct ServerArguments {
+  std::string address;
+  std::string tls_authority;  ///< This and the next two are paths.
+  std::string tls_certificate;
+  std::string tls_key;
+  double retry_seconds = 10;
+  std::optional<double> timeout_seconds;
+};
+
 /// What every command that solves takes.
 struct SolveArguments {
-  std::string server;
+  ServerArguments server;
   int threads = 0;
   std::string report;
   std::string preview;
@@ -136,6 +146,7 @@ ExitCode tail_init(const TailArguments& tail, const SolveArguments& solve);
 ExitCode run_job(const RunArguments& run, const SolveArguments& solve);
 ExitCode convert(const ConvertArguments& arguments);
 ExitCode check(const std::string& file, bool as_json);
+ExitCode ping(const ServerArguments& server);
 ExitCode example(const std::string& name, const std::string& folder);
 [[nodiscard]] std::vector<std::string> example_names();
 

@@ -26,10 +26,28 @@ struct Invocation {
   ExitCode code = ExitCode::kDone;
 };
 
+void add_server_options(CLI::App& command, ServerArguments& server) {
+  const auto add = [&](const char* name, auto& value, const char* type, const char* help) {
+    return command.add_option(name, value, help)->type_name(type)->group("Server");
+  };
+  add("--server", server.address, "HOST:PORT",
+      "A sinewd to solve on; without it, this process solves");
+  add("--tls-ca", server.tls_authority, "FILE", "Who signed the server's certificate")
+      ->envname("SINEW_TLS_CA");
+  CLI::Option* certificate = add("--tls-cert", server.tls_certificate, "FILE", "Your certificate")
+                                 ->envname("SINEW_TLS_CERT");
+  certificate->needs(add("--tls-key", server.tls_key, "FILE", "Its private key")
+                         ->envname("SINEW_TLS_KEY")
+                         ->needs(certificate));
+  add("--retry", server.retry_seconds, "SECONDS", "How long to keep trying a busy or lost server")
+      ->check(CLI::Range(0.0, 1e7))
+      ->capture_default_str();
+  add("--timeout", server.timeout_seconds, "SECONDS", "Give up on solving after this long")
+      ->check(CLI::Range(0.0, 1e7));
+}
+
 void add_solve_options(CLI::App& command, SolveArguments& solve) {
-  command
-      .add_option("--server", solve.server, "A sinewd to solve on; without it, this process solves")
-      ->type_name("HOST:PORT");
+  add_server_options(command, solve.server);
   command
       .add_option("--threads", solve.threads,
                   "Threads for this process's solver; 0 means one per core")
@@ -284,6 +302,13 @@ void add_check(CLI::App& app, Invocation& in) {
   command.callback([&] { in.code = check(in.checked, in.as_json); });
 }
 
+void add_ping(CLI::App& app, Invocation& in) {
+  CLI::App& command = *app.add_subcommand("ping", "Print a server's version, nodes and limits");
+  add_server_options(command, in.solve.server);
+  command.get_option("--server")->required();
+  command.callback([&] { in.code = ping(in.solve.server); });
+}
+
 void add_example(CLI::App& app, Invocation& in) {
   CLI::App& command = *app.add_subcommand("example", "Write a self-contained job to try Sinew on");
   command.add_option("name", in.example)->required()->check(CLI::IsMember(example_names()));
@@ -302,7 +327,7 @@ ExitCode run(int argc, char** argv) {
       "limits, 75 worth retrying.");
   Invocation invocation;
   for (const auto add : {add_wig, add_wrap, add_blob, add_skin, add_tail, add_run, add_convert,
-                         add_check, add_example})
+                         add_check, add_ping, add_example})
     add(app, invocation);
   try {
     app.parse(argc, argv);

@@ -1,14 +1,18 @@
 #pragma once
 
+#include <chrono>
 #include <functional>
 #include <map>
 #include <memory>
+#include <optional>
 #include <stdexcept>
+#include <stop_token>
 #include <string>
 #include <vector>
 
 #include "client/cpp/rig.h"
 #include "sinew/v1/service.pb.h"
+#include "wire/transport.h"
 
 namespace grpc {
 class Channel;
@@ -16,7 +20,7 @@ class Channel;
 
 namespace sinew::client {
 
-/// The server is busy or cannot be reached, so the same call may succeed later.
+/// The server is busy, cannot be reached, or ran past a deadline. The same call may succeed later.
 class Unavailable : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
@@ -38,23 +42,37 @@ struct BakeOptions {
   std::vector<std::string> outputs;  ///< None means all of the rig's.
   /// Gets the share done, from 0 to 1, and the node that is about to run.
   std::function<void(double, const std::string&)> on_progress;
+  std::stop_token stop;  ///< Makes the bake throw Cancelled.
+};
+
+struct ClientOptions {
+  wire::Tls tls;
+  /// How long a bake keeps trying a server that is busy or gone, since the last frame that came.
+  std::chrono::milliseconds retry_time{10'000};
+  std::optional<std::chrono::system_clock::time_point> deadline;  ///< For all calls.
 };
 
 /// Calls a Sinew server. Every call throws InputError, SolveError or Unavailable when it fails.
 /// Safe to use from many threads.
 class Client {
  public:
-  explicit Client(std::shared_ptr<grpc::Channel> channel) : channel_(std::move(channel)) {}
+  /// The channel has its own credentials, so those of `options` are not used.
+  explicit Client(std::shared_ptr<grpc::Channel> channel,
+                  ClientOptions options = {.retry_time = {}})
+      : channel_(std::move(channel)), options_(std::move(options)) {}
 
   /// `address` is HOST:PORT or unix:PATH. Nothing is sent until the first call.
-  static Client connect(const std::string& address);
+  static Client connect(const std::string& address, const ClientOptions& options = {});
+
+  [[nodiscard]] const std::shared_ptr<grpc::Channel>& channel() const { return channel_; }
 
   [[nodiscard]] v1::GetCapabilitiesResponse capabilities() const;
 
   /// Has the server check the rig's nodes, parameters and connections, and solves nothing.
   void validate(const Rig& rig) const;
 
-  /// Passes each frame to `on_frame` as it arrives. If that throws, the bake is cancelled.
+  /// Passes each frame to `on_frame` once, as it arrives. If that throws, the bake is cancelled. A
+  /// bake that loses its server goes on from the next frame, on whichever replica answers.
   void bake(const Rig& rig, const BakeOptions& options,
             const std::function<void(Frame)>& on_frame) const;
 
@@ -63,6 +81,7 @@ class Client {
 
  private:
   std::shared_ptr<grpc::Channel> channel_;
+  ClientOptions options_;
 };
 
 }  // namespace sinew::client

@@ -89,13 +89,8 @@ void set_parameter(v1::Rig& rig, const std::string& assignment) {
     throw InputError(fmt::format("It is not NODE.PARAMETER=VALUE with one of these nodes: {}.",
                                  fmt::join(names, ", ")));
   }
-  const std::string parameter = target.substr(owner->name().size() + 1);
-  wire::set_from_text(*owner, parameter, assignment.substr(target.size() + 1));
-  auto& tracks = *owner->mutable_tracks();
-  tracks.erase(
-      std::remove_if(tracks.begin(), tracks.end(),
-                     [&](const v1::Track& track) { return track.parameter() == parameter; }),
-      tracks.end());
+  wire::override_parameter(*owner, target.substr(owner->name().size() + 1),
+                           assignment.substr(target.size() + 1));
 }
 
 Inputs upload_files(client::Rig& rig, const std::vector<std::string>& outputs,

@@ -18,7 +18,7 @@ constexpr double kLargestCoordinate = 1e15;
 /// ignore stray points.
 Vec3 precise_origin(const Positions& positions) {
   if (positions.cols() == 0 || !positions.allFinite()) return Vec3::Zero();
-  const Eigen::Index stride = positions.cols() / 4096 + 1;
+  const Eigen::Index stride = positions.cols() / 256 + 1;
   Vec3 middle;
   double spread = 0;
   for (int axis = 0; axis < 3; ++axis) {

@@ -4,51 +4,45 @@
 
 #include <algorithm>
 #include <numeric>
-#include <optional>
 
 #include "core/geometry/parallel.h"
 
 namespace sinew {
 namespace {
 
-/// A head's triangles in UV space, each at a height of its own, so that rays find those that
-/// overlap.
-class UvStack {
- public:
-  explicit UvStack(const Head& head) : flat_(stacked(head)), rays_(bounds(flat_.vertices)) {
-    rays_.add_triangles(flat_);
-    rays_.commit();
+/// Each triangle lies at a height of its own, so that rays find those that overlap.
+TriangleMesh stacked_uvs(const Head& head) {
+  const int count = head.has_uvs() ? head.skin().mesh().triangle_count() : 0;
+  TriangleMesh flat{Positions(3, 3L * count), Eigen::Matrix3Xi(3, count)};
+  std::iota(flat.triangles.data(), flat.triangles.data() + flat.triangles.size(), 0);
+  for (int t = 0; t < count; ++t) {
+    flat.vertices.middleCols<3>(3L * t) << head.corner_uvs(t),
+        Eigen::RowVector3d::Constant(1.0 * t / count);
   }
-
-  [[nodiscard]] bool is_ambiguous(const SurfacePoint& place) const {
-    if (flat_.vector_area(place.triangle).isZero(0)) return true;
-    // Drawn in from the edges, which a neighbour shares.
-    const Vec3 at = flat_.vertices.middleCols<3>(3L * place.triangle) *
-                    (0.97 * place.weights + Vec3::Constant(0.01));
-    const Vec3 up = Vec3::UnitZ();
-    const Vec3 lead = 0.5 / flat_.triangle_count() * up;
-    return rays_.trace(at + lead, up, 1) || rays_.trace(at - lead, -up, 1);
-  }
-
- private:
-  static TriangleMesh stacked(const Head& head) {
-    const int count = head.skin().mesh().triangle_count();
-    TriangleMesh flat{Positions(3, 3L * count), Eigen::Matrix3Xi(3, count)};
-    std::iota(flat.triangles.data(), flat.triangles.data() + flat.triangles.size(), 0);
-    for (int t = 0; t < count; ++t) {
-      flat.vertices.middleCols<3>(3L * t) << head.corner_uvs(t),
-          Eigen::RowVector3d::Constant(1.0 * t / count);
-    }
-    return flat;
-  }
-
-  TriangleMesh flat_;
-  Tracer rays_;
-};
+  return flat;
+}
 
 }  // namespace
 
-Geometry attach(const Geometry& hair, const Roots& roots, const Head& head, Report& report) {
+UvOverlaps::UvOverlaps(const Head& head) : flat_(stacked_uvs(head)) {
+  if (!head.has_uvs()) return;
+  rays_.emplace(bounds(flat_.vertices)).add_triangles(flat_);
+  rays_->commit();
+}
+
+bool UvOverlaps::is_ambiguous(const SurfacePoint& place) const {
+  if (!rays_) return false;
+  if (flat_.vector_area(place.triangle).isZero(0)) return true;
+  // Drawn in from the edges, which a neighbour shares.
+  const Vec3 at = flat_.vertices.middleCols<3>(3L * place.triangle) *
+                  (0.97 * place.weights + Vec3::Constant(0.01));
+  const Vec3 up = Vec3::UnitZ();
+  const Vec3 lead = 0.5 / flat_.triangle_count() * up;
+  return rays_->trace(at + lead, up, 1) || rays_->trace(at - lead, -up, 1);
+}
+
+Geometry attach(const Geometry& hair, const Roots& roots, const Head& head,
+                const UvOverlaps& overlaps, Report& report) {
   Geometry result = hair;
   if (hair.kind != Kind::kCurves) return result;
   const auto old_uv = std::ranges::find(result.attributes, "root_uv", &Attribute::name);
@@ -62,14 +56,13 @@ Geometry attach(const Geometry& hair, const Roots& roots, const Head& head, Repo
 
   std::vector<std::int32_t> faces(hair.element_count());
   std::vector<float> uvs(2 * faces.size());
-  const auto stack = head.has_uvs() ? std::make_optional<UvStack>(head) : std::nullopt;
   std::vector<int> is_ambiguous(faces.size());
-  parallel_for(hair.element_count(), 512, [&](int strand) {
+  parallel_for(hair.element_count(), 64, [&](int strand) {
     const SurfacePoint place = head.skin().closest(hair.position(roots.points[strand]));
     faces[strand] = head.face_at(place);
-    if (!stack) return;
+    if (!head.has_uvs()) return;
     Eigen::Vector2f::Map(&uvs[2L * strand]) = head.uv_at(place).cast<float>();
-    is_ambiguous[strand] = stack->is_ambiguous(place) ? 1 : 0;
+    is_ambiguous[strand] = overlaps.is_ambiguous(place) ? 1 : 0;
   });
   if (const auto count = std::ranges::count(is_ambiguous, 1); count > 0) {
     report.warnings.push_back(fmt::format(

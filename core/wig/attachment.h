@@ -1,9 +1,24 @@
 #pragma once
 
+#include <optional>
+
 #include "core/geometry/report.h"
 #include "core/wig/roots.h"
 
 namespace sinew {
+
+/// Finds the places on a head whose UV stands for another place too.
+class UvOverlaps {
+ public:
+  explicit UvOverlaps(const Head& head);
+
+  [[nodiscard]] bool is_ambiguous(const SurfacePoint& place) const;
+  [[nodiscard]] std::size_t byte_size() const { return std::size_t{200} * flat_.triangle_count(); }
+
+ private:
+  TriangleMesh flat_;
+  std::optional<Tracer> rays_;
+};
 
 /// Records where refitted curves stand on their new head. Each strand gets "root_face" and, if the
 /// head has UVs, "root_uv"; each point gets its "rest_position". A root UV from the source is kept
@@ -12,6 +27,6 @@ namespace sinew {
 /// `hair` is on `head`, both at rest, and `roots` are those of the same hair on its source.
 /// Warns of roots whose UV stands for another place on the head too.
 [[nodiscard]] Geometry attach(const Geometry& hair, const Roots& roots, const Head& head,
-                              Report& report);
+                              const UvOverlaps& overlaps, Report& report);
 
 }  // namespace sinew

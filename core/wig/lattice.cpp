@@ -27,7 +27,7 @@ Vec3 Lattice::node_position(int node) const {
 
 Points Lattice::interpolate(const Field& field, const Points& points) const {
   Points results(3, points.cols());
-  parallel_blocks(static_cast<int>(points.cols()), 4096, [&](int begin, int end) {
+  parallel_blocks(static_cast<int>(points.cols()), 1024, [&](int begin, int end) {
     kernels::interpolate(grid_, field.data(), points.col(begin).data(), end - begin,
                          results.col(begin).data());
   });
@@ -35,10 +35,14 @@ Points Lattice::interpolate(const Field& field, const Points& points) const {
 }
 
 Lattice::Field Lattice::spread(const Eigen::Matrix4Xf& values, const Points& points) const {
-  Field field = zero_field();
-  kernels::spread(grid_, values.data(), points.data(), static_cast<int>(points.cols()),
-                  field.data());
-  return field;
+  // Each part needs a field of its own, so there are only two.
+  const int count = static_cast<int>(points.cols());
+  std::array<Field, 2> halves = {zero_field(), zero_field()};
+  parallel_blocks(count, count / 2 + 1, [&](int begin, int end) {
+    kernels::spread(grid_, values.col(begin).data(), points.col(begin).data(), end - begin,
+                    halves[begin == 0 ? 0 : 1].data());
+  });
+  return halves[0] + halves[1];
 }
 
 Eigen::AlignedBox3f used_bounds(const Geometry& geometry) {

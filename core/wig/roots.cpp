@@ -9,6 +9,7 @@
 #include "core/geometry/parallel.h"
 #include "core/geometry/scalar.h"
 #include "core/wig/cranium.h"
+#include "core/wig/lattice.h"
 #include "core/wig/misfit.h"
 
 namespace sinew {
@@ -90,7 +91,7 @@ void require_fit(const Geometry& hair, const Head& head, const std::vector<doubl
                  double width) {
   if (percentile(gap, 0.75) <= kOnSkin * width) return;
   const double usual_gap = percentile(gap, 0.5);
-  const double hair_size = bounds(hair.positions()).diagonal().norm();
+  const double hair_size = used_bounds(hair).diagonal().norm();
   const bool is_far =
       usual_gap > std::min(kNowhereNear * width, std::max(kOnSkin * width, hair_size));
   const std::string cause = explain_misfit(hair, head, /*may_move=*/is_far);

@@ -119,7 +119,8 @@ class Seater {
     points_.resize(point_count);
     current_.resize(3, point_count);
     sample_rest_.resize(3, point_count);
-    for (const Sample& sample : samples_) {
+    parallel_for(static_cast<int>(samples_.size()), 32, [&](int s) {
+      const Sample& sample = samples_[s];
       const PosedLayer& layer = layers_[sample.layer];
       for (int slot = sample.path->begin, k = sample.first_point; slot < sample.path->end;
            ++slot, ++k) {
@@ -128,7 +129,7 @@ class Seater {
         sample_rest_.col(k) =
             (layer.rest.position(layer.rest.hair(), slot) - rest_origin_).cast<float>();
       }
-    }
+    });
   }
 
   [[nodiscard]] bool is_tied(const Vec3& rest_tip) const {
@@ -140,7 +141,7 @@ class Seater {
   /// The move that each sampled point would make alone, and then its weight.
   Eigen::Matrix4Xf wishes(double keep_length) {
     Eigen::Matrix4Xf result(4, current_.cols());
-    parallel_for(static_cast<int>(samples_.size()), 16, [&](int s) {
+    parallel_for(static_cast<int>(samples_.size()), 4, [&](int s) {
       const auto& [layer, path, first] = samples_[s];
       const auto rest = layers_[layer].rest.rest(*path);
       const Strand strand{rest, {&points_[first], rest.size()}, path->root.has_value()};
@@ -166,16 +167,23 @@ class Seater {
 
   /// Each of the first `levels` lattices takes what it can of the wishes, and passes on the rest.
   void add_to_fields(Eigen::Matrix4Xf wishes, std::size_t levels) {
+    const int count = static_cast<int>(wishes.cols());
+    Eigen::Matrix4Xf weighted(4, count);
     for (std::size_t level = 0; level < levels; ++level) {
-      Eigen::Matrix4Xf weighted = wishes;
-      weighted.topRows<3>().array().rowwise() *= wishes.row(3).array();
+      parallel_for(count, 1024, [&](int k) {
+        weighted.col(k) << wishes.col(k).head<3>() * wishes(3, k), wishes(3, k);
+      });
       Lattice::Field field = lattices_[level].spread(weighted, sample_rest_);
       // Where there are few samples the field fades, and so stays smooth.
-      for (auto node : field.colwise()) node /= node.w() + 0.1F;
+      parallel_for(static_cast<int>(field.cols()), 4096, [&](int node) {
+        field.col(node) *= 1 / (field(3, node) + 0.1F);
+        fields_[level].col(node) += field.col(node);
+      });
       const Points moves = lattices_[level].interpolate(field, sample_rest_);
-      wishes.topRows<3>() -= moves;
-      current_ += moves.cast<double>();
-      fields_[level] += field;
+      parallel_for(count, 1024, [&](int k) {
+        wishes.col(k).head<3>() -= moves.col(k);
+        current_.col(k) += moves.col(k).cast<double>();
+      });
     }
   }
 
@@ -225,7 +233,7 @@ class Seater {
     const PosedLayer& layer = layers_[index];
     const auto& paths = layer.rest.paths();
     Points by_slot(3, layer.rest.slot_count());  // Because strands may share a point.
-    parallel_blocks(static_cast<int>(paths.size()), 16, [&](int begin, int end) {
+    parallel_blocks(static_cast<int>(paths.size()), 8, [&](int begin, int end) {
       throw_if_stopped(stop_);
       std::vector<StrandPoint> points;
       for (const Path& path : std::span(paths).subspan(begin, end - begin)) {

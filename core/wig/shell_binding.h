@@ -13,7 +13,7 @@ namespace sinew {
 /// Any affine map of the shell is reproduced.
 class ShellBinding {
  public:
-  /// `hair` is curves or cards. Throws InputError if `shell` is not closed, or misses the hair.
+  /// `hair` is curves or cards. Throws InputError if `shell` is wide open, or misses the hair.
   ShellBinding(const Geometry& hair, const Geometry& shell, const std::stop_token& stop = {});
 
   /// `posed_shell` is the bound shell with its points moved. Safe to call concurrently; the same

@@ -9,10 +9,11 @@ NodeResult run(const v1::AttachHair& node, Context& context) {
   const Geometry& posed = context.geometry(node.posed_hair());
   require_same_topology(context.geometry(node.rest_hair()), posed);
   Report report;
-  Geometry hair = attach(posed, bind_roots(context, node.rest_hair(), node.source()),
-                         bind_head(context, node.target()), report);
-  set_face_places(hair, bind_roots(context, node.rest_hair(), node.source()),
-                  context.geometry(node.target()));
+  const Roots& roots = bind_roots(context, node.rest_hair(), node.source());
+  const Head& head = bind_head(context, node.target());
+  const UvOverlaps& overlaps = context.bind([&] { return UvOverlaps(head); }, node.target());
+  Geometry hair = attach(posed, roots, head, overlaps, report);
+  set_face_places(hair, roots, context.geometry(node.target()));
   if (node.has_moving_hair()) {
     const Geometry& moving = context.geometry(node.moving_hair());
     require_same_topology(posed, moving);

@@ -395,7 +395,8 @@ TEST(Messy, RootsOnOverlappingUvsAreReported) {
     bust.set_attribute(point_attribute("uv", uvs));
     const Head head(bust);
     Report report;
-    EXPECT_EQ(attach(hair, find_roots(hair, head), head, report).points, hair.points);
+    EXPECT_EQ(attach(hair, find_roots(hair, head), head, UvOverlaps(head), report).points,
+              hair.points);
     return report.warnings;
   };
   // Seen from the side, the two halves lie on one another.
@@ -403,7 +404,9 @@ TEST(Messy, RootsOnOverlappingUvsAreReported) {
               testing::ElementsAre(testing::HasSubstr("80 of the 80 roots")));
   const Head head(plain_bust());
   Report report;
-  EXPECT_NE(attach(hair, find_roots(hair, head), head, report).find_attribute("root_uv"), nullptr);
+  EXPECT_NE(attach(hair, find_roots(hair, head), head, UvOverlaps(head), report)
+                .find_attribute("root_uv"),
+            nullptr);
   EXPECT_THAT(report.warnings, testing::IsEmpty());
 }
 

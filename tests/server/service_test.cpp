@@ -78,7 +78,7 @@ TEST(Service, ReturnsGeometryWithEverythingOnIt) {
 }
 
 TEST(Service, MovesArraysPastTheMessageLimitBothWaysOverASocket) {
-  const Service service({.listen = "127.0.0.1:0"});
+  const Service service({.listen = {"127.0.0.1:0"}});
   const Geometry hair = examples::bob(30'000, 16);  // 5.8 MB of points.
   const Geometry shell = mapped(sphere(8), [](const Vec3& p) -> Vec3 { return 0.2 * p; });
   const Similarity map = random_similarity(1);
@@ -242,9 +242,9 @@ TEST(Service, DrawsABallAsADiscWithItsFaultsInRed) {
 }
 
 TEST(Service, ListensBeyondLoopbackOnlyWhenToldTo) {
-  EXPECT_THROW(server::Server({.listen = "0.0.0.0:0"}), std::invalid_argument);
-  const server::Server first({.listen = "127.0.0.1:0"});
-  EXPECT_THROW(server::Server({.listen = "127.0.0.1:" + std::to_string(first.port())}),
+  EXPECT_THROW(server::Server({.listen = {"0.0.0.0:0"}}), std::invalid_argument);
+  const server::Server first({.listen = {"127.0.0.1:0"}});
+  EXPECT_THROW(server::Server({.listen = {"127.0.0.1:" + std::to_string(first.port())}}),
                std::runtime_error);
 }
 

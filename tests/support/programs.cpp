@@ -72,7 +72,8 @@ Outcome Process::terminate() {
 std::string Process::address() const {
   for (int attempt = 0; attempt < 3000; ++attempt) {
     const std::string log = contents(scratch_ / "output");
-    if (std::smatch match; std::regex_search(log, match, std::regex("listening on (\\S+)\n")))
+    if (std::smatch match;
+        std::regex_search(log, match, std::regex(R"re(listening address="(.+)")re")))
       return match[1];
     std::this_thread::sleep_for(std::chrono::milliseconds(10));
   }

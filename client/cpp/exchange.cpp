@@ -1,0 +1,67 @@
+#include "client/cpp/exchange.h"
+
+#include <fmt/format.h>
+
+#include "wire/messages.h"
+
+namespace sinew::client {
+
+bool is_worth_retrying(const grpc::Status& status) {
+  const grpc::StatusCode code = status.error_code();
+  // A server that is stopping cancels, and a proxy that loses one resets the stream.
+  return code == grpc::StatusCode::UNAVAILABLE || code == grpc::StatusCode::RESOURCE_EXHAUSTED ||
+         code == grpc::StatusCode::CANCELLED ||
+         (code == grpc::StatusCode::INTERNAL &&
+          status.error_message().starts_with("Received RST_STREAM"));
+}
+
+void throw_unless_ok(const grpc::Status& status) {
+  if (status.ok()) return;
+  if (status.error_code() == grpc::StatusCode::INVALID_ARGUMENT)
+    throw InputError(status.error_message());
+  if (status.error_code() == grpc::StatusCode::DEADLINE_EXCEEDED)
+    throw Unavailable("The time allowed has run out. Allow more, or ask for fewer frames.");
+  if (status.error_code() == grpc::StatusCode::RESOURCE_EXHAUSTED)
+    throw Unavailable(
+        fmt::format("The server is busy. {} Try again later.", status.error_message()));
+  if (!is_worth_retrying(status)) throw SolveError(status.error_message());
+  throw Unavailable(fmt::format(
+      "The server is unreachable: {}. Check its address, and both sides' TLS certificates.",
+      status.error_message()));
+}
+
+void require_sendable(const google::protobuf::Message& request) {
+  if (request.ByteSizeLong() <= wire::kMostMessageBytes) return;
+  throw InputError(fmt::format(
+      "The rig has {} bytes without its arrays, and the limit is {}. Use fewer samples or keys.",
+      request.ByteSizeLong(), wire::kMostMessageBytes));
+}
+
+void FrameAssembler::add(v1::Chunk& chunk) {
+  arriving_[chunk.sha256()].push_back(std::move(*chunk.mutable_data()));
+}
+
+Frame FrameAssembler::finish(const v1::Frame& message, const wire::Blobs& uploaded) {
+  for (auto& [hash, pieces] : arriving_) {
+    auto bytes = std::make_shared<std::string>();
+    bytes->reserve((pieces.size() - 1) * wire::kChunkBytes + pieces.back().size());
+    for (std::string& piece : pieces) *bytes += std::exchange(piece, {});
+    known_[hash] = std::move(bytes);
+  }
+  arriving_.clear();
+  wire::Blobs used;
+  for (const v1::Blob* blob : wire::find_all<v1::Blob>(message)) {
+    const wire::Blobs& holder = known_.contains(blob->sha256()) ? known_ : uploaded;
+    if (const auto found = holder.find(blob->sha256()); found != holder.end()) used.insert(*found);
+  }
+  known_ = std::move(used);
+  Frame frame{message.time(),
+              {},
+              {message.figures().begin(), message.figures().end()},
+              {message.warnings().begin(), message.warnings().end()}};
+  for (const auto& [name, value] : message.outputs())
+    frame.outputs[name] = wire::decode(value, known_);
+  return frame;
+}
+
+}  // namespace sinew::client

@@ -1,0 +1,93 @@
+#include "server/call_record.h"
+
+#include <spdlog/spdlog.h>
+
+#include <algorithm>
+#include <random>
+
+#include "core/geometry/errors.h"
+
+namespace sinew::server {
+namespace {
+
+constexpr const char* kRequestId = "x-request-id";
+constexpr std::size_t kLongestRequestId = 128;
+
+std::string request_id(const grpc::CallbackServerContext& context) {
+  const auto given = context.client_metadata().find(kRequestId);
+  if (given != context.client_metadata().end()) {
+    std::string id(given->second.data(), std::min(given->second.size(), kLongestRequestId));
+    // gRPC aborts on sending any other byte in metadata.
+    if (std::ranges::all_of(id, [](char c) { return c >= ' ' && c <= '~'; })) return id;
+  }
+  thread_local std::mt19937_64 random(std::random_device{}());
+  return fmt::format("{:016x}", random());
+}
+
+const char* code_name(grpc::StatusCode code) {
+  switch (code) {
+    case grpc::StatusCode::OK:
+      return "OK";
+    case grpc::StatusCode::CANCELLED:
+      return "CANCELLED";
+    case grpc::StatusCode::INVALID_ARGUMENT:
+      return "INVALID_ARGUMENT";
+    case grpc::StatusCode::RESOURCE_EXHAUSTED:
+      return "RESOURCE_EXHAUSTED";
+    case grpc::StatusCode::UNAVAILABLE:
+      return "UNAVAILABLE";
+    default:
+      return "INTERNAL";
+  }
+}
+
+double seconds_since(Clock::time_point time) {
+  return std::chrono::duration<double>(Clock::now() - time).count();
+}
+
+}  // namespace
+
+grpc::Status current_status() {
+  // Clients drop a status whose text passes gRPC's 8 KiB limit on metadata, once escaped.
+  const auto text = [](const std::exception& error) {
+    std::string whole = error.what();
+    std::size_t end = std::min<std::size_t>(whole.size(), 2000);
+    while (end > 0 && (whole[end] & 0xC0) == 0x80) --end;  // Never within a character.
+    return whole.substr(0, end);
+  };
+  try {
+    throw;
+  } catch (const InputError& error) {
+    return {grpc::StatusCode::INVALID_ARGUMENT, text(error)};
+  } catch (const Busy& error) {
+    return {grpc::StatusCode::RESOURCE_EXHAUSTED, text(error)};
+  } catch (const Cancelled& error) {
+    return {grpc::StatusCode::CANCELLED, text(error)};
+  } catch (const std::bad_alloc&) {
+    return {grpc::StatusCode::INTERNAL, "The server ran out of memory."};
+  } catch (const std::exception& error) {
+    return {grpc::StatusCode::INTERNAL, text(error)};
+  }
+}
+
+CallRecord::CallRecord(std::string rpc, grpc::CallbackServerContext& context, Metrics& metrics)
+    : rpc_(std::move(rpc)), id_(request_id(context)), metrics_(metrics) {
+  context.AddTrailingMetadata(kRequestId, id_);
+  spdlog::info("event=begin request={:?} rpc={} peer={:?}", id_, rpc_, context.peer());
+}
+
+void CallRecord::count_frame(Clock::time_point began) {
+  ++frames_;
+  metrics_.count_frame(rpc_, seconds_since(began));
+}
+
+void CallRecord::end(const grpc::Status& status) const {
+  const char* code = code_name(status.error_code());
+  metrics_.count_call(rpc_, code);
+  spdlog::log(
+      status.error_code() == grpc::StatusCode::INTERNAL ? spdlog::level::err : spdlog::level::info,
+      "event=end request={:?} rpc={} code={} frames={} seconds={:.3f} message={:?}", id_, rpc_,
+      code, frames_.load(), seconds_since(began_), status.error_message());
+}
+
+}  // namespace sinew::server
