@@ -1,5 +1,6 @@
 add_subdirectory(cpp)
 add_subdirectory(formats)
 add_subdirectory(job)
+add_subdirectory(farm)
 add_subdirectory(examples)
 add_subdirectory(cli)

@@ -122,6 +122,34 @@ struct RunArguments {
   std::string pattern;
   std::string checkpoint;
   std::string stitch;
+  std::string colon = "stagger";
+  bool resumes = false;
+  bool saves_checkpoints = false;
+};
+
+/// One use of an option, as a task can be given it again.
+struct GivenOption {
+  std::string name;
+  std::optional<std::string> value;
+  bool is_path = false;
+};
+
+struct SubmitArguments {
+  std::string engine;
+  std::string folder;
+  bool is_dry_run = false;
+  std::size_t chunk = 0;
+  std::string name = "sinew";
+  std::string program;
+  std::vector<std::string> path_maps;
+  int memory_mb = 0;
+  int parallel = 0;
+  std::optional<int> retries;
+  std::vector<std::string> scheduler_options;
+  std::string image;
+  std::vector<std::string> volumes;
+  std::optional<int> user;
+  std::vector<GivenOption> given;  ///< To the command that is submitted.
 };
 
 struct ConvertArguments {
@@ -144,6 +172,10 @@ ExitCode blob_mesh(const BlobArguments& blob, const SolveArguments& solve);
 ExitCode skin_init(const SkinArguments& skin, const SolveArguments& solve);
 ExitCode tail_init(const TailArguments& tail, const SolveArguments& solve);
 ExitCode run_job(const RunArguments& run, const SolveArguments& solve);
+ExitCode submit_job(const SubmitArguments& submit, const RunArguments& run,
+                    const SolveArguments& solve);
+ExitCode submit_wigs(const SubmitArguments& submit, const WigArguments& wig,
+                     const SolveArguments& solve);
 ExitCode convert(const ConvertArguments& arguments);
 ExitCode check(const std::string& file, bool as_json);
 ExitCode ping(const ServerArguments& server);

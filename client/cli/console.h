@@ -6,12 +6,24 @@
 
 #include "client/cli/commands.h"
 
-// Everything that the user is told goes to standard error, but for the paths of results.
+// Everything that the user is told goes to standard error, but for the paths of results and a
+// farm's progress lines.
 namespace sinew::cli {
+
+/// Call before a command that solves, with its progress style. In a farm's style, no other line
+/// can then pass for one that the farm acts on.
+void begin_log(const std::string& style);
+/// After begin_log, these tell a log's reader whether to retry.
+void end_log(ExitCode code);
+void end_log_by_signal(int number);
 
 /// Returns the exit code for that sort of error.
 ExitCode print_error(const std::exception& error);
 
+/// One line on standard output, flushed.
+void print_result(const std::string& line);
+/// One line on standard error, after the program's name.
+void print_note(const std::string& line);
 void print_warning(const std::string& warning);
 /// Without repeats.
 void print_warnings(const std::vector<std::string>& warnings);
@@ -19,7 +31,7 @@ void print_warnings(const std::vector<std::string>& warnings);
 /// Shows how far a command is. A bar is wiped when the object goes.
 class Progress {
  public:
-  /// `style` is auto, bar, lines or none.
+  /// `style` is auto, bar, lines, none, tractor, deadline or openjd.
   explicit Progress(const std::string& style);
   ~Progress() { clear(); }
 
@@ -31,6 +43,7 @@ class Progress {
   bool is_bar_;
   bool is_lines_;
   bool is_showing_ = false;
+  int told_percent_ = -1;
 };
 
 }  // namespace sinew::cli

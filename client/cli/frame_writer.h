@@ -26,6 +26,8 @@ class FrameWriter {
 
   /// The order in which frames must be added.
   [[nodiscard]] const std::vector<double>& frames() const { return options_.frames; }
+  /// True if each file holds all frames, and so is whole only at the end.
+  [[nodiscard]] bool gathers_frames() const { return gathers_frames_; }
   /// All that will be written. One that is listed twice would be written twice.
   [[nodiscard]] std::vector<std::filesystem::path> paths() const;
   /// Those that hold this frame alone.

@@ -1,147 +1,15 @@
-#include <CLI/CLI.hpp>
-
-#include "client/cli/commands.h"
 #include "client/cli/console.h"
+#include "client/cli/options.h"
+#include "client/cli/signals.h"
 
 namespace sinew::cli {
 namespace {
-
-constexpr const char* kSpaceGroup = "Axes and units";
-
-/// What the options are parsed into, and what the chosen command returns.
-struct Invocation {
-  SolveArguments solve;
-  WigArguments wig;
-  SetupArguments setup;
-  WrapArguments wrap;
-  BlobArguments blob;
-  SkinArguments skin;
-  TailArguments tail;
-  RunArguments run;
-  ConvertArguments convert;
-  std::string checked;
-  bool as_json = false;
-  std::string example;
-  std::string folder;
-  ExitCode code = ExitCode::kDone;
-};
-
-void add_server_options(CLI::App& command, ServerArguments& server) {
-  const auto add = [&](const char* name, auto& value, const char* type, const char* help) {
-    return command.add_option(name, value, help)->type_name(type)->group("Server");
-  };
-  add("--server", server.address, "HOST:PORT",
-      "A sinewd to solve on; without it, this process solves");
-  add("--tls-ca", server.tls_authority, "FILE", "Who signed the server's certificate")
-      ->envname("SINEW_TLS_CA");
-  CLI::Option* certificate = add("--tls-cert", server.tls_certificate, "FILE", "Your certificate")
-                                 ->envname("SINEW_TLS_CERT");
-  certificate->needs(add("--tls-key", server.tls_key, "FILE", "Its private key")
-                         ->envname("SINEW_TLS_KEY")
-                         ->needs(certificate));
-  add("--retry", server.retry_seconds, "SECONDS", "How long to keep trying a busy or lost server")
-      ->check(CLI::Range(0.0, 1e7))
-      ->capture_default_str();
-  add("--timeout", server.timeout_seconds, "SECONDS", "Give up on solving after this long")
-      ->check(CLI::Range(0.0, 1e7));
-}
-
-void add_solve_options(CLI::App& command, SolveArguments& solve) {
-  add_server_options(command, solve.server);
-  command
-      .add_option("--threads", solve.threads,
-                  "Threads for this process's solver; 0 means one per core")
-      ->check(CLI::Range(0, 1024));
-  command.add_option("--report", solve.report, "Write the quality figures")->type_name("FILE.json");
-  command.add_option("--preview", solve.preview, "Write a picture of the result")
-      ->type_name("FILE.png");
-  command.add_option("--progress", solve.progress, "auto is a bar on a terminal, and else none")
-      ->transform(CLI::IsMember({"auto", "bar", "lines", "none"}, CLI::ignore_case));
-}
-
-void add_bake_options(CLI::App& command, SolveArguments& solve) {
-  add_solve_options(command, solve);
-  command.add_option("--preview-attribute", solve.preview_attribute, "Show it as colour")
-      ->type_name("NAME")
-      ->needs("--preview");
-}
-
-void add_axes_and_units(CLI::App& command, const std::string& prefix, SpaceArguments& space) {
-  const CLI::IsMember is_axis({"x", "y", "z", "+x", "+y", "+z", "-x", "-y", "-z"},
-                              CLI::ignore_case);
-  command.add_option(prefix + "up", space.up, "Its up axis; by default the file's, or else y")
-      ->transform(is_axis.description("AXIS"))
-      ->group(kSpaceGroup);
-  command.add_option(prefix + "forward", space.forward, "The way it faces; z, or -y if z is up")
-      ->transform(is_axis.description("AXIS"))
-      ->group(kSpaceGroup);
-  command.add_option(prefix + "units", space.units, "By default the file's")
-      ->transform(CLI::IsMember({"mm", "cm", "dm", "m", "km", "in", "ft"}, CLI::ignore_case))
-      ->group(kSpaceGroup);
-}
-
-void add_space_options(CLI::App& command, const std::string& whose, SpaceArguments& space) {
-  const std::string prefix = "--" + whose + "-";
-  add_axes_and_units(command, prefix, space);
-  command.add_option(prefix + "scale", space.scale, "A factor on its size")->group(kSpaceGroup);
-  command.add_option(prefix + "mirror", space.mirror, "Mirror it along this axis")
-      ->transform(CLI::IsMember({"x", "y", "z"}, CLI::ignore_case))
-      ->group(kSpaceGroup);
-  command.add_option(prefix + "offset", space.offset, "Move it, after all else")
-      ->delimiter(',')
-      ->expected(3)
-      ->type_name("X,Y,Z")
-      ->group(kSpaceGroup);
-}
-
-void add_stitch_option(CLI::App& command, std::string& stitch) {
-  command.add_option("--stitch", stitch, "Also write a layer that plays the USD frames as clips")
-      ->type_name("FILE.usd");
-}
-
-void add_landmark_options(CLI::App& command, std::string& source, std::string& target) {
-  CLI::Option* landmarks =
-      command.add_option("--source-landmarks", source, "Named points: rows of name, x, y, z")
-          ->type_name("FILE");
-  landmarks->needs(command
-                       .add_option("--target-landmarks", target,
-                                   "Three or more of the same names, to steer the fit")
-                       ->type_name("FILE")
-                       ->needs(landmarks));
-}
-
-void add_wig_options(CLI::App& command, WigArguments& wig) {
-  command.add_option("--source", wig.source, "The head that the hair was groomed on")
-      ->required()
-      ->type_name("HEAD");
-  command.add_option("--hair", wig.hair, "The groom, one file per layer")
-      ->required()
-      ->type_name("FILE");
-  command.add_option("--target", wig.targets, "The heads, busts or bodies to move it to")
-      ->required()
-      ->type_name("HEAD");
-  add_landmark_options(command, wig.source_landmarks, wig.target_landmarks);
-  command
-      .add_option("--target-scalp", wig.target_scalp, "The target's faces where hair should grow")
-      ->type_name("MESH");
-  command.add_option("--method", wig.method, "landmarks is the older, rigid method")
-      ->transform(CLI::IsMember({"curvenet", "landmarks"}, CLI::ignore_case));
-  add_space_options(command, "source", wig.source_space);
-  add_space_options(command, "hair", wig.hair_space);
-  add_space_options(command, "target", wig.target_space);
-}
 
 void add_wig(CLI::App& app, Invocation& in) {
   CLI::App& wig =
       *app.add_subcommand("wig", "Move a groom from one head to another")->require_subcommand(1);
   CLI::App& refit = *wig.add_subcommand("refit", "Refit a groom, with no set-up");
-  add_wig_options(refit, in.wig);
-  refit
-      .add_option("-o,--output", in.wig.output,
-                  "The result. With several layers or targets, use {layer} and {target}")
-      ->required()
-      ->type_name("FILE");
-  add_solve_options(refit, in.solve);
+  add_refit_options(refit, in);
   refit.callback([&] { in.code = wig_refit(in.wig, in.solve); });
 
   CLI::App& init =
@@ -251,31 +119,6 @@ void add_tail(CLI::App& app, Invocation& in) {
   command.callback([&] { in.code = tail_init(in.tail, in.solve); });
 }
 
-void add_run(CLI::App& app, Invocation& in) {
-  CLI::App& command = *app.add_subcommand("run", "Run a job");
-  RunArguments& own = in.run;
-  command.add_option("job", own.job)->required()->type_name("JOB.json");
-  command
-      .add_option("--frames", own.frames,
-                  "Such as 1-48, -5-5, 1-10x0.5 or 3,1,2; the job's own by default")
-      ->type_name("RANGE");
-  command
-      .add_option("--output", own.outputs, "The job's first by default. With several, use {output}")
-      ->type_name("NAME")
-      ->allow_extra_args(false);
-  command.add_option("--set", own.settings, "Change a parameter for this run")
-      ->type_name("NODE.PARAMETER=VALUE")
-      ->allow_extra_args(false);
-  command.add_option("--checkpoint", own.checkpoint, "Run the dynamic skin on from this")
-      ->type_name("FILE");
-  add_stitch_option(command, own.stitch);
-  command.add_option("-o", own.pattern, "Such as hair.####.obj; one frame needs no number")
-      ->required()
-      ->type_name("PATTERN");
-  add_bake_options(command, in.solve);
-  command.callback([&] { in.code = run_job(in.run, in.solve); });
-}
-
 void add_convert(CLI::App& app, Invocation& in) {
   CLI::App& command = *app.add_subcommand("convert", "Convert between formats, by extension");
   ConvertArguments& own = in.convert;
@@ -316,6 +159,13 @@ void add_example(CLI::App& app, Invocation& in) {
   command.callback([&] { in.code = example(in.example, in.folder); });
 }
 
+bool solves_here(const CLI::App& command) {
+  if (command.get_name() == "submit") return false;
+  const std::vector<CLI::App*> chosen = command.get_subcommands();
+  return chosen.empty() ? command.get_option_no_throw("--progress") != nullptr
+                        : solves_here(*chosen.front());
+}
+
 ExitCode run(int argc, char** argv) {
   CLI::App app("Deforms characters: wigs, wraps, implicit bodies, muscles under skin, and tails.",
                "sinew");
@@ -326,13 +176,22 @@ ExitCode run(int argc, char** argv) {
       "quality\n"
       "limits, 75 worth retrying.");
   Invocation invocation;
-  for (const auto add : {add_wig, add_wrap, add_blob, add_skin, add_tail, add_run, add_convert,
-                         add_check, add_ping, add_example})
+  for (const auto add : {add_wig, add_wrap, add_blob, add_skin, add_tail, add_run, add_submit,
+                         add_convert, add_check, add_ping, add_example})
     add(app, invocation);
+  const auto begin = [&] {
+    if (solves_here(app)) begin_log(invocation.solve.progress);
+  };
+  app.parse_complete_callback(begin);
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {
-    return app.exit(error) == 0 ? ExitCode::kDone : ExitCode::kUsage;
+    if (error.get_exit_code() == 0) {
+      app.exit(error);
+      return ExitCode::kDone;
+    }
+    begin();
+    return print_error(UsageError(std::string(error.what()) + ". Run it with --help for more."));
   }
   return invocation.code;
 }
@@ -341,9 +200,14 @@ ExitCode run(int argc, char** argv) {
 }  // namespace sinew::cli
 
 int main(int argc, char** argv) {
+  using namespace sinew::cli;
+  ExitCode code = ExitCode::kFailed;
   try {
-    return static_cast<int>(sinew::cli::run(argc, argv));
+    handle_signals();
+    code = run(argc, argv);
   } catch (const std::exception& error) {
-    return static_cast<int>(sinew::cli::print_error(error));
+    code = print_error(error);
   }
+  end_log(code);
+  return static_cast<int>(code);
 }

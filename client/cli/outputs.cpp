@@ -6,6 +6,7 @@
 #include <set>
 
 #include "client/cli/commands.h"
+#include "client/cli/console.h"
 #include "client/formats/gltf.h"
 #include "client/formats/obj_nurbs.h"
 #include "client/job/frames.h"
@@ -102,10 +103,13 @@ formats::OutputFile encode(Value value, const std::filesystem::path& path,
           formats::encode_geometry(std::get<Geometry>(value), path, warnings, {labels.as_text})};
 }
 
+void print_written(const std::filesystem::path& path) {
+  print_result("wrote " + formats::printable(path.string()));
+}
+
 void write(const std::vector<formats::OutputFile>& files) {
   formats::write_files(files);
-  for (const auto& file : files) fmt::print("wrote {}\n", formats::printable(file.path.string()));
-  std::fflush(stdout);
+  for (const auto& file : files) print_written(file.path);
 }
 
 void require_no_edit_lost(const std::vector<formats::OutputFile>& files) {
@@ -126,8 +130,8 @@ void write_setup(const job::Setup& setup, const std::filesystem::path& folder) {
     files.push_back(encode(value, folder / file, warnings));
   require_no_edit_lost(files);
   formats::write_files(files);
-  fmt::print("wrote {}{}\n", formats::printable(files.front().path.string()),
-             files.size() > 1 ? " and the files that it reads" : "");
+  print_result(fmt::format("wrote {}{}", formats::printable(files.front().path.string()),
+                           files.size() > 1 ? " and the files that it reads" : ""));
 }
 
 }  // namespace sinew::cli

@@ -42,6 +42,8 @@ void add_to_usd(formats::UsdWriter& writer, double time, const std::string& name
 [[nodiscard]] formats::OutputFile encode(Value value, const std::filesystem::path& path,
                                          formats::Warnings& warnings, const Labels& labels = {});
 
+void print_written(const std::filesystem::path& path);
+
 /// Writes the files, and tells the user.
 void write(const std::vector<formats::OutputFile>& files);
 

@@ -38,9 +38,9 @@ void Results::add(const std::string& name, const client::Frame& frame,
   for (const v1::Figure& figure : frame.figures) {
     if (!figure.has_advice()) continue;
     result.set_passed(false);
-    fmt::print(stderr, "sinew: poor result: {}: {} is {:.3g} at {}, over its limit of {:g}. {}\n",
-               result.name(), figure.name(), figure.value(), formats::printable(figure.node()),
-               figure.limit(), figure.advice());
+    print_note(fmt::format("poor result: {}: {} is {:.3g} at {}, over its limit of {:g}. {}",
+                           result.name(), figure.name(), figure.value(),
+                           formats::printable(figure.node()), figure.limit(), figure.advice()));
   }
 }
 

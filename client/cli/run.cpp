@@ -2,11 +2,9 @@
 
 #include <fmt/format.h>
 
-#include "client/cli/console.h"
-#include "client/cli/frame_writer.h"
-#include "client/cli/preview.h"
-#include "client/cli/results.h"
-#include "client/cli/session.h"
+#include <algorithm>
+
+#include "client/cli/outputs.h"
 #include "client/job/frames.h"
 #include "client/job/job.h"
 #include "core/geometry/errors.h"
@@ -14,24 +12,59 @@
 namespace sinew::cli {
 namespace {
 
-void resume_from(const std::string& checkpoint, v1::Rig& message) {
-  std::vector<v1::Skin*> skins;
-  for (v1::Node& node : *message.mutable_nodes()) {
-    if (node.skin().solver() == v1::Skin::SOLVER_DYNAMIC) skins.push_back(node.mutable_skin());
-  }
-  if (skins.size() != 1) {
-    throw UsageError(
-        fmt::format("--checkpoint needs a job with one dynamic skin, and this has {}. Set a skin's "
-                    "solver, or connect each checkpoint in the job.",
-                    skins.size()));
-  }
-  v1::Node& file = *message.add_nodes();
-  file.set_name("--checkpoint");
-  file.mutable_file()->set_path(checkpoint);
-  *skins[0]->mutable_dynamics()->mutable_checkpoint() = client::input(file.name());
+v1::Node& only_dynamic_skin(v1::Rig& rig) {
+  const std::vector<v1::Node*> skins = dynamic_skins(rig);
+  if (skins.size() == 1) return *skins[0];
+  throw UsageError(
+      fmt::format("A checkpoint needs a job with one dynamic skin, and this has {}. Set a skin's "
+                  "solver, or connect each checkpoint in the job.",
+                  skins.size()));
 }
 
-v1::Job read_with_settings(const RunArguments& run) {
+void start_from_checkpoint(const std::string& checkpoint, v1::Rig& rig) {
+  *only_dynamic_skin(rig).mutable_skin()->mutable_dynamics()->mutable_checkpoint() =
+      client::input(kCheckpointName);
+  v1::Node& file = *rig.add_nodes();
+  file.set_name(kCheckpointName);
+  file.mutable_file()->set_path(checkpoint);
+}
+
+void output_only_checkpoints(v1::Job& job) {
+  v1::Rig& rig = *job.mutable_rig();
+  job.clear_checks();
+  job.clear_report_checks();
+  rig.clear_outputs();
+  v1::Output& output = *rig.add_outputs();
+  output.set_name("checkpoint");
+  *output.mutable_from() = client::input(only_dynamic_skin(rig).name(), "checkpoint");
+}
+
+std::vector<double> frames_option(const RunArguments& run) {
+  std::string range = run.frames;
+  if (run.colon == "step") std::ranges::replace(range, ':', 'x');
+  return parse_frames_option(range);
+}
+
+}  // namespace
+
+std::vector<v1::Node*> dynamic_skins(v1::Rig& rig) {
+  std::vector<v1::Node*> skins;
+  for (v1::Node& node : *rig.mutable_nodes()) {
+    if (node.skin().solver() == v1::Skin::SOLVER_DYNAMIC) skins.push_back(&node);
+  }
+  return skins;
+}
+
+void require_sound_names(const RunArguments& run, const SolveArguments& solve) {
+  std::vector<std::string> extensions = formats::writable_extensions();
+  extensions.insert(extensions.end(), {".png", ".vdb", ".checkpoint"});
+  require_extension("-o", run.pattern, extensions);
+  if (!solve.preview.empty()) require_extension("--preview", solve.preview, {".png"});
+  if (!run.frames.empty()) std::ignore = frames_option(run);
+}
+
+v1::Job job_to_run(const RunArguments& run, const SolveArguments& solve) {
+  require_sound_names(run, solve);
   v1::Job job = job::read_job(run.job);
   for (const std::string& setting : run.settings) {
     try {
@@ -40,7 +73,10 @@ v1::Job read_with_settings(const RunArguments& run) {
       throw InputError(fmt::format("--set {}: {}", formats::printable(setting), error.what()));
     }
   }
-  if (!run.checkpoint.empty()) resume_from(run.checkpoint, *job.mutable_rig());
+  // A checkpoint makes this field present, which must not pass for another set-up.
+  for (v1::Node* skin : dynamic_skins(*job.mutable_rig())) skin->mutable_skin()->mutable_dynamics();
+  if (!run.checkpoint.empty()) start_from_checkpoint(run.checkpoint, *job.mutable_rig());
+  if (run.saves_checkpoints) output_only_checkpoints(job);
   if (job.rig().outputs().empty()) {
     throw InputError(
         fmt::format("{}: its rig has no outputs. Add one.", formats::printable(run.job)));
@@ -48,76 +84,26 @@ v1::Job read_with_settings(const RunArguments& run) {
   return job;
 }
 
-void require_sound_names(const RunArguments& run, const SolveArguments& solve) {
-  std::vector<std::string> extensions = formats::writable_extensions();
-  extensions.insert(extensions.end(), {".png", ".vdb", ".checkpoint"});
-  require_extension("-o", run.pattern, extensions);
-  if (!solve.preview.empty()) require_extension("--preview", solve.preview, {".png"});
-  if (!run.frames.empty()) std::ignore = parse_frames_option(run.frames);
+std::vector<double> frames_to_run(const v1::Job& job, const RunArguments& run) {
+  if (!run.frames.empty()) return frames_option(run);
+  return job::parse_frames(job.frames().empty() ? "1" : job.frames());
 }
 
-}  // namespace
+std::vector<std::string> outputs_to_write(const v1::Job& job, const RunArguments& run) {
+  return run.outputs.empty() ? std::vector{job.rig().outputs(0).name()} : run.outputs;
+}
 
-ExitCode bake_job(const v1::Job& job, const RunArguments& run, const SolveArguments& solve) {
-  require_sound_names(run, solve);
-  const std::string& range = run.frames.empty() ? job.frames() : run.frames;
-  const std::vector<double> frames = job::parse_frames(range.empty() ? "1" : range);
-  const std::vector<std::string> wanted =
-      run.outputs.empty() ? std::vector{job.rig().outputs(0).name()} : run.outputs;
-
-  client::BakeOptions bake{.outputs = wanted};
-  bake.outputs.insert(bake.outputs.end(), job.checks().begin(), job.checks().end());
+std::vector<std::string> outputs_to_solve(const v1::Job& job, const RunArguments& run,
+                                          const SolveArguments& solve) {
+  std::vector<std::string> outputs = outputs_to_write(job, run);
+  outputs.insert(outputs.end(), job.checks().begin(), job.checks().end());
   if (!solve.report.empty())
-    bake.outputs.insert(bake.outputs.end(), job.report_checks().begin(), job.report_checks().end());
-  std::vector<std::string> needed = bake.outputs;
-  if (!solve.preview.empty()) needed.emplace_back("preview");
-  client::Rig rig{job.rig()};
-  formats::Warnings warnings;
-  job::Inputs inputs = job::upload_files(rig, needed, warnings, job.units());
-  inputs.paths.emplace_back(run.job);
-  Labels labels{.meters_per_unit = inputs.meters_per_unit};
-  if (job.rig().has_frames_per_second()) labels.frames_per_second = job.rig().frames_per_second();
-  FrameWriter writer({run.pattern, wanted, frames, run.stitch, labels});
-  bake.frames = writer.frames();
-  std::vector<std::filesystem::path> outputs = writer.paths();
-  outputs.insert(outputs.end(), {solve.preview, solve.report});
-  require_distinct(outputs, inputs.paths);
-
-  const Session session(solve);
-  Progress progress(solve.progress);
-  bake.on_progress = [&](double fraction, const std::string& node) {
-    progress.show(fraction, node);
-  };
-  Results results;
-  client::Rig shown = rig;
-  session.client().bake(rig, bake, [&](client::Frame frame) {
-    progress.clear();
-    const bool is_first = frame.time == bake.frames.front();
-    if (is_first && !solve.preview.empty())
-      arrange_preview(shown, wanted.front(), frame.outputs.at(wanted.front()),
-                      solve.preview_attribute);
-    const auto files = writer.add(frame.time, std::move(frame.outputs), warnings);
-    // What a format loses in the first frame it loses in all, so it is told once.
-    if (is_first) frame.warnings.insert(frame.warnings.begin(), warnings.begin(), warnings.end());
-    warnings.clear();
-    write(files);
-    results.add(fmt::format("frame {}", frame.time), frame, files);
-  });
-
-  std::vector<formats::OutputFile> summaries = writer.finish(warnings);
-  print_warnings(warnings);
-  if (!solve.preview.empty()) {
-    const client::Frame frame = session.client().solve(shown, {{bake.frames.front()}, {"preview"}});
-    summaries.push_back(encode(frame.outputs.at("preview"), solve.preview, warnings));
-  }
-  if (!solve.report.empty()) summaries.push_back({solve.report, results.report_json()});
-  write(summaries);
-  return results.exit_code();
+    outputs.insert(outputs.end(), job.report_checks().begin(), job.report_checks().end());
+  return outputs;
 }
 
 ExitCode run_job(const RunArguments& run, const SolveArguments& solve) {
-  require_sound_names(run, solve);
-  return bake_job(read_with_settings(run), run, solve);
+  return bake_job(job_to_run(run, solve), run, solve);
 }
 
 }  // namespace sinew::cli

@@ -1,9 +1,28 @@
 #pragma once
 
+#include <string>
+#include <vector>
+
 #include "client/cli/commands.h"
 #include "sinew/v1/job.pb.h"
 
 namespace sinew::cli {
+
+/// Of the node that `--checkpoint` adds to a job.
+constexpr const char* kCheckpointName = "--checkpoint";
+
+/// With the run's settings and checkpoint options applied. Throws UsageError for unsound names.
+[[nodiscard]] v1::Job job_to_run(const RunArguments& run, const SolveArguments& solve);
+
+[[nodiscard]] std::vector<double> frames_to_run(const v1::Job& job, const RunArguments& run);
+[[nodiscard]] std::vector<std::string> outputs_to_write(const v1::Job& job,
+                                                        const RunArguments& run);
+/// Those, and the job's checks.
+[[nodiscard]] std::vector<std::string> outputs_to_solve(const v1::Job& job, const RunArguments& run,
+                                                        const SolveArguments& solve);
+[[nodiscard]] std::vector<v1::Node*> dynamic_skins(v1::Rig& rig);
+
+void require_sound_names(const RunArguments& run, const SolveArguments& solve);
 
 /// Bakes a job and writes its results, as `sinew run` does. Its settings are not applied here.
 ExitCode bake_job(const v1::Job& job, const RunArguments& run, const SolveArguments& solve);

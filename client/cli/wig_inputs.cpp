@@ -73,4 +73,25 @@ void require_target_mark(const WigArguments& wig) {
                                wig.targets.size()));
 }
 
+std::string refit_path(std::string_view pattern, const std::string& hair,
+                       const std::string& target) {
+  return fill_in(pattern, {{"{layer}", stem_of(hair)}, {"{target}", stem_of(target)}});
+}
+
+void require_sound_refit_names(const WigArguments& wig, const SolveArguments& solve) {
+  require_extension("-o", wig.output, formats::writable_extensions());
+  if (!solve.preview.empty()) require_extension("--preview", solve.preview, {".png"});
+  require_target_mark(wig);
+  if (wig.hair.size() > 1 && wig.output.find("{layer}") == std::string::npos) {
+    throw UsageError(
+        fmt::format("-o must hold {{layer}}, or {} layers would have one name.", wig.hair.size()));
+  }
+  std::vector<std::filesystem::path> outputs = {solve.preview, solve.report};
+  for (const std::string& target : wig.targets) {
+    for (const std::string& hair : wig.hair)
+      outputs.emplace_back(refit_path(wig.output, hair, target));
+  }
+  require_distinct(outputs, input_paths(wig));
+}
+
 }  // namespace sinew::cli

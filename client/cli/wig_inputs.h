@@ -26,4 +26,10 @@ void add_target_files(client::Rig& rig, const WigArguments& wig, const std::stri
 /// Throws UsageError if there are several targets and the output does not hold {target}.
 void require_target_mark(const WigArguments& wig);
 
+[[nodiscard]] std::string refit_path(std::string_view pattern, const std::string& hair,
+                                     const std::string& target);
+
+/// Throws UsageError unless each of a refit's results has a name of its own, in a known format.
+void require_sound_refit_names(const WigArguments& wig, const SolveArguments& solve);
+
 }  // namespace sinew::cli

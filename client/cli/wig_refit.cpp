@@ -16,27 +16,6 @@ namespace {
 
 constexpr int kSheetTileSize = 200;
 
-std::string output_path(std::string_view pattern, const std::string& hair,
-                        const std::string& target) {
-  return fill_in(pattern, {{"{layer}", stem_of(hair)}, {"{target}", stem_of(target)}});
-}
-
-void check_outputs(const WigArguments& wig, const SolveArguments& solve) {
-  require_extension("-o", wig.output, formats::writable_extensions());
-  if (!solve.preview.empty()) require_extension("--preview", solve.preview, {".png"});
-  require_target_mark(wig);
-  if (wig.hair.size() > 1 && wig.output.find("{layer}") == std::string::npos) {
-    throw UsageError(
-        fmt::format("-o must hold {{layer}}, or {} layers would have one name.", wig.hair.size()));
-  }
-  std::vector<std::filesystem::path> outputs = {solve.preview, solve.report};
-  for (const std::string& target : wig.targets) {
-    for (const std::string& hair : wig.hair)
-      outputs.emplace_back(output_path(wig.output, hair, target));
-  }
-  require_distinct(outputs, input_paths(wig));
-}
-
 /// Lays pictures of one size out in rows, in the order given.
 Image contact_sheet(const std::vector<const Image*>& tiles) {
   const Image& first = *tiles.front();
@@ -117,7 +96,7 @@ class Batch {
     files.reserve(layers_.size());
     for (std::size_t k = 0; k < layers_.size(); ++k) {
       files.push_back(encode(std::move(frame.outputs.at(layers_[k])),
-                             output_path(wig_.output, wig_.hair[k], target), warnings,
+                             refit_path(wig_.output, wig_.hair[k], target), warnings,
                              {.name = layers_[k], .meters_per_unit = inputs.meters_per_unit}));
     }
     if (!solve_.preview.empty())
@@ -172,7 +151,7 @@ class Batch {
 }  // namespace
 
 ExitCode wig_refit(const WigArguments& wig, const SolveArguments& solve) {
-  check_outputs(wig, solve);
+  require_sound_refit_names(wig, solve);
   return Batch(wig, solve).run();
 }
 

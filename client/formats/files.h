@@ -33,4 +33,11 @@ struct OutputFile {
 /// Throws WriteError, and then leaves no partial file.
 void write_files(const std::vector<OutputFile>& files);
 
+/// Removes what killed writers left in a folder, and does no harm to live ones. It looks once in a
+/// process's life, and `write_files` calls it.
+void remove_dead_drafts(const std::filesystem::path& folder);
+
+/// For a process about to end: removes its unfinished files, and blocks its writers for good.
+void abandon_writes();
+
 }  // namespace sinew::formats

@@ -75,6 +75,22 @@ std::vector<double> parse_frames(const std::string& range) {
   return list.times();
 }
 
+std::string format_frames(const std::vector<double>& times) {
+  const auto number = [](double time) {
+    std::string text = fmt::format("{:.6f}", time);
+    text.erase(text.find_last_not_of('0') + 1);
+    if (text.back() == '.') text.pop_back();
+    return text;
+  };
+  std::string range;
+  for (std::size_t first = 0, last = 0; first < times.size(); first = ++last) {
+    while (last + 1 < times.size() && times[last + 1] == times[last] + 1) ++last;
+    range += (first == 0 ? "" : ",") + number(times[first]);
+    if (last > first) range += '-' + number(times[last]);
+  }
+  return range;
+}
+
 int frames_in_clip(double seconds) {
   // A last key is stored as a float, so it may lie just past its frame.
   return 1 + static_cast<int>(std::ceil(std::clamp(24 * seconds - 1e-3, 0.0, kMostFrames - 1)));

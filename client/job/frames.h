@@ -10,6 +10,9 @@ namespace sinew::job {
 /// Throws InputError for anything else, or for over 100,000 frames.
 [[nodiscard]] std::vector<double> parse_frames(const std::string& range);
 
+/// A range that gives these times, in this order.
+[[nodiscard]] std::string format_frames(const std::vector<double>& times);
+
 /// At 24 a second, with both ends, and at most 100,000.
 [[nodiscard]] int frames_in_clip(double seconds);
 

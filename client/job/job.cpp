@@ -13,7 +13,6 @@
 #include "wire/parameters.h"
 
 namespace sinew::job {
-namespace {
 
 namespace json = google::protobuf::util;
 
@@ -32,8 +31,6 @@ std::set<std::string> needed_nodes(const v1::Rig& rig, const std::vector<std::st
   }
   return needed;
 }
-
-}  // namespace
 
 v1::Job read_job(const std::filesystem::path& path) {
   const std::string name = formats::printable(path.string());

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <set>
 #include <string>
 
 #include "client/cpp/rig.h"
@@ -22,6 +23,10 @@ constexpr int kFormatVersion = 1;
 /// Applies NODE.PARAMETER=VALUE, in place of any keys that the parameter has. Throws InputError if
 /// there is no such parameter, or it cannot take the value.
 void set_parameter(v1::Rig& rig, const std::string& assignment);
+
+/// The names of the nodes that these outputs depend on.
+[[nodiscard]] std::set<std::string> needed_nodes(const v1::Rig& rig,
+                                                 const std::vector<std::string>& outputs);
 
 struct Inputs {
   std::vector<std::filesystem::path> paths;

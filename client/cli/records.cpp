@@ -1,0 +1,87 @@
+#include "client/cli/records.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+
+#include "core/geometry/errors.h"
+#include "wire/messages.h"
+
+namespace sinew::cli {
+namespace {
+
+constexpr std::size_t kSealBytes = 32;
+
+/// Named by a hash, which is never too long, and which no search for geometry finds.
+std::filesystem::path record_path(const std::filesystem::path& file) {
+  const std::string hash = wire::sha256(file.filename().string()).substr(0, 16);
+  return file.parent_path() / ".sinew" / fmt::format("{:02x}", fmt::join(hash, ""));
+}
+
+/// An upload is named after its path, for messages alone.
+void clear_upload_names(v1::Rig& rig) {
+  for (const v1::Value* value : wire::find_all<v1::Value>(rig)) {
+    wire::for_each_message(*value, [](const google::protobuf::Message& message,
+                                      const std::string& path) {
+      const auto* name = message.GetDescriptor()->FindFieldByName("name");
+      if (name == nullptr || path.empty() || path.find('[') != std::string::npos) return;
+      message.GetReflection()->ClearField(const_cast<google::protobuf::Message*>(&message), name);
+    });
+  }
+}
+
+}  // namespace
+
+Records::Records(v1::Rig rig, const std::vector<std::string>& settings) {
+  clear_upload_names(rig);
+  std::string hashes = wire::sha256(rig.SerializeAsString());
+  for (const std::string& setting : settings) hashes += wire::sha256(setting);
+  recipe_ = wire::sha256(hashes);
+}
+
+formats::OutputFile Records::make(const std::vector<client::Frame>& frames,
+                                  const std::vector<formats::OutputFile>& files) const {
+  v1::Report report;
+  for (const client::Frame& frame : frames) {
+    v1::Report::Result& result = *report.add_results();
+    result.set_name(fmt::to_string(frame.time));
+    result.mutable_figures()->Assign(frame.figures.begin(), frame.figures.end());
+    result.mutable_warnings()->Assign(frame.warnings.begin(), frame.warnings.end());
+  }
+  std::map<std::filesystem::path, std::string> by_path;
+  for (const formats::OutputFile& file : files) by_path[file.path] = wire::sha256(file.bytes);
+  std::string sealed = recipe_;
+  for (const auto& [path, hash] : by_path) sealed += hash;
+  const std::string body = report.SerializeAsString();
+  return {record_path(by_path.begin()->first), wire::sha256(sealed + body) + body};
+}
+
+std::optional<std::vector<client::Frame>> Records::find(
+    const std::vector<double>& times, std::vector<std::filesystem::path> paths) const {
+  std::ranges::sort(paths);
+  std::string record;
+  std::string sealed = recipe_;
+  try {
+    record = formats::read_file(record_path(paths.front()));
+    for (const auto& path : paths) sealed += wire::sha256(formats::read_file(path));
+  } catch (const InputError&) {
+    return std::nullopt;
+  }
+  const std::string body = record.substr(std::min(kSealBytes, record.size()));
+  v1::Report report;
+  if (!record.starts_with(wire::sha256(sealed + body)) || !report.ParseFromString(body) ||
+      report.results_size() != std::ssize(times))
+    return std::nullopt;
+  std::vector<client::Frame> frames(times.size());
+  for (int k = 0; k < report.results_size(); ++k) {
+    const v1::Report::Result& result = report.results(k);
+    if (result.name() != fmt::to_string(times[k])) return std::nullopt;
+    frames[k] = {.time = times[k],
+                 .figures = {result.figures().begin(), result.figures().end()},
+                 .warnings = {result.warnings().begin(), result.warnings().end()}};
+  }
+  return frames;
+}
+
+}  // namespace sinew::cli

@@ -1,0 +1,62 @@
+#include <fmt/format.h>
+
+#include "client/farm/quoting.h"
+#include "client/farm/submission.h"
+
+namespace sinew::farm {
+namespace {
+
+// A cancelled task gets SIGTERM, and so is not among those that come back.
+constexpr const char* kSlurmTask = R"(#!/bin/sh
+{choice}
+"$@"
+status=$?
+# 75 is worth retrying, and 137 was killed outright.
+if [ $status = 75 ] || [ $status = 137 ]; then
+  [ "${{SLURM_RESTART_COUNT:-0}}" -lt {retries} ] &&
+    scontrol requeue "${{SLURM_ARRAY_JOB_ID}}_$SLURM_ARRAY_TASK_ID"
+fi
+exit $status
+)";
+
+Words sbatch_options(const Submission& submission, const Stage& stage) {
+  // The log's name is relative, since Slurm would expand any % in its folder.
+  Words words = {"--parsable",
+                 "--requeue",
+                 "--kill-on-invalid-dep=yes",
+                 "--open-mode=append",
+                 fmt::format("--job-name={}-{}", formats::printable(submission.name), stage.name),
+                 "--chdir=" + submission.log_folder,
+                 fmt::format("--output={}.%A_%a.log", stage.name),
+                 fmt::format("--array=0-{}", stage.tasks.size() - 1)};
+  if (submission.parallel > 0) words.back() += fmt::format("%{}", submission.parallel);
+  if (submission.cores > 0) words.push_back(fmt::format("--cpus-per-task={}", submission.cores));
+  if (submission.memory_mb > 0) words.push_back(fmt::format("--mem={}M", submission.memory_mb));
+  words.insert(words.end(), submission.scheduler_options.begin(),
+               submission.scheduler_options.end());
+  return words;
+}
+
+}  // namespace
+
+std::vector<formats::OutputFile> slurm_files(const Submission& submission) {
+  std::vector<formats::OutputFile> files;
+  files.reserve(submission.stages.size() + 1);
+  std::string submit = fmt::format("#!/bin/sh\nset -e\n{}\n", kShellPreamble);
+  for (const Stage& stage : submission.stages) {
+    submit += fmt::format(
+        "job=$(sbatch {}{} <\"$(dirname -- \"$0\")/{}.sh\")\n"
+        "echo \"submitted {} as Slurm job $job\"\n",
+        shell_words(sbatch_options(submission, stage)),
+        files.empty() ? "" : R"( "--dependency=afterok:${job%%;*}")", stage.name, stage.name);
+    const Words choice = choose_task(submission, stage, "SLURM_ARRAY_TASK_ID");
+    files.push_back({stage.name + ".sh",
+                     fmt::format(fmt::runtime(kSlurmTask),
+                                 fmt::arg("choice", fmt::to_string(fmt::join(choice, "\n"))),
+                                 fmt::arg("retries", submission.retries))});
+  }
+  files.push_back({kSubmitScript, submit});
+  return files;
+}
+
+}  // namespace sinew::farm
