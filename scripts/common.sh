@@ -3,8 +3,18 @@
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
+# Runs a command under a named lock, so that two scripts may run at once.
+locked() {
+  mkdir -p "$root/build"
+  {
+    flock 9
+    "${@:2}" 9>&-
+  } 9>"$root/build/$1.lock"
+}
+
 # Installs those of the named Debian packages that are missing.
-install_packages() {
+install_packages() { locked packages install_packages_unlocked "$@"; }
+install_packages_unlocked() {
   local missing=() package sudo=()
   for package in "$@"; do
     [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] ||
@@ -19,7 +29,8 @@ install_packages() {
 }
 
 # Puts conda-forge packages in build/tools/NAME, unless the same ones are there already.
-install_tools() {
+install_tools() { locked tools install_tools_unlocked "$@"; }
+install_tools_unlocked() {
   local prefix="$root/build/tools/$1"
   shift
   [[ -f $prefix/packages && $(<"$prefix/packages") == "$*" ]] && return
@@ -36,7 +47,7 @@ install_tools() {
 configure_usd() {
   install_tools usd openusd=25.11 tbb-devel
   local log="$root/build/configure-usd.log"
-  cmake -S "$root/client/usd" -B "$root/build/usd" -G Ninja -DCMAKE_BUILD_TYPE=Release \
+  locked usd cmake -S "$root/client/usd" -B "$root/build/usd" -G Ninja -DCMAKE_BUILD_TYPE=Release \
     -DCMAKE_CXX_FLAGS_RELEASE="-O1 -DNDEBUG" -DCMAKE_PREFIX_PATH="$root/build/tools/usd" \
     -DCMAKE_RUNTIME_OUTPUT_DIRECTORY="$root/build/bin" -DCMAKE_CXX_COMPILER_LAUNCHER=ccache \
     -DCMAKE_EXPORT_COMPILE_COMMANDS=ON >"$log" 2>&1 || { cat "$log" >&2 && return 1; }
@@ -44,7 +55,7 @@ configure_usd() {
 
 build_usd() {
   configure_usd
-  cmake --build "$root/build/usd"
+  locked usd cmake --build "$root/build/usd"
 }
 
 # Builds the named targets of the release preset.
@@ -56,8 +67,7 @@ build_targets() {
     glslang-dev glslang-tools spirv-tools libgtest-dev libgmock-dev libtinygltf-dev \
     libtinyobjloader-dev prometheus-cpp-dev
   local log="$root/build/configure.log"
-  mkdir -p "$root/build"
   # Debian's packages print harmless warnings here, so the output is shown only on failure.
-  (cd "$root" && cmake --preset release) >"$log" 2>&1 || { cat "$log" >&2 && return 1; }
-  cmake --build "$root/build/release" --parallel "$(nproc)" --target "$@"
+  locked release cmake -S "$root" --preset release >"$log" 2>&1 || { cat "$log" >&2 && return 1; }
+  locked release cmake --build "$root/build/release" --parallel "$(nproc)" --target "$@"
 }
