@@ -8,6 +8,8 @@ namespace {
 
 // A cancelled task gets SIGTERM, and so is not among those that come back.
 constexpr const char* kSlurmTask = R"(#!/bin/sh
+{preamble}
+exec >>{log}."${{SLURM_ARRAY_JOB_ID}}_$SLURM_ARRAY_TASK_ID.log" 2>&1
 {choice}
 "$@"
 status=$?
@@ -20,14 +22,14 @@ exit $status
 )";
 
 Words sbatch_options(const Submission& submission, const Stage& stage) {
-  // The log's name is relative, since Slurm would expand any % in its folder.
+  // A task opens its own log, since Slurm would read a % or a backslash in the folder's name.
   Words words = {"--parsable",
                  "--requeue",
                  "--kill-on-invalid-dep=yes",
-                 "--open-mode=append",
+
                  fmt::format("--job-name={}-{}", formats::printable(submission.name), stage.name),
-                 "--chdir=" + submission.log_folder,
-                 fmt::format("--output={}.%A_%a.log", stage.name),
+                 "--chdir=/",
+                 "--output=/dev/null",
                  fmt::format("--array=0-{}", stage.tasks.size() - 1)};
   if (submission.parallel > 0) words.back() += fmt::format("%{}", submission.parallel);
   if (submission.cores > 0) words.push_back(fmt::format("--cpus-per-task={}", submission.cores));
@@ -50,10 +52,13 @@ std::vector<formats::OutputFile> slurm_files(const Submission& submission) {
         shell_words(sbatch_options(submission, stage)),
         files.empty() ? "" : R"( "--dependency=afterok:${job%%;*}")", stage.name, stage.name);
     const Words choice = choose_task(submission, stage, "SLURM_ARRAY_TASK_ID");
-    files.push_back({stage.name + ".sh",
-                     fmt::format(fmt::runtime(kSlurmTask),
-                                 fmt::arg("choice", fmt::to_string(fmt::join(choice, "\n"))),
-                                 fmt::arg("retries", submission.retries))});
+    files.push_back(
+        {stage.name + ".sh",
+         fmt::format(
+             fmt::runtime(kSlurmTask), fmt::arg("preamble", kShellPreamble),
+             fmt::arg("log", shell_word(submission.log_folder + "/" + stage.name)),
+             fmt::arg("choice", fmt::to_string(fmt::join(choice.begin() + 1, choice.end(), "\n"))),
+             fmt::arg("retries", submission.retries))});
   }
   files.push_back({kSubmitScript, submit});
   return files;

@@ -44,7 +44,7 @@ constexpr const char* kSubmitScript = "submit.sh";
 [[nodiscard]] std::vector<formats::OutputFile> openjd_files(const Submission& submission);
 
 /// Shell code that makes "$@" the command of the task that `$variable` numbers, from 0. The lines
-/// are ASCII, and may be joined by spaces or by line breaks.
+/// are ASCII, and may be joined by spaces or by line breaks. The first is kShellPreamble.
 [[nodiscard]] Words choose_task(const Submission& submission, const Stage& stage,
                                 const std::string& variable);
 
