@@ -34,6 +34,7 @@ sinew_executable(sinew_tests
   server/production_test.cpp
   server/service_test.cpp
   server/skin_rig_test.cpp
+  server/stream_test.cpp
   server/tail_rig_test.cpp
   server/wig_test.cpp
   support/programs.cpp
@@ -58,6 +59,12 @@ add_test(NAME OpenUsd.AcceptsWhatSinewWrites
   COMMAND ${PROJECT_SOURCE_DIR}/build/tools/usd/bin/python
           ${CMAKE_CURRENT_SOURCE_DIR}/usd/test_openusd.py $<TARGET_FILE:sinew>)
 set_tests_properties(OpenUsd.AcceptsWhatSinewWrites PROPERTIES TIMEOUT 600 ${finds_usd})
+add_test(NAME Daemon.ServesOtherClientsWithinItsLimits
+  COMMAND /usr/bin/python3 ${CMAKE_CURRENT_SOURCE_DIR}/server/daemon_test.py $<TARGET_FILE_DIR:sinewd>
+          ${PROJECT_SOURCE_DIR}/build/tools/grpcurl/bin/grpcurl)
+set_tests_properties(Daemon.ServesOtherClientsWithinItsLimits PROPERTIES TIMEOUT 600)
 
 add_subdirectory(bench)
 add_subdirectory(blender)
+add_subdirectory(farm)
+add_subdirectory(sanitised)
