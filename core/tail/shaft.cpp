@@ -43,7 +43,8 @@ Shaft::Shaft(const Sheet& sheet, const Lane& lane, const Feather& feather, const
       positions.col(p) =
           sheet_.point(span, (own[kOffset] + offset) * per_width,
                        own[kHeight] + lane_.tilt * offset + own[kBow] * size_ * places(2, p));
-    } while (++p < places.cols() && places(0, p) == along);
+      ++p;
+    } while (p < places.cols() && places(0, p) == along);
   }
 }
 

@@ -46,8 +46,7 @@ SkinState load_checkpoint(const Document& checkpoint, const std::string& fingerp
   std::memcpy(&state.step, bytes.data(), sizeof(state.step));
   bytes.remove_prefix(sizeof(state.step));
   state.numbers.resize(bytes.size() / sizeof(double));
-  std::copy_n(bytes.data(), state.numbers.size() * sizeof(double),
-              reinterpret_cast<char*>(state.numbers.data()));
+  bytes.copy(reinterpret_cast<char*>(state.numbers.data()), state.numbers.size() * sizeof(double));
   if (state.step < 0 ||
       !Eigen::ArrayXd::Map(state.numbers.data(), std::ssize(state.numbers)).allFinite())
     refuse("the checkpoint is damaged");
