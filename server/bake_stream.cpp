@@ -41,10 +41,10 @@ class BakeStream final : public Stream<v1::BakeRequest, v1::BakeResponse> {
     const double time = plan_->frames()[frames_done_];
     evaluator_->evaluate(time, [&](int step) { report_progress(step); });
     v1::BakeResponse response;
-    wire::Blobs arrays;
+    wire::Blobs arrays = frames_done_ == 0 ? intake_.blobs() : last_frame();
     *response.mutable_frame() = evaluator_->frame(time, arrays);
     record_.count_frame(began);
-    send_frame(std::move(response), std::move(arrays), intake_.blobs());
+    send_frame(std::move(response), arrays, intake_.blobs());
     if (++frames_done_ < plan_->frames().size()) return true;
     finish();
     return false;

@@ -1,5 +1,6 @@
 #include "server/call_record.h"
 
+#include <openssl/asn1.h>
 #include <spdlog/spdlog.h>
 
 #include <algorithm>
@@ -47,13 +48,24 @@ double seconds_since(Clock::time_point time) {
 
 }  // namespace
 
+std::string as_utf8(std::string text) {
+  for (std::size_t k = 0; k < text.size();) {
+    unsigned long character = 0;
+    const int length = UTF8_getc(reinterpret_cast<const unsigned char*>(&text[k]),
+                                 static_cast<int>(text.size() - k), &character);
+    if (length > 0 && character <= 0x10FFFF) {
+      k += length;
+    } else {
+      text[k++] = '?';
+    }
+  }
+  return text;
+}
+
 grpc::Status current_status() {
   // Clients drop a status whose text passes gRPC's 8 KiB limit on metadata, once escaped.
   const auto text = [](const std::exception& error) {
-    std::string whole = error.what();
-    std::size_t end = std::min<std::size_t>(whole.size(), 2000);
-    while (end > 0 && (whole[end] & 0xC0) == 0x80) --end;  // Never within a character.
-    return whole.substr(0, end);
+    return as_utf8(std::string(error.what()).substr(0, 2000));
   };
   try {
     throw;

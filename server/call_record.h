@@ -8,6 +8,9 @@
 
 namespace sinew::server {
 
+/// With a ? for each byte that is not UTF-8, which would make a whole message unreadable.
+[[nodiscard]] std::string as_utf8(std::string text);
+
 /// The one place where an exception becomes a status. Call it while handling one.
 [[nodiscard]] grpc::Status current_status();
 

@@ -133,11 +133,12 @@ class PreviewStream final : public Stream<v1::PreviewRequest, v1::PreviewRespons
       solved_ = std::move(version);
       const double time = solved_->plan->frames().front();
       solved_->evaluator->evaluate(time, [](int /*step*/) {});
-      wire::Blobs arrays;
+      wire::Blobs arrays = last_frame();
+      arrays.insert(solved_->blobs.begin(), solved_->blobs.end());
       *response.mutable_frame() = solved_->evaluator->frame(time, arrays);
       record_.count_frame(began);
       // By now the client may have dropped this rig's arrays, so none count as known.
-      send_frame(std::move(response), std::move(arrays), {});
+      send_frame(std::move(response), arrays, {});
     } catch (const Cancelled&) {
       return;  // For a later edit, which is answered instead.
     } catch (const std::exception&) {

@@ -4,6 +4,9 @@
 #include <grpcpp/health_check_service_interface.h>
 #include <grpcpp/server.h>
 #include <grpcpp/server_builder.h>
+#include <sys/socket.h>
+#include <sys/un.h>
+#include <unistd.h>
 
 #include <regex>
 
@@ -13,6 +16,10 @@
 #include "sinew/v1/service.grpc.pb.h"
 
 namespace sinew::server {
+
+// After an idle second, gRPC's callback threads sleep for 100 ms, and an edit or a cancel would
+// wait for them. So the server calls itself this often.
+constexpr std::chrono::milliseconds kPulse(500);
 
 class Service final : public v1::SinewService::CallbackService {
  public:
@@ -63,6 +70,20 @@ std::size_t cache_size(const ServerOptions& options) {
   return options.cache_bytes.value_or(std::min(options.memory_bytes / 4, std::uint64_t{2} << 30));
 }
 
+/// gRPC would unlink a socket that is in use, and leave its server running but unreachable.
+void require_unserved(const std::string& address) {
+  constexpr std::string_view kScheme = "unix:";
+  if (!address.starts_with(kScheme)) return;
+  sockaddr_un place{AF_UNIX};
+  address.copy(place.sun_path, sizeof place.sun_path - 1, kScheme.size());
+  const int probe = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
+  const bool is_served = connect(probe, reinterpret_cast<sockaddr*>(&place), sizeof place) == 0;
+  close(probe);
+  if (is_served)
+    throw std::runtime_error(
+        fmt::format("Cannot listen on {}. Another program is using it.", address));
+}
+
 std::shared_ptr<grpc::ServerCredentials> credentials_for(const std::string& address,
                                                          const ServerOptions& options) {
   if (address.starts_with("unix:")) return grpc::InsecureServerCredentials();
@@ -101,13 +122,19 @@ struct Server::State {
             WorkerPool(options.workers, options.threads, WorkerPool::Rank::kHigh)},
         ports(options.listen.size()) {}
 
-  void drop_stalled_calls(const std::stop_token& stop) const {
+  void keep_watch(const std::stop_token& stop) const {
     std::mutex mutex;
     std::unique_lock lock(mutex);
-    while (!std::condition_variable_any().wait_for(lock, stop, options.stall_time / 4,
+    std::optional<v1::SinewService::Stub> self;
+    while (!std::condition_variable_any().wait_for(lock, stop,
+                                                   std::min(options.stall_time / 4, kPulse),
                                                    [&] { return stop.stop_requested(); })) {
       for (const auto& entry : resources.calls.all())
         entry.second->drop_if_stalled(Clock::now() - options.stall_time);
+      if (!self) self.emplace(server->InProcessChannel({}));
+      grpc::ClientContext context;
+      v1::GetCapabilitiesResponse ignored;
+      self->GetCapabilities(&context, {}, &ignored);
     }
   }
 
@@ -134,6 +161,7 @@ Server::Server(const ServerOptions& options)
   builder.AddChannelArgument(GRPC_ARG_HTTP2_MIN_RECV_PING_INTERVAL_WITHOUT_DATA_MS, 5000);
   builder.AddChannelArgument(GRPC_ARG_HTTP2_MAX_PING_STRIKES, 0);
   for (std::size_t k = 0; k < options.listen.size(); ++k) {
+    require_unserved(options.listen[k]);
     builder.AddListeningPort(options.listen[k], credentials_for(options.listen[k], options),
                              &state_->ports[k]);
   }
@@ -147,10 +175,11 @@ Server::Server(const ServerOptions& options)
                                                             true);
   state_->resources.metrics->watch(&state_->resources);
   state_->watchman =
-      std::jthread([this](const std::stop_token& stop) { state_->drop_stalled_calls(stop); });
+      std::jthread([this](const std::stop_token& stop) { state_->keep_watch(stop); });
 }
 
 Server::~Server() {
+  state_->watchman = {};
   state_->server->GetHealthCheckService()->Shutdown();
   for (const auto& entry : state_->resources.calls.all()) entry.second->drain();
   state_->server->Shutdown(std::chrono::system_clock::now() + state_->options.drain_time);

@@ -81,6 +81,7 @@ int serve(int argc, char** argv) {
   if (app.count("--tls-key") > 0 && (options.tls.key.empty() || options.tls.authority.empty()))
     throw std::invalid_argument("A TLS file is empty or cannot be read. Check its permissions.");
 
+  std::signal(SIGPIPE, SIG_IGN);  // Bakes go on if the reader of the log dies.
   // Blocked before any thread starts, so that only the wait below receives them.
   sigset_t signals;
   sigemptyset(&signals);

@@ -8,6 +8,7 @@
 #include "core/geometry/errors.h"
 #include "server/call_record.h"
 #include "server/intake.h"
+#include "wire/messages.h"
 
 namespace sinew::server {
 
@@ -31,24 +32,27 @@ class Stream : public grpc::ServerBidiReactor<Request, Response>,
   /// It then lives until the call is over.
   Stream* open() {
     resources_.calls.add(this->shared_from_this());
-    guarded([&] {
-      place_.resize(1);
-      this->StartRead(&request_);
-    });
+    guarded([&] { place_.resize(1); });
+    read_next();
     return this;
   }
 
   void OnReadDone(bool ok) final {
-    guarded([&] {
-      if (stop_.stop_requested()) return;
-      if (!ok) return receive_end();
-      const bool reads_on = receive(request_);
-      std::unique_lock lock(mutex_);
+    if (!ok && context_->IsCancelled()) return abort(grpc::Status::CANCELLED);
+    std::unique_lock lock(mutex_);
+    const bool has_ended = status_.has_value();
+    lock.unlock();
+    if (!ok) return has_ended ? void() : guarded([&] { receive_end(); });
+    // What comes after a fault is read and dropped, since the client may not read until it is sent.
+    bool reads_on = true;
+    if (!has_ended) {
+      guarded([&] { reads_on = receive(request_); });
+      lock.lock();
       last_heard_ = Clock::now();
       awaits_upload_ = !intake_.is_complete();
       lock.unlock();
-      if (reads_on) this->StartRead(&request_);
-    });
+    }
+    if (reads_on) read_next();
   }
 
   void OnWriteDone(bool ok) final {
@@ -92,8 +96,15 @@ class Stream : public grpc::ServerBidiReactor<Request, Response>,
 
   void send(Response response) { post({std::move(response)}); }
 
-  /// With those of its arrays that are neither `known` nor in the frame before.
-  void send_frame(Response response, wire::Blobs arrays, const wire::Blobs& known) {
+  /// With those of its arrays that are neither `known` nor in the frame before. `held` may have
+  /// more.
+  void send_frame(Response response, const wire::Blobs& held, const wire::Blobs& known) {
+    for (std::string& warning : *response.mutable_frame()->mutable_warnings())
+      warning = as_utf8(warning);
+    wire::Blobs arrays;
+    for (const v1::Blob* blob : wire::find_all<v1::Blob>(response.frame())) {
+      if (const auto found = held.find(blob->sha256()); found != held.end()) arrays.insert(*found);
+    }
     for (const auto& [hash, bytes] : arrays) {
       if (known.contains(hash) || last_frame_.contains(hash)) continue;
       Response piece;
@@ -114,6 +125,9 @@ class Stream : public grpc::ServerBidiReactor<Request, Response>,
   }
 
   [[nodiscard]] std::stop_token stop() const { return stop_.get_token(); }
+
+  /// A frame that is packed on top of these need not hash or copy what has not changed.
+  [[nodiscard]] const wire::Blobs& last_frame() const { return last_frame_; }
 
   Resources& resources_;
   Intake intake_;
@@ -146,6 +160,18 @@ class Stream : public grpc::ServerBidiReactor<Request, Response>,
     } catch (const std::exception&) {
       abort(current_status());
     }
+  }
+
+  /// gRPC allows no read to start after Finish, which any thread may call.
+  void read_next() {
+    std::unique_lock lock(mutex_);
+    if (is_finished_) return;
+    ++reads_starting_;
+    lock.unlock();
+    this->StartRead(&request_);
+    lock.lock();
+    --reads_starting_;
+    advance(lock);
   }
 
   void post(Parcel parcel) {
@@ -198,7 +224,7 @@ class Stream : public grpc::ServerBidiReactor<Request, Response>,
       take_next_message();
       lock.unlock();
       this->StartWrite(&response_);
-    } else if (status_) {
+    } else if (status_ && reads_starting_ == 0) {
       is_finished_ = true;
       const grpc::Status status = *status_;
       lock.unlock();
@@ -236,6 +262,7 @@ class Stream : public grpc::ServerBidiReactor<Request, Response>,
   std::optional<grpc::Status> status_;
   Clock::time_point last_heard_ = Clock::now();
   int frames_in_flight_ = 0;
+  int reads_starting_ = 0;
   bool awaits_upload_ = true;
   bool has_work_ = false;
   bool is_solving_ = false;

@@ -6,6 +6,20 @@
 #include "core/geometry/errors.h"
 
 namespace sinew::wire {
+namespace {
+
+/// Comparing is some thirty times as fast as hashing, so a few arrays of its size are tried first.
+std::string hash_among(std::string_view bytes, const Blobs& blobs) {
+  constexpr std::size_t kLeastWorthComparing = 16 << 10;
+  int tries = bytes.size() < kLeastWorthComparing ? 0 : 8;
+  for (auto known = blobs.begin(); known != blobs.end() && tries > 0; ++known) {
+    if (*known->second == bytes) return known->first;
+    if (known->second->size() == bytes.size()) --tries;
+  }
+  return sha256(bytes);
+}
+
+}  // namespace
 
 std::string sha256(std::string_view bytes) {
   std::string digest(SHA256_DIGEST_LENGTH, '\0');
@@ -17,7 +31,7 @@ std::string sha256(std::string_view bytes) {
 v1::Blob add_blob(std::string_view bytes, Blobs& blobs) {
   v1::Blob blob;
   if (bytes.empty()) return blob;
-  blob.set_sha256(sha256(bytes));
+  blob.set_sha256(hash_among(bytes, blobs));
   blob.set_size_bytes(bytes.size());
   if (Bytes& stored = blobs[blob.sha256()]; !stored) stored = std::make_shared<std::string>(bytes);
   return blob;

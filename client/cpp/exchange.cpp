@@ -8,9 +8,10 @@ namespace sinew::client {
 
 bool is_worth_retrying(const grpc::Status& status) {
   const grpc::StatusCode code = status.error_code();
-  // A server that is stopping cancels, and a proxy that loses one resets the stream.
+  // A server that is stopping cancels, and a proxy that loses one resets the stream or ends it with
+  // no status, which is UNKNOWN. Sinew itself never sends that code.
   return code == grpc::StatusCode::UNAVAILABLE || code == grpc::StatusCode::RESOURCE_EXHAUSTED ||
-         code == grpc::StatusCode::CANCELLED ||
+         code == grpc::StatusCode::CANCELLED || code == grpc::StatusCode::UNKNOWN ||
          (code == grpc::StatusCode::INTERNAL &&
           status.error_message().starts_with("Received RST_STREAM"));
 }
