@@ -67,14 +67,6 @@ def race(bench: Path, folder: Path, workloads: list[str], runs: int) -> list[dic
     return rows
 
 
-def time_knot_edit(bench: Path, data: Path, runs: int) -> None:
-    groom = data / "grooms/sintel"
-    files = [groom / "head.obj", groom / "guides.obj", data / "heads/lee_perry_smith.obj"]
-    print("\n| Threads | Knot edit of Sintel's guides, ms |\n|--:|--:|")
-    for threads in ("1", "2"):
-        print(f"| {threads} | {timings([bench, *files, threads], runs)['pose']:.1f} |", flush=True)
-
-
 def time_body(bench: Path, data: Path, runs: int) -> None:
     body = data / "bodies/makehuman/elbow_flex.glb"
     print("\n| Threads | 30 muscles, ms | A static frame, ms |\n|--:|--:|--:|")
@@ -101,7 +93,6 @@ def main() -> None:
             args.json.write_text(json.dumps(rows, indent=2) + "\n")
         subprocess.run([args.build / "bin/sinew_bench", "files"], check=True)
         if data.is_dir():
-            time_knot_edit(args.build / "bin/sinew_bench", data, args.runs)
             time_body(args.build / "bin/sinew_bench", data, args.runs)
             time_commands(args.build / "bin/sinew", data, folder, args.runs)
 

@@ -1,20 +1,15 @@
 // Times Sinew, checks each result, and prints one JSON line as the peers do.
 //
 //   sinew_bench DIR WORKLOAD                  one workload from workloads.py, on one thread
-//   sinew_bench SOURCE HAIR TARGET THREADS    knot edits of a bound wig rig, through the service
 //   sinew_bench CHARACTER muscles|skin THREADS  a character with its automatic set-up
 //   sinew_bench files                         writing and reading each format, as a table
 
-#include <spdlog/spdlog.h>
 #include <tbb/global_control.h>
 
-#include "client/cpp/client.h"
-#include "client/cpp/wig_rig.h"
 #include "core/curvenet/profile_mover.h"
 #include "core/geometry/nearest_points.h"
 #include "core/solve/rigid_solver.h"
 #include "core/wig/shell_binding.h"
-#include "server/server.h"
 #include "tests/bench/timings.h"
 
 namespace sinew {
@@ -78,36 +73,10 @@ void time_profile(const fs::path& folder, Timings& timings) {
   }
 }
 
-void time_knot_edits(const std::vector<std::string>& arguments, Timings& timings) {
-  spdlog::set_level(spdlog::level::off);
-  server::Server server({.threads = std::stoi(arguments[3])});
-  const client::Client client(server.in_process_channel());
-  client::Rig rig;
-  rig.upload("source", read(arguments[0]));
-  rig.upload("hair", read(arguments[1], Kind::kCurves));
-  rig.upload("target", read(arguments[2]));
-  client::add_wig_refit(rig, {"hair"});
-  rig.add_output("fit", client::input("fit"));
-  Geometry net = timings.bind([&] {
-                          return client.solve(rig, {.outputs = {"hair", "fit"}});
-                        })
-                     .geometry("fit");
-  const Eigen::Vector3f step = 0.002F * (net.points.col(8) - net.points.col(0));
-  for (int edit = 0; edit < 25; ++edit) {
-    net.points.col(0) += step;
-    rig.upload("fit", net);
-    const client::Frame frame =
-        timings.pose([&] { return client.solve(rig, {.outputs = {"hair"}}); });
-    timings.require_motion(frame.geometry("hair").positions(), 0.5);
-  }
-}
-
 void run(const std::vector<std::string>& arguments) {
   if (arguments.at(0) == "files") return time_files();
   Timings timings;
-  if (arguments.size() == 4) {
-    time_knot_edits(arguments, timings);
-  } else if (arguments.size() == 3) {
+  if (arguments.size() == 3) {
     const tbb::global_control threads(tbb::global_control::max_allowed_parallelism,
                                       std::stoi(arguments[2]));
     time_body(arguments[0], arguments[1] == "muscles", timings);
