@@ -41,6 +41,16 @@ class BackOff {
   int failures_ = 0;
 };
 
+/// A channel reconnects only while a call waits on it, and else every five seconds.
+void await_connection(v1::SinewService::Stub& stub, const std::stop_token& stop) {
+  grpc::ClientContext context;
+  context.set_wait_for_ready(true);
+  context.set_deadline(std::chrono::system_clock::now() + std::chrono::milliseconds(500));
+  const std::stop_callback cancel(stop, [&] { context.TryCancel(); });
+  v1::GetCapabilitiesResponse ignored;
+  stub.GetCapabilities(&context, {}, &ignored);
+}
+
 grpc::Status run_bake_call(BakeCall& stream, const v1::BakeRequest& request,
                            const wire::Blobs& blobs,
                            const std::function<void(const v1::Progress&)>& on_progress,
@@ -141,6 +151,7 @@ void Client::bake(const Rig& rig, const BakeOptions& options,
     throw_if_stopped(options.stop);
     if (status.ok()) throw SolveError("The server ended the bake before its last frame.");
     if (!is_worth_retrying(status) || !back_off.wait(options.stop)) throw_unless_ok(status);
+    await_connection(stub, options.stop);
   }
 }
 
