@@ -1,0 +1,132 @@
+"""A rig's frames, as they are solved."""
+
+from __future__ import annotations
+
+import threading
+import time
+from collections.abc import Callable, Generator, Iterator
+from typing import Any
+
+from sinew.errors import Cancelled, SolveError, Unavailable
+from sinew.frames import Frame
+from sinew.rig import Rig
+from sinew.transport import Stream, pauses
+from sinew.wire import Value
+
+OnProgress = Callable[[float, str], None]
+
+
+class Bake(Iterator[Frame]):
+    """Yields each frame once, in order. It starts when the first is asked for.
+
+    A bake that loses its server goes on from the next frame. `progress` runs from 0 to 1. Leaving a
+    `with` block, or dropping the bake, cancels what is left.
+    """
+
+    def __init__(self, work: Work) -> None:
+        self._work = work
+        self._frames = work.run()
+
+    @property
+    def progress(self) -> float:
+        return self._work.progress
+
+    def cancel(self) -> None:
+        """Makes the wait for the next frame raise Cancelled. Any thread may call it."""
+        self._work.cancel()
+
+    def __len__(self) -> int:
+        return len(self._work.times)
+
+    def __next__(self) -> Frame:
+        return next(self._frames)
+
+    def __enter__(self) -> Bake:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.cancel()
+
+
+class Work:
+    """The calls behind a bake. It is apart from Bake, so that nothing keeps a dropped bake alive."""
+
+    def __init__(
+        self,
+        channel: Any,
+        rig: Rig,
+        times: list[float],
+        outputs: list[str],
+        retry_seconds: float,
+        timeout_seconds: float | None = None,
+        on_progress: OnProgress | None = None,
+    ) -> None:
+        self.times = times
+        self.progress = 0.0
+        self._channel, self._rig, self._outputs = channel, rig, outputs
+        self._retry_seconds, self._on_progress = retry_seconds, on_progress
+        self._deadline = None if timeout_seconds is None else time.monotonic() + timeout_seconds
+        self._done = 0
+        self._cancelled = threading.Event()
+        self._stream: Stream | None = None
+
+    def cancel(self) -> None:
+        self._cancelled.set()
+        if self._stream is not None:
+            self._stream.cancel()
+
+    def run(self) -> Generator[Frame, None, None]:
+        waits = pauses(self._retry_seconds)
+        while self._done < len(self.times):
+            try:
+                for frame in self._call():
+                    yield frame
+                    waits = pauses(self._retry_seconds)
+            except Unavailable:
+                self._raise_if_cancelled()
+                pause, left = next(waits, None), self._seconds_left()
+                if pause is None or (left is not None and left <= pause):
+                    raise
+                self._cancelled.wait(pause)
+
+    def _seconds_left(self) -> float | None:
+        return None if self._deadline is None else self._deadline - time.monotonic()
+
+    def _raise_if_cancelled(self) -> None:
+        if self._cancelled.is_set():
+            raise Cancelled("The bake was cancelled.") from None
+
+    def _report(self, frames_done: float, node: str) -> None:
+        self.progress = frames_done / len(self.times)
+        if self._on_progress is not None:
+            self._on_progress(self.progress, node)
+
+    def _solve_more(self, output: str, frame: float) -> Value:
+        [solved] = Work(self._channel, self._rig, [frame], [output], self._retry_seconds).run()
+        return solved.outputs[output]
+
+    def _call(self) -> Iterator[Frame]:
+        first, left = self._done, self.times[self._done :]
+        stream = self._stream = Stream(self._channel, "Bake", self._seconds_left())
+        try:
+            self._raise_if_cancelled()
+            stream.send(start={"rig": self._rig._message, "frames": left, "outputs": self._outputs})
+            for response in stream.responses():
+                self._raise_if_cancelled()
+                if response.HasField("missing"):
+                    stream.send_arrays(response.missing.sha256, self._rig._arrays)
+                    stream.finish_sending()
+                elif response.HasField("progress"):
+                    self._report(
+                        first + len(left) * response.progress.fraction, response.progress.node
+                    )
+                elif response.HasField("frame"):
+                    frame = stream.frame(response.frame, self._rig._arrays)
+                    frame._solve_more = self._solve_more
+                    self._done += 1
+                    self._report(self._done, "")
+                    yield frame
+        finally:
+            stream.cancel()
+        if self._done < len(self.times):
+            raise SolveError("The server ended the bake before its last frame.")

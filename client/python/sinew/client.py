@@ -1,0 +1,170 @@
+"""A connection to a server, and one call for each common job."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping, Sequence
+from typing import Any
+from weakref import WeakKeyDictionary
+
+import grpc
+
+from sinew import rigs
+from sinew.bake import Bake, OnProgress, Work
+from sinew.characters import Character
+from sinew.errors import InputError
+from sinew.files import load_job
+from sinew.frames import Frame, Frames, parse_frames
+from sinew.preview import Preview
+from sinew.programs import LocalServer
+from sinew.rig import Rig
+from sinew.schema import message
+from sinew.transport import SERVICE, Tls, error_for, open_channel
+from sinew.values import Geometry
+
+Job = Rig | str | os.PathLike[str]
+
+# A bake or a preview may outlive a client that was never closed, and still needs its server.
+_servers_in_use: WeakKeyDictionary[Any, LocalServer | None] = WeakKeyDictionary()
+
+
+def connect(
+    address: str | None = None,
+    *,
+    tls: Tls | None = None,
+    retry_seconds: float = 10,
+    threads: int = 0,
+) -> Client:
+    """Reaches the sinewd at HOST:PORT or unix:PATH, or else starts one with that many `threads`.
+
+    A bake keeps trying a server that is busy or gone for `retry_seconds` after its last frame.
+    """
+    return Client(address, tls=tls, retry_seconds=retry_seconds, threads=threads)
+
+
+def _rig_of(job: Job) -> Rig:
+    rig = job.copy() if isinstance(job, Rig) else load_job(job)
+    if not rig.outputs:
+        raise InputError("The rig has no outputs. Add one.")
+    return rig
+
+
+def _names(outputs: str | Sequence[str] | None) -> list[str]:
+    return [outputs] if isinstance(outputs, str) else list(outputs or ())
+
+
+class Client:
+    """Made by `connect`. Safe to use from many threads. Its calls raise subclasses of Error."""
+
+    def __init__(
+        self, address: str | None, *, tls: Tls | None, retry_seconds: float, threads: int
+    ) -> None:
+        self._server: LocalServer | None = None
+        if not address:
+            self._server = LocalServer(threads)
+            address = self._server.address
+        self._channel = open_channel(address, tls)
+        self._retry_seconds = retry_seconds
+        _servers_in_use[self._channel] = self._server
+
+    def close(self) -> None:
+        """Ends its calls, and the server if it started one."""
+        self._channel.close()
+        if self._server is not None:
+            self._server.stop()
+
+    def __enter__(self) -> Client:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.close()
+
+    def capabilities(self, timeout_seconds: float = 5) -> dict[str, Any]:
+        """The server's "version", "node_kinds" and "limits"."""
+        try:
+            reply = self._channel.unary_unary(SERVICE + "GetCapabilities")(b"", timeout_seconds)
+        except grpc.RpcError as error:
+            raise error_for(error.code(), error.details() or "") from None
+        own = type(message("GetCapabilitiesResponse")).FromString(reply)
+        limits = {
+            field.name: getattr(own.limits, field.name) for field in own.limits.DESCRIPTOR.fields
+        }
+        return {"version": own.version, "node_kinds": list(own.node_kinds), "limits": limits}
+
+    def run(
+        self,
+        job: Job,
+        frames: Frames | None = None,
+        outputs: str | Sequence[str] | None = None,
+        *,
+        on_progress: OnProgress | None = None,
+        timeout_seconds: float | None = None,
+    ) -> Bake:
+        """Bakes a rig or a job file. The defaults are its own range and its first output.
+
+        `on_progress` gets the share done and the node that is about to run, in the caller's thread.
+        """
+        rig = _rig_of(job)
+        times = parse_frames((rig.frames or 1) if frames is None else frames)
+        wanted = (_names(outputs) or rig.outputs[:1]) + rig.checks
+        return Bake(
+            Work(
+                self._channel, rig, times, wanted, self._retry_seconds, timeout_seconds, on_progress
+            )
+        )
+
+    def solve(self, job: Job, time: float = 1, outputs: str | Sequence[str] | None = None) -> Frame:
+        """One frame of `run`."""
+        [frame] = self.run(job, time, outputs)
+        return frame
+
+    def preview(
+        self, job: Job, outputs: str | Sequence[str] | None = None, time: float = 1
+    ) -> Preview:
+        """Keeps one frame up to date while the rig is edited. Its checks are left out."""
+        rig = _rig_of(job)
+        return Preview(self._channel, rig, _names(outputs) or rig.outputs[:1], time)
+
+    def refit_wig(
+        self,
+        source: Geometry,
+        hair: Geometry | Mapping[str, Geometry],
+        target: Geometry,
+        **options: Any,
+    ) -> Frame:
+        """Solves `rigs.wig`. Each layer is an output, and `passed` says whether the fit is good."""
+        return self.solve(
+            rigs.wig(source, hair, target, **options),
+            outputs=list(hair) if isinstance(hair, Mapping) else None,
+        )
+
+    def wrap(self, source: Geometry, target: Geometry, **settings: Any) -> Frame:
+        """Solves `rigs.wrap`, whose output is "mesh"."""
+        return self.solve(rigs.wrap(source, target, **settings))
+
+    def mesh_glsl(
+        self,
+        code: str,
+        bounds: float,
+        voxel_size: float | None = None,
+        *,
+        time: float = 1,
+        **options: Any,
+    ) -> Frame:
+        """Solves `rigs.glsl`, whose output is "body"."""
+        return self.solve(rigs.glsl(code, bounds, voxel_size, **options), time)
+
+    def skin(self, character: Character, frames: Frames | None = None, **settings: Any) -> Bake:
+        """Bakes `rigs.skin`, with muscles, bones and maps that are found automatically."""
+        rig = rigs.skin_proposal(character)
+        found = self.solve(rig, outputs=rig.outputs)
+        return self.run(
+            rigs.skin(
+                character, rigs.proposed_muscles(found), found["bones"], found["maps"], **settings
+            ),
+            frames,
+        )
+
+    def tail(self, *, time: float = 1, **settings: Any) -> Frame:
+        """Solves `rigs.tail`, whose first output is "feathers"."""
+        return self.solve(rigs.tail(**settings), time)

@@ -1,0 +1,25 @@
+"""What a call may raise. Each message names the cause and the remedy."""
+
+
+class Error(Exception):
+    """The base of all that Sinew raises."""
+
+
+class InputError(Error, ValueError):
+    """The rig, its data or a file is at fault. Trying again will not help."""
+
+
+class SolveError(Error):
+    """The input is valid, but a solver found no answer, or a file could not be written."""
+
+
+class Unavailable(Error, ConnectionError):
+    """The server is busy, gone or past the deadline. The same call may succeed later."""
+
+
+class Cancelled(Error):
+    """The caller ended the work."""
+
+
+class SetupError(Error):
+    """One of Sinew's programs is missing, or would not start."""

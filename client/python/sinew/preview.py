@@ -1,0 +1,161 @@
+"""One frame of a rig, kept up to date while it is edited."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Sequence
+from typing import Any
+
+import grpc
+
+from sinew.errors import Cancelled, Error, Unavailable
+from sinew.frames import Frame
+from sinew.rig import Rig
+from sinew.schema import blobs_in
+from sinew.transport import Stream, error_for
+from sinew.wire import Value
+
+_CODES = {code.value[0]: code for code in grpc.StatusCode}
+
+
+class Preview:
+    """The latest edit wins. Only `wait` ever waits, so the rest may be called from an interface.
+
+    An edit that leaves the rig at fault raises from `poll` or `wait`, and a later edit may mend it.
+    After Unavailable, start a new preview.
+    """
+
+    def __init__(self, channel: Any, rig: Rig, outputs: Sequence[str], time: float) -> None:
+        self._changed = threading.Condition()
+        self._rig, self._outputs, self._time = rig.copy(), list(outputs), time
+        self._sent = self._rig
+        self._wanted = 0  # Counts the caller's edits.
+        self._answered = -1
+        self._answer: Frame | Error | None = None
+        self._is_new = False
+        self._ending: Error | None = None
+        self._stream = Stream(channel, "Preview")
+        self._edits = [0]  # For each that was sent, the last of the caller's that it holds.
+        self._has_started = False
+        try:
+            self._stream.send(start={"rig": self._sent._message, "outputs": outputs, "time": time})
+        except Error:
+            self._stream.cancel()
+            raise
+        threading.Thread(target=self._listen, args=(self._sent,), daemon=True).start()
+
+    def update(
+        self,
+        rig: Rig | None = None,
+        *,
+        time: float | None = None,
+        outputs: Sequence[str] | None = None,
+    ) -> None:
+        """Changes the rig, the frame or the outputs. Only what differs is sent, and solved again."""
+        with self._changed:
+            self._rig = self._rig if rig is None else rig.copy()
+            self._time = self._time if time is None else time
+            self._outputs = self._outputs if outputs is None else list(outputs)
+            self._wanted += 1
+            if self._has_started:
+                self._send_edit()
+
+    def upload(self, node: str, value: Value) -> None:
+        """As Rig.upload."""
+        rig = self._rig.copy()
+        rig.upload(node, value)
+        self.update(rig)
+
+    def set(self, path: str, value: Any) -> None:
+        """As Rig.set."""
+        rig = self._rig.copy()
+        rig.set(path, value)
+        self.update(rig)
+
+    @property
+    def is_current(self) -> bool:
+        """Whether the last edit has been answered."""
+        return self._answered == self._wanted
+
+    def poll(self) -> Frame | None:
+        """The newest frame, or None if there has been none since the last call."""
+        with self._changed:
+            return self._take() if self._is_new or self._ending else None
+
+    def wait(self, timeout_seconds: float | None = None) -> Frame:
+        """The frame that answers the last edit."""
+        with self._changed:
+            if not self._changed.wait_for(lambda: self.is_current or self._ending, timeout_seconds):
+                raise Unavailable("The preview was not answered in time.")
+            return self._take()
+
+    def close(self) -> None:
+        """Cancels what is being solved."""
+        self._end(Cancelled("The preview was closed."))
+
+    def __enter__(self) -> Preview:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.close()
+
+    def _take(self) -> Frame:
+        answer = self._ending or self._answer
+        self._is_new = False
+        if not isinstance(answer, Frame):
+            raise answer or Unavailable("The preview has no frame yet.")
+        return answer
+
+    def _end(self, ending: Error) -> None:
+        with self._changed:
+            self._ending = self._ending or ending
+            self._changed.notify_all()
+        self._stream.cancel()
+
+    def _send_edit(self) -> None:
+        if self._ending:
+            return
+        now, before = self._rig._message, self._sent._message
+        edit: dict[str, Any] = {"time": self._time, "outputs": self._outputs}
+        is_same_graph = (self._rig.nodes, now.outputs, now.frames_per_second) == (
+            self._sent.nodes,
+            before.outputs,
+            before.frames_per_second,
+        )
+        if is_same_graph:
+            edit["nodes"] = [node for node, old in zip(now.nodes, before.nodes) if node != old]
+        else:
+            edit["rig"] = now
+        self._stream.send(edit=edit)
+        self._stream.send_arrays(blobs_in(now) - blobs_in(before), self._rig._arrays)
+        self._sent = self._rig
+        self._edits.append(self._wanted)
+
+    def _listen(self, first: Rig) -> None:
+        ending: Error = Unavailable("The preview has ended.")
+        try:
+            for response in self._stream.responses():
+                if response.HasField("missing"):
+                    with self._changed:
+                        self._stream.send_arrays(response.missing.sha256, first._arrays)
+                        self._has_started = True
+                        if self._wanted > 0:
+                            self._send_edit()
+                    continue
+                failure = response.failure
+                answer = (
+                    self._stream.frame(response.frame, {})
+                    if response.HasField("frame")
+                    else error_for(_CODES[failure.code], failure.message)
+                )
+                with self._changed:
+                    self._answer, self._answered, self._is_new = (
+                        answer,
+                        self._edits[response.edit],
+                        True,
+                    )
+                    self._changed.notify_all()
+        except Error as error:
+            ending = error
+        finally:
+            self._end(ending)

@@ -1,0 +1,42 @@
+"""The protocol's messages. They are built from its descriptors, which suit any protobuf version."""
+
+from functools import cache
+from importlib import resources
+from typing import Any
+
+from google.protobuf import descriptor_pb2, message_factory
+
+Message = Any
+
+
+@cache
+def _classes() -> dict[str, Any]:
+    image = resources.files(__package__).joinpath("schema.binpb").read_bytes()
+    return dict(
+        message_factory.GetMessages(descriptor_pb2.FileDescriptorSet.FromString(image).file)
+    )
+
+
+def message(name: str, /, **fields: Any) -> Message:
+    """A new message of the package sinew.v1."""
+    return _classes()[f"sinew.v1.{name}"](**fields)
+
+
+def copy_of(original: Message) -> Message:
+    copy = type(original)()
+    copy.CopyFrom(original)
+    return copy
+
+
+def blobs_in(owner: Message) -> set[bytes]:
+    """The hashes of the arrays that a message refers to."""
+    if owner.DESCRIPTOR.name == "Blob":
+        return {owner.sha256} if owner.size_bytes else set()
+    hashes: set[bytes] = set()
+    for field, value in owner.ListFields():
+        if field.message_type is None:
+            continue
+        members = value.values() if field.message_type.GetOptions().map_entry else value
+        for member in [value] if hasattr(value, "ListFields") else members:
+            hashes |= blobs_in(member)
+    return hashes

@@ -1,0 +1,153 @@
+"""Channels, and what a bake and a preview share."""
+
+import os
+import queue
+import random
+import time
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import grpc
+
+from sinew import wire
+from sinew.errors import Error, InputError, SolveError, Unavailable
+from sinew.frames import Figure, Frame
+from sinew.schema import Message, blobs_in, message
+
+SERVICE = "/sinew.v1.SinewService/"
+_CHUNK_BYTES = 1 << 20
+_MOST_MESSAGE_BYTES = 64 << 20
+_OPTIONS = {
+    # A studio's web proxy, named in the environment, is no way to its own servers.
+    "grpc.enable_http_proxy": 0,
+    "grpc.max_receive_message_length": _MOST_MESSAGE_BYTES,
+    "grpc.initial_reconnect_backoff_ms": 100,
+    "grpc.max_reconnect_backoff_ms": 1000,
+    "grpc.keepalive_time_ms": 60_000,
+    "grpc.http2.max_pings_without_data": 0,
+}
+
+
+@dataclass(frozen=True)
+class Tls:
+    """The PEM files for mutual TLS: who signed the server's certificate, and your own."""
+
+    authority: str | os.PathLike[str]
+    certificate: str | os.PathLike[str]
+    key: str | os.PathLike[str]
+
+
+def open_channel(address: str, tls: Tls | None) -> Any:
+    options = list(_OPTIONS.items())
+    if address.startswith("unix:"):
+        # Older versions would send the socket's path, which is no valid authority.
+        return grpc.insecure_channel(address, [*options, ("grpc.default_authority", "localhost")])
+    if tls is None:
+        return grpc.insecure_channel(address, options)
+    try:
+        texts = [Path(path).read_bytes() for path in (tls.authority, tls.key, tls.certificate)]
+    except OSError as error:
+        raise InputError(f"{error.filename}: {error.strerror}. Check the TLS files.") from error
+    return grpc.secure_channel(address, grpc.ssl_channel_credentials(*texts), options)
+
+
+def error_for(code: Any, text: str) -> Error:
+    codes = grpc.StatusCode
+    if code == codes.INVALID_ARGUMENT:
+        return InputError(text)
+    if code == codes.DEADLINE_EXCEEDED:
+        return Unavailable("The time allowed has run out. Allow more, or ask for fewer frames.")
+    if code == codes.RESOURCE_EXHAUSTED:
+        return Unavailable(f"The server is busy. {text} Try again later.")
+    # A server that is stopping cancels, and a proxy that loses one resets the stream.
+    is_cut_off = text.startswith(("Received RST_STREAM", "Stream removed"))
+    if code in (codes.UNAVAILABLE, codes.CANCELLED) or is_cut_off:
+        return Unavailable(
+            f"The server is unreachable: {text}. Check that it runs, its address, and both sides' TLS certificates."
+        )
+    return SolveError(text)
+
+
+class Stream:
+    """One two-way call. Sending never waits."""
+
+    def __init__(self, channel: Any, rpc: str, timeout: float | None = None) -> None:
+        self._channel = channel  # Which keeps a server that was started for it alive.
+        self._request = f"{rpc}Request"
+        self._outbox: queue.SimpleQueue[Iterable[bytes] | None] = queue.SimpleQueue()
+        self._pieces: defaultdict[bytes, list[bytes]] = defaultdict(list)
+        self._known: wire.Arrays = {}
+        parse = type(message(f"{rpc}Response")).FromString
+        requests = (data for batch in iter(self._outbox.get, None) for data in batch or ())
+        try:
+            self._call = channel.stream_stream(SERVICE + rpc, response_deserializer=parse)(
+                requests, timeout
+            )
+        except ValueError as error:
+            raise Unavailable("The client has been closed. Connect again.") from error
+
+    def send(self, **step: Any) -> None:
+        data = message(self._request, **step).SerializeToString()
+        if len(data) > _MOST_MESSAGE_BYTES:
+            raise InputError(
+                f"The rig has {len(data)} bytes without its arrays, and the limit is {_MOST_MESSAGE_BYTES}. Use fewer samples or keys."
+            )
+        self._outbox.put([data])
+
+    def send_arrays(self, hashes: Iterable[bytes], arrays: wire.Arrays) -> None:
+        wanted = {digest: arrays[digest] for digest in hashes}
+        self._outbox.put(
+            message(
+                self._request, chunk={"sha256": digest, "data": data[start : start + _CHUNK_BYTES]}
+            ).SerializeToString()
+            for digest, data in wanted.items()
+            for start in range(0, len(data), _CHUNK_BYTES)
+        )
+
+    def finish_sending(self) -> None:
+        self._outbox.put(None)
+
+    def cancel(self) -> None:
+        self._call.cancel()
+        self.finish_sending()
+
+    def responses(self) -> Iterator[Message]:
+        """All but the chunks, which wait for their frame."""
+        try:
+            for response in self._call:
+                if response.HasField("chunk"):
+                    self._pieces[response.chunk.sha256].append(response.chunk.data)
+                else:
+                    yield response
+        except grpc.RpcError as error:
+            raise error_for(error.code(), error.details() or "") from None
+
+    def frame(self, own: Message, uploaded: wire.Arrays) -> Frame:
+        arrived = {digest: b"".join(pieces) for digest, pieces in self._pieces.items()}
+        self._pieces.clear()
+        held = uploaded | self._known | arrived
+        self._known = {digest: held[digest] for digest in blobs_in(own)}
+        figures = [
+            Figure(
+                f.node,
+                f.name,
+                f.value,
+                f.limit if f.HasField("limit") else None,
+                f.advice if f.HasField("advice") else None,
+            )
+            for f in own.figures
+        ]
+        outputs = {name: wire.decode(value, self._known) for name, value in own.outputs.items()}
+        return Frame(own.time, outputs, figures, list(own.warnings))
+
+
+def pauses(patience: float) -> Iterator[float]:
+    """Pauses that double, each cut by a random share so that clients do not return in step."""
+    give_up_at = time.monotonic() + patience
+    pause = 0.05
+    while (left := give_up_at - time.monotonic()) > 0:
+        yield min(left, pause * random.uniform(0.5, 1))
+        pause = min(2 * pause, 3.2)
