@@ -7,17 +7,17 @@ with sinew.connect() as client:
 """
 
 from sinew import rigs
-from sinew.bake import Bake
-from sinew.characters import Channel, Character, Joint, Morph
-from sinew.client import Client, connect
-from sinew.errors import Cancelled, Error, InputError, SetupError, SolveError, Unavailable
-from sinew.files import load_job, read, write
-from sinew.frames import Figure, Frame, parse_frames
-from sinew.preview import Preview
-from sinew.rig import Input, Rig
-from sinew.transport import Tls
-from sinew.values import Attribute, Document, Geometry, Image, NurbsSurface, Surfaces
-from sinew.wire import Value
+from sinew._bake import Bake
+from sinew._characters import Channel, Character, Joint, Morph
+from sinew._client import Client, connect
+from sinew._errors import Cancelled, Error, InputError, SetupError, SolveError, Unavailable
+from sinew._files import load_job, read, write
+from sinew._frames import Figure, Frame, parse_frames
+from sinew._preview import Preview
+from sinew._rig import Input, Rig
+from sinew._transport import Tls
+from sinew._values import Attribute, Document, Geometry, Image, NurbsSurface, Surfaces
+from sinew._wire import Value
 
 __version__ = "1.0.0"
 

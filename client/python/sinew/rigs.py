@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from sinew.characters import Character
-from sinew.frames import Frame
-from sinew.rig import Input, Rig
-from sinew.values import Document, Domain, Geometry
+from sinew._characters import Character
+from sinew._frames import Frame
+from sinew._rig import Input, Rig
+from sinew._values import Document, Domain, Geometry
 
 
 def _upload_each(rig: Rig, **values: Geometry | None) -> dict[str, Input]:

@@ -7,11 +7,11 @@ import time
 from collections.abc import Callable, Generator, Iterator
 from typing import Any
 
-from sinew.errors import Cancelled, SolveError, Unavailable
-from sinew.frames import Frame
-from sinew.rig import Rig
-from sinew.transport import Stream, pauses
-from sinew.wire import Value
+from sinew._errors import Cancelled, SolveError, Unavailable
+from sinew._frames import Frame
+from sinew._rig import Rig
+from sinew._transport import Stream, pauses
+from sinew._wire import Value
 
 OnProgress = Callable[[float, str], None]
 

@@ -10,17 +10,17 @@ from weakref import WeakKeyDictionary
 import grpc
 
 from sinew import rigs
-from sinew.bake import Bake, OnProgress, Work
-from sinew.characters import Character
-from sinew.errors import InputError
-from sinew.files import load_job
-from sinew.frames import Frame, Frames, parse_frames
-from sinew.preview import Preview
-from sinew.programs import LocalServer
-from sinew.rig import Rig
-from sinew.schema import message
-from sinew.transport import SERVICE, Tls, error_for, open_channel
-from sinew.values import Geometry
+from sinew._bake import Bake, OnProgress, Work
+from sinew._characters import Character
+from sinew._errors import InputError
+from sinew._files import load_job
+from sinew._frames import Frame, Frames, parse_frames
+from sinew._preview import Preview
+from sinew._programs import LocalServer
+from sinew._rig import Rig
+from sinew._schema import message
+from sinew._transport import SERVICE, Tls, error_for, open_channel
+from sinew._values import Geometry
 
 Job = Rig | str | os.PathLike[str]
 

@@ -8,11 +8,11 @@ from typing import Any
 
 from google.protobuf import json_format
 
-from sinew.programs import run_sinew
-from sinew.rig import Rig, write_whole
-from sinew.schema import blobs_in, message
-from sinew.values import Kind
-from sinew.wire import Value
+from sinew._programs import run_sinew
+from sinew._rig import Rig, write_whole
+from sinew._schema import blobs_in, message
+from sinew._values import Kind
+from sinew._wire import Value
 
 
 def _run(*arguments: str | os.PathLike[str]) -> None:

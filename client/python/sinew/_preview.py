@@ -8,12 +8,12 @@ from typing import Any
 
 import grpc
 
-from sinew.errors import Cancelled, Error, Unavailable
-from sinew.frames import Frame
-from sinew.rig import Rig
-from sinew.schema import blobs_in
-from sinew.transport import Stream, error_for
-from sinew.wire import Value
+from sinew._errors import Cancelled, Error, Unavailable
+from sinew._frames import Frame
+from sinew._rig import Rig
+from sinew._schema import blobs_in
+from sinew._transport import Stream, error_for
+from sinew._wire import Value
 
 _CODES = {code.value[0]: code for code in grpc.StatusCode}
 

@@ -12,10 +12,10 @@ from typing import Any
 
 import grpc
 
-from sinew import wire
-from sinew.errors import Error, InputError, SolveError, Unavailable
-from sinew.frames import Figure, Frame
-from sinew.schema import Message, blobs_in, message
+from sinew import _wire as wire
+from sinew._errors import Error, InputError, SolveError, Unavailable
+from sinew._frames import Figure, Frame
+from sinew._schema import Message, blobs_in, message
 
 SERVICE = "/sinew.v1.SinewService/"
 _CHUNK_BYTES = 1 << 20

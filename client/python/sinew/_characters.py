@@ -6,7 +6,7 @@ from typing import Literal
 
 import numpy as np
 
-from sinew.values import Array, Geometry
+from sinew._values import Array, Geometry
 
 
 @dataclass(eq=False)

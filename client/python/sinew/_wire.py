@@ -7,10 +7,10 @@ from typing import Any, get_args
 import numpy as np
 from numpy.typing import ArrayLike
 
-from sinew.characters import Channel, Character, Joint, Morph
-from sinew.errors import InputError
-from sinew.schema import Message, message
-from sinew.values import (
+from sinew._characters import Channel, Character, Joint, Morph
+from sinew._errors import InputError
+from sinew._schema import Message, message
+from sinew._values import (
     Array,
     Attribute,
     Basis,

@@ -10,11 +10,12 @@ from typing import Any, Literal
 
 from google.protobuf import json_format
 
-from sinew import parameters, wire
-from sinew.errors import InputError, SolveError
-from sinew.parameters import Input as Input
-from sinew.schema import Message, blobs_in, copy_of, message
-from sinew.wire import Arrays, Value
+from sinew import _parameters as parameters
+from sinew import _wire as wire
+from sinew._errors import InputError, SolveError
+from sinew._parameters import Input as Input
+from sinew._schema import Message, blobs_in, copy_of, message
+from sinew._wire import Arrays, Value
 
 FORMAT_VERSION = 1
 

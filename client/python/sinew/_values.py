@@ -9,7 +9,7 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from sinew.errors import InputError
+from sinew._errors import InputError
 
 Array = NDArray[Any]
 Kind = Literal["points", "curves", "mesh"]

@@ -8,8 +8,8 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
-from sinew.errors import InputError
-from sinew.wire import Value
+from sinew._errors import InputError
+from sinew._wire import Value
 
 Frames = str | float | Iterable[float]
 _MOST_FRAMES = 100_000

@@ -4,9 +4,9 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from sinew.errors import InputError
-from sinew.schema import Message
-from sinew.wire import Value, vector
+from sinew._errors import InputError
+from sinew._schema import Message
+from sinew._wire import Value, vector
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ import time
 import weakref
 from pathlib import Path
 
-from sinew.errors import InputError, SetupError, SolveError
+from sinew._errors import InputError, SetupError, SolveError
 
 _EXIT_USAGE, _EXIT_BAD_INPUT = 2, 3
 
