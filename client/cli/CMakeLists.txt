@@ -10,7 +10,7 @@ sinew_executable(sinew
   bake.cpp console.cpp contents.cpp frame_writer.cpp inputs.cpp outputs.cpp preview.cpp records.cpp
   results.cpp session.cpp signals.cpp wig_inputs.cpp
 
-  blob_mesh.cpp check.cpp convert.cpp example.cpp ping.cpp run.cpp skin_init.cpp submit.cpp
+  blob_mesh.cpp check.cpp convert.cpp example.cpp pack.cpp ping.cpp run.cpp skin_init.cpp submit.cpp
   tail_init.cpp wig_init.cpp wig_refit.cpp wrap.cpp)
 target_link_libraries(sinew PRIVATE sinew_options sinew::client sinew::examples sinew::farm
                                     sinew::geometry sinew::job sinew::server spdlog::spdlog)

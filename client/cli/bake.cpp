@@ -10,6 +10,7 @@
 #include "client/cli/results.h"
 #include "client/cli/run.h"
 #include "client/cli/session.h"
+#include "client/job/arrays.h"
 #include "client/job/job.h"
 
 namespace sinew::cli {
@@ -36,7 +37,7 @@ class JobBake {
         solve_(solve),
         wanted_(outputs_to_write(job, run)),
         solved_(outputs_to_solve(job, run, solve)),
-        rig_{job.rig()},
+        rig_(job::with_arrays(job.rig(), run.job)),
         writer_(read_inputs(job)),
         session_(solve),
         progress_(solve.progress),

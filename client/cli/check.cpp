@@ -8,6 +8,7 @@
 #include "client/cli/inputs.h"
 #include "client/cli/session.h"
 #include "client/formats/files.h"
+#include "client/job/arrays.h"
 #include "client/job/frames.h"
 #include "client/job/job.h"
 #include "core/geometry/defects.h"
@@ -77,7 +78,7 @@ v1::Inspection inspect_geometry(const std::string& path, formats::Warnings& warn
 v1::Inspection inspect_job(const std::string& path, formats::Warnings& warnings) {
   const v1::Job job = job::read_job(path);
   if (!job.frames().empty()) std::ignore = job::parse_frames(job.frames());
-  client::Rig rig{job.rig()};
+  client::Rig rig = job::with_arrays(job.rig(), path);
   const job::Inputs inputs = job::upload_files(rig, {}, warnings, job.units());
   Session({}).client().validate(rig);
   v1::Inspection found;

@@ -179,6 +179,7 @@ ExitCode submit_wigs(const SubmitArguments& submit, const WigArguments& wig,
 ExitCode convert(const ConvertArguments& arguments);
 ExitCode check(const std::string& file, bool as_json);
 ExitCode ping(const ServerArguments& server);
+ExitCode pack(const std::string& job_file, const std::string& folder);
 ExitCode example(const std::string& name, const std::string& folder);
 [[nodiscard]] std::vector<std::string> example_names();
 

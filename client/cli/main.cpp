@@ -140,9 +140,9 @@ void add_convert(CLI::App& app, Invocation& in) {
 void add_check(CLI::App& app, Invocation& in) {
   CLI::App& command = *app.add_subcommand(
       "check", "Say what is in a geometry or job file, and what is wrong with it");
-  command.add_option("file", in.checked)->required();
+  command.add_option("file", in.file)->required();
   command.add_flag("--json", in.as_json, "Print JSON");
-  command.callback([&] { in.code = check(in.checked, in.as_json); });
+  command.callback([&] { in.code = check(in.file, in.as_json); });
 }
 
 void add_ping(CLI::App& app, Invocation& in) {
@@ -150,6 +150,14 @@ void add_ping(CLI::App& app, Invocation& in) {
   add_server_options(command, in.solve.server);
   command.get_option("--server")->required();
   command.callback([&] { in.code = ping(in.solve.server); });
+}
+
+void add_pack(CLI::App& app, Invocation& in) {
+  CLI::App& command =
+      *app.add_subcommand("pack", "Copy a job with its files read in, to run anywhere");
+  command.add_option("job", in.file)->required()->type_name("JOB.json");
+  command.add_option("-o,--output", in.folder, "Where job.json goes")->required()->type_name("DIR");
+  command.callback([&] { in.code = pack(in.file, in.folder); });
 }
 
 void add_example(CLI::App& app, Invocation& in) {
@@ -177,7 +185,7 @@ ExitCode run(int argc, char** argv) {
       "limits, 75 worth retrying.");
   Invocation invocation;
   for (const auto add : {add_wig, add_wrap, add_blob, add_skin, add_tail, add_run, add_submit,
-                         add_convert, add_check, add_ping, add_example})
+                         add_convert, add_check, add_pack, add_ping, add_example})
     add(app, invocation);
   const auto begin = [&] {
     if (solves_here(app)) begin_log(invocation.solve.progress);

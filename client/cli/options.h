@@ -18,7 +18,7 @@ struct Invocation {
   RunArguments run;
   SubmitArguments submit;
   ConvertArguments convert;
-  std::string checked;
+  std::string file;
   bool as_json = false;
   std::string example;
   std::string folder;

@@ -73,8 +73,6 @@ v1::Job job_to_run(const RunArguments& run, const SolveArguments& solve) {
       throw InputError(fmt::format("--set {}: {}", formats::printable(setting), error.what()));
     }
   }
-  // A checkpoint makes this field present, which must not pass for another set-up.
-  for (v1::Node* skin : dynamic_skins(*job.mutable_rig())) skin->mutable_skin()->mutable_dynamics();
   if (!run.checkpoint.empty()) start_from_checkpoint(run.checkpoint, *job.mutable_rig());
   if (run.saves_checkpoints) output_only_checkpoints(job);
   if (job.rig().outputs().empty()) {

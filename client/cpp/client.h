@@ -49,7 +49,7 @@ struct ClientOptions {
   wire::Tls tls;
   /// How long a bake keeps trying a server that is busy or gone, since the last frame that came.
   std::chrono::milliseconds retry_time{10'000};
-  std::optional<std::chrono::system_clock::time_point> deadline;  ///< For all calls.
+  std::optional<std::chrono::system_clock::time_point> deadline;  ///< For all calls but previews.
 };
 
 /// Calls a Sinew server. Every call throws InputError, SolveError or Unavailable when it fails.

@@ -110,8 +110,10 @@ class UsdCall {
     if (WIFSIGNALED(status)) log = strsignal(WTERMSIG(status));
     const std::string message = fmt::format("{}: sinew-usd stopped ({}).", name_, log);
     if (command_ == "write" || command_ == "stitch") throw WriteError(message);
-    throw InputError(message + (WIFSIGNALED(status) ? " The file may be damaged: export it again."
-                                                    : " Run scripts/build to build it again."));
+    throw InputError(message +
+                     (WIFSIGNALED(status)
+                          ? " The file may be damaged: export it again."
+                          : " Build or install it again, with the same version of sinew."));
   }
 
   UsdFolder folder_;

@@ -12,6 +12,11 @@
 namespace sinew::job {
 namespace {
 
+std::map<std::string, double> unit_sizes() {
+  return {{"mm", 1e-3}, {"cm", 0.01},   {"dm", 0.1},   {"m", 1},
+          {"km", 1e3},  {"in", 0.0254}, {"ft", 0.3048}};
+}
+
 std::optional<Vec3> parse_axis(const std::string& name) {
   if (name.empty()) return std::nullopt;
   if (name.size() > 2 || !std::regex_match(name, std::regex("[-+]?[xyzXYZ]")))
@@ -48,12 +53,16 @@ Axes Space::axes() const {
 }
 
 std::optional<double> parse_units(const std::string& units) {
-  static const std::map<std::string, double> meters = {{"mm", 1e-3},  {"cm", 0.01}, {"dm", 0.1},
-                                                       {"m", 1},      {"km", 1e3},  {"in", 0.0254},
-                                                       {"ft", 0.3048}};
   if (units.empty()) return std::nullopt;
-  if (meters.contains(units)) return meters.at(units);
+  if (unit_sizes().contains(units)) return unit_sizes().at(units);
   throw InputError(fmt::format("{:?} is not a unit. Write mm, cm, dm, m, km, in or ft.", units));
+}
+
+std::string units_name(std::optional<double> meters) {
+  for (const auto& [name, size] : unit_sizes()) {
+    if (size == meters) return name;
+  }
+  return {};
 }
 
 Space stated_space(const v1::File& file) {

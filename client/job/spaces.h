@@ -23,6 +23,9 @@ struct Space {
 /// "m", "cm" and so on, in metres. Empty gives none. Throws InputError for another word.
 [[nodiscard]] std::optional<double> parse_units(const std::string& units);
 
+/// The word for that many metres, or else empty.
+[[nodiscard]] std::string units_name(std::optional<double> meters);
+
 /// What the node's own fields say. Throws InputError if any of them makes no sense.
 [[nodiscard]] Space stated_space(const v1::File& file);
 

@@ -23,12 +23,17 @@ void parallel_blocks(int count, int block_size, const std::function<void(int, in
   const std::stop_token* stop = current_stop;
   if (stop != nullptr) throw_if_stopped(*stop);
   if (count <= block_size) return body(0, count);
-  tbb::parallel_for(0, (count - 1) / block_size + 1, [&](int block) {
-    if (stop != nullptr) throw_if_stopped(*stop);
-    const StopScope scope(stop);
-    const int begin = block * block_size;
-    body(begin, begin + std::min(block_size, count - begin));
-  });
+  // Else an exception beside an outer loop's block would cut this loop short without a word.
+  tbb::task_group_context own(tbb::task_group_context::isolated);
+  tbb::parallel_for(
+      0, (count - 1) / block_size + 1,
+      [&](int block) {
+        if (stop != nullptr) throw_if_stopped(*stop);
+        const StopScope scope(stop);
+        const int begin = block * block_size;
+        body(begin, begin + std::min(block_size, count - begin));
+      },
+      own);
 }
 
 }  // namespace sinew

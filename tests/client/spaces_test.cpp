@@ -204,6 +204,19 @@ TEST_F(Spaces, ChecksAJobWithoutSolvingIt) {
   EXPECT_THAT(outcome.output, HasSubstr("lamb"));
 }
 
+TEST_F(Spaces, APackedJobRunsWithoutItsFilesAndKnowsADamagedArray) {
+  succeed({"example", "profile", scratch_ / "job"});
+  succeed({"run", scratch_ / "job/job.json", "--frames", "20", "-o", scratch_ / "before.ply"});
+  succeed({"pack", scratch_ / "job/job.json", "-o", scratch_ / "packed"});
+  std::filesystem::remove_all(scratch_ / "job");
+  const Words run = {"run", scratch_ / "packed/job.json", "--frames", "20",
+                     "-o",  scratch_ / "after.ply"};
+  succeed(run);
+  EXPECT_EQ(contents(scratch_ / "after.ply"), contents(scratch_ / "before.ply"));
+  std::filesystem::resize_file(*std::filesystem::directory_iterator(scratch_ / "packed/arrays"), 4);
+  EXPECT_THAT(run_sinew(run).output, HasSubstr("damaged"));
+}
+
 TEST_F(Spaces, NamesAnEmptyOrCutOffFileAndWritesNothing) {
   for (const std::string name : {"a.ply", "a.hair", "a.tfx", "a.glb", "a.usdc"}) {
     const std::string whole = contents(save(name, bob_));

@@ -144,6 +144,16 @@ TEST(Operation, AParallelLoopStopsBetweenBlocks) {
   EXPECT_LT(blocks, 1000);
 }
 
+TEST(Operation, ALoopEndsWholeThoughTheLoopAroundItFails) {
+  const auto block = [](int outer) {
+    if (outer == 7) throw Cancelled();
+    std::atomic<int> done = 0;
+    parallel_for(2000, 1, [&](int) { ++done; });
+    EXPECT_EQ(done, 2000);
+  };
+  for (int round = 0; round < 100; ++round) EXPECT_THROW(parallel_for(12, 1, block), Cancelled);
+}
+
 TEST(Operation, RefusesAnUploadThatCanNeverFitAndDropsAClientThatStalls) {
   Service service({.memory_bytes = 3 << 20, .stall_time = 200ms});
   EXPECT_EQ(service.client.capabilities().limits().upload_bytes(), 1 << 20);

@@ -1,0 +1,28 @@
+#include <fmt/format.h>
+
+#include "client/cli/console.h"
+#include "client/cli/outputs.h"
+#include "client/job/arrays.h"
+#include "client/job/job.h"
+#include "client/job/spaces.h"
+
+namespace sinew::cli {
+
+ExitCode pack(const std::string& job_file, const std::string& folder) {
+  const std::filesystem::path packed = std::filesystem::path(folder) / "job.json";
+  require_distinct({packed}, {job_file});
+  v1::Job job = job::read_job(job_file);
+  client::Rig rig = job::with_arrays(job.rig(), job_file);
+  formats::Warnings warnings;
+  job.set_units(job::units_name(job::upload_files(rig, {}, warnings, job.units()).meters_per_unit));
+  *job.mutable_rig() = rig.message;
+  std::vector<formats::OutputFile> files = job::array_files(rig, folder);
+  files.push_back({packed, job::to_json(job)});
+  require_no_edit_lost({files.back()});
+  formats::write_files(files);
+  print_warnings(warnings);
+  fmt::print("wrote {} and its arrays\n", formats::printable(packed.string()));
+  return ExitCode::kDone;
+}
+
+}  // namespace sinew::cli
