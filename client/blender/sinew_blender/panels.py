@@ -1,0 +1,45 @@
+"""What the sidebar's panels share."""
+
+import textwrap
+
+import bpy
+
+from . import live
+from .setups import System
+
+_PIXELS_PER_LETTER, _MARGIN_PIXELS = 6.2, 75
+
+
+class Panel(bpy.types.Panel):
+    """Set `bl_label`, and `bl_order`: Wig is 0, Wrap 1, Profile Mover 2."""
+
+    bl_space_type = "VIEW_3D"
+    bl_region_type = "UI"
+    bl_category = "Sinew"
+    bl_options = {"DEFAULT_CLOSED"}
+
+
+def draw_text(layout: bpy.types.UILayout, text: str, icon: str = "NONE") -> None:
+    """A paragraph, wrapped to the sidebar's width."""
+    pixels = bpy.context.region.width / bpy.context.preferences.system.ui_scale
+    letters = max(10, int((pixels - _MARGIN_PIXELS) / _PIXELS_PER_LETTER))
+    column = layout.column(align=True)
+    column.scale_y = 0.8
+    for index, line in enumerate(textwrap.wrap(text, letters)):
+        column.label(text=line, icon=icon if index == 0 or icon == "NONE" else "BLANK1")
+
+
+def draw_status(layout: bpy.types.UILayout, system: System, owner: bpy.types.Object) -> None:
+    """Live, Update and Export Job, and then any error or warnings."""
+    status = live.status(system, owner)
+    row = layout.row(align=True)
+    icon = "SORTTIME" if status.is_solving else "PLAY"
+    row.prop(system.settings(owner), "is_live", toggle=True, icon=icon)
+    row.operator("sinew.update", icon="FILE_REFRESH").system = system.name
+    layout.operator("sinew.export_job", icon="EXPORT").system = system.name
+    if status.error:
+        box = layout.box()
+        box.alert = True
+        draw_text(box, status.error, "ERROR")
+    for warning in status.warnings:
+        draw_text(layout.box(), warning, "INFO")
