@@ -9,5 +9,5 @@ class Problem(Exception):
 
 def is_for_user(error: BaseException) -> bool:
     """Whether to show it as a message. Anything else is a bug, and keeps its traceback."""
-    errors = sys.modules.get("sinew.errors")
-    return isinstance(error, Problem) or (errors is not None and isinstance(error, errors.Error))
+    sinew = sys.modules.get("sinew")
+    return isinstance(error, Problem) or (sinew is not None and isinstance(error, sinew.Error))

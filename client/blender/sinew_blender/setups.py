@@ -50,7 +50,7 @@ class System:
     follows_time = True
 
     def rig(self, owner: bpy.types.Object) -> "sinew.Rig":
-        """The setup as it stands at the current frame. It changes nothing, and may raise Problem."""
+        """The setup at the current frame. It changes nothing, and may raise Problem."""
         raise NotImplementedError
 
     def apply(self, owner: bpy.types.Object, frame: "sinew.Frame") -> None:
