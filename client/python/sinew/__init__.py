@@ -4,19 +4,31 @@ import sinew
 
 with sinew.connect() as client:
     hair = client.refit_wig(source=head, hair=guides, target=other_head)["hair"]
+
+`sinew.usd` needs OpenUSD's `pxr`, so it is imported apart.
 """
 
 from sinew import rigs
-from sinew._bake import Bake
+from sinew._bake import Bake, OnProgress
 from sinew._characters import Channel, Character, Joint, Morph
 from sinew._client import Client, connect
 from sinew._errors import Cancelled, Error, InputError, SetupError, SolveError, Unavailable
 from sinew._files import load_job, read, write
-from sinew._frames import Figure, Frame, parse_frames
+from sinew._frames import Figure, Frame, Frames, parse_frames
 from sinew._preview import Preview
 from sinew._rig import Input, Rig
 from sinew._transport import Tls
-from sinew._values import Attribute, Document, Geometry, Image, NurbsSurface, Surfaces
+from sinew._values import (
+    Attribute,
+    Basis,
+    Document,
+    Domain,
+    Geometry,
+    Image,
+    Kind,
+    NurbsSurface,
+    Surfaces,
+)
 from sinew._wire import Value
 
 __version__ = "1.0.0"
@@ -24,21 +36,26 @@ __version__ = "1.0.0"
 __all__ = [
     "Attribute",
     "Bake",
+    "Basis",
     "Cancelled",
     "Channel",
     "Character",
     "Client",
     "Document",
+    "Domain",
     "Error",
     "Figure",
     "Frame",
+    "Frames",
     "Geometry",
     "Image",
     "Input",
     "InputError",
     "Joint",
+    "Kind",
     "Morph",
     "NurbsSurface",
+    "OnProgress",
     "Preview",
     "Rig",
     "SetupError",

@@ -19,8 +19,8 @@ OnProgress = Callable[[float, str], None]
 class Bake(Iterator[Frame]):
     """Yields each frame once, in order. It starts when the first is asked for.
 
-    A bake that loses its server goes on from the next frame. `progress` runs from 0 to 1. Leaving a
-    `with` block, or dropping the bake, cancels what is left.
+    A bake that loses its server goes on from the next frame. Leaving a `with` block, or dropping
+    the bake, cancels what is left. Its length is the number of all its frames.
     """
 
     def __init__(self, work: Work) -> None:
@@ -29,6 +29,7 @@ class Bake(Iterator[Frame]):
 
     @property
     def progress(self) -> float:
+        """From 0 to 1."""
         return self._work.progress
 
     def cancel(self) -> None:
@@ -49,7 +50,7 @@ class Bake(Iterator[Frame]):
 
 
 class Work:
-    """The calls behind a bake. It is apart from Bake, so that nothing keeps a dropped bake alive."""
+    """The calls behind a bake. It is apart from Bake, so that nothing keeps a dropped one alive."""
 
     def __init__(
         self,
@@ -84,6 +85,8 @@ class Work:
                     waits = pauses(self._retry_seconds)
             except Unavailable:
                 self._raise_if_cancelled()
+                if self._done == len(self.times):
+                    return
                 pause, left = next(waits, None), self._seconds_left()
                 if pause is None or (left is not None and left <= pause):
                     raise
@@ -97,7 +100,7 @@ class Work:
             raise Cancelled("The bake was cancelled.") from None
 
     def _report(self, frames_done: float, node: str) -> None:
-        self.progress = frames_done / len(self.times)
+        self.progress = max(self.progress, frames_done / len(self.times))
         if self._on_progress is not None:
             self._on_progress(self.progress, node)
 

@@ -68,6 +68,6 @@ class Character:
     @property
     def frame_count(self) -> int:
         """Of its clip, at 24 frames a second, with both ends."""
-        seconds = max((float(channel.times[-1]) for channel in self.channels), default=0)
+        seconds = max((float(np.max(own.times, initial=0)) for own in self.channels), default=0)
         # A last key is stored as a float32, so it may lie just past its frame.
         return 1 + int(np.ceil(max(24 * seconds - 1e-3, 0)))

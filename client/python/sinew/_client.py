@@ -19,7 +19,7 @@ from sinew._preview import Preview
 from sinew._programs import LocalServer
 from sinew._rig import Rig
 from sinew._schema import message
-from sinew._transport import SERVICE, Tls, error_for, open_channel
+from sinew._transport import SERVICE, Tls, closed_error, error_for, open_channel
 from sinew._values import Geometry
 
 Job = Rig | str | os.PathLike[str]
@@ -38,6 +38,7 @@ def connect(
     """Reaches the sinewd at HOST:PORT or unix:PATH, or else starts one with that many `threads`.
 
     A bake keeps trying a server that is busy or gone for `retry_seconds` after its last frame.
+    `tls` defaults to the files that SINEW_TLS_CA, SINEW_TLS_CERT and SINEW_TLS_KEY name.
     """
     return Client(address, tls=tls, retry_seconds=retry_seconds, threads=threads)
 
@@ -85,6 +86,8 @@ class Client:
             reply = self._channel.unary_unary(SERVICE + "GetCapabilities")(b"", timeout_seconds)
         except grpc.RpcError as error:
             raise error_for(error.code(), error.details() or "") from None
+        except ValueError as error:
+            raise closed_error() from error
         own = type(message("GetCapabilitiesResponse")).FromString(reply)
         limits = {
             field.name: getattr(own.limits, field.name) for field in own.limits.DESCRIPTOR.fields
@@ -102,11 +105,12 @@ class Client:
     ) -> Bake:
         """Bakes a rig or a job file. The defaults are its own range and its first output.
 
-        `on_progress` gets the share done and the node that is about to run, in the caller's thread.
+        `on_progress` gets the share done and the node that is about to run, in the thread that
+        iterates. `timeout_seconds` counts from this call, and covers all the frames.
         """
         rig = _rig_of(job)
         times = parse_frames((rig.frames or 1) if frames is None else frames)
-        wanted = (_names(outputs) or rig.outputs[:1]) + rig.checks
+        wanted = list(dict.fromkeys((_names(outputs) or rig.outputs[:1]) + rig.checks))
         return Bake(
             Work(
                 self._channel, rig, times, wanted, self._retry_seconds, timeout_seconds, on_progress
@@ -123,20 +127,32 @@ class Client:
     ) -> Preview:
         """Keeps one frame up to date while the rig is edited. Its checks are left out."""
         rig = _rig_of(job)
-        return Preview(self._channel, rig, _names(outputs) or rig.outputs[:1], time)
+        return Preview(
+            self._channel, rig, _names(outputs) or rig.outputs[:1], parse_frames([time])[0]
+        )
 
     def refit_wig(
         self,
         source: Geometry,
         hair: Geometry | Mapping[str, Geometry],
         target: Geometry,
-        **options: Any,
+        *,
+        source_landmarks: Geometry | None = None,
+        target_landmarks: Geometry | None = None,
+        target_scalp: Geometry | None = None,
+        shaping: bool = False,
     ) -> Frame:
         """Solves `rigs.wig`. Each layer is an output, and `passed` says whether the fit is good."""
-        return self.solve(
-            rigs.wig(source, hair, target, **options),
-            outputs=list(hair) if isinstance(hair, Mapping) else None,
+        rig = rigs.wig(
+            source,
+            hair,
+            target,
+            source_landmarks=source_landmarks,
+            target_landmarks=target_landmarks,
+            target_scalp=target_scalp,
+            shaping=shaping,
         )
+        return self.solve(rig, outputs=list(hair) if isinstance(hair, Mapping) else None)
 
     def wrap(self, source: Geometry, target: Geometry, **settings: Any) -> Frame:
         """Solves `rigs.wrap`, whose output is "mesh"."""
@@ -149,10 +165,11 @@ class Client:
         voxel_size: float | None = None,
         *,
         time: float = 1,
-        **options: Any,
+        uniforms: Mapping[str, float | Sequence[float]] | None = None,
+        part: str = "",
     ) -> Frame:
         """Solves `rigs.glsl`, whose output is "body"."""
-        return self.solve(rigs.glsl(code, bounds, voxel_size, **options), time)
+        return self.solve(rigs.glsl(code, bounds, voxel_size, uniforms=uniforms, part=part), time)
 
     def skin(self, character: Character, frames: Frames | None = None, **settings: Any) -> Bake:
         """Bakes `rigs.skin`, with muscles, bones and maps that are found automatically."""

@@ -18,8 +18,13 @@ class Unavailable(Error, ConnectionError):
 
 
 class Cancelled(Error):
-    """The caller ended the work."""
+    """The caller ended the work, or closed its client."""
 
 
 class SetupError(Error):
     """One of Sinew's programs is missing, or would not start."""
+
+
+# So that tracebacks show the names that callers catch.
+for _error in (Error, *Error.__subclasses__()):
+    _error.__module__ = "sinew"

@@ -1,13 +1,16 @@
 """Jobs and geometry files. The program `sinew` reads and writes them, in every format it knows."""
 
+import contextlib
 import os
 import tempfile
 import warnings
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from google.protobuf import json_format
 
+from sinew._errors import Error, SetupError
 from sinew._programs import run_sinew
 from sinew._rig import Rig, write_whole
 from sinew._schema import blobs_in, message
@@ -15,22 +18,37 @@ from sinew._values import Kind
 from sinew._wire import Value
 
 
-def _run(*arguments: str | os.PathLike[str]) -> None:
-    for warning in run_sinew(*arguments):
-        warnings.warn(warning, stacklevel=3)
+@contextlib.contextmanager
+def _scratch() -> Iterator[Path]:
+    with tempfile.TemporaryDirectory(prefix="sinew-") as folder:
+        yield Path(folder)
+
+
+def _warn(texts: list[str]) -> None:
+    for text in texts:
+        warnings.warn(text, stacklevel=3)
+
+
+def _pack(path: str | os.PathLike[str]) -> tuple[Rig, list[str]]:
+    with _scratch() as folder:
+        said = run_sinew("pack", os.path.abspath(path), "-o", folder)
+        try:
+            job = json_format.Parse((folder / "job.json").read_bytes(), message("Job"))
+        except json_format.ParseError as error:
+            raise SetupError(f"{path} needs a newer version of this package: {error}") from error
+        rig = Rig(job.frames)
+        rig.checks, rig.report_checks = list(job.checks), list(job.report_checks)
+        rig.units, rig._message = job.units, job.rig
+        rig._arrays = {
+            digest: (folder / "arrays" / digest.hex()).read_bytes() for digest in blobs_in(job.rig)
+        }
+    return rig, said
 
 
 def load_job(path: str | os.PathLike[str]) -> Rig:
     """A job, with all its files read."""
-    with tempfile.TemporaryDirectory(prefix="sinew-") as folder:
-        _run("pack", os.path.abspath(path), "-o", folder)
-        job = json_format.Parse(Path(folder, "job.json").read_bytes(), message("Job"))
-        rig = Rig(job.frames)
-        rig.checks, rig.units, rig._message = list(job.checks), job.units, job.rig
-        rig._arrays = {
-            digest: Path(folder, "arrays", digest.hex()).read_bytes()
-            for digest in blobs_in(job.rig)
-        }
+    rig, said = _pack(path)
+    _warn(said)
     return rig
 
 
@@ -41,7 +59,7 @@ def read(
     character: bool = False,
     **options: Any,
 ) -> Any:
-    """Geometry, an Image or, with `character`, a Character.
+    """Geometry, an Image or, with `character`, a Character, in the file's own units.
 
     `kind` chooses from a file that holds several. `options` are the fields of a job's file node,
     such as `prim`, `clip`, `up` and `scale`.
@@ -50,8 +68,10 @@ def read(
     source = rig.add("file", "file", path=os.path.abspath(path), kind=kind, **options)
     if character:
         rig.add("use", "skinning", character=source)
-    with tempfile.TemporaryDirectory(prefix="sinew-") as folder:
-        return load_job(rig.save(folder)).value("file")
+    with _scratch() as folder:
+        rig, said = _pack(rig.save(folder))
+    _warn(said)
+    return rig.value("file")
 
 
 def write(path: str | os.PathLike[str], value: Value, units: str = "") -> None:
@@ -59,8 +79,16 @@ def write(path: str | os.PathLike[str], value: Value, units: str = "") -> None:
     rig = Rig()
     rig.units = units
     rig.add_output("geometry", rig.upload("value", value))
-    with tempfile.TemporaryDirectory(prefix="sinew-") as folder:
+    with _scratch() as folder:
         # Under a plain name first, since `sinew run` would take a # in this one for a frame.
-        draft = Path(folder, "out" + Path(path).suffix)
-        _run("run", rig.save(folder), "-o", draft)
+        draft = folder / f"out{Path(path).suffix}"
+
+        def renamed(text: str) -> str:
+            return text.replace(str(draft), os.fspath(path))
+
+        try:
+            said = run_sinew("run", rig.save(folder), "--progress=none", "-o", draft)
+        except Error as error:
+            raise type(error)(renamed(str(error))) from None
         write_whole(Path(path), draft.read_bytes())
+    _warn([renamed(text) for text in said])

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import itertools
 import math
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -14,7 +15,7 @@ from sinew._wire import Value
 Frames = str | float | Iterable[float]
 _MOST_FRAMES = 100_000
 _NUMBER = r"(-?\d{1,9}(?:\.\d{1,9})?)"
-_RANGE = re.compile(rf" *{_NUMBER}(?: *- *{_NUMBER}(?:([xy:]){_NUMBER})?)? *", re.IGNORECASE)
+_RANGE = re.compile(rf" *{_NUMBER}(?: *- *{_NUMBER}(?:([xy:]){_NUMBER})?)? *", re.I | re.ASCII)
 
 
 @dataclass(frozen=True)
@@ -32,7 +33,7 @@ class Figure:
 class Frame:
     """The outputs at one time. Index it by an output's name.
 
-    In a frame of a bake, an output of the rig that was not asked for is solved when it is first read.
+    In a frame of a bake, an output that was not asked for is solved when it is first read.
     """
 
     time: float
@@ -53,19 +54,29 @@ class Frame:
     def __contains__(self, output: str) -> bool:
         return output in self.outputs
 
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.outputs)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A connection cannot be pickled."""
+        return {**vars(self), "_solve_more": None}
+
     @property
     def passed(self) -> bool:
         """Whether every figure is within its limit."""
         return all(figure.advice is None for figure in self.figures)
 
 
+def _rounded(time: float) -> float:
+    """To millionths, with halves away from zero, as the command line does."""
+    return math.copysign(math.floor(abs(time) * 1e6 + 0.5), time) / 1e6 + 0.0
+
+
 def _steps(first: float, last: float, step: float) -> list[float]:
     count = math.floor(abs(last - first) / step + 1e-9) + 1 if step else math.inf
     if count > _MOST_FRAMES:
         raise ValueError(f"has a step of zero, or over {_MOST_FRAMES} frames")
-    return [
-        round(first + k * math.copysign(step, last - first), 6) + 0.0 for k in range(int(count))
-    ]
+    return [_rounded(first + k * math.copysign(step, last - first)) for k in range(int(count))]
 
 
 def _times_of(part: str) -> list[float]:
@@ -83,13 +94,24 @@ def _times_of(part: str) -> list[float]:
     return [time for size in range(int(step), 0, -1) for time in _steps(first, last, size)]
 
 
+def _listed(frames: float | Iterable[float]) -> list[float]:
+    try:
+        given = frames if isinstance(frames, Iterable) else [frames]
+        times = [float(time) for time in itertools.islice(given, _MOST_FRAMES + 1)]
+    except (TypeError, ValueError) as error:
+        raise InputError(f"Frames must be numbers: {error}.") from error
+    if len(times) > _MOST_FRAMES or not all(map(math.isfinite, times)):
+        raise InputError(f"Frames must be finite, and no more than {_MOST_FRAMES}.")
+    return times
+
+
 def parse_frames(frames: Frames) -> list[float]:
     """The times of a number, of several, or of a range such as "1-48", "1-10x0.5" or "3,1,2"."""
     if not isinstance(frames, str):
-        return [float(time) for time in frames] if isinstance(frames, Iterable) else [float(frames)]
+        return _listed(frames)
     times: dict[float, None] = {}
     try:
-        for part in frames.split(","):
+        for part in frames.removesuffix(",").split(","):
             times.update(dict.fromkeys(_times_of(part)))
             if len(times) > _MOST_FRAMES:
                 raise ValueError(f"has over {_MOST_FRAMES} frames")
@@ -97,6 +119,7 @@ def parse_frames(frames: Frames) -> list[float]:
             raise ValueError("holds no frame")
     except ValueError as error:
         raise InputError(
-            f"The frame range {frames[:80]!r} {error}. Write one such as 1-48, -5-5, 1-10x0.5 or 3,1,2."
+            f"The frame range {frames[:80]!r} {error}. "
+            "Write one such as 1-48, -5-5, 1-10x0.5 or 3,1,2."
         ) from None
     return list(times)

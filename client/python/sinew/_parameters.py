@@ -78,7 +78,7 @@ def assign(owner: Message, name: str, value: Any, path: str, upload: Uploader) -
                 _fill(own.add(), member, f"{path}.{index}", upload)
     except InputError:
         raise
-    except (TypeError, ValueError) as error:
+    except (OverflowError, TypeError, ValueError) as error:
         raise InputError(f"{path} cannot be {value!r:.60}: {error}.") from error
 
 
@@ -88,7 +88,8 @@ def _place_in(members: Any, word: str, path: str) -> int:
     names = [getattr(member, "name", None) for member in members]
     if word not in names:
         raise InputError(
-            f"{path}: a number from 0 to {len(members)}, or a member's name, must take the place of {word!r}."
+            f"{path}: a number from 0 to {len(members)}, or a member's name, "
+            f"must take the place of {word!r}."
         )
     return names.index(word)
 

@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 import threading
+import weakref
 from collections.abc import Sequence
 from typing import Any
 
 import grpc
 
 from sinew._errors import Cancelled, Error, Unavailable
-from sinew._frames import Frame
+from sinew._frames import Frame, parse_frames
 from sinew._rig import Rig
-from sinew._schema import blobs_in
+from sinew._schema import Message, blobs_in
 from sinew._transport import Stream, error_for
 from sinew._wire import Value
 
@@ -22,7 +23,7 @@ class Preview:
     """The latest edit wins. Only `wait` ever waits, so the rest may be called from an interface.
 
     An edit that leaves the rig at fault raises from `poll` or `wait`, and a later edit may mend it.
-    After Unavailable, start a new preview.
+    After Unavailable, start a new preview. Leaving a `with` block, or dropping it, closes it.
     """
 
     def __init__(self, channel: Any, rig: Rig, outputs: Sequence[str], time: float) -> None:
@@ -31,7 +32,7 @@ class Preview:
         self._sent = self._rig
         self._wanted = 0  # Counts the caller's edits.
         self._answered = -1
-        self._answer: Frame | Error | None = None
+        self._answer: Frame | Error = Unavailable("The preview has no frame yet.")
         self._is_new = False
         self._ending: Error | None = None
         self._stream = Stream(channel, "Preview")
@@ -42,19 +43,23 @@ class Preview:
         except Error:
             self._stream.cancel()
             raise
-        threading.Thread(target=self._listen, args=(self._sent,), daemon=True).start()
+        weakref.finalize(self, self._stream.cancel)
+        threading.Thread(
+            target=_listen, args=(self._stream, weakref.ref(self)), daemon=True
+        ).start()
 
     def update(
         self,
         rig: Rig | None = None,
         *,
         time: float | None = None,
-        outputs: Sequence[str] | None = None,
+        outputs: str | Sequence[str] | None = None,
     ) -> None:
-        """Changes the rig, the frame or the outputs. Only what differs is sent, and solved again."""
+        """Changes the rig, the frame or the outputs. Only what differs is sent and solved."""
         with self._changed:
+            outputs = [outputs] if isinstance(outputs, str) else outputs
+            self._time = self._time if time is None else parse_frames([time])[0]
             self._rig = self._rig if rig is None else rig.copy()
-            self._time = self._time if time is None else time
             self._outputs = self._outputs if outputs is None else list(outputs)
             self._wanted += 1
             if self._has_started:
@@ -62,15 +67,17 @@ class Preview:
 
     def upload(self, node: str, value: Value) -> None:
         """As Rig.upload."""
-        rig = self._rig.copy()
-        rig.upload(node, value)
-        self.update(rig)
+        with self._changed:
+            rig = self._rig.copy()
+            rig.upload(node, value)
+            self.update(rig)
 
     def set(self, path: str, value: Any) -> None:
         """As Rig.set."""
-        rig = self._rig.copy()
-        rig.set(path, value)
-        self.update(rig)
+        with self._changed:
+            rig = self._rig.copy()
+            rig.set(path, value)
+            self.update(rig)
 
     @property
     def is_current(self) -> bool:
@@ -102,8 +109,9 @@ class Preview:
     def _take(self) -> Frame:
         answer = self._ending or self._answer
         self._is_new = False
-        if not isinstance(answer, Frame):
-            raise answer or Unavailable("The preview has no frame yet.")
+        if isinstance(answer, Error):
+            # A copy, since the traceback of one that is kept here would keep the preview alive.
+            raise type(answer)(*answer.args)
         return answer
 
     def _end(self, ending: Error) -> None:
@@ -126,36 +134,42 @@ class Preview:
             edit["nodes"] = [node for node, old in zip(now.nodes, before.nodes) if node != old]
         else:
             edit["rig"] = now
-        self._stream.send(edit=edit)
+        try:
+            self._stream.send(edit=edit)
+        except Error as error:
+            return self._end(error)
         self._stream.send_arrays(blobs_in(now) - blobs_in(before), self._rig._arrays)
         self._sent = self._rig
         self._edits.append(self._wanted)
 
-    def _listen(self, first: Rig) -> None:
-        ending: Error = Unavailable("The preview has ended.")
-        try:
-            for response in self._stream.responses():
-                if response.HasField("missing"):
-                    with self._changed:
-                        self._stream.send_arrays(response.missing.sha256, first._arrays)
-                        self._has_started = True
-                        if self._wanted > 0:
-                            self._send_edit()
-                    continue
-                failure = response.failure
-                answer = (
-                    self._stream.frame(response.frame, {})
-                    if response.HasField("frame")
-                    else error_for(_CODES[failure.code], failure.message)
-                )
-                with self._changed:
-                    self._answer, self._answered, self._is_new = (
-                        answer,
-                        self._edits[response.edit],
-                        True,
-                    )
-                    self._changed.notify_all()
-        except Error as error:
-            ending = error
-        finally:
-            self._end(ending)
+    def _receive(self, response: Message) -> None:
+        if response.HasField("missing"):
+            with self._changed:
+                self._stream.send_arrays(response.missing.sha256, self._sent._arrays)
+                self._has_started = True
+                if self._wanted > 0:
+                    self._send_edit()
+            return
+        answer = (
+            self._stream.frame(response.frame, {})
+            if response.HasField("frame")
+            else error_for(_CODES[response.failure.code], response.failure.message)
+        )
+        with self._changed:
+            self._answer, self._answered, self._is_new = answer, self._edits[response.edit], True
+            self._changed.notify_all()
+
+
+def _listen(stream: Stream, owner: weakref.ref[Preview]) -> None:
+    """Holds the preview only while it answers, so that one that is dropped ends."""
+    ending: Error = Unavailable("The preview has ended.")
+    try:
+        for response in stream.responses():
+            if preview := owner():
+                preview._receive(response)
+            del preview
+    except Error as error:
+        ending = type(error)(*error.args)
+    finally:
+        if preview := owner():
+            preview._end(ending)

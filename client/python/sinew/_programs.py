@@ -7,10 +7,12 @@ import tempfile
 import time
 import weakref
 from pathlib import Path
+from typing import Any
+from urllib.parse import quote
 
 from sinew._errors import InputError, SetupError, SolveError
 
-_EXIT_USAGE, _EXIT_BAD_INPUT = 2, 3
+_EXIT_USAGE, _EXIT_BAD_INPUT, _EXIT_FAILED = 2, 3, 4
 
 
 def find_program(name: str) -> str:
@@ -18,64 +20,75 @@ def find_program(name: str) -> str:
     path = shutil.which(name, path=os.environ.get("SINEW_BIN") or None)
     if path is None:
         raise SetupError(
-            f"The program {name} was not found. Install Sinew's package, or put its folder on PATH or in SINEW_BIN."
+            f"The program {name} was not found. Install Sinew's package, "
+            "or put its folder on PATH or in SINEW_BIN."
         )
     return path
 
 
+def _start(
+    name: str, *arguments: str | os.PathLike[str], **options: Any
+) -> subprocess.Popen[bytes]:
+    program = find_program(name)
+    try:
+        return subprocess.Popen([program, *arguments], **options)
+    except OSError as error:
+        raise SetupError(f"{program} did not start: {error.strerror}. Install it again.") from error
+
+
 def run_sinew(*arguments: str | os.PathLike[str]) -> list[str]:
     """Returns its warnings."""
-    done = subprocess.run(
-        [find_program("sinew"), *arguments], capture_output=True, text=True, errors="replace"
-    )
-    if done.returncode != 0:
-        text = (
-            done.stderr.split("sinew: error: ", 1)[-1].strip().removesuffix("Do not retry.").strip()
-        )
-        raise (InputError if done.returncode in (_EXIT_USAGE, _EXIT_BAD_INPUT) else SolveError)(
-            text
-        )
+    quiet = subprocess.DEVNULL
+    with _start("sinew", *arguments, stdin=quiet, stdout=quiet, stderr=subprocess.PIPE) as process:
+        said = process.communicate()[1].decode(errors="replace")
+    if process.returncode != 0:
+        text = said.split("sinew: error: ", 1)[-1].strip().removesuffix("Do not retry.").strip()
+        if process.returncode in (_EXIT_USAGE, _EXIT_BAD_INPUT):
+            raise InputError(text)
+        if process.returncode == _EXIT_FAILED:
+            raise SolveError(text)
+        raise SetupError(f"The program sinew ended with status {process.returncode}. {text}")
     prefix = "sinew: warning: "
-    return [
-        line.removeprefix(prefix) for line in done.stderr.splitlines() if line.startswith(prefix)
-    ]
+    return [line.removeprefix(prefix) for line in said.splitlines() if line.startswith(prefix)]
 
 
-def _stop(process: "subprocess.Popen[bytes]", folder: Path) -> None:
-    process.kill()
-    process.communicate()
+def _stop(process: subprocess.Popen[bytes], folder: Path, owner: int) -> None:
+    if os.getpid() != owner:  # A forked copy of this process is ending.
+        return
+    with process:
+        process.kill()
     shutil.rmtree(folder, ignore_errors=True)
 
 
 class LocalServer:
-    """A sinewd on a socket that only this user can reach. It ends with this process at the latest."""
+    """A sinewd on a socket that only this user can reach. It never outlives this process."""
 
     def __init__(self, threads: int) -> None:
-        program = find_program("sinewd")
         folder = Path(tempfile.mkdtemp(prefix="sinew-"))
-        self.address = f"unix:{folder / 'socket'}"
-        with open(folder / "log", "wb") as log:
-            process = subprocess.Popen(
-                [
-                    program,
-                    "--listen",
-                    self.address,
+        log = folder / "log"
+        # To a channel, but not to a server, the address is a URI.
+        self.address = "unix:" + quote(os.fsencode(folder / "socket"))
+        try:
+            with log.open("wb") as stream:
+                process = _start(
+                    "sinewd",
+                    f"--listen=unix:{folder / 'socket'}",
+                    f"--threads={threads}",
                     "--until-eof",
-                    "--drain-seconds",
-                    "0",
-                    "--threads",
-                    str(threads),
-                ],
-                stdin=subprocess.PIPE,
-                stdout=log,
-                stderr=log,
-                start_new_session=True,
-            )
-        self.stop = weakref.finalize(self, _stop, process, folder)
+                    "--drain-seconds=0",
+                    stdin=subprocess.PIPE,
+                    stdout=stream,
+                    stderr=stream,
+                    start_new_session=True,  # Ctrl-C is for the caller to handle.
+                )
+        except SetupError:
+            shutil.rmtree(folder)
+            raise
+        self.stop = weakref.finalize(self, _stop, process, folder, os.getpid())
         give_up_at = time.monotonic() + 60
-        while "event=listening" not in (folder / "log").read_text(errors="replace"):
+        while b"event=listening" not in log.read_bytes():
             if process.poll() is not None or time.monotonic() > give_up_at:
-                said = (folder / "log").read_text(errors="replace")
+                said = log.read_text(errors="replace").strip()
                 self.stop()
-                raise SetupError(f"{program} did not start: {said.strip()}")
+                raise SetupError(f"The program sinewd did not start: {said}")
             time.sleep(0.005)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import os
+import uuid
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Literal
@@ -24,15 +25,22 @@ class Rig:
     """Nodes, outputs and the arrays of uploads. The kinds and parameters are those of a job file.
 
     `frames` is the range that is run by default. `checks` are outputs that are solved with every
-    frame, for their quality figures. `units` is a word such as "cm", for the files that are written.
+    frame, for their quality figures, and `report_checks` are those of `sinew run --report`. `units`
+    is a word such as "cm", for the files that are written.
     """
 
     def __init__(self, frames: str = "", frames_per_second: float | None = None) -> None:
         self.frames = frames
         self.checks: list[str] = []
+        self.report_checks: list[str] = []
         self.units = ""
         self._message = message("Rig", frames_per_second=frames_per_second)
         self._arrays: Arrays = {}
+
+    @property
+    def frames_per_second(self) -> float:
+        """Seconds count from frame 1."""
+        return self._message.frames_per_second or 24.0
 
     @property
     def nodes(self) -> list[str]:
@@ -48,9 +56,11 @@ class Rig:
         """Makes the node of that name a copy of a value, or of one for each of some frames."""
         node = message("Node", name=name)
         if isinstance(value, Mapping):
+            if not value:
+                raise InputError(f"{name}: there are no samples. Give one for at least one frame.")
             for time in sorted(value):
                 node.upload.samples.add(
-                    time=time, value=wire.encode(value[time], self._arrays, name)
+                    time=float(time), value=wire.encode(value[time], self._arrays, name)
                 )
         else:
             node.upload.value.CopyFrom(wire.encode(value, self._arrays, name))
@@ -63,6 +73,9 @@ class Rig:
         is an Input, a node's name, or a value, which is uploaded. None leaves the default.
         """
         node = message("Node", name=name)
+        kinds = [field.name for field in node.DESCRIPTOR.oneofs_by_name["kind"].fields]
+        if kind not in kinds:
+            raise InputError(f"{name}: {kind!r} is not one of the kinds: {', '.join(kinds)}.")
         parameters.assign(node, kind, settings, name, self.upload)
         return self._put(node)
 
@@ -76,7 +89,7 @@ class Rig:
         getattr(output, "from").CopyFrom(message("Input", **vars(source)))
 
     def set(self, path: str, value: Any) -> None:
-        """Sets a parameter such as "seat.clearance" or "tail.spokes.0.lift", in place of any keys."""
+        """Sets a parameter such as "seat.clearance" or "tail.spokes.0.lift", and drops its keys."""
         node, parameter = self._edited(path)
         kind = getattr(node, node.WhichOneof("kind"))
         parameters.assign_path(kind, parameter.split("."), value, path, self.upload)
@@ -113,17 +126,19 @@ class Rig:
         """It shares the arrays, which never change, so it costs little."""
         other = Rig(self.frames)
         other.checks, other.units = list(self.checks), self.units
+        other.report_checks = list(self.report_checks)
         other._message, other._arrays = copy_of(self._message), dict(self._arrays)
         return other
 
     def save(self, folder: str | os.PathLike[str]) -> Path:
-        """Writes job.json, for `sinew run`, with its arrays in a folder beside it. Returns its path."""
+        """Writes job.json, for `sinew run`, and a folder of arrays. Returns the job's path."""
         job = message(
             "Job",
             format_version=FORMAT_VERSION,
             frames=self.frames,
             rig=self._message,
             checks=self.checks,
+            report_checks=self.report_checks,
             units=self.units,
         )
         text = json_format.MessageToJson(job, preserving_proto_field_name=True)
@@ -158,7 +173,7 @@ class Rig:
 
 
 def write_whole(path: Path, data: bytes) -> None:
-    draft = path.with_name(f".{path.name}.{os.getpid()}.tmp")
+    draft = path.with_name(f".{path.name}.{uuid.uuid4().hex[:8]}.tmp")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         draft.write_bytes(data)

@@ -1,6 +1,5 @@
 """The protocol's messages. They are built from its descriptors, which suit any protobuf version."""
 
-from functools import cache
 from importlib import resources
 from typing import Any
 
@@ -8,18 +7,13 @@ from google.protobuf import descriptor_pb2, message_factory
 
 Message = Any
 
-
-@cache
-def _classes() -> dict[str, Any]:
-    image = resources.files(__package__).joinpath("schema.binpb").read_bytes()
-    return dict(
-        message_factory.GetMessages(descriptor_pb2.FileDescriptorSet.FromString(image).file)
-    )
+_IMAGE = resources.files(__package__).joinpath("schema.binpb").read_bytes()
+_CLASSES = message_factory.GetMessages(descriptor_pb2.FileDescriptorSet.FromString(_IMAGE).file)
 
 
 def message(name: str, /, **fields: Any) -> Message:
     """A new message of the package sinew.v1."""
-    return _classes()[f"sinew.v1.{name}"](**fields)
+    return _CLASSES[f"sinew.v1.{name}"](**fields)
 
 
 def copy_of(original: Message) -> Message:

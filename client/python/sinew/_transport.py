@@ -13,7 +13,7 @@ from typing import Any
 import grpc
 
 from sinew import _wire as wire
-from sinew._errors import Error, InputError, SolveError, Unavailable
+from sinew._errors import Cancelled, Error, InputError, SolveError, Unavailable
 from sinew._frames import Figure, Frame
 from sinew._schema import Message, blobs_in, message
 
@@ -40,22 +40,38 @@ class Tls:
     key: str | os.PathLike[str]
 
 
+def _read_pem(path: str | os.PathLike[str]) -> bytes:
+    remedy = "TLS needs an authority, a certificate and a key, as PEM files."
+    try:
+        text = Path(path).read_bytes()
+    except OSError as error:
+        raise InputError(f"{os.fspath(path)!r}: {error.strerror}. {remedy}") from error
+    if b"-----END " not in text:
+        raise InputError(f"{os.fspath(path)!r} holds no PEM block. {remedy}")
+    return text
+
+
 def open_channel(address: str, tls: Tls | None) -> Any:
     options = list(_OPTIONS.items())
     if address.startswith("unix:"):
         # Older versions would send the socket's path, which is no valid authority.
         return grpc.insecure_channel(address, [*options, ("grpc.default_authority", "localhost")])
+    if tls is None and os.environ.get("SINEW_TLS_CA"):
+        tls = Tls(*(os.environ.get(f"SINEW_TLS_{name}", "") for name in ("CA", "CERT", "KEY")))
     if tls is None:
         return grpc.insecure_channel(address, options)
-    try:
-        texts = [Path(path).read_bytes() for path in (tls.authority, tls.key, tls.certificate)]
-    except OSError as error:
-        raise InputError(f"{error.filename}: {error.strerror}. Check the TLS files.") from error
+    texts = [_read_pem(path) for path in (tls.authority, tls.key, tls.certificate)]
     return grpc.secure_channel(address, grpc.ssl_channel_credentials(*texts), options)
+
+
+def closed_error() -> Error:
+    return Cancelled("The client has been closed. Connect again.")
 
 
 def error_for(code: Any, text: str) -> Error:
     codes = grpc.StatusCode
+    if code == codes.CANCELLED and text == "Channel closed!":
+        return closed_error()
     if code == codes.INVALID_ARGUMENT:
         return InputError(text)
     if code == codes.DEADLINE_EXCEEDED:
@@ -66,7 +82,8 @@ def error_for(code: Any, text: str) -> Error:
     is_cut_off = text.startswith(("Received RST_STREAM", "Stream removed"))
     if code in (codes.UNAVAILABLE, codes.CANCELLED) or is_cut_off:
         return Unavailable(
-            f"The server is unreachable: {text}. Check that it runs, its address, and both sides' TLS certificates."
+            f"The server is unreachable: {text}. "
+            "Check that it runs, its address, and both sides' TLS certificates."
         )
     return SolveError(text)
 
@@ -87,13 +104,14 @@ class Stream:
                 requests, timeout
             )
         except ValueError as error:
-            raise Unavailable("The client has been closed. Connect again.") from error
+            raise closed_error() from error
 
     def send(self, **step: Any) -> None:
         data = message(self._request, **step).SerializeToString()
         if len(data) > _MOST_MESSAGE_BYTES:
             raise InputError(
-                f"The rig has {len(data)} bytes without its arrays, and the limit is {_MOST_MESSAGE_BYTES}. Use fewer samples or keys."
+                f"The rig has {len(data)} bytes without its arrays, and the limit is "
+                f"{_MOST_MESSAGE_BYTES}. Use fewer samples or keys."
             )
         self._outbox.put([data])
 

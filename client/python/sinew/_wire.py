@@ -34,9 +34,13 @@ _FORMATS: tuple[Any, ...] = (None, "glsl", "vdb", "checkpoint")
 _TARGETS: tuple[Any, ...] = (None, "translation", "rotation", "scale", "morph")
 _INTERPOLATIONS: tuple[Any, ...] = ("linear", "step", "cubic")
 _FLOAT32, _INT32 = 1, 2
+# What NumPy and protobuf raise for data of the wrong shape or type.
+_FAULTS = (AttributeError, IndexError, OverflowError, TypeError, ValueError)
 
 
 def vector(numbers: ArrayLike) -> dict[str, float]:
+    if np.shape(numbers) != (3,):
+        raise ValueError("a vector has three numbers")
     x, y, z = np.asarray(numbers, float).tolist()
     return {"x": x, "y": y, "z": z}
 
@@ -63,12 +67,15 @@ def _choice(word: str, words: Sequence[Any]) -> int:
     return words.index(word)
 
 
-def _origin_for(points: Array) -> Array:
+def origin_for(points: Array) -> Array:
     """Zero, unless the points are so far off that float32 would lose their shape."""
-    if points.dtype == np.float32 or len(points) == 0:
+    some = points[:: len(points) // 256 + 1]
+    if points.dtype.kind not in "iuf" or points.dtype == np.float32 or len(points) == 0:
         return np.zeros(3)
-    low, middle, high = np.percentile(points[:: len(points) // 256 + 1], [10, 50, 90], axis=0)
-    return middle if np.linalg.norm(middle) > 32 * np.max(high - low) else np.zeros(3)
+    with np.errstate(all="ignore"):
+        low, middle, high = np.percentile(some, [10, 50, 90], axis=0)
+        is_far = np.linalg.norm(middle) > 32 * np.max(high - low)
+    return np.asarray(middle) if is_far else np.zeros(3)
 
 
 class _Packer:
@@ -77,6 +84,8 @@ class _Packer:
 
     def blob(self, numbers: ArrayLike, dtype: str) -> dict[str, Any]:
         given = np.asarray(numbers)
+        if given.dtype.kind not in "biuf":
+            raise ValueError(f"an array holds {given.dtype}, and not real numbers")
         with np.errstate(all="ignore"):  # The server names what is not finite.
             packed = given.astype(dtype, copy=False)
         if packed.dtype.kind != "f" and packed is not given and not np.array_equal(packed, given):
@@ -91,6 +100,14 @@ class _Packer:
         return {"sha256": digest, "size_bytes": len(data)}
 
     def attribute(self, name: str, attribute: Attribute) -> dict[str, Any]:
+        try:
+            if not isinstance(attribute, Attribute):
+                raise TypeError(f"it is a {type(attribute).__name__}, and not a sinew.Attribute")
+            return self._attribute(name, attribute)
+        except _FAULTS as error:
+            raise ValueError(f"attribute {name!r}: {error}") from error
+
+    def _attribute(self, name: str, attribute: Attribute) -> dict[str, Any]:
         values = np.asarray(attribute.values)
         is_float = values.dtype.kind == "f"
         is_one = attribute.domain == "constant"
@@ -107,7 +124,7 @@ class _Packer:
         points = np.asarray(geometry.points)
         if points.shape[1:] != (3,):
             raise ValueError(f"its points have shape {points.shape}, and not (n, 3)")
-        origin = _origin_for(points)
+        origin = origin_for(points)
         return {
             "name": geometry.name or name,
             "kind": _choice(geometry.kind, _KINDS),
@@ -187,7 +204,7 @@ def encode(value: Value, arrays: Arrays, name: str) -> Message:
         raise InputError(f"{name}: it is a {type(value).__name__}. Make it a sinew.Geometry.")
     try:
         return message("Value", **_Packer(arrays).value(value, value.name or name))
-    except (ValueError, TypeError) as error:
+    except _FAULTS as error:
         raise InputError(f"{value.name or name}: {error}.") from error
 
 

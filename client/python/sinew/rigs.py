@@ -9,9 +9,12 @@ from typing import Any
 import numpy as np
 
 from sinew._characters import Character
+from sinew._errors import InputError
 from sinew._frames import Frame
 from sinew._rig import Input, Rig
 from sinew._values import Document, Domain, Geometry
+
+__all__ = ["glsl", "proposed_muscles", "skin", "skin_proposal", "tail", "wig", "wrap"]
 
 
 def _upload_each(rig: Rig, **values: Geometry | None) -> dict[str, Input]:
@@ -35,6 +38,11 @@ def wig(
     "LAYER_shape" takes edits to it.
     """
     layers = dict(hair) if isinstance(hair, Mapping) else {"hair": hair}
+    taken = {"curvenet", *(f"{name}_{end}" for name in layers for end in ("buried", "shaping"))}
+    if clashes := sorted(taken & layers.keys()):
+        raise InputError(f"The layer {clashes[0]!r} has the name of another output. Rename it.")
+    if not layers:
+        raise InputError("There is no hair. Give at least one layer.")
     rig = Rig()
     heads = _upload_each(rig, source=source, target=target)
     steering = _upload_each(
@@ -151,9 +159,14 @@ def skin_proposal(character: Character) -> Rig:
     return rig
 
 
+def _decimals(numbers: Any) -> Any:
+    """The shortest that give the same floats, as `sinew skin init` writes them."""
+    return np.asarray(numbers).astype(str).astype(float).tolist()
+
+
 def _fields_at(curves: Geometry, domain: Domain, index: int) -> dict[str, Any]:
     return {
-        name: own.labels[own.values[index]] if own.labels else own.values[index].tolist()
+        name: own.labels[own.values[index]] if own.labels else _decimals(own.values[index])
         for name, own in curves.attributes.items()
         if own.domain == domain
     }
@@ -165,7 +178,7 @@ def proposed_muscles(proposal: Frame) -> list[dict[str, Any]]:
     muscles = []
     for index, points in enumerate(curves.elements()):
         path = [
-            {**_fields_at(curves, "point", p), "position": curves.points[p].tolist()}
+            {**_fields_at(curves, "point", p), "position": _decimals(curves.points[p])}
             for p in points
         ]
         for attachment in path:
@@ -212,7 +225,7 @@ def skin(
 
 
 def tail(**settings: Any) -> Rig:
-    """A tail with the outputs "feathers", "joints" and "robe". `settings` are those of the node Tail."""
+    """Has the outputs "feathers", "joints" and "robe". `settings` are those of the node Tail."""
     rig = Rig()
     node = rig.add("tail", "tail", **settings)
     for output in ("feathers", "joints", "robe"):
