@@ -1,5 +1,6 @@
 #include "server/nodes/cache.h"
 
+#include <array>
 #include <atomic>
 #include <latch>
 #include <thread>
@@ -49,17 +50,18 @@ TEST(Cache, ACancelledBindLeavesNothingBehind) {
   EXPECT_NE(cache.find_or_make("key", [] { return item(1); }), nullptr);
 }
 
-TEST(WorkerPool, RefusesWorkPastItsQueueAndFinishesTheRest) {
+TEST(WorkerPool, FinishesAllButWhatIsWithdrawn) {
   std::latch release(1);
   std::atomic<int> done = 0;
   {
-    WorkerPool pool(1, 1, 2);
+    WorkerPool pool(1, 1, WorkerPool::Rank::kUsual);
     const auto job = [&] {
       release.wait();
       ++done;
     };
-    for (int k = 0; k < 3; ++k) EXPECT_TRUE(pool.submit(job));
-    EXPECT_FALSE(pool.submit(job));
+    const std::array<int, 4> owners{};
+    for (const int& owner : owners) pool.submit(&owner, job);
+    pool.withdraw(&owners[2]);
     release.count_down();
   }
   EXPECT_EQ(done, 3);
