@@ -67,4 +67,5 @@ set_tests_properties(Daemon.ServesOtherClientsWithinItsLimits PROPERTIES TIMEOUT
 add_subdirectory(bench)
 add_subdirectory(blender)
 add_subdirectory(farm)
+add_subdirectory(python)
 add_subdirectory(sanitised)

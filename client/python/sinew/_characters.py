@@ -39,7 +39,8 @@ class Morph:
 class Channel:
     """The keys of one property of joint or morph `index`, with `times` in seconds from frame 1.
 
-    A cubic key has three values: the slope per second before it, its own, and the slope after.
+    `values` has a row for each key. A cubic key's row holds three values: the slope per second
+    before it, its own, and the slope after.
     """
 
     target: Literal["translation", "rotation", "scale", "morph"]

@@ -13,6 +13,7 @@ from urllib.parse import quote
 from sinew._errors import InputError, SetupError, SolveError
 
 _EXIT_USAGE, _EXIT_BAD_INPUT, _EXIT_FAILED = 2, 3, 4
+_LONGEST_SOCKET_PATH = 107
 
 
 def find_program(name: str) -> str:
@@ -65,14 +66,15 @@ class LocalServer:
 
     def __init__(self, threads: int) -> None:
         folder = Path(tempfile.mkdtemp(prefix="sinew-"))
-        log = folder / "log"
-        # To a channel, but not to a server, the address is a URI.
-        self.address = "unix:" + quote(os.fsencode(folder / "socket"))
+        log, socket = folder / "log", os.fsencode(folder / "socket")
+        self.address = "unix:" + quote(socket)
         try:
+            if len(socket) > _LONGEST_SOCKET_PATH:
+                raise SetupError(f"{folder} is too long a path for a socket. Set a shorter TMPDIR.")
             with log.open("wb") as stream:
                 process = _start(
                     "sinewd",
-                    f"--listen=unix:{folder / 'socket'}",
+                    f"--listen={self.address}",
                     f"--threads={threads}",
                     "--until-eof",
                     "--drain-seconds=0",

@@ -3,6 +3,7 @@
 import os
 import queue
 import random
+import ssl
 import time
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -40,15 +41,19 @@ class Tls:
     key: str | os.PathLike[str]
 
 
-def _read_pem(path: str | os.PathLike[str]) -> bytes:
-    remedy = "TLS needs an authority, a certificate and a key, as PEM files."
+def _credentials(tls: Tls) -> Any:
+    paths = [os.fspath(path) for path in (tls.authority, tls.key, tls.certificate)]
     try:
-        text = Path(path).read_bytes()
+        # gRPC would report a bad file as an unreachable server.
+        trial = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+        trial.load_verify_locations(tls.authority)
+        trial.load_cert_chain(tls.certificate, tls.key, password="")
+        return grpc.ssl_channel_credentials(*(Path(path).read_bytes() for path in paths))
     except OSError as error:
-        raise InputError(f"{os.fspath(path)!r}: {error.strerror}. {remedy}") from error
-    if b"-----END " not in text:
-        raise InputError(f"{os.fspath(path)!r} holds no PEM block. {remedy}")
-    return text
+        raise InputError(
+            f"The TLS files {paths} cannot be used: {error.strerror}. Give an authority, a "
+            "certificate and its own key, as PEM files with no password."
+        ) from error
 
 
 def open_channel(address: str, tls: Tls | None) -> Any:
@@ -60,8 +65,7 @@ def open_channel(address: str, tls: Tls | None) -> Any:
         tls = Tls(*(os.environ.get(f"SINEW_TLS_{name}", "") for name in ("CA", "CERT", "KEY")))
     if tls is None:
         return grpc.insecure_channel(address, options)
-    texts = [_read_pem(path) for path in (tls.authority, tls.key, tls.certificate)]
-    return grpc.secure_channel(address, grpc.ssl_channel_credentials(*texts), options)
+    return grpc.secure_channel(address, _credentials(tls), options)
 
 
 def closed_error() -> Error:

@@ -78,6 +78,13 @@ def origin_for(points: Array) -> Array:
     return np.asarray(middle) if is_far else np.zeros(3)
 
 
+def _placed(points: Array, origin: Array) -> Array:
+    if not origin.any():
+        return points
+    placed: Array = points + origin
+    return placed if origin_for(placed).any() else placed.astype(np.float32)
+
+
 class _Packer:
     def __init__(self, arrays: Arrays) -> None:
         self.arrays = arrays
@@ -224,9 +231,8 @@ class _Unpacker:
 
     def geometry(self, own: Message) -> Geometry:
         points = self.array(own.points, "<f4").reshape(-1, 3)
-        origin = np.array(_triple(own.origin))
         return Geometry(
-            points + origin if origin.any() else points,
+            _placed(points, np.array(_triple(own.origin))),
             self.array(own.counts, "<i4"),
             self.array(own.indices, "<i4") if own.indices.size_bytes else None,
             _KINDS[own.kind],

@@ -1,0 +1,14 @@
+function(sinew_python_test name python)
+  add_test(NAME Python.${name} COMMAND ${python} -B -m unittest ${ARGN}
+    WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+  set_tests_properties(Python.${name} PROPERTIES TIMEOUT 600 ${finds_usd}
+    ENVIRONMENT "PYTHONPATH=${PROJECT_SOURCE_DIR}/client/python;SINEW_BIN=$<TARGET_FILE_DIR:sinew>")
+endfunction()
+
+set(current_python ${PROJECT_SOURCE_DIR}/build/tools/python/bin/python)
+sinew_python_test(AgreesWithTheCommandLine /usr/bin/python3 test_jobs)
+sinew_python_test(WorksWithDebiansLibraries /usr/bin/python3 test_calls test_values)
+sinew_python_test(WorksWithCurrentLibraries ${current_python}
+  test_calls.Bakes test_calls.Previews test_values)
+sinew_python_test(ExchangesPrims ${current_python} test_usd)
+sinew_python_test(RunsItsManual ${current_python} test_manual)
