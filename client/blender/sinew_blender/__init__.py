@@ -19,7 +19,11 @@ bl_info = {
     "category": "Rigging",
 }
 
-SYSTEM_MODULES: tuple[str, ...] = ()
+SYSTEM_MODULES = (
+    "wig",
+    "wrap",
+    "profile_mover",
+)
 
 _systems = [importlib.import_module(f".{name}", __name__) for name in SYSTEM_MODULES]
 _register_classes, _unregister_classes = bpy.utils.register_classes_factory(

@@ -35,6 +35,7 @@ class _Session:
     fingerprint: Hashable
     preview: sinew.Preview | None = None
     status: Status = field(default_factory=Status)
+    memo: dict[str, Any] = field(default_factory=dict)
 
     def close(self) -> None:
         if self.preview is not None:
@@ -57,18 +58,37 @@ def status(system: System, owner: bpy.types.Object) -> Status:
     return session.status if session else Status()
 
 
+def memo(system: System, owner: bpy.types.Object) -> dict[str, Any]:
+    """For what is slow to read. It lasts over new frames, until anything watched is edited."""
+    bpy.context.view_layer.update()
+    session = _session(system, owner)
+    if not system.settings(owner).is_live:  # Nothing is watched then.
+        session.memo = {}
+        return {}
+    return session.memo
+
+
 def warnings_of(frame: sinew.Frame) -> list[str]:
     return [*frame.warnings, *(figure.advice for figure in frame.figures if figure.advice)]
+
+
+def is_stale(system: System, owner: bpy.types.Object) -> bool:
+    """Whether an input has changed since the setup was last sent."""
+    return _key(system, owner) in stale
+
+
+def discard_pending(system: System, owner: bpy.types.Object) -> None:
+    _session(system, owner).close()
+    stale.discard(_key(system, owner))
 
 
 def mark_solved(system: System, owner: bpy.types.Object, frame: sinew.Frame) -> None:
     """Says that an operator has just written this frame, so that it is not solved again."""
     bpy.context.view_layer.update()
+    discard_pending(system, owner)
     session = _session(system, owner)
-    session.close()
     session.fingerprint = system.fingerprint(owner)
     session.status = Status(warnings=warnings_of(frame))
-    stale.discard(_key(system, owner))
 
 
 def wait(timeout_seconds: float = 600) -> None:
@@ -119,6 +139,7 @@ def _live_setups() -> Iterator[tuple[System, bpy.types.Object]]:
 
 def _send(system: System, owner: bpy.types.Object, session: _Session) -> None:
     system.check(owner)
+    system.prepare(owner)
     rig = system.rig(owner)
     outputs = system.outputs(owner, rig)
     if session.preview is None:
@@ -152,15 +173,16 @@ def _advance(system: System, owner: bpy.types.Object, timeout_seconds: float | N
     """Returns whether there was anything to do."""
     key, session = _key(system, owner), _session(system, owner)
     fingerprint = system.fingerprint(owner)
-    is_stale = key in stale or fingerprint != session.fingerprint
-    if not (is_stale or session.status.is_solving):
+    if fingerprint != session.fingerprint:
+        session.fingerprint = fingerprint
+        stale.add(key)
+    if not (key in stale or session.status.is_solving):
         return False
     try:
         # One edit at a time: a drag then shows each answer, where newer edits would cancel them.
         if session.status.is_solving:
             _receive(system, owner, session, timeout_seconds)
         else:
-            session.fingerprint = fingerprint
             try:
                 _send(system, owner, session)
             finally:
@@ -191,7 +213,7 @@ def _tick() -> float:
 
 
 def _mark_changes(depsgraph: bpy.types.Depsgraph, is_new_frame: bool) -> None:
-    if depsgraph.mode != "VIEWPORT":
+    if depsgraph.mode != "VIEWPORT" or depsgraph.scene != bpy.context.scene:
         return
     changed = {
         update.id.original
@@ -203,6 +225,8 @@ def _mark_changes(depsgraph: bpy.types.Depsgraph, is_new_frame: bool) -> None:
     for system, owner in _live_setups():
         if (is_new_frame and system.follows_time) or not changed.isdisjoint(system.watched(owner)):
             stale.add(_key(system, owner))
+            if not is_new_frame and (session := _sessions.get(_key(system, owner))):
+                session.memo.clear()
 
 
 def _after_edit(_scene: bpy.types.Scene, depsgraph: bpy.types.Depsgraph) -> None:
@@ -216,6 +240,8 @@ def _after_frame_change(_scene: bpy.types.Scene, depsgraph: bpy.types.Depsgraph)
 def _after_undo(*_: Any) -> None:
     # An undo step holds the result as it was just before the edit was answered.
     stale.update(_key(*setup) for setup in _live_setups())
+    for session in _sessions.values():
+        session.memo.clear()
 
 
 def _before_load(*_: Any) -> None:

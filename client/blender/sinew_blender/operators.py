@@ -6,7 +6,7 @@ from pathlib import Path
 import bpy
 from bpy.props import BoolProperty, StringProperty
 
-from . import solving
+from . import solving, writing
 from .problems import Problem
 from .setups import System, systems
 
@@ -17,9 +17,10 @@ def _setup_of(name: str, context: bpy.types.Context) -> tuple[System, bpy.types.
     if name:
         return systems[name], systems[name].require_owner(context)
     active = context.view_layer.objects.active
-    for system in systems.values():
-        if active is not None and system.has_setup(active):
-            return system, system.require_owner(context)
+    found = [own for own in systems.values() if own.owner(context) is not None]
+    if found:
+        system = next((own for own in found if own.has_setup(active)), found[0])
+        return system, system.require_owner(context)
     raise Problem("The active object has no Sinew setup. Select a result of Sinew's.")
 
 
@@ -68,4 +69,29 @@ class SINEW_OT_export_job(solving.Operator):
         self.report({"INFO"}, f"Wrote {path}. Solve it with sinew run.")
 
 
-CLASSES = (SINEW_OT_update, SINEW_OT_export_job)
+class SINEW_OT_edit_curvenet(solving.Operator):
+    """Go into Edit Mode on this curvenet. The result follows as its knots move"""
+
+    bl_idname = "sinew.edit_curvenet"
+    bl_label = "Edit Curvenet"
+
+    name: StringProperty(description="The curve object", options={"HIDDEN"})
+
+    def steps(self, context: bpy.types.Context) -> None:
+        net = context.view_layer.objects.get(self.name)
+        if net is None:
+            raise Problem(f"{self.name} is not in this view layer. Press Update, or include it.")
+        if context.mode != "OBJECT":
+            was_edited = net.mode == "EDIT"
+            bpy.ops.object.mode_set(mode="OBJECT")
+            if was_edited:
+                return
+        net.hide_viewport = False
+        net.hide_set(False)
+        if not net.visible_get():
+            raise Problem(f"The collection of {net.name} is hidden. Show it.")
+        writing.select_only(net)
+        bpy.ops.object.mode_set(mode="EDIT")
+
+
+CLASSES = (SINEW_OT_edit_curvenet, SINEW_OT_update, SINEW_OT_export_job)

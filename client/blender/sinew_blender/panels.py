@@ -19,6 +19,13 @@ class Panel(bpy.types.Panel):
     bl_options = {"DEFAULT_CLOSED"}
 
 
+def form(layout: bpy.types.UILayout) -> bpy.types.UILayout:
+    """A column with its labels on the left."""
+    column = layout.column()
+    column.use_property_split, column.use_property_decorate = True, False
+    return column
+
+
 def draw_text(layout: bpy.types.UILayout, text: str, icon: str = "NONE") -> None:
     """A paragraph, wrapped to the sidebar's width."""
     pixels = bpy.context.region.width / bpy.context.preferences.system.ui_scale
@@ -27,6 +34,15 @@ def draw_text(layout: bpy.types.UILayout, text: str, icon: str = "NONE") -> None
     column.scale_y = 0.8
     for index, line in enumerate(textwrap.wrap(text, letters)):
         column.label(text=line, icon=icon if index == 0 or icon == "NONE" else "BLANK1")
+
+
+def draw_edit_button(layout: bpy.types.UILayout, net: bpy.types.Object | None, text: str) -> None:
+    if net is not None:
+        is_down = net.mode == "EDIT"
+        button = layout.operator(
+            "sinew.edit_curvenet", text=text, icon="EDITMODE_HLT", depress=is_down
+        )
+        button.name = net.name
 
 
 def draw_status(layout: bpy.types.UILayout, system: System, owner: bpy.types.Object) -> None:

@@ -25,7 +25,8 @@ stale: set[tuple[str, str]] = set()
 def changed(settings: Any, _context: bpy.types.Context | None = None) -> None:
     """The `update` of any property, however deep in a setup, that the result depends on."""
     owner = settings.id_data
-    stale.update((name, owner.name_full) for name, own in systems.items() if own.has_setup(owner))
+    if isinstance(owner, bpy.types.Object):
+        stale.update((n, owner.name_full) for n, own in systems.items() if own.has_setup(owner))
 
 
 class Setup(bpy.types.PropertyGroup):
@@ -46,8 +47,13 @@ class System:
 
     name: str
     settings_class: type[Setup]
+    # If set, `scene.sinew_NAME` holds one of these, for what is picked before a setup exists.
+    picks_class: type[bpy.types.PropertyGroup] | None = None
     # Whether a new frame needs a new solve, even if nothing that is watched has moved.
     follows_time = True
+
+    def prepare(self, owner: bpy.types.Object) -> None:
+        """Called before the rig is built for a solve. It may tidy the setup's own objects."""
 
     def rig(self, owner: bpy.types.Object) -> "sinew.Rig":
         """The setup at the current frame. It changes nothing, and may raise Problem."""
@@ -102,7 +108,9 @@ class System:
         active = context.view_layer.objects.active
         if active is None or self.has_setup(active):
             return active
-        return next((o for o in self.owners(context.scene) if active in self.watched(o)), None)
+        parts = {active, active.data} - {None}
+        owners = self.owners(context.scene)
+        return next((own for own in owners if not parts.isdisjoint(self.watched(own))), None)
 
     def require_owner(self, context: bpy.types.Context) -> bpy.types.Object:
         owner = self.owner(context)
@@ -115,9 +123,13 @@ class System:
 def register(system: System) -> None:
     systems[system.name] = system
     setattr(bpy.types.Object, f"sinew_{system.name}", PointerProperty(type=system.settings_class))
+    if system.picks_class is not None:
+        setattr(bpy.types.Scene, f"sinew_{system.name}", PointerProperty(type=system.picks_class))
 
 
 def unregister_all() -> None:
-    for name in systems:
+    for name, system in systems.items():
         delattr(bpy.types.Object, f"sinew_{name}")
+        if system.picks_class is not None:
+            delattr(bpy.types.Scene, f"sinew_{name}")
     systems.clear()

@@ -47,10 +47,21 @@ Steps = Generator[Solve | Progress, Any, None]
 def solve_setup(system: System, owner: bpy.types.Object) -> Steps:
     """Solves a setup at the current frame and applies it. Use it with `yield from`."""
     system.check(owner)
+    system.prepare(owner)
     rig = system.rig(owner)
     [frame] = yield Solve(rig, system.outputs(owner, rig))
+    live.discard_pending(system, owner)
     system.apply(owner, frame)
     live.mark_solved(system, owner, frame)
+
+
+def finish(work: Generator[Progress, None, Any]) -> Any:
+    """What a generator of progress returns, where there is no operator to show that."""
+    while True:
+        try:
+            next(work)
+        except StopIteration as end:
+            return end.value
 
 
 def _collect(bake: sinew.Bake, request: Solve, warnings: dict[str, None]) -> list[sinew.Frame]:

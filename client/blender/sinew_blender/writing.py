@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any
 
 import bpy
@@ -11,6 +12,7 @@ import numpy as np
 from .problems import Problem
 from .reading import LAYOUTS, Array, numbers, scale_of, transformed
 from .service import sinew
+from .setups import systems
 
 _FLOAT_TYPES = {1: "FLOAT", 2: "FLOAT2", 3: "FLOAT_VECTOR", 4: "FLOAT_COLOR"}
 
@@ -21,6 +23,51 @@ def new_object(name: str, data: Any, beside: bpy.types.Object | None = None) -> 
     homes = [own for own in beside.users_collection if own.library is None] if beside else []
     (homes[0] if homes else bpy.context.collection).objects.link(obj)
     return obj
+
+
+def copy_of(original: bpy.types.Object, name: str) -> bpy.types.Object:
+    """A visible copy in the same place, with its own data, and no parent, animation or setup."""
+    bpy.context.view_layer.update()
+    original.update_from_editmode()
+    obj = original.copy()
+    obj.data = original.data.copy()
+    obj.name = obj.data.name = name
+    obj.animation_data_clear()
+    obj.constraints.clear()
+    obj.parent, obj.matrix_world = None, original.matrix_world
+    obj.hide_viewport = obj.hide_render = obj.hide_select = False
+    for system in systems:
+        obj.property_unset(f"sinew_{system}")
+    bpy.context.collection.objects.link(obj)
+    return obj
+
+
+def plain_copy_of(original: bpy.types.Object, name: str) -> bpy.types.Object:
+    """As `copy_of`, without the modifiers and shape keys that would deform a result again."""
+    obj = copy_of(original, name)
+    obj.modifiers.clear()
+    obj.shape_key_clear()
+    return obj
+
+
+@contextmanager
+def tentative() -> Iterator[None]:
+    """Removes the objects that are made within it, and their data, unless it ends well."""
+    before = set(bpy.data.objects)
+    try:
+        yield
+    except BaseException:
+        made = set(bpy.data.objects) - before
+        bpy.data.batch_remove(made | {own.data for own in made if own.data is not None})
+        raise
+
+
+def put_on(obj: bpy.types.Object, parent: bpy.types.Object) -> None:
+    """Parents it, so that the two have one space."""
+    obj.parent = parent
+    obj.matrix_parent_inverse.identity()
+    obj.matrix_basis.identity()
+    bpy.context.view_layer.update()
 
 
 def select_only(obj: bpy.types.Object) -> None:

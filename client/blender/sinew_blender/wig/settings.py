@@ -1,0 +1,115 @@
+# mypy: disable-error-code="valid-type"
+"""What a .blend keeps of a wig."""
+
+from typing import Any
+
+import bpy
+from bpy.props import (
+    CollectionProperty,
+    EnumProperty,
+    FloatProperty,
+    FloatVectorProperty,
+    PointerProperty,
+    StringProperty,
+)
+
+from .. import steering
+from ..setups import Setup, changed
+
+HAIR_TYPES = ("CURVES", "CURVE", "MESH")
+FACINGS = {"-Y": (0, -1, 0), "+Y": (0, 1, 0), "-X": (-1, 0, 0), "+X": (1, 0, 0)}
+
+
+def _is_hair(_settings: Any, obj: bpy.types.Object) -> bool:
+    return obj.type in HAIR_TYPES
+
+
+def _facing(side: str) -> Any:
+    return EnumProperty(
+        name=f"{side} Faces",
+        description="The way that this head looks in the world, when Refit is pressed",
+        items=[(word, word, "", number) for number, word in enumerate(FACINGS)],
+        options=set(),
+        update=changed,
+    )
+
+
+class Heads:
+    """What is picked before a refit, and then kept with its result."""
+
+    source: PointerProperty(
+        type=bpy.types.Object,
+        name="From",
+        description="The head that the hair was groomed on",
+        poll=steering.is_mesh,
+        update=changed,
+    )
+    target: PointerProperty(
+        type=bpy.types.Object,
+        name="To",
+        description="The new head, bust or body",
+        poll=steering.is_mesh,
+        update=changed,
+    )
+    source_facing: _facing("Source")
+    target_facing: _facing("Target")
+    source_landmarks: steering.landmarks_property("Source")
+    target_landmarks: steering.landmarks_property("Target")
+    target_scalp: StringProperty(
+        name="Scalp", description="Where hair should grow on the new head", update=changed
+    )
+
+
+def _take_surface(picks: Any, _context: bpy.types.Context) -> None:
+    if picks.hair is not None and picks.hair.type == "CURVES" and picks.hair.data.surface:
+        picks.source = picks.hair.data.surface
+
+
+class WigPicks(Heads, bpy.types.PropertyGroup):
+    hair: PointerProperty(
+        type=bpy.types.Object,
+        name="Hair",
+        description="Hair curves, a curve object or a mesh of cards",
+        poll=_is_hair,
+        update=_take_surface,
+    )
+    more_layers: PointerProperty(
+        type=bpy.types.Collection,
+        name="More Hair",
+        description="Further layers and accessories, which are refitted together with the first",
+    )
+
+
+class WigLayer(bpy.types.PropertyGroup):
+    hair: PointerProperty(type=bpy.types.Object)
+    result: PointerProperty(type=bpy.types.Object, description="Unset for the setup's own object")
+    shaping_curvenet: PointerProperty(type=bpy.types.Object)
+
+
+class WigSetup(Heads, Setup):
+    layers: CollectionProperty(type=WigLayer)
+    curvenet: PointerProperty(type=bpy.types.Object)
+    # The heads' rotations at the refit, so that a head may be turned afterwards.
+    source_upright: FloatVectorProperty(size=4, subtype="QUATERNION", default=(1, 0, 0, 0))
+    target_upright: FloatVectorProperty(size=4, subtype="QUATERNION", default=(1, 0, 0, 0))
+    clearance: FloatProperty(
+        name="Clearance",
+        description="How far over the skin hair is lifted, as a share of the scalp's size",
+        default=0.03,
+        min=0.001,
+        max=0.5,
+        step=0.1,
+        precision=3,
+        options=set(),
+        update=changed,
+    )
+    keep_length: FloatProperty(
+        name="Keep Length",
+        description="How much of the strands' stretch is taken back out",
+        default=0.5,
+        min=0,
+        max=1,
+        subtype="FACTOR",
+        options=set(),
+        update=changed,
+    )
