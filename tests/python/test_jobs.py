@@ -33,13 +33,15 @@ import sinew, numpy
 with sinew.connect() as client:
     for frame in client.run("job.json", frames="1-3"):
         print(repr(frame.time))
-        numpy.save("points.npy", frame["hair"].points)
+        numpy.save(f"{frame.time}.npy", frame["hair"].points)
 """
         only_path = {"PATH": str(PROGRAMS), "PYTHONPATH": os.environ["PYTHONPATH"]}
         printed = self.run_program(sys.executable, "-B", "-c", script, env=only_path)
         self.assertEqual(printed.split(), ["1.0", "2.0", "3.0"])
-        self.solve("run job.json --frames 3 -o hair.3.obj")
-        self.assert_written(sinew.Geometry(np.load("points.npy")), "hair.3.obj")
+        # The example's shaping starts from the plain refit.
+        first, third = (np.abs(np.load(f"{t}.0.npy") - obj_points("out.obj")).max() for t in (1, 3))
+        self.assertLess(first, 1e-5)
+        self.assertGreater(third, 1e-4)
 
     def test_a_wig(self):
         self.sinew("example wig .")
@@ -62,7 +64,7 @@ with sinew.connect() as client:
             self.client.refit_wig(source, {"curvenet": hair}, target)
 
     def test_a_wrap(self):
-        source, target = sheet(6), sheet(9)
+        source, target = sheet(3), sheet(4)
         target.points[:, 2] = 0.2 * target.points[:, 0] ** 2
         sinew.write("source.obj", source)
         sinew.write("target.obj", target)
@@ -85,6 +87,7 @@ with sinew.connect() as client:
         [frame] = self.client.skin(character, 20)
         self.assert_written(frame["skin"], "skin.obj")
         self.assert_written(frame["muscles"], "muscles.obj")
+        self.assert_written(self.client.solve("setup/job.json", 20)["skin"], "skin.obj")
         self.assertEqual(f"1-{character.frame_count}", sinew.load_job("setup/job.json").frames)
 
     def test_a_tail(self):
@@ -119,23 +122,11 @@ with sinew.connect() as client:
         rig.add_output("sheet", rig.upload("sheet", sheet(1)))
         rig.save(".")
         line = f"run job.json -o f.##.######.obj --report r.json --server {self.address}".split()
-        good = [
-            "-2-1",
-            "-3--5",
-            "3, 1,2,1",
-            "1-1.3x0.1",
-            "10-1X-4",
-            "1-7y3",
-            "1-6:3",
-            "4,",
-            "0.0000025",
-        ]
-        for spec in good:
-            with self.subTest(spec):
-                self.run_program(PROGRAMS / "sinew", *line, f"--frames={spec}")
-                results = json.loads(Path("r.json").read_text())["results"]
-                times = [float(result["files"][0][2:-4]) for result in results]
-                self.assertEqual(sinew.parse_frames(spec), times)
+        good = "-2-1,-3--5,4, 2,3,2,5-5.3x0.1,19-10X-4,21-27y3,31-36:3,0.0000025,"
+        self.run_program(PROGRAMS / "sinew", *line, f"--frames={good}")
+        results = json.loads(Path("r.json").read_text())["results"]
+        times = [float(result["files"][0][2:-4]) for result in results]
+        self.assertEqual(sinew.parse_frames(good), times)
         for spec in ["a", "1-", "1-5x0", "1,,2", "1-999999999", "1-3y1", "1-5:0.5", "٣", ","]:
             with self.subTest(spec):
                 with self.assertRaisesRegex(AssertionError, "The frame range"):

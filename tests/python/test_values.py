@@ -144,6 +144,8 @@ class Values(Case):
             with self.subTest(words):
                 self.assertRaisesRegex(sinew.InputError, f"(?s){words}", call)
 
+
+class Files(Case):
     def test_files(self):
         mesh = replace(sheet(), attributes={"weight": Attribute(floats(25))})
         sinew.write("new/take #1.ply", mesh)
@@ -159,7 +161,7 @@ class Values(Case):
         for kind, words, call in [
             (sinew.InputError, "absent.obj", lambda: sinew.read("absent.obj")),
             (sinew.InputError, "broken.obj", lambda: sinew.read("broken.obj")),
-            (sinew.InputError, "job.json", lambda: self.client.run("job.json")),
+            (sinew.InputError, "job.json", lambda: sinew.load_job("job.json")),
             (sinew.InputError, "mesh.xyz", lambda: sinew.write("mesh.xyz", sheet())),
             (sinew.SolveError, "job.json/a.obj", lambda: sinew.write("job.json/a.obj", sheet())),
         ]:
