@@ -9,7 +9,7 @@ from unittest import mock
 import addon
 import bpy
 import numpy as np
-import scenes
+import objects
 from numpy.testing import assert_allclose
 
 from sinew_blender import live, reading, writing
@@ -23,11 +23,11 @@ class Frame(addon.Case):
             setattr(preferences, name, value)
 
     def assert_refused(self, pattern):
-        sheet, _ = scenes.sheet_and_net()
-        before = scenes.contents()
+        sheet, _ = objects.sheet_and_net()
+        before = objects.contents()
         with self.assertRaisesRegex(RuntimeError, pattern):
             bpy.ops.sinew.profile_mover_bind()
-        self.assertEqual(scenes.contents(), before)
+        self.assertEqual(objects.contents(), before)
         self.assertTrue(sheet.visible_get())
 
     def test_it_loads_without_grpc_and_says_what_to_install(self):
@@ -58,19 +58,19 @@ class Frame(addon.Case):
                 result, net = bpy.data.objects["sheet posed"], bpy.data.objects["net posed"]
                 net.location.z += 1
                 live.wait()
-                assert_allclose(scenes.world_points(result)[:, 2], 4, 1e-5)
+                assert_allclose(objects.world_points(result)[:, 2], 4, 1e-5)
             finally:
                 server.kill()
         net.location.z += 1
         with self.assertRaisesRegex(Exception, "unreachable"):
             live.wait()
-        assert_allclose(scenes.world_points(result)[:, 2], 4, 1e-5)
+        assert_allclose(objects.world_points(result)[:, 2], 4, 1e-5)
 
     def test_a_setup_of_a_later_release_is_refused(self):
-        scenes.sheet_and_net()
+        objects.sheet_and_net()
         bpy.ops.sinew.profile_mover_bind()
         bpy.data.objects["sheet posed"].sinew_profile_mover.format_version += 1
-        scenes.reopen(self.folder)
+        objects.reopen(self.folder)
         with self.assertRaisesRegex(RuntimeError, "later Sinew"):
             bpy.ops.sinew.update()
 
@@ -78,10 +78,10 @@ class Frame(addon.Case):
         bpy.ops.mesh.primitive_cube_add(location=(1, 2, 3))
         cube = bpy.context.view_layer.objects.active
         cube.scale = (-1, 2, 3)
-        copy = scenes.link("copy", bpy.data.meshes.new("copy"))
+        copy = objects.link("copy", bpy.data.meshes.new("copy"))
         writing.mesh(copy, reading.mesh(cube))
         self.assertFalse(copy.data.validate())
-        assert_allclose(scenes.world_points(copy), scenes.world_points(cube))
+        assert_allclose(objects.world_points(copy), objects.world_points(cube))
         for face in copy.data.polygons:
             self.assertGreater(np.dot(face.normal, face.center - cube.location), 0)
 

@@ -3,7 +3,7 @@
 import addon
 import bpy
 import numpy as np
-import scenes
+import objects
 from numpy.testing import assert_allclose
 
 from sinew_blender import live
@@ -18,23 +18,25 @@ def ball_and_egg(radii):
     bpy.ops.mesh.primitive_ico_sphere_add(subdivisions=4, location=CENTRE)
     egg = bpy.context.view_layer.objects.active
     egg.scale = radii
-    scenes.select(ball, egg)
+    objects.select(ball, egg)
     return ball, egg
 
 
 def assert_on_egg(obj, radii):
-    assert_allclose(np.linalg.norm((scenes.world_points(obj) - CENTRE) / radii, axis=1), 1, 0.03)
+    assert_allclose(np.linalg.norm((objects.world_points(obj) - CENTRE) / radii, axis=1), 1, 0.03)
 
 
 class Wrap(addon.Case):
     def test_a_copy_lies_on_the_target_and_follows_it(self):
         ball, egg = ball_and_egg((1, -1.3, 1.6))  # Mirrored.
-        before = scenes.world_points(ball)
+        before = objects.world_points(ball)
         bpy.ops.sinew.wrap()
         result = bpy.context.view_layer.objects.active
         assert_on_egg(result, (1, 1.3, 1.6))
-        assert_allclose(scenes.world_points(ball), before)
-        assert_allclose(*(scenes.values(o.data.uv_layers[0].data, "uv", 2) for o in (ball, result)))
+        assert_allclose(objects.world_points(ball), before)
+        assert_allclose(
+            *(objects.values(o.data.uv_layers[0].data, "uv", 2) for o in (ball, result))
+        )
 
         swell = egg.modifiers.new("swell", "DISPLACE")
         swell.strength, swell.mid_level = 0.5, 0
@@ -43,7 +45,15 @@ class Wrap(addon.Case):
         result.sinew_wrap.use_evaluated_target = False
         live.wait()
         assert_on_egg(result, (1, 1.3, 1.6))
-        assert_allclose(scenes.run_job(self.folder), scenes.world_points(result), atol=1e-5)
+        assert_allclose(objects.run_job(self.folder), objects.world_points(result), atol=1e-5)
+
+        with self.subTest("work by hand is not written over"):
+            bpy.ops.object.mode_set(mode="EDIT")
+            live.wait()
+            bpy.ops.object.mode_set(mode="OBJECT")
+            egg.location.x += 1
+            live.wait()
+            assert_on_egg(result, (1, 1.3, 1.6))
 
     def test_landmarks_pair_by_name_and_a_mask_is_not_drawn_to(self):
         ball, egg = ball_and_egg((1, 1, 1))
@@ -65,8 +75,8 @@ class Wrap(addon.Case):
                 empty.location = np.array(middle) + axis
                 collection.objects.link(empty)
         live.wait()
-        turned = (scenes.world_points(ball) - ball.location) @ turn + CENTRE
-        assert_allclose(scenes.world_points(result), turned, atol=0.05)
+        turned = (objects.world_points(ball) - ball.location) @ turn + CENTRE
+        assert_allclose(objects.world_points(result), turned, atol=0.05)
 
         bump = [own for own in egg.data.vertices if own.co.z < -0.85]
         egg.vertex_groups.new(name="bump").add(
@@ -76,11 +86,11 @@ class Wrap(addon.Case):
             vertex.co *= 1.3
         settings.mode = "RELAX"
         live.wait()
-        self.assertLess(scenes.world_points(result)[:, 2].min(), CENTRE[2] - 1.25)
+        self.assertLess(objects.world_points(result)[:, 2].min(), CENTRE[2] - 1.25)
         settings.target_mask = "bump"
         live.wait()
-        masked = scenes.world_points(result)
+        masked = objects.world_points(result)
         for vertex in bump:
             vertex.co /= 1.3
         live.wait()
-        assert_allclose(scenes.world_points(result), masked, atol=0.01)
+        assert_allclose(objects.world_points(result), masked, atol=0.01)

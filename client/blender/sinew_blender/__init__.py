@@ -23,6 +23,9 @@ SYSTEM_MODULES = (
     "wig",
     "wrap",
     "profile_mover",
+    "implicit",
+    "skin",
+    "tail",
 )
 
 _systems = [importlib.import_module(f".{name}", __name__) for name in SYSTEM_MODULES]

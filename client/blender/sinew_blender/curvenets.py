@@ -18,6 +18,7 @@ from .service import sinew
 
 _KNOT_OF_POINT, _JOINED_PLACES = "sinew_knot_of_point", "sinew_joined_places"
 _THICKNESS_SHARE = 0.004
+_MATERIAL = "Sinew Curvenet"
 
 
 def store(net: bpy.types.Object, name: str, vectors: Array) -> None:
@@ -60,9 +61,13 @@ def _knot_of_point(net: bpy.types.Object) -> Array:
     return knots
 
 
-def _is_selected(point: Any) -> bool:
-    is_bezier = isinstance(point, bpy.types.BezierSplinePoint)
-    return bool(point.select_control_point if is_bezier else point.select)
+def _selection_flag(point: Any) -> str:
+    return "select_control_point" if isinstance(point, bpy.types.BezierSplinePoint) else "select"
+
+
+def _are_edited(net: bpy.types.Object) -> Array:
+    is_open = net.mode == "EDIT"
+    return np.array([is_open and getattr(own, _selection_flag(own)) for own in _points(net)], bool)
 
 
 def knots(net: bpy.types.Object) -> Array:
@@ -70,8 +75,7 @@ def knots(net: bpy.types.Object) -> Array:
     knot_of_point, points = _knot_of_point(net), _points(net)
     places = _places(points)
     moves = np.linalg.norm(places - stored(net, _JOINED_PLACES), axis=1)
-    is_edited = np.array([net.mode == "EDIT" and _is_selected(point) for point in points])
-    order = np.lexsort((moves, is_edited, knot_of_point))
+    order = np.lexsort((moves, _are_edited(net), knot_of_point))
     return places[order[np.cumsum(np.bincount(knot_of_point)) - 1]]
 
 
@@ -88,7 +92,19 @@ def has_knots(net: bpy.types.Object) -> bool:
 
 
 def join(net: bpy.types.Object) -> None:
+    """Brings a knot's copies together, and selects all if one is, as they hide each other."""
     set_knots(net, knots(net))
+    knot_of_point, are_edited, points = _knot_of_point(net), _are_edited(net), _points(net)
+    for index in np.flatnonzero(np.isin(knot_of_point, knot_of_point[are_edited]) & ~are_edited):
+        setattr(points[index], _selection_flag(points[index]), True)
+
+
+def hide_siblings(net: bpy.types.Object) -> None:
+    """Nets on one head would hide each other's knots."""
+    for other in net.parent.children if net.parent else ():
+        is_net = other.type == "CURVE" and _KNOT_OF_POINT in other.data
+        if is_net and other != net and other.visible_get():
+            other.hide_set(True)
 
 
 def find_knots(net: bpy.types.Object) -> None:
@@ -102,6 +118,10 @@ def find_knots(net: bpy.types.Object) -> None:
 
 def show_as_control(net: bpy.types.Object) -> None:
     net.show_in_front = net.hide_render = True
+    if _MATERIAL not in bpy.data.materials:
+        bpy.data.materials.new(_MATERIAL).diffuse_color = (0.05, 0.45, 1, 1)
+    if not net.data.materials:
+        net.data.materials.append(bpy.data.materials[_MATERIAL])
     net.data.bevel_depth = _THICKNESS_SHARE * size_of(_places(_points(net)))
 
 

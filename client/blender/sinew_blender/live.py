@@ -16,9 +16,10 @@ import bpy
 from . import service
 from .problems import Problem, is_for_user
 from .service import sinew
-from .setups import System, stale, systems
+from .setups import System, forget_owners, stale, systems
 
 _BUSY_SECONDS, _IDLE_SECONDS = 0.01, 0.1
+_HANDWORK_MODES = ("EDIT", "SCULPT", "SCULPT_CURVES")
 
 
 @dataclass
@@ -133,7 +134,7 @@ def _session(system: System, owner: bpy.types.Object) -> _Session:
 def _live_setups() -> Iterator[tuple[System, bpy.types.Object]]:
     for system in systems.values():
         for owner in system.owners(bpy.context.scene):
-            if system.settings(owner).is_live and owner.library is None:
+            if system.settings(owner).is_live:
                 yield system, owner
 
 
@@ -172,6 +173,10 @@ def _receive(
 def _advance(system: System, owner: bpy.types.Object, timeout_seconds: float | None = None) -> bool:
     """Returns whether there was anything to do."""
     key, session = _key(system, owner), _session(system, owner)
+    if any(own.mode in _HANDWORK_MODES for own in system.results(owner)):
+        system.settings(owner).is_live = False
+        session.close()
+        return True
     fingerprint = system.fingerprint(owner)
     if fingerprint != session.fingerprint:
         session.fingerprint = fingerprint
@@ -222,6 +227,8 @@ def _mark_changes(depsgraph: bpy.types.Depsgraph, is_new_frame: bool) -> None:
         or update.is_updated_transform
         or not isinstance(update.id, bpy.types.Object)
     }
+    if any(isinstance(own, bpy.types.Collection) for own in changed):
+        forget_owners()
     for system, owner in _live_setups():
         if (is_new_frame and system.follows_time) or not changed.isdisjoint(system.watched(owner)):
             stale.add(_key(system, owner))
@@ -238,6 +245,7 @@ def _after_frame_change(_scene: bpy.types.Scene, depsgraph: bpy.types.Depsgraph)
 
 
 def _after_undo(*_: Any) -> None:
+    forget_owners()
     # An undo step holds the result as it was just before the edit was answered.
     stale.update(_key(*setup) for setup in _live_setups())
     for session in _sessions.values():
@@ -247,6 +255,7 @@ def _after_undo(*_: Any) -> None:
 def _before_load(*_: Any) -> None:
     stop_all()
     stale.clear()
+    forget_owners()
 
 
 _HANDLERS = {

@@ -6,7 +6,7 @@ from pathlib import Path
 import bpy
 from bpy.props import BoolProperty, StringProperty
 
-from . import solving, writing
+from . import curvenets, solving, writing
 from .problems import Problem
 from .setups import System, systems
 
@@ -81,16 +81,16 @@ class SINEW_OT_edit_curvenet(solving.Operator):
         net = context.view_layer.objects.get(self.name)
         if net is None:
             raise Problem(f"{self.name} is not in this view layer. Press Update, or include it.")
-        if context.mode != "OBJECT":
-            was_edited = net.mode == "EDIT"
-            bpy.ops.object.mode_set(mode="OBJECT")
-            if was_edited:
-                return
+        was_edited = net.mode == "EDIT"
+        writing.enter_object_mode()
+        if was_edited:
+            return
         net.hide_viewport = False
         net.hide_set(False)
         if not net.visible_get():
             raise Problem(f"The collection of {net.name} is hidden. Show it.")
         writing.select_only(net)
+        curvenets.hide_siblings(net)
         bpy.ops.object.mode_set(mode="EDIT")
 
 

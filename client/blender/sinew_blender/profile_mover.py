@@ -44,6 +44,7 @@ def _pose(settings: Any) -> sinew.Geometry:
 
 def _poses(settings: Any) -> Generator[solving.Progress, None, dict[float, sinew.Geometry]]:
     """One for each frame of the scene."""
+    writing.enter_object_mode()
     scene = bpy.context.scene
     frames, now = range(scene.frame_start, scene.frame_end + 1), scene.frame_current
     poses = {}
@@ -127,6 +128,7 @@ class SINEW_OT_profile_mover_bind(solving.Operator):
         rest, surface = selection
         if not rest.data.splines:
             raise Problem(f"{rest.name} has no splines. Draw some on {surface.name}.")
+        writing.enter_object_mode()
         with writing.tentative():
             owner = writing.plain_copy_of(surface, f"{surface.name} posed")
             posed = writing.copy_of(rest, f"{rest.name} posed")
@@ -156,6 +158,9 @@ class SINEW_OT_profile_mover_bake(solving.Operator):
         SYSTEM.apply(owner, frames[0])
         own.is_live = False
         owner.shape_key_add(name=f"{_BAKED} basis")
+        # An action of its own: from Blender 4.4, keying would share the object's.
+        action = bpy.data.actions.new(f"{owner.name} bake")
+        owner.data.shape_keys.animation_data_create().action = action
         for frame in frames:
             key = owner.shape_key_add(name=f"{_BAKED} {frame.time:.0f}", from_mix=False)
             key.data.foreach_set("co", writing.local_points(owner, frame["surface"].points).ravel())
@@ -163,7 +168,7 @@ class SINEW_OT_profile_mover_bake(solving.Operator):
                 if frames[0].time <= frame.time + step <= frames[-1].time:
                     key.value = 1 - abs(step)
                     key.keyframe_insert("value", frame=frame.time + step)
-        for curve in owner.data.shape_keys.animation_data.action.fcurves:
+        for curve in action.fcurves:
             for point in curve.keyframe_points:
                 point.interpolation = "LINEAR"
         bpy.context.scene.frame_set(bpy.context.scene.frame_current)

@@ -94,9 +94,14 @@ def mesh(
     evaluated: bool = False,
     attributes: Iterable[str] = (),
     vertex_groups: Iterable[str] = (),
+    matrix: Any = None,
 ) -> sinew.Geometry:
-    """The active UV map comes as "uv". Faces point outwards even under a mirroring transform."""
+    """The active UV map comes as "uv". Faces point outwards even under a mirroring transform.
+
+    A `matrix` takes the place of the object's own.
+    """
     source = _source(obj, evaluated)
+    matrix = source.matrix_world if matrix is None else matrix
     is_copy = evaluated or obj.type != "MESH" or obj.data.is_editmode
     data = source.to_mesh() if is_copy else obj.data
     try:
@@ -104,14 +109,14 @@ def mesh(
         own.update({n: sinew.Attribute(vertex_group(obj, n, data)) for n in vertex_groups})
         if data.uv_layers.active is not None:
             own["uv"] = sinew.Attribute(numbers(data.uv_layers.active.data, "uv", 2), "corner")
-        points = transformed(numbers(data.vertices, "co", 3), source.matrix_world)
+        points = transformed(numbers(data.vertices, "co", 3), matrix)
         starts = numbers(data.polygons, "loop_start", 1, np.int32)
         counts = numbers(data.polygons, "loop_total", 1, np.int32)
         indices = numbers(data.loops, "vertex_index", 1, np.int32)
     finally:
         source.to_mesh_clear()
     steps = np.arange(counts.sum()) - np.repeat(np.cumsum(counts) - counts, counts)
-    if source.matrix_world.is_negative:
+    if matrix.is_negative:
         steps = -steps % np.repeat(counts, counts)
     order = np.repeat(starts, counts) + steps
     for each in own.values():

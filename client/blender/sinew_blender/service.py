@@ -69,6 +69,7 @@ def client() -> sinew.Client:
 def disconnect() -> None:
     """Ends all calls. The next one connects anew."""
     global _client
+    os.environ["SINEW_BIN"] = _inherited_programs
     if _client is not None:
         _client.close()
         _client = None

@@ -6,7 +6,7 @@ A setup is a property group on its owner, the object that receives the result. I
 them for something else.
 """
 
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Hashable, Iterable
 from typing import Any
 
 import bpy
@@ -20,6 +20,13 @@ FORMAT_VERSION = 1
 systems: "dict[str, System]" = {}
 # The names of systems and of their owners whose results are out of date.
 stale: set[tuple[str, str]] = set()
+# By system and scene. A large scene is too slow to search at every tick of a timer.
+_owner_names: dict[tuple[str, str], list[str]] = {}
+
+
+def forget_owners() -> None:
+    """For when objects may have come or gone."""
+    _owner_names.clear()
 
 
 def changed(settings: Any, _context: bpy.types.Context | None = None) -> None:
@@ -67,6 +74,10 @@ class System:
         """The objects and other data whose changes put the result out of date. It must be quick."""
         raise NotImplementedError
 
+    def results(self, owner: bpy.types.Object) -> Iterable[bpy.types.Object]:
+        """The objects that `apply` writes over. Editing one by hand turns Live off."""
+        return [owner]
+
     def fingerprint(self, owner: bpy.types.Object) -> Hashable:
         """Polled, for inputs that Blender's dependency graph does not report, such as a text."""
         return None
@@ -91,6 +102,7 @@ class System:
         """Gives the object a setup, and returns its settings."""
         settings = self.settings(owner)
         settings.format_version = FORMAT_VERSION
+        forget_owners()
         return settings
 
     def check(self, owner: bpy.types.Object) -> None:
@@ -100,8 +112,14 @@ class System:
         if self.settings(owner).format_version > FORMAT_VERSION:
             raise Problem(f"{owner.name} was set up by a later Sinew. Install a newer add-on.")
 
-    def owners(self, scene: bpy.types.Scene) -> Iterator[bpy.types.Object]:
-        return (own for own in scene.objects if self.has_setup(own))
+    def owners(self, scene: bpy.types.Scene) -> list[bpy.types.Object]:
+        """Those of this file, and not those linked from a library."""
+        key = self.name, scene.name_full
+        owners = [bpy.data.objects.get((name, None)) for name in _owner_names.get(key, ())]
+        if key not in _owner_names or not all(own and self.has_setup(own) for own in owners):
+            owners = [own for own in scene.objects if self.has_setup(own) and not own.library]
+            _owner_names[key] = [own.name for own in owners]
+        return owners
 
     def owner(self, context: bpy.types.Context) -> bpy.types.Object | None:
         """The active object if it has a setup, or else the owner of a setup that watches it."""

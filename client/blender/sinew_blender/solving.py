@@ -170,9 +170,18 @@ class Operator(bpy.types.Operator):
             context.window_manager.event_timer_remove(self._timer)
             self._timer = None
         if not bpy.app.background and context.workspace is not None:
-            context.workspace.status_text_set(None)
+            self._show(context, None)
             live.redraw()
         self._run.close()
+
+    def _show(self, context: bpy.types.Context, text: str | None) -> None:
+        if text != getattr(self, "_shown", None):
+            self._shown = text
+            context.workspace.status_text_set(text)
+            if text is None:
+                context.window.cursor_modal_restore()
+            else:
+                context.window.cursor_modal_set("WAIT")
 
     def _all_steps(self, context: bpy.types.Context) -> Steps:
         yield from self.steps(context) or ()
@@ -189,9 +198,7 @@ class Operator(bpy.types.Operator):
             return {"CANCELLED"}
         if not is_finished:
             own = self._run.progress
-            context.workspace.status_text_set(
-                f"{self.bl_label}: {own.share:.0%} {own.text}    Press Esc to cancel"
-            )
+            self._show(context, f"{self.bl_label}: {own.share:.0%} {own.text}    Esc cancels")
             return {"RUNNING_MODAL"}
         self._end(context)
         for warning in self._run.warnings:

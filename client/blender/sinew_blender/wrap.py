@@ -114,6 +114,7 @@ class SINEW_OT_wrap(solving.Operator):
         if (selection := _selection(context)) is None:
             raise Problem(f"A wrap needs two meshes. {_HINT}")
         source, target = selection
+        writing.enter_object_mode()
         with writing.tentative():
             owner = writing.plain_copy_of(source, f"{source.name} on {target.name}")
             own = SYSTEM.create(owner)

@@ -70,6 +70,11 @@ def put_on(obj: bpy.types.Object, parent: bpy.types.Object) -> None:
     bpy.context.view_layer.update()
 
 
+def enter_object_mode() -> None:
+    if bpy.context.mode != "OBJECT":
+        bpy.ops.object.mode_set(mode="OBJECT")
+
+
 def select_only(obj: bpy.types.Object) -> None:
     layer = bpy.context.view_layer
     layer.update()
@@ -172,7 +177,7 @@ def curves(obj: bpy.types.Object, geometry: sinew.Geometry) -> None:
 
 def new_hair_data(name: str, counts: Array) -> bpy.types.Curves:
     """Hair curves with that many points in each strand, all at the origin."""
-    if bpy.app.version >= (3, 5):
+    if "add_curves" in bpy.types.Curves.bl_rna.functions:
         data = bpy.data.hair_curves.new(name)
         data.add_curves(counts.tolist())
         return data

@@ -83,16 +83,15 @@ def _new_deform_group() -> bpy.types.NodeTree:
     return tree
 
 
-def follow_surface(result: bpy.types.Object) -> None:
+def _follow_surface(result: bpy.types.Object) -> None:
     """Makes attached hair follow its head's animation, unless a modifier does so already."""
-    if result.type != "CURVES" or _ROOT_UV not in result.data.attributes:
-        return
     if not any(_deforms_on_surface(getattr(own, "node_group", None)) for own in result.modifiers):
         modifier = result.modifiers.new("Surface Deform", "NODES")
         modifier.node_group = bpy.data.node_groups.get(_DEFORM_GROUP) or _new_deform_group()
 
 
 def write(result: bpy.types.Object, hair: sinew.Geometry, target: bpy.types.Object) -> None:
+    was_attached = result.parent == target and _ROOT_UV in result.data.attributes
     if result.parent != target:
         writing.put_on(result, target)
     if result.type == "MESH":
@@ -108,6 +107,8 @@ def write(result: bpy.types.Object, hair: sinew.Geometry, target: bpy.types.Obje
         data.surface_uv_map = target.data.uv_layers.active.name
         if not target.add_rest_position_attribute:
             target.add_rest_position_attribute = True
+        if not was_attached:
+            _follow_surface(result)
     elif _ROOT_UV in data.attributes:
         data.attributes.remove(data.attributes[_ROOT_UV])
         data.surface_uv_map = ""

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import bpy
 
-from .. import panels, reading, solving, steering, writing
+from .. import curvenets, panels, reading, solving, steering, writing
 from ..problems import Problem
 from . import hair, nets
 from .settings import HAIR_TYPES, Heads
@@ -27,6 +27,7 @@ class SINEW_OT_wig_refit(solving.Operator):
         more = picks.more_layers.all_objects if picks.more_layers else ()
         layers = [first, *(o for o in more if o.type in HAIR_TYPES)]
         layers = [own for own in dict.fromkeys(layers) if own not in (source, target)]
+        writing.enter_object_mode()
         with writing.tentative():
             results = [hair.new_result(own, source, target) for own in layers]
             settings = SYSTEM.create(results[0])
@@ -38,16 +39,14 @@ class SINEW_OT_wig_refit(solving.Operator):
                 layer = settings.layers.add()
                 layer.hair, layer.result = original, None if original == first else result
             yield from solving.solve_setup(SYSTEM, results[0])
-        for result in results:
-            hair.follow_surface(result)
+        curvenets.hide_siblings(settings.curvenet)
         if not target.data.uv_layers:
             self.report(
                 {"WARNING"},
                 f"{target.name} has no UV map, so the hair cannot follow its deformation."
-                " Unwrap it, and refit again.",
+                " Unwrap it, and press Update.",
             )
-        if bpy.context.mode == "OBJECT":
-            writing.select_only(results[0])
+        writing.select_only(results[0])
 
 
 class SINEW_OT_wig_reset(solving.Operator):
@@ -58,8 +57,7 @@ class SINEW_OT_wig_reset(solving.Operator):
 
     def steps(self, context: bpy.types.Context) -> solving.Steps:
         owner = SYSTEM.require_owner(context)
-        if context.mode != "OBJECT":
-            bpy.ops.object.mode_set(mode="OBJECT")
+        writing.enter_object_mode()
         writing.select_only(owner)
         for net in curvenets_of(SYSTEM.settings(owner)):
             nets.reset(net)
@@ -93,12 +91,14 @@ class SINEW_PT_wig(panels.Panel):
         buttons = layout.column(align=True)
         panels.draw_edit_button(buttons, own.curvenet, "Edit Hairline")
         for layer in own.layers:
-            name = f"Shape {layer.hair.name}" if len(own.layers) > 1 and layer.hair else "Shape"
+            name = (
+                f"Shape {layer.hair.name}" if len(own.layers) > 1 and layer.hair else "Edit Shape"
+            )
             panels.draw_edit_button(buttons, layer.shaping_curvenet, name)
         buttons.operator("sinew.wig_reset", icon="LOOP_BACK")
-        form = panels.form(layout)
-        form.prop(own, "clearance")
-        form.prop(own, "keep_length")
+        sliders = layout.column(align=True)
+        sliders.prop(own, "clearance")
+        sliders.prop(own, "keep_length")
         panels.draw_status(layout, SYSTEM, owner)
 
 

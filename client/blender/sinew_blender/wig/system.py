@@ -108,6 +108,9 @@ class Wig(setups.System):
             return  # Its knots may have moved on.
         nets.update_scalp_net(own.curvenet, output("curvenet"), output("unedited_curvenet"))
 
+    def results(self, owner: bpy.types.Object) -> Iterable[bpy.types.Object]:
+        return [owner, *(own.result for own in self.settings(owner).layers if own.result)]
+
     def watched(self, owner: bpy.types.Object) -> Iterable[bpy.types.ID | None]:
         # Only data is watched, so that posing or animating a head solves nothing.
         own = self.settings(owner)
