@@ -119,8 +119,8 @@ class _Run:
         )
         self._frames = self._worker.submit(_collect, self._bake, request, self.warnings)
 
-    def _note(self, share: float, node: str) -> None:
-        self.progress = Progress(share, node)
+    def _note(self, share: float, _node: str) -> None:
+        self.progress = Progress(share, "")
 
 
 class Operator(bpy.types.Operator):

@@ -74,13 +74,18 @@ def region(obj: bpy.types.Object, group: str, evaluated: bool = False) -> sinew.
     )
 
 
-def draw(layout: bpy.types.UILayout, settings: Any, **groups: bpy.types.Object | None) -> None:
-    """The landmarks, and each property that names a vertex group of the given object."""
+def draw_landmarks(layout: bpy.types.UILayout, settings: Any) -> None:
     layout.label(text="Landmarks")
     form = panels.form(layout)
     form.prop(settings, "source_landmarks", text="Source")
     form.prop(settings, "target_landmarks", text="Target")
-    form.separator()
+
+
+def draw_groups(
+    layout: bpy.types.UILayout, settings: Any, **groups: bpy.types.Object | None
+) -> None:
+    """Each property that names a vertex group of the given object."""
+    form = panels.form(layout)
     for name, obj in groups.items():
         if obj is not None:
             form.prop_search(settings, name, obj, "vertex_groups")

@@ -27,7 +27,7 @@ class WrapSetup(setups.Setup):
         type=bpy.types.Object, name="Target", poll=steering.is_mesh, update=changed
     )
     use_evaluated_target: BoolProperty(
-        name="Target Modifiers",
+        name="Modifiers",
         description="Wrap onto the target as its modifiers and shape keys leave it",
         default=True,
         options=set(),
@@ -52,12 +52,12 @@ class WrapSetup(setups.Setup):
     source_landmarks: steering.landmarks_property("Source")
     target_landmarks: steering.landmarks_property("Target")
     source_mask: StringProperty(
-        name="Source Mask",
+        name="Source",
         description="Faces that only follow their neighbours, such as the inside of a mouth",
         update=changed,
     )
     target_mask: StringProperty(
-        name="Target Mask", description="Faces that nothing is drawn to", update=changed
+        name="Target", description="Faces that nothing is drawn to", update=changed
     )
 
 
@@ -117,6 +117,7 @@ class SINEW_OT_wrap(solving.Operator):
         writing.enter_object_mode()
         with writing.tentative():
             owner = writing.plain_copy_of(source, f"{source.name} on {target.name}")
+            owner.location = target.matrix_world.translation
             own = SYSTEM.create(owner)
             own.source, own.target, own.mode = source, target, self.mode
             yield from solving.solve_setup(SYSTEM, owner)
@@ -142,7 +143,9 @@ class SINEW_PT_wrap(panels.Panel):
             form.prop(own, name)
         for name in ("stiffness", "use_snap") if own.mode == "RELAX" else ():
             form.prop(own, name)
-        steering.draw(layout, own, source_mask=own.source, target_mask=own.target)
+        steering.draw_landmarks(layout, own)
+        layout.label(text="Masks")
+        steering.draw_groups(layout, own, source_mask=own.source, target_mask=own.target)
         panels.draw_status(layout, SYSTEM, owner)
 
 

@@ -20,8 +20,8 @@ class SINEW_OT_wig_refit(solving.Operator):
     def steps(self, context: bpy.types.Context) -> solving.Steps:
         picks = context.scene.sinew_wig
         first = reading.require(picks.hair, "hair", *HAIR_TYPES)
-        source = reading.require(picks.source, "head to take the hair from", "MESH")
-        target = reading.require(picks.target, "head to fit the hair to", "MESH")
+        source = reading.require(picks.source, "source head", "MESH")
+        target = reading.require(picks.target, "target head", "MESH")
         if first in (source, target):
             raise Problem(f"{first.name} is picked as both hair and head. Pick the groom as Hair.")
         more = picks.more_layers.all_objects if picks.more_layers else ()
@@ -109,7 +109,11 @@ class SINEW_PT_wig_options(panels.Panel):
     def draw(self, context: bpy.types.Context) -> None:
         owner = _shown_owner(context)
         own = SYSTEM.settings(owner) if owner else context.scene.sinew_wig
+        if owner is None:
+            panels.form(self.layout).prop(own, "more_layers")
+        steering.draw_groups(self.layout, own, target_scalp=own.target)
+        self.layout.label(text="Facing")
         form = panels.form(self.layout)
-        for name in (*(() if owner else ("more_layers",)), "source_facing", "target_facing"):
-            form.prop(own, name)
-        steering.draw(self.layout, own, target_scalp=own.target)
+        form.prop(own, "source_facing")
+        form.prop(own, "target_facing")
+        steering.draw_landmarks(self.layout, own)

@@ -26,7 +26,7 @@ def _is_hair(_settings: Any, obj: bpy.types.Object) -> bool:
 
 def _facing(side: str) -> Any:
     return EnumProperty(
-        name=f"{side} Faces",
+        name=side,
         description="The way that this head looks in the world, when Refit is pressed",
         items=[(word, word, "", number) for number, word in enumerate(FACINGS)],
         options=set(),
@@ -39,14 +39,14 @@ class Heads:
 
     source: PointerProperty(
         type=bpy.types.Object,
-        name="From",
+        name="Source",
         description="The head that the hair was groomed on",
         poll=steering.is_mesh,
         update=changed,
     )
     target: PointerProperty(
         type=bpy.types.Object,
-        name="To",
+        name="Target",
         description="The new head, bust or body",
         poll=steering.is_mesh,
         update=changed,
