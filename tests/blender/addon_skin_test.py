@@ -94,6 +94,9 @@ class Skin(addon.Case):
 
     def test_scrubbing_bulges_and_painting_binds(self):
         arm, skin = skinned_arm(), set_up()
+        carriers = {own.bone for muscle in skin.sinew_skin.muscles for own in muscle.path}
+        self.assertIn("fore", carriers)
+        self.assertLessEqual(carriers, set(BONES))
         key_linearly(skin.sinew_skin.muscles[0], "activation", {3: 0, 8: 1})
         job = exported(self.folder, "skin", "skin")
         for frame in (5, 8):

@@ -103,6 +103,8 @@ def _numbers(value: Any, path: str) -> Iterator[tuple[str, float]]:
 
 def changes(times: Sequence[float], values: Sequence[Sample]) -> dict[float, Sample]:
     """The keys that straight lines need to give every value. None, if it holds still."""
+    if values.count(values[0]) == len(values):
+        return {}
     return {
         time: values[k]
         for k, time in enumerate(times)

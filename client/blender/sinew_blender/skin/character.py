@@ -51,7 +51,7 @@ class Skinned:
     """A mesh and the armature that deforms it.
 
     The first joint carries the mesh's object, and any vertex with no weight. One follows for each
-    deforming bone.
+    deforming bone. The first is a parent only at need, lest it be taken for part of a limb.
     """
 
     def __init__(self, obj: bpy.types.Object | None) -> None:
@@ -147,7 +147,7 @@ class Skinned:
         for bone in self.bones:
             above = [numbers[own.name] for own in bone.parent_recursive if own.name in numbers]
             bind = binds[numbers[bone.name]]
-            _add_joint(character, bone.name, bind, places, [*above, 0, None], seconds)
+            _add_joint(character, bone.name, bind, places, [*above, None, 0], seconds)
 
     def _add_morphs(
         self,

@@ -32,7 +32,7 @@ def mesh_to_set_up(context: bpy.types.Context) -> bpy.types.Object:
 
 def paint(settings: Any, force: str, weights: reading.Array) -> bpy.types.VertexGroup:
     """Gives the force a new vertex group, on the skinned mesh."""
-    group = settings.source.vertex_groups.new(name=f"sinew_{force}")
+    group = settings.source.vertex_groups.new(name=f"{force} (Sinew)")
     order = np.argsort(weights)
     values, starts = np.unique(weights[order], return_index=True)
     for value, vertices in zip(values.tolist(), np.split(order, starts[1:])):

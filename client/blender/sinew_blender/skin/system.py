@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Generator, Iterable, Mapping
+from collections.abc import Callable, Generator, Iterable, Mapping
 from functools import partial
-from typing import Any
+from typing import Any, TypeVar
 
 import bpy
 import numpy as np
@@ -22,24 +22,32 @@ from .character import Pose, Skinned, armature_of, weight_table
 from .settings import FORCES, SINEW_PG_skin
 
 Poses = dict[float, Pose]
+Memo = dict[str, Any]
+Kept = TypeVar("Kept")
 
 # How far from a frame the muscles look at the motion, apart from their lead.
 _TENSION_SECONDS, _JIGGLE_SECONDS = 0.35, 2.0
 _SPARE_FRAMES = 36
 _FRAMES_PER_STEP = 24
 
-# The server binds the skin again for each new clip, so one is kept for as long as it is true.
-_clips: dict[str, Poses] = {}
+
+def _remembered(memo: Memo, name: str, inputs: object, make: Callable[[], Kept]) -> Kept:
+    if name not in memo or memo[name][0] != inputs:
+        memo[name] = inputs, make()
+    return memo[name][1]
 
 
 def _read(skinned: Skinned, owner: bpy.types.Object | None, at: sampling.Evaluated) -> Pose:
-    return skinned.read(
-        at, [own.activation for own in at(owner).sinew_skin.muscles] if owner else ()
-    )
+    if owner is None:
+        return skinned.read(at)
+    keyed = at(owner) if owner.animation_data else owner
+    return skinned.read(at, [own.activation for own in keyed.sinew_skin.muscles])
 
 
 def _sample(skinned: Skinned, owner: bpy.types.Object | None, frames: Iterable[float]) -> Poses:
-    objects = [skinned.obj, skinned.armature, *([owner] if owner else [])]
+    # The owner brings the skinned mesh's modifiers with it, which are slow.
+    keyed = [owner] if owner and owner.animation_data else []
+    objects = [skinned.obj, skinned.armature, *keyed]
     return sampling.sample(objects, frames, partial(_read, skinned, owner))
 
 
@@ -55,7 +63,7 @@ def sample_scene(
     return poses
 
 
-def _clip_around_now(skinned: Skinned, owner: bpy.types.Object) -> Poses:
+def _clip_around_now(skinned: Skinned, owner: bpy.types.Object, memo: Memo) -> Poses:
     own_muscles, rate = owner.sinew_skin.muscles, sampling.frames_per_second()
     now, frames = live.current_time(), sampling.scene_frames()
     past = _JIGGLE_SECONDS if any(own.jiggle for own in own_muscles) else _TENSION_SECONDS
@@ -66,12 +74,14 @@ def _clip_around_now(skinned: Skinned, owner: bpy.types.Object) -> Poses:
         last = min(now + coming * rate + spare, max(now, frames[-1]))
         return {frames[0], *range(math.floor(first), math.ceil(last) + 1)}
 
-    clip, needed = _clips.get(owner.name_full, {}), _sample(skinned, owner, around(0))
-    if any(clip.get(time) != pose for time, pose in needed.items()):
-        clip = needed | _sample(skinned, owner, around(_SPARE_FRAMES) - needed.keys())
-        _clips[owner.name_full] = clip
+    tensions = len(own_muscles) if owner.animation_data else [m.activation for m in own_muscles]
+    # The server binds the skin again for each new clip, so one is kept for as long as it is true.
+    clip: Poses = _remembered(memo, "clip", (skinned.obj.name, frames, rate, tensions), dict)
+    if not around(0) <= clip.keys():
+        # After an edit, more edits are likely to follow. After a new frame, more frames are.
+        clip |= _sample(skinned, owner, around(_SPARE_FRAMES if clip else 0) - clip.keys())
     if now not in clip:  # Between frames, the job's clip is all that there is.
-        return clip
+        return dict(clip)
     return sampling.with_present(clip, partial(_read, skinned, owner))
 
 
@@ -109,7 +119,9 @@ class Skin(System):
 
     def rig(self, owner: bpy.types.Object) -> sinew.Rig:
         memo, skinned = live.memo(self, owner), Skinned(self.settings(owner).source)
-        return self.rig_of(owner, _clip_around_now(skinned, owner), is_dynamic=False, memo=memo)
+        return self.rig_of(
+            owner, _clip_around_now(skinned, owner, memo), is_dynamic=False, memo=memo
+        )
 
     def job(self, owner: bpy.types.Object) -> sinew.Rig:
         poses = _sample(Skinned(self.settings(owner).source), owner, sampling.scene_frames())
@@ -140,27 +152,25 @@ class Skin(System):
         poses: Mapping[float, Pose],
         *,
         is_dynamic: bool,
-        memo: dict[str, Any],
+        memo: Memo,
     ) -> sinew.Rig:
         def weights(obj: bpy.types.Object) -> Array:
-            if obj.name_full not in memo:
-                memo[obj.name_full] = weight_table(obj)
-            return np.asarray(memo[obj.name_full])
+            return _remembered(memo, f"weights of {obj.name}", None, partial(weight_table, obj))
 
         settings, rig, scene = self.settings(owner), sampling.new_rig(), bpy.context.scene
         rest, table = poses[scene.frame_start], weights(settings.source)
-        character = Skinned(settings.source).character(poses, rest, table)
+        make = partial(Skinned(settings.source).character, poses, rest, table)
+        character = _remembered(memo, "character", (poses, sampling.frames_per_second()), make)
         rig.upload("character", character)
         shared = {"character": "character", "rest_frame": scene.frame_start}
         fields = [muscles.fields_of(own, rest.mesh) for own in settings.muscles]
-        nodes = {
-            time: {
-                "muscles": [own | {"activation": a} for own, a in zip(fields, pose.activations)],
-                **shared,
-            }
-            for time, pose in poses.items()
-        }
-        sampling.add_keyed(rig, "muscles", "muscles", nodes)
+        for index, own in enumerate(fields):
+            own["activation"] = rest.activations[index]
+        rig.add("muscles", "muscles", muscles=fields, **shared)
+        times = sorted(poses)
+        for index, values in enumerate(zip(*(poses[time].activations for time in times))):
+            if keys := sampling.changes(times, values):
+                rig.key(f"muscles.muscles.{index}.activation", keys)
         beneath = ["muscles"] if fields else []
         if settings.bones is not None:
             place = rest.mesh @ _offset(settings.bones, settings.source)

@@ -61,6 +61,11 @@ def _feather(obj: bpy.types.Object) -> sinew.Geometry:
     return feather
 
 
+def _linear_rgba(srgb: reading.Array) -> reading.Array:
+    linear = np.where(srgb < 0.04045, srgb / 12.92, ((srgb + 0.055) / 1.055) ** 2.4)
+    return np.insert(linear, 3, 1, axis=1)
+
+
 def _upload_guides(rig: sinew.Rig, name: str, poses: Mapping[float, _Pose]) -> sinew.Input:
     def curves(lines: spokes.Lines) -> sinew.Geometry:
         return sinew.Geometry.curves(lines, up=reading.UP, name=name)
@@ -90,7 +95,7 @@ class Tail(System):
         own = {name: each for name, each in feathers.attributes.items() if name != "group"}
         own["feather"] = own.pop("id")  # Blender keeps "id" for points.
         if (colour := own.get("color")) is not None and colour.values.shape[1:] == (3,):
-            own["color"] = sinew.Attribute(np.insert(colour.values, 3, 1, axis=1), colour.domain)
+            own["color"] = sinew.Attribute(_linear_rgba(colour.values), colour.domain)
         writing.mesh(owner, replace(feathers, attributes=own))
         if "color" in owner.data.color_attributes:
             owner.data.color_attributes.active_color = owner.data.color_attributes["color"]
