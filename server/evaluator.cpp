@@ -13,16 +13,22 @@
 namespace sinew::server {
 namespace {
 
+/// Unlike Eigen's own test, this is vectorised.
+bool are_finite(const float* numbers, Eigen::Index count) {
+  return (0 * Eigen::ArrayXf::Map(numbers, count)).sum() == 0;
+}
+
 bool is_finite(const Attribute& attribute) {
   const auto* values = std::get_if<std::vector<float>>(&attribute.values);
-  return values == nullptr || Eigen::ArrayXf::Map(values->data(), std::ssize(*values)).allFinite();
+  return values == nullptr || are_finite(values->data(), std::ssize(*values));
 }
 
 void require_finite(const NodeResult& result) {
   for (const auto& output : result.outputs) {
     const auto* geometry = std::get_if<Geometry>(output.get());
-    if (geometry == nullptr || (geometry->points.allFinite() && geometry->origin.allFinite() &&
-                                std::ranges::all_of(geometry->attributes, is_finite)))
+    if (geometry == nullptr ||
+        (are_finite(geometry->points.data(), geometry->points.size()) &&
+         geometry->origin.allFinite() && std::ranges::all_of(geometry->attributes, is_finite)))
       continue;
     throw SolveError(
         fmt::format("{}: the solve gave numbers that are not finite.", geometry->source));

@@ -31,15 +31,22 @@ struct Unpacker {
   }
 
   template <class Number>
-  [[nodiscard]] std::vector<Number> numbers(const v1::Blob& blob, std::string_view field,
-                                            std::size_t width = 1) const {
+  [[nodiscard]] std::string_view bytes_of(const v1::Blob& blob, std::string_view field,
+                                          std::size_t width) const {
     const std::string_view bytes = find_blob(blob, blobs);
     if (bytes.size() % (width * sizeof(Number)) != 0 ||
         bytes.size() / sizeof(Number) > std::numeric_limits<std::int32_t>::max()) {
       fail(fmt::format("its {} cannot be {} bytes long", field, bytes.size()));
     }
+    return bytes;
+  }
+
+  template <class Number>
+  [[nodiscard]] std::vector<Number> numbers(const v1::Blob& blob, std::string_view field,
+                                            std::size_t width = 1) const {
+    const std::string_view bytes = bytes_of<Number>(blob, field, width);
     std::vector<Number> result(bytes.size() / sizeof(Number));
-    std::ranges::copy(bytes, reinterpret_cast<char*>(result.data()));
+    bytes.copy(reinterpret_cast<char*>(result.data()), bytes.size());
     return result;
   }
 };

@@ -64,8 +64,9 @@ Geometry decode(const v1::Geometry& message, const Blobs& blobs) {
   if (message.has_up()) geometry.axes.up = decode(message.up());
   if (message.has_forward()) geometry.axes.forward = decode(message.forward());
   geometry.origin = decode(message.origin());
-  const auto points = unpack.numbers<float>(message.points(), "points", 3);
-  geometry.points = Points::Map(points.data(), 3, std::ssize(points) / 3);
+  const std::string_view points = unpack.bytes_of<float>(message.points(), "points", 3);
+  geometry.points.resize(3, static_cast<Eigen::Index>(points.size() / (3 * sizeof(float))));
+  points.copy(reinterpret_cast<char*>(geometry.points.data()), points.size());
 
   geometry.corners = unpack.numbers<std::int32_t>(message.indices(), "indices");
   const auto counts = unpack.numbers<std::int32_t>(message.counts(), "counts");

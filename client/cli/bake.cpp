@@ -12,6 +12,7 @@
 #include "client/cli/session.h"
 #include "client/job/arrays.h"
 #include "client/job/job.h"
+#include "client/job/spaces.h"
 
 namespace sinew::cli {
 namespace {
@@ -37,6 +38,7 @@ class JobBake {
         solve_(solve),
         wanted_(outputs_to_write(job, run)),
         solved_(outputs_to_solve(job, run, solve)),
+        up_(job::parse_axis(job.up())),
         rig_(job::with_arrays(job.rig(), run.job)),
         writer_(read_inputs(job)),
         session_(solve),
@@ -79,6 +81,7 @@ class JobBake {
     std::vector<std::string> all = {SINEW_VERSION,
                                     fmt::format("{} {} {}", meters_per_unit_.value_or(0),
                                                 writer_.gathers_frames(), wanted_.size())};
+    if (up_) all.push_back(axis_name(*up_));
     all.insert(all.end(), solved_.begin(), solved_.end());
     return all;
   }
@@ -119,6 +122,9 @@ class JobBake {
     progress_.clear();
     report_kept();
     if (reported_ == 0 && !solve_.preview.empty()) arrange(frame);
+    for (auto& output : frame.outputs) {
+      if (up_) job::declare_up(output.second, *up_);
+    }
     // The frames that start from a checkpoint answer for their own quality.
     if (run_.saves_checkpoints) frame.figures.clear();
     formats::Warnings losses;
@@ -174,6 +180,7 @@ class JobBake {
   const SolveArguments& solve_;
   std::vector<std::string> wanted_;
   std::vector<std::string> solved_;
+  std::optional<Vec3> up_;
   client::Rig rig_;
   formats::Warnings warnings_;  // Not yet told.
   std::optional<double> meters_per_unit_;

@@ -116,8 +116,7 @@ class PlyParser {
 
   void read_elements(const PlyElement& table, std::size_t fewest_corners) {
     const PlyProperty& indices = property(table, true, {"vertex_indices", "vertex_index"});
-    if (indices.numbers.size() > kMostFileCorners)
-      file_.fail("it has over two billion corners");
+    if (indices.numbers.size() > kMostFileCorners) file_.fail("it has over two billion corners");
     elements_ = {&table, &indices};
     geometry_.corners.reserve(indices.numbers.size());
     for (std::size_t row = 0; row < table.rows; ++row) {

@@ -17,13 +17,6 @@ std::map<std::string, double> unit_sizes() {
           {"km", 1e3},  {"in", 0.0254}, {"ft", 0.3048}};
 }
 
-std::optional<Vec3> parse_axis(const std::string& name) {
-  if (name.empty()) return std::nullopt;
-  if (name.size() > 2 || !std::regex_match(name, std::regex("[-+]?[xyzXYZ]")))
-    throw InputError(fmt::format("{:?} is not an axis. Write one such as z or -y.", name));
-  return Vec3::Unit(std::tolower(name.back()) - 'x') * (name.front() == '-' ? -1 : 1);
-}
-
 /// Null for a value that has none.
 template <class AnyValue>
 auto* mesh_of(AnyValue& value) {
@@ -50,6 +43,13 @@ Axes Space::axes() const {
   if (axes.up.dot(axes.forward) == 0) return axes;
   throw InputError(fmt::format("A head cannot stand along {} and face {}.", axis_name(axes.up),
                                axis_name(axes.forward)));
+}
+
+std::optional<Vec3> parse_axis(const std::string& name) {
+  if (name.empty()) return std::nullopt;
+  if (name.size() > 2 || !std::regex_match(name, std::regex("[-+]?[xyzXYZ]")))
+    throw InputError(fmt::format("{:?} is not an axis. Write one such as z or -y.", name));
+  return Vec3::Unit(std::tolower(name.back()) - 'x') * (name.front() == '-' ? -1 : 1);
 }
 
 std::optional<double> parse_units(const std::string& units) {
@@ -109,6 +109,13 @@ void bring_into(Value& value, const v1::File& file, const Space& from, const Spa
       value);
   if (Geometry* mesh = mesh_of(value)) mesh->axes = to.axes();
   if (auto* nurbs = std::get_if<Nurbs>(&value)) nurbs->axes = to.axes();
+}
+
+void declare_up(Value& value, const Vec3& up) {
+  Geometry* mesh = mesh_of(value);
+  auto* nurbs = std::get_if<Nurbs>(&value);
+  if (mesh != nullptr && mesh->axes.up != up) mesh->axes = usual_axes(up);
+  if (nurbs != nullptr && nurbs->axes.up != up) nurbs->axes = usual_axes(up);
 }
 
 void set_meters_per_unit(Value& value, std::optional<double> meters) {

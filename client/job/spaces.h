@@ -20,6 +20,9 @@ struct Space {
   [[nodiscard]] Axes axes() const;
 };
 
+/// "z", "-y" and so on. Empty gives none. Throws InputError for another word.
+[[nodiscard]] std::optional<Vec3> parse_axis(const std::string& name);
+
 /// "m", "cm" and so on, in metres. Empty gives none. Throws InputError for another word.
 [[nodiscard]] std::optional<double> parse_units(const std::string& units);
 
@@ -35,6 +38,9 @@ struct Space {
 /// Mirrors and scales it as `file` asks, takes it from one space to the other, and offsets it.
 /// Throws InputError if its numbers then overflow.
 void bring_into(Value& value, const v1::File& file, const Space& from, const Space& to);
+
+/// Relabels a value that stands along another axis, and moves nothing.
+void declare_up(Value& value, const Vec3& up);
 
 /// Does nothing to a value that is no geometry or character.
 void set_meters_per_unit(Value& value, std::optional<double> meters);

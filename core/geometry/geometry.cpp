@@ -161,7 +161,10 @@ std::size_t Geometry::byte_size() const {
 }
 
 void validate(const Geometry& geometry) {
-  for (int point = 0; point < geometry.point_count(); ++point) {
+  // A sum is vectorised, and no point is larger than it, so most geometry needs no search.
+  const bool is_near =
+      geometry.points.cwiseAbs().sum() + geometry.origin.cwiseAbs().sum() < kLargestCoordinate;
+  for (int point = 0; point < geometry.point_count() && !is_near; ++point) {
     const Vec3 p = geometry.position(point);
     if (!(p.array().abs() < kLargestCoordinate).all()) {
       throw InputError(fmt::format(

@@ -1,3 +1,5 @@
+#include "core/geometry/mending.h"
+
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -5,7 +7,6 @@
 
 #include "core/geometry/disjoint_sets.h"
 #include "core/geometry/errors.h"
-#include "core/geometry/mending.h"
 #include "core/geometry/scalar.h"
 #include "core/geometry/surface.h"
 #include "core/geometry/triangulate.h"

@@ -34,10 +34,12 @@ Mat3 nearest_rotation(const Mat3& matrix) {
 
 Mat3 rotation_between(const Vec3& from, const Vec3& to) {
   // Two reflections: across the plane normal to `from`, then the plane normal to their bisector.
-  Vec3 bisector = from + to;
-  bisector = bisector.squaredNorm() > 1e-20 ? bisector.normalized() : from.unitOrthogonal();
+  // Callers chain these, and an error in a length would grow fivefold with each.
+  const Vec3 start = from.normalized();
+  Vec3 bisector = start + to.normalized();
+  bisector = bisector.squaredNorm() > 1e-20 ? bisector.normalized() : start.unitOrthogonal();
   return (Mat3::Identity() - 2 * bisector * bisector.transpose()) *
-         (Mat3::Identity() - 2 * from * from.transpose());
+         (Mat3::Identity() - 2 * start * start.transpose());
 }
 
 double rotation_degrees(const Mat3& rotation) {

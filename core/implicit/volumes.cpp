@@ -64,7 +64,8 @@ Grid::Ptr level_set(const TriangleMesh& mesh, const Lattice& lattice, const Vec3
   std::vector<openvdb::Vec3I> triangles(mesh.triangle_count());
   for (int t = 0; t < mesh.triangle_count(); ++t)
     triangles[t] = openvdb::Vec3i(mesh.triangles.col(t).data());
-  Grid::Ptr grid = openvdb::tools::meshToLevelSet<Grid>(*openvdb::math::Transform::createLinearTransform(1),
+  Grid::Ptr grid =
+      openvdb::tools::meshToLevelSet<Grid>(*openvdb::math::Transform::createLinearTransform(1),
                                            points, triangles, kHalfWidth + std::abs(offset));
   if (offset == 0) return grid;
   for (auto voxel = grid->beginValueOn(); voxel; ++voxel)

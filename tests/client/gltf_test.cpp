@@ -400,7 +400,7 @@ TEST_F(RealGltf, ChoosesClips) {
 TEST_F(RealGltf, ReadsOrRefusesEveryDamagedCopy) {
   const Scratch scratch;
   const std::string whole = contents(data("bodies/RiggedSimple.glb"));
-  std::mt19937 random(5);
+  std::mt19937 random(5);  // NOLINT(bugprone-random-generator-seed): it must repeat.
   int refused = 0;
   for (int trial = 0; trial < 400; ++trial) {
     std::string bytes = whole;

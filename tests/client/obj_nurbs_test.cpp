@@ -13,7 +13,7 @@ using test::is_refused;
 using testing::ElementsAre;
 
 /// A quarter of the unit cylinder about z, 2 long, with u going round.
-const std::string kQuarterPipe =
+constexpr const char* kQuarterPipe =
     "g pipe\n"
     "v 1 0 0 1\nv 1 1 0 0.7071067811865476\nv 0 1 0\n"
     "v 1 0 2 1\nv 1 1 2 0.7071067811865476\nv 0 1 2\n"
@@ -68,7 +68,7 @@ TEST(ObjNurbs, WeightsAreNotMultipliedIn) {
 TEST(ObjNurbs, PolygonsAloneAreNotNurbs) {
   EXPECT_FALSE(parse_nurbs("# surf\no surf\nv 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n", "in.obj"));
   std::vector<std::string> warnings;
-  EXPECT_TRUE(parse_nurbs(kQuarterPipe + "f 1 2 3\n", "in.obj", &warnings));
+  EXPECT_TRUE(parse_nurbs(std::string(kQuarterPipe) + "f 1 2 3\n", "in.obj", &warnings));
   EXPECT_THAT(warnings, ElementsAre(testing::HasSubstr("1 polygons are left out")));
 }
 
@@ -78,7 +78,8 @@ TEST(ObjNurbs, DialectsGiveTheSameSurface) {
       "curv2 -2 -1 1\nparm u 0 0 1 2 2\nend\n";
   for (const std::string& text :
        {pipe_with("\n", "\r\n"), pipe_with("1 2 3 4 5 6", "-6 -5 -4 \\\r\n -3 -2\\\n-1"),
-        pipe_with("1 2 3 4 5 6", "1/1/1 2//2 3/3 4 5 6 # points"), "\xEF\xBB\xBF" + kQuarterPipe,
+        pipe_with("1 2 3 4 5 6", "1/1/1 2//2 3/3 4 5 6 # points"),
+        "\xEF\xBB\xBF" + std::string(kQuarterPipe),
         pipe_with("bspline([^]*)parm u[^]*", "bezier$1parm u 0 1\nparm v 0 4\nend"),
         pipe_with("surf 0 1", "surf 0.000001 0.999999"),
         border + pipe_with("end", "trim 0 2 1 0 2 -1\nend")}) {
@@ -117,8 +118,9 @@ TEST(ObjNurbs, NamesWhatItCannotRead) {
 }
 
 TEST(ObjNurbs, RefusesAFileCutOffAnywhereInASurface) {
-  for (std::size_t size = kQuarterPipe.find("surf") + 4; size + 1 < kQuarterPipe.size(); ++size)
-    EXPECT_THROW(parsed_surfaces(kQuarterPipe.substr(0, size)), InputError) << size;
+  const std::string whole = kQuarterPipe;
+  for (std::size_t size = whole.find("surf") + 4; size + 1 < whole.size(); ++size)
+    EXPECT_THROW(parsed_surfaces(whole.substr(0, size)), InputError) << size;
 }
 
 }  // namespace

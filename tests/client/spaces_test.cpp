@@ -126,6 +126,16 @@ TEST_F(Spaces, ConvertsAJobsFilesToItsUnitsWithTheirWidthsAndVelocities) {
   EXPECT_NEAR(open("out.glb").position(1).y(), 0.02, 1e-8);
 }
 
+TEST_F(Spaces, AJobDeclaresItsUpAxisAndMovesNothing) {
+  save("line.obj", polylines({{{0, 0, 0}, {0, 0, 2}}}));
+  const std::string job = scratch_.write("job.json", R"({"format_version": 1, "up": "z", "rig": {
+    "nodes": [{"name": "a", "file": {"path": "line.obj"}}],
+    "outputs": [{"name": "line", "from": {"node": "a"}}]}})");
+  succeed({"run", job, "-o", scratch_ / "out.usda"});
+  EXPECT_EQ(open("out.usda").axes.up, Vec3::UnitZ());
+  EXPECT_EQ(open("out.usda").position(1), Vec3(0, 0, 2));
+}
+
 TEST_F(Spaces, PosesAChangedCharacterAsItChangesThePose) {
   SpaceChange change{usual_axes(Vec3::UnitZ()).rotation(), 100, Vec3(1, 2, 3)};
   change.turn.col(0) *= -1;

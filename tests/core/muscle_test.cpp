@@ -138,12 +138,12 @@ void expect_no_pop(const std::function<Nurbs(double)>& pose) {
   EXPECT_LT(largest_muscle_step(pose, 1000), 0.65 * largest_muscle_step(pose, 500));
 }
 
-const Affine3d kUnmoved = Affine3d::Identity();
+Affine3d unmoved() { return Affine3d::Identity(); }
 
 TEST(Muscles, RestIsUnchangedAndAsWideAsAsked) {
   Muscle muscle = sculpted_muscle();
   muscle.jiggle = 1;
-  EXPECT_EQ(control_points(posed_muscle(muscle, held({kUnmoved, kUnmoved, kUnmoved}))),
+  EXPECT_EQ(control_points(posed_muscle(muscle, held({unmoved(), unmoved(), unmoved()}))),
             control_points(Muscles({muscle}).rest()));
 
   muscle = straight_muscle();
@@ -163,7 +163,7 @@ TEST(Muscles, FollowAnySimilarityOfTheScene) {
                          scene * turn_about({0.5, 0, 0}, t)};
     };
   };
-  const Positions plain = control_points(posed_muscle(muscle, flexing(kUnmoved)));
+  const Positions plain = control_points(posed_muscle(muscle, flexing(unmoved())));
   for (unsigned seed = 0; seed < 20; ++seed) {
     const Similarity move = test::random_similarity(seed);
     Affine3d scene(move.scale * move.rotation);
@@ -190,7 +190,7 @@ TEST(Muscles, KeepTheirVolumeStretchedBentAndTense) {
         const Affine3d end = turn_about({length / 2, 0, 0}, bend) * shift_by(length - 1);
         Report report;
         const Nurbs posed =
-            Muscles({muscle}).pose(held({kUnmoved, shift_by((length - 1) / 2), end}), {}, report);
+            Muscles({muscle}).pose(held({unmoved(), shift_by((length - 1) / 2), end}), {}, report);
         EXPECT_NEAR(textbook_volume(posed) / volume, 1, 1e-6);
         EXPECT_NEAR(enclosed_volume(muscle_mesh(posed)) / mesh_volume, 1, 0.005);
         EXPECT_NEAR(enclosed_volume(tessellate(posed)) / volume, 1, 0.015);
@@ -205,7 +205,7 @@ TEST(Muscles, ACylinderThickensByTheRootOfItsShortening) {
   muscle.tendon_radius = 1;
   muscle.origin_tendon = muscle.insertion_tendon = 0;
   for (const double length : {0.6, 1.4}) {
-    const AttachmentMotion motion = held({kUnmoved, shift_by(length - 1)});
+    const AttachmentMotion motion = held({unmoved(), shift_by(length - 1)});
     muscle.volume_preservation = 1;
     EXPECT_NEAR(belly_radius(posed_muscle(muscle, motion)), 0.12 / std::sqrt(length), 1e-9);
     muscle.volume_preservation = 0;
@@ -216,7 +216,7 @@ TEST(Muscles, ACylinderThickensByTheRootOfItsShortening) {
 TEST(Muscles, ShortenInTheBellyAndNotInTheTendons) {
   Muscle muscle = straight_muscle();
   muscle.origin_tendon = muscle.insertion_tendon = 0.25;
-  const Nurbs posed = posed_muscle(muscle, held({kUnmoved, shift_by(-0.2)}));
+  const Nurbs posed = posed_muscle(muscle, held({unmoved(), shift_by(-0.2)}));
   const auto along = [](const Nurbs& nurbs, double u) {
     return textbook_point(nurbs.surfaces[0], u, 0).x();
   };
@@ -229,7 +229,7 @@ TEST(Muscles, ALiftedBellySwellsAwayFromItsCurve) {
   Muscle muscle = straight_muscle();
   muscle.up = Vec3::UnitY();
   muscle.lift = 0.12;
-  const Nurbs posed = posed_muscle(muscle, held({kUnmoved, shift_by(-0.3)}));
+  const Nurbs posed = posed_muscle(muscle, held({unmoved(), shift_by(-0.3)}));
   EXPECT_GT(belly_radius(posed), 0.14);
   EXPECT_NEAR(belly_centre(posed).y(), belly_radius(posed), 0.002);
 }
@@ -239,7 +239,7 @@ TEST(Muscles, TensingRaisesTheBellyBetweenFixedEnds) {
   double radius = 0;
   for (int step = 0; step <= 10; ++step) {
     muscle.activation = step / 10.0;
-    const Nurbs posed = posed_muscle(muscle, held({kUnmoved, kUnmoved}));
+    const Nurbs posed = posed_muscle(muscle, held({unmoved(), unmoved()}));
     EXPECT_LT(textbook_point(posed.surfaces[0], 0, 0.3).norm(), 1e-9);
     EXPECT_LT((textbook_point(posed.surfaces[0], 1, 0.3) - Vec3::UnitX()).norm(), 1e-9);
     EXPECT_GT(belly_radius(posed), radius);
@@ -250,7 +250,7 @@ TEST(Muscles, TensingRaisesTheBellyBetweenFixedEnds) {
 
 TEST(Muscles, TenseAheadOfTheMotionButNotAtTheStart) {
   const AttachmentMotion motion = [](double t) {
-    return std::vector{kUnmoved, shift_by(-std::clamp(t - 1, 0.0, 0.3))};
+    return std::vector{unmoved(), shift_by(-std::clamp(t - 1, 0.0, 0.3))};
   };
   Muscle slack = straight_muscle();
   slack.gain = 0;
@@ -272,7 +272,7 @@ TEST(Muscles, SampleTheMotionSparinglyOnAGrid) {
   std::multiset<double> times;
   const AttachmentMotion motion = [&](double t) {
     times.insert(t);
-    return std::vector(4, kUnmoved);
+    return std::vector(4, unmoved());
   };
   Muscle muscle = straight_muscle();
   Report report;
@@ -332,7 +332,7 @@ TEST(Muscles, NeverPopThroughWholeTurns) {
   muscle.jiggle = 1;
   for (const Vec3& axis : {Vec3(1, 0, 0), Vec3(0, 0, 1), Vec3(0.6, 0.8, 0)}) {
     const AttachmentMotion motion = [&](double t) {
-      return std::vector{kUnmoved, kUnmoved, turn_about({0.9, 0, 0}, 2 * kHalfTurn * t, axis)};
+      return std::vector{unmoved(), unmoved(), turn_about({0.9, 0, 0}, 2 * kHalfTurn * t, axis)};
     };
     expect_no_pop([&](double t) { return posed_muscle(muscle, motion, {t}); });
   }
@@ -349,12 +349,12 @@ TEST(Muscles, SurviveCollapsesTeleportsAndSpeed) {
   const Affine3d flat(Eigen::Scaling(0.0, 1.0, 1.0));
   const std::vector<AttachmentMotion> motions = {
       held({nothing, nothing, nothing}),
-      held({kUnmoved, kUnmoved, nothing}),
+      held({unmoved(), unmoved(), nothing}),
       held({flat, flat, flat}),
-      held({kUnmoved, shift_by(-0.5, -0.05, -0.02), shift_by(-1)}),
+      held({unmoved(), shift_by(-0.5, -0.05, -0.02), shift_by(-1)}),
       [](double t) { return std::vector(3, shift_by(t < 0.95 ? 1e6 : 0)); },
       [](double t) {
-        return std::vector{kUnmoved, kUnmoved, turn_about({0.5, 0, 0}, 60 * t)};
+        return std::vector{unmoved(), unmoved(), turn_about({0.5, 0, 0}, 60 * t)};
       }};
   for (const Muscle& subject : {muscle, point, repeated}) {
     for (const AttachmentMotion& motion : motions) {
@@ -370,13 +370,14 @@ TEST(Muscles, SurviveCollapsesTeleportsAndSpeed) {
 
 TEST(Muscles, WarnOfLostVolumeAndFolds) {
   Report crushed;
-  std::ignore = Muscles({straight_muscle()}).pose(held({kUnmoved, shift_by(-0.95)}), {}, crushed);
+  std::ignore = Muscles({straight_muscle()}).pose(held({unmoved(), shift_by(-0.95)}), {}, crushed);
   EXPECT_FALSE(crushed.figures.at(0).is_within_limit());
   EXPECT_THAT(crushed.warnings, testing::ElementsAre(testing::HasSubstr("biceps")));
   for (const double angle : {0.5, 2.8}) {
     Report report;
-    std::ignore = Muscles({sculpted_muscle()})
-                      .pose(held({kUnmoved, kUnmoved, turn_about({0.5, 0, 0}, angle)}), {}, report);
+    std::ignore =
+        Muscles({sculpted_muscle()})
+            .pose(held({unmoved(), unmoved(), turn_about({0.5, 0, 0}, angle)}), {}, report);
     EXPECT_EQ(report.warnings.size(), angle > 1 ? 1U : 0U);
   }
 }
@@ -387,7 +388,8 @@ TEST(Muscles, CollidersPushThemAside) {
   Geometry particle;
   particle.set_positions(centre);
   const auto pushed_by = [](const Geometry& collider) {
-    return posed_muscle(straight_muscle(), held({kUnmoved, kUnmoved}), {.colliders = {&collider}});
+    return posed_muscle(straight_muscle(), held({unmoved(), unmoved()}),
+                        {.colliders = {&collider}});
   };
   EXPECT_THAT([&] { pushed_by(particle); }, is_refused("radius"));
   particle.set_attribute({"radius", Domain::kPoint, 1, std::vector{0.2F}});
@@ -475,11 +477,11 @@ TEST(Muscles, NameBadInput) {
   EXPECT_THAT(building([](Muscle& m) { m.contraction = 0.8; }),
               is_refused("biceps", "contraction"));
   EXPECT_THAT(building([](Muscle& m) { m.origin_tendon = 0.8; }), is_refused("biceps", "tendon"));
-  EXPECT_THAT([] { posed_muscle(straight_muscle(), held({kUnmoved})); },
+  EXPECT_THAT([] { posed_muscle(straight_muscle(), held({unmoved()})); },
               is_refused("2 attachments"));
   EXPECT_THAT(
       [] {
-        posed_muscle(straight_muscle(), held({kUnmoved, shift_by(NAN)}));
+        posed_muscle(straight_muscle(), held({unmoved(), shift_by(NAN)}));
       },
       is_refused("not finite"));
 }

@@ -109,7 +109,7 @@ TEST(Skinning, PosesOnlyTheWantedJointsAndThoseAbove) {
 
 TEST(Skinning, GivesTheSameBitsOnAnyNumberOfThreads) {
   Character character = hinged_triangle();
-  std::mt19937 random(1);
+  std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed): it must repeat.
   const auto draw = [&] { return std::uniform_real_distribution<float>()(random); };
   character.mesh.points = Points::NullaryExpr(3, 20000, draw);
   character.weights = Eigen::MatrixXf::NullaryExpr(2, 20000, draw);

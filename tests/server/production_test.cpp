@@ -135,7 +135,9 @@ TEST_F(RealLayers, FiveLandmarksSeatSintelsHairOnCartoonHeads) {
                 testing::IsSubsetOf(head == "spot_triangles" ? Names{"neighbour_distance_change"}
                                                              : Names{}))
         << head;
-    EXPECT_THAT(frame.warnings, IsEmpty()) << head;
+    // A face on the monkey's ear is folded in UV space.
+    EXPECT_EQ(frame.warnings.size(), head == "suzanne" ? 1 : 0) << head;
+    EXPECT_THAT(frame.warnings, testing::Each(testing::HasSubstr("UVs overlap")));
   }
 }
 

@@ -147,7 +147,7 @@ TEST_F(Sintel, ACartoonHeadIsCalledDoubtful) {
 
 TEST_F(Sintel, HairInOtherUnitsIsNowhereNearItsHead) {
   EXPECT_THAT([&] { return refit(lee(), "guides_cm.tfx"); },
-              is_refused("guides_cm.tfx", "nowhere near", "same units"));
+              is_refused("guides_cm.tfx", "nowhere near", "--hair-scale=0.01"));
 }
 
 TEST(Wig, TheThreadCountChangesNothing) {

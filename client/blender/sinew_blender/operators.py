@@ -65,7 +65,9 @@ class SINEW_OT_export_job(solving.Operator):
         if not self.directory:
             raise Problem("The job has no folder. Choose one.")
         system, owner = _setup_of(self.system, context)
-        path = system.job(owner).save(Path(bpy.path.abspath(self.directory)))
+        job = system.job(owner)
+        job.up = "z"
+        path = job.save(Path(bpy.path.abspath(self.directory)))
         self.report({"INFO"}, f"Wrote {path}. Solve it with sinew run.")
 
 

@@ -38,7 +38,7 @@ def _pack(path: str | os.PathLike[str]) -> tuple[Rig, list[str]]:
             raise SetupError(f"{path} needs a newer version of this package: {error}") from error
         rig = Rig(job.frames)
         rig.checks, rig.report_checks = list(job.checks), list(job.report_checks)
-        rig.units, rig._message = job.units, job.rig
+        rig.units, rig.up, rig._message = job.units, job.up, job.rig
         rig._arrays = {
             digest: (folder / "arrays" / digest.hex()).read_bytes() for digest in blobs_in(job.rig)
         }

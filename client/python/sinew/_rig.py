@@ -26,7 +26,7 @@ class Rig:
 
     `frames` is the range that is run by default. `checks` are outputs that are solved with every
     frame, for their quality figures, and `report_checks` are those of `sinew run --report`. `units`
-    is a word such as "cm", for the files that are written.
+    and `up` are words such as "cm" and "z", for the files that a saved job writes.
     """
 
     def __init__(self, frames: str = "", frames_per_second: float | None = None) -> None:
@@ -34,6 +34,7 @@ class Rig:
         self.checks: list[str] = []
         self.report_checks: list[str] = []
         self.units = ""
+        self.up = ""
         self._message = message("Rig", frames_per_second=frames_per_second)
         self._arrays: Arrays = {}
 
@@ -125,7 +126,7 @@ class Rig:
     def copy(self) -> Rig:
         """It shares the arrays, which never change, so it costs little."""
         other = Rig(self.frames)
-        other.checks, other.units = list(self.checks), self.units
+        other.checks, other.units, other.up = list(self.checks), self.units, self.up
         other.report_checks = list(self.report_checks)
         other._message, other._arrays = copy_of(self._message), dict(self._arrays)
         return other
@@ -140,6 +141,7 @@ class Rig:
             checks=self.checks,
             report_checks=self.report_checks,
             units=self.units,
+            up=self.up,
         )
         text = json_format.MessageToJson(job, preserving_proto_field_name=True)
         path = Path(folder, "job.json")
