@@ -25,3 +25,7 @@ foreach(sanitiser address thread)
     TBB::tbb)
   add_dependencies(${name} sinewd)
 endforeach()
+
+add_library(sinew_grpc_order OBJECT EXCLUDE_FROM_ALL grpc_order.cpp)
+sinew_configure(sinew_grpc_order)
+target_link_libraries(sinew_thread_tests PRIVATE sinew_grpc_order)
