@@ -21,7 +21,7 @@ ExitCode pack(const std::string& job_file, const std::string& folder) {
   require_no_edit_lost({files.back()});
   formats::write_files(files);
   print_warnings(warnings);
-  fmt::print("wrote {} and its arrays\n", formats::printable(packed.string()));
+  print_result(fmt::format("wrote {} and its arrays", formats::printable(packed.string())));
   return ExitCode::kDone;
 }
 

@@ -7,7 +7,8 @@ import bpy
 import numpy as np
 from mathutils import Euler
 from mathutils.bvhtree import BVHTree
-from scenes import attribute, exported, go_to, key_linearly, names, points, reopen, undo
+from objects import reopen
+from scenes import attribute, exported, go_to, key_linearly, names, points, undo
 
 from sinew_blender import live
 

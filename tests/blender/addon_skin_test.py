@@ -5,7 +5,8 @@ from unittest import mock
 import addon
 import bpy
 import numpy as np
-from scenes import exported, go_to, key_linearly, names, points, reopen, undo
+from objects import reopen
+from scenes import exported, go_to, key_linearly, names, points, undo
 
 from sinew_blender import live
 from sinew_blender.problems import Problem

@@ -6,7 +6,8 @@ import addon
 import bpy
 import numpy as np
 from mathutils import Vector
-from scenes import attribute, exported, go_to, key_linearly, names, points, reopen, undo
+from objects import reopen
+from scenes import attribute, exported, go_to, key_linearly, names, points, undo
 
 from sinew_blender import live
 from sinew_blender.tail import SYSTEM

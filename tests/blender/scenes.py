@@ -3,6 +3,7 @@
 import addon
 import bpy
 import numpy as np
+from objects import world_points
 
 from sinew_blender import live
 from sinew_blender.service import sinew
@@ -25,11 +26,7 @@ def go_to(frame):
 
 def points(obj):
     """As Blender shows them, in world space."""
-    own = obj.evaluated_get(bpy.context.evaluated_depsgraph_get())
-    places = np.empty(3 * len(own.data.vertices), np.float32)
-    own.data.vertices.foreach_get("co", places)
-    matrix = np.array(own.matrix_world)
-    return places.reshape(-1, 3) @ matrix[:3, :3].T + matrix[:3, 3]
+    return world_points(obj, evaluated=True)
 
 
 def attribute(obj, name):
@@ -40,12 +37,6 @@ def attribute(obj, name):
 def names():
     kinds = ("objects", "meshes", "curves", "metaballs", "materials", "scenes", "texts")
     return {kind: sorted(getattr(bpy.data, kind).keys()) for kind in kinds}
-
-
-def reopen(folder):
-    path = str(folder / "scene.blend")
-    bpy.ops.wm.save_as_mainfile(filepath=path)
-    bpy.ops.wm.open_mainfile(filepath=path)
 
 
 def undo(action):

@@ -18,6 +18,7 @@ from bpy.props import (
 
 from ..setups import Setup, changed
 from ..sliders import slider
+from ..steering import is_mesh
 
 STATIC_FORCES = ("bound", "attach", "slide", "max_slide", "fat_keep", "stretch", "compress", "bend")
 DYNAMIC_FORCES = ("mass", "damping", "gravity")
@@ -91,14 +92,14 @@ class SINEW_PG_skin(Setup):
         type=bpy.types.Object,
         name="Mesh",
         description="With an Armature modifier",
-        poll=lambda own, obj: obj.type == "MESH" and obj != own.id_data,
+        poll=is_mesh,
         update=changed,
     )
     bones: PointerProperty(
         type=bpy.types.Object,
         name="Bones",
         description="Rigid meshes under the skin. Each face follows its heaviest vertex group",
-        poll=lambda own, obj: obj.type == "MESH" and obj != own.id_data,
+        poll=is_mesh,
         update=changed,
     )
     muscle_mesh: PointerProperty(type=bpy.types.Object, description="It shows the muscles")

@@ -15,6 +15,7 @@ from bpy.props import (
 
 from ..setups import Setup, changed
 from ..sliders import slider
+from ..steering import is_mesh
 
 ANGLES = ("fan", "lift", "swing", "roll", "cup", "bend", "curl", "twist")
 SPACING = ("bias", "bunch", "bunch_at", "spread")
@@ -62,7 +63,7 @@ class SINEW_PG_tail(Setup):
         type=bpy.types.Object,
         name="Feather",
         description="A mesh with its base at its origin, along its Y axis. If empty, a peacock's",
-        poll=lambda own, obj: obj.type == "MESH" and obj != own.id_data,
+        poll=is_mesh,
         update=changed,
     )
     ground: PointerProperty(
