@@ -186,6 +186,7 @@ void Evaluator::inherit(const Evaluator& earlier) {
 v1::Frame Evaluator::frame(double time, wire::Blobs& blobs) const {
   v1::Frame frame;
   frame.set_time(time);
+  frame.set_version(SINEW_VERSION);
   for (const auto& [name, port] : plan_.outputs()) {
     (*frame.mutable_outputs())[name] =
         wire::encode(*latest_[port.step].result.outputs[port.output], blobs);

@@ -31,6 +31,7 @@ struct Frame {
   std::map<std::string, Value> outputs;
   std::vector<v1::Figure> figures;
   std::vector<std::string> warnings;
+  std::string version;  ///< Of the server that solved it.
 
   [[nodiscard]] const Geometry& geometry(const std::string& output) const {
     return std::get<Geometry>(outputs.at(output));
@@ -43,6 +44,8 @@ struct BakeOptions {
   /// Gets the share done, from 0 to 1, and the node that is about to run.
   std::function<void(double, const std::string&)> on_progress;
   std::stop_token stop;  ///< Makes the bake throw Cancelled.
+  /// Gets what the bake waits for, whenever the server says that it cannot run yet.
+  std::function<void(const std::string&)> on_waiting;
 };
 
 struct ClientOptions {

@@ -59,7 +59,8 @@ Frame FrameAssembler::finish(const v1::Frame& message, const wire::Blobs& upload
   Frame frame{message.time(),
               {},
               {message.figures().begin(), message.figures().end()},
-              {message.warnings().begin(), message.warnings().end()}};
+              {message.warnings().begin(), message.warnings().end()},
+              message.version()};
   for (const auto& [name, value] : message.outputs())
     frame.outputs[name] = wire::decode(value, known_);
   return frame;
