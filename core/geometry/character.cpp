@@ -138,6 +138,11 @@ Eigen::Vector4d Channel::value_at(double seconds) const {
     for (int i = 0; i < width(); ++i) value[i] = values[first + i];
     return value;
   };
+  if (loop_seconds > 0) {
+    // The ends are floats, so a frame that starts a cycle may fall just short of it.
+    const double cycles = (seconds - loop_start) / loop_seconds;
+    seconds -= loop_seconds * std::floor(cycles + 1e-6 * (1 + std::abs(cycles)));
+  }
   // Key times are floats, so a frame that falls on a step is found only after the same rounding.
   const auto next = std::ranges::upper_bound(times, static_cast<float>(seconds)) - times.begin();
   if (next == 0) return at(0);

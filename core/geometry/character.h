@@ -27,7 +27,7 @@ struct Morph {
   Points offsets;                    ///< and how far, at rest.
 };
 
-/// The keys of one property. It holds still before the first and after the last.
+/// The keys of one property. Unless it loops, it holds still before the first and after the last.
 struct Channel {
   enum class Target { kTranslation, kRotation, kScale, kMorph };
   enum class Interpolation { kLinear, kStep, kCubic };
@@ -39,6 +39,8 @@ struct Channel {
   /// Per key 3 numbers, or x, y, z, w for a rotation, or 1 for a morph. A cubic key has three such:
   /// the slope per second before it, its value, and the slope after.
   std::vector<float> values;
+  double loop_start = 0;    ///< Where the part that repeats starts, in seconds.
+  double loop_seconds = 0;  ///< How long that part is. 0 means that it does not loop.
 
   [[nodiscard]] int width() const {
     return target == Target::kMorph ? 1 : target == Target::kRotation ? 4 : 3;
