@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(Sinew VERSION 1.0.0 LANGUAGES C CXX)
+project(Sinew VERSION 1.1.0 LANGUAGES C CXX)
 
 option(SINEW_BUILD_TESTS "Build the tests and the benchmark" ON)
 

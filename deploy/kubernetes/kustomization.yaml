@@ -10,4 +10,4 @@ resources:
 images:
   - name: sinew
     newName: sinew # Your registry's name for the image.
-    newTag: 1.0.0
+    newTag: 1.1.0

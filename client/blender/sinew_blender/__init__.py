@@ -13,7 +13,7 @@ from . import live, operators, preferences, service, setups
 bl_info = {
     "name": "Sinew",
     "description": "Wig refitting, wraps, curvenets, implicit bodies, muscle and skin, and tails",
-    "version": (1, 0, 0),
+    "version": (1, 1, 0),
     "blender": (3, 4, 0),
     "location": "3D Viewport > Sidebar > Sinew",
     "category": "Rigging",

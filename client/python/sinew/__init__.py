@@ -31,7 +31,7 @@ from sinew._values import (
 )
 from sinew._wire import Value
 
-__version__ = "1.0.0"
+__version__ = "1.1.0"
 
 __all__ = [
     "Attribute",
