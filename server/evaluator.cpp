@@ -57,6 +57,7 @@ std::string hash_of(v1::Node node, const std::function<std::string(const v1::Inp
 /// Without what may differ between two runs of one simulation.
 v1::Node anonymous(v1::Node node) {
   if (node.has_skin()) node.mutable_skin()->mutable_dynamics()->clear_checkpoint();
+  if (node.has_upload()) node.mutable_upload()->clear_samples();
   wire::clear_upload_names(node);
   return node;
 }
@@ -103,14 +104,16 @@ class Evaluator::PlanMoment final : public Moment, public std::enable_shared_fro
     return *slot(step).result.outputs[output];
   }
 
-  [[nodiscard]] std::string fingerprint(const v1::Node& node) const override {
-    const std::string own = hash_of(anonymous(node), [this](const v1::Input& input) {
-      const auto [step, output] = owner_.plan_.port(input);
-      std::string& known = owner_.fingerprints_[step];
-      if (known.empty()) known = fingerprint(*owner_.plan_.steps()[step].node);
-      return known + static_cast<char>(output);
-    });
-    return wire::sha256(fmt::format("{}{}", own, owner_.plan_.frames_per_second()));
+  [[nodiscard]] std::string fingerprint(const v1::Node& node, double frame) const override {
+    v1::Input own;
+    own.set_node(node.name());
+    return wire::sha256(fmt::format("{}{}{}", setup_hash(owner_.plan_.port(own).step),
+                                    timeline(node).samples_hash(frame),
+                                    owner_.plan_.frames_per_second()));
+  }
+
+  [[nodiscard]] wire::AnimationStart animation_start(const v1::Node& node) const override {
+    return timeline(node).animation_start(node.name());
   }
 
   std::shared_ptr<Moment> at(double frame) override {
@@ -147,6 +150,23 @@ class Evaluator::PlanMoment final : public Moment, public std::enable_shared_fro
   }
 
  private:
+  /// Of a step and all that feeds it, but for the samples of uploads.
+  [[nodiscard]] const std::string& setup_hash(int step) const {
+    std::string& known = owner_.setup_hashes_[step];
+    if (!known.empty()) return known;
+    return known =
+               hash_of(anonymous(*owner_.plan_.steps()[step].node), [this](const v1::Input& input) {
+                 const auto [from, output] = owner_.plan_.port(input);
+                 return setup_hash(from) + static_cast<char>(output);
+               });
+  }
+
+  [[nodiscard]] const wire::Timeline& timeline(const v1::Node& node) const {
+    return owner_.timelines_
+        .try_emplace(&node, owner_.plan_.rig(), std::vector{node.name()}, owner_.environment_.blobs)
+        .first->second;
+  }
+
   const Evaluator& owner_;
   double frame_;
   std::vector<Slot> slots_;
@@ -156,11 +176,17 @@ Evaluator::Evaluator(const Plan& plan, const wire::Blobs& blobs, Cache& bindings
                      std::stop_token stop)
     : plan_(plan),
       environment_{blobs, bindings, std::move(stop), plan.frames_per_second()},
-      fingerprints_(plan.steps().size()),
+      setup_hashes_(plan.steps().size()),
       latest_(plan.steps().size()) {
   animation_hashes_.reserve(latest_.size());
   still_hashes_.reserve(latest_.size());
   for (const Plan::Step& step : plan.steps()) {
+    const std::string& name = step.node->name();
+    if (const auto covered =
+            wire::covered_frames(step.node->upload(), blobs, plan.frames_per_second())) {
+      wire::require_covered(fmt::format("Node \"{}\"", name), *covered, plan.frames(),
+                            wire::hold_or_loop(name));
+    }
     bool is_still = !step.kind->reads_time && step.node->tracks().empty() &&
                     step.node->upload().samples().empty();
     const std::string hash = hash_of(*step.node, [&](const v1::Input& input) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <memory>
 #include <stop_token>
 #include <string>
@@ -13,7 +14,8 @@ namespace sinew::server {
 /// Runs a plan's nodes, frame after frame. A node runs again only if what it is made from changed.
 class Evaluator {
  public:
-  /// Keeps references to its first three arguments.
+  /// Keeps references to its first three arguments. Throws InputError if one of the plan's frames
+  /// is far outside an upload's.
   Evaluator(const Plan& plan, const wire::Blobs& blobs, Cache& bindings, std::stop_token stop);
 
   /// Takes over the results of another, for an earlier form of the same rig.
@@ -37,7 +39,8 @@ class Evaluator {
   Environment environment_;
   std::vector<std::string> animation_hashes_;  // Of each step, over all time.
   std::vector<std::string> still_hashes_;      // Of each step that never changes, and else empty.
-  mutable std::vector<std::string> fingerprints_;
+  mutable std::vector<std::string> setup_hashes_;  // This and the next are made when first wanted.
+  mutable std::map<const v1::Node*, wire::Timeline> timelines_;
   std::vector<Slot> latest_;
 };
 

@@ -77,6 +77,7 @@ Plan::Plan(v1::BakeRequest::Start start)
   }
   index_nodes();
   require_understood(start_, "The request");
+  wire::Timeline::settle_rest_frames(*start_.mutable_rig());
 
   std::vector<std::string> names;
   for (const v1::Output& output : start_.rig().outputs()) {

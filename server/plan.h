@@ -36,6 +36,7 @@ class Plan {
     int output;
   };
 
+  [[nodiscard]] const v1::Rig& rig() const { return start_.rig(); }
   /// The nodes that the wanted outputs need, each after its inputs.
   [[nodiscard]] const std::vector<Step>& steps() const { return steps_; }
   [[nodiscard]] Port port(const v1::Input& input) const;

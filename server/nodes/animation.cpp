@@ -8,6 +8,7 @@
 
 #include "core/geometry/errors.h"
 #include "wire/parameters.h"
+#include "wire/playback.h"
 
 namespace sinew::server {
 namespace {
@@ -20,9 +21,8 @@ bool has_rising_times(const List& list) {
   });
 }
 
-/// The items at or before `time`, and after it. They are the same one if it alone holds.
-template <class List>
-auto around(const List& list, double time) {
+/// The keys at or before `time`, and after it. They are the same one if it alone holds.
+auto around(const google::protobuf::RepeatedPtrField<v1::Track::Key>& list, double time) {
   const auto late = std::partition_point(list.begin(), list.end(),
                                          [&](const auto& item) { return item.time() <= time; });
   const auto early = late == list.begin() ? late : late - 1;
@@ -75,6 +75,9 @@ void require_sound_animation(const v1::Node& node) {
   if (!has_rising_times(upload.samples()) || (upload.has_value() && !upload.samples().empty())) {
     throw InputError("it needs either a value, or samples at rising times.");
   }
+  if (upload.has_start_frame() &&
+      !(upload.value().has_character() && std::isfinite(upload.start_frame())))
+    throw InputError("only a character has a start_frame, which is a finite number.");
   if (node.tracks().empty()) return;
   if (node.has_upload())
     throw InputError("an upload is animated by samples, and cannot have tracks.");
@@ -95,14 +98,20 @@ v1::Node node_at(const v1::Node& node, double time, double ahead) {
   v1::Node now;
   if (!node.upload().samples().empty()) {
     now.set_name(node.name());
-    const auto [early, late] = around(node.upload().samples(), time);
-    if (early == late) {
-      *now.mutable_upload()->mutable_value() = early->value();
-      return now;
-    }
-    for (const v1::Upload::Sample* sample : {early, late}) {
-      v1::Upload::Sample& kept = *now.mutable_upload()->add_samples() = *sample;
-      kept.set_time(sample->time() - time);
+    const wire::SamplePair pair = wire::samples_around(node.upload(), time);
+    for (const auto& [index, offset] :
+         {std::pair(pair.early, pair.early_offset), std::pair(pair.late, pair.late_offset)}) {
+      const v1::Upload::Sample& sample = node.upload().samples(index);
+      if (!sample.has_value()) {
+        throw InputError(
+            fmt::format("Node {:?}: its sample at frame {} is needed. Give it a value.",
+                        node.name(), sample.time()));
+      }
+      if (pair.early == pair.late) {
+        *now.mutable_upload()->mutable_value() = sample.value();
+        break;
+      }
+      (*now.mutable_upload()->add_samples() = sample).set_time(offset);
     }
     return now;
   }

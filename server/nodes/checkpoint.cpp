@@ -13,7 +13,7 @@ namespace {
 
 constexpr std::string_view kCheckpointTitle = "Sinew skin checkpoint ";
 // A change to the solver's arithmetic needs a new number here.
-constexpr int kCheckpointFormat = 1;
+constexpr int kCheckpointFormat = 2;
 constexpr std::size_t kHashBytes = 32;
 
 std::string checkpoint_heading() {
@@ -31,7 +31,9 @@ Document save_checkpoint(const SkinState& state, const std::string& fingerprint)
   return {"the checkpoint", Document::Format::kCheckpoint, std::move(bytes)};
 }
 
-SkinState load_checkpoint(const Document& checkpoint, const std::string& fingerprint) {
+std::optional<SkinState> load_checkpoint(
+    const Document& checkpoint, std::int64_t last_step,
+    const std::function<std::string(std::int64_t step)>& fingerprint) {
   const auto refuse = [&](std::string_view cause) {
     throw InputError(fmt::format("{}: {}. Make it again, or run from the start without it.",
                                  checkpoint.source, cause));
@@ -51,8 +53,7 @@ SkinState load_checkpoint(const Document& checkpoint, const std::string& fingerp
   }
   bytes.remove_suffix(kHashBytes);
   bytes.remove_prefix(heading.size());
-  if (!bytes.starts_with(fingerprint))
-    refuse("the checkpoint was made from another set-up, animation or frame rate");
+  const std::string_view made_from = bytes.substr(0, kHashBytes);
   bytes.remove_prefix(kHashBytes);
   std::memcpy(&state.step, bytes.data(), sizeof(state.step));
   bytes.remove_prefix(sizeof(state.step));
@@ -61,6 +62,9 @@ SkinState load_checkpoint(const Document& checkpoint, const std::string& fingerp
   if (state.step < 0 ||
       !Eigen::ArrayXd::Map(state.numbers.data(), std::ssize(state.numbers)).allFinite())
     refuse("the checkpoint is damaged");
+  if (state.step > last_step) return std::nullopt;
+  if (made_from != fingerprint(state.step))
+    refuse("the checkpoint was made from another set-up, animation or frame rate");
   return state;
 }
 

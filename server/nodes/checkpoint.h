@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+#include <optional>
 #include <string>
 
 #include "core/creature/skin.h"
@@ -11,7 +13,10 @@ namespace sinew::server {
 
 [[nodiscard]] Document save_checkpoint(const SkinState& state, const std::string& fingerprint);
 
-/// Throws InputError if it is damaged, or has another fingerprint.
-[[nodiscard]] SkinState load_checkpoint(const Document& checkpoint, const std::string& fingerprint);
+/// None if it lies after `last_step`. Throws InputError if it is damaged, or has another
+/// fingerprint than `fingerprint` gives for its step.
+[[nodiscard]] std::optional<SkinState> load_checkpoint(
+    const Document& checkpoint, std::int64_t last_step,
+    const std::function<std::string(std::int64_t step)>& fingerprint);
 
 }  // namespace sinew::server

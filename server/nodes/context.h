@@ -10,6 +10,7 @@
 #include "core/geometry/report.h"
 #include "server/nodes/cache.h"
 #include "sinew/v1/rig.pb.h"
+#include "wire/timeline.h"
 #include "wire/values.h"
 
 namespace sinew::server {
@@ -46,8 +47,9 @@ class Moment {
   [[nodiscard]] virtual std::string hash(const v1::Input& input) = 0;
   /// It lasts as long as this.
   [[nodiscard]] virtual const Value& value(const v1::Input& input) = 0;
-  /// Of the node and all that feeds it, over all time, whatever its files are called.
-  [[nodiscard]] virtual std::string fingerprint(const v1::Node& node) const = 0;
+  /// Of the node and all that decides it up to `frame`, whatever its files are called.
+  [[nodiscard]] virtual std::string fingerprint(const v1::Node& node, double frame) const = 0;
+  [[nodiscard]] virtual wire::AnimationStart animation_start(const v1::Node& node) const = 0;
   /// The same rig at another time. It must not outlive this.
   [[nodiscard]] virtual std::shared_ptr<Moment> at(double frame) = 0;
 };
@@ -84,7 +86,12 @@ class Context {
   /// The node with its tracks applied, and run on at their slopes for `ahead` frames.
   [[nodiscard]] v1::Node node(double ahead = 0) const;
   [[nodiscard]] const auto& tracks() const { return node_.tracks(); }
-  [[nodiscard]] std::string fingerprint() const { return moment_->fingerprint(node_); }
+  [[nodiscard]] std::string fingerprint(double until) const {
+    return moment_->fingerprint(node_, until);
+  }
+  [[nodiscard]] wire::AnimationStart animation_start() const {
+    return moment_->animation_start(node_);
+  }
   /// The same node in another frame. Throws InputError if that is not finite.
   [[nodiscard]] Context at(double frame) const;
 

@@ -10,19 +10,22 @@
 namespace sinew::server {
 namespace {
 
-constexpr int kUsualRunUp = 6;
-
 struct Timeline {
   Timeline(const v1::Skin::Dynamics& dynamics, const Context& context)
-      : start(dynamics.has_start_frame() ? dynamics.start_frame() : 1),
-        first(start - (dynamics.has_run_up_frames() ? dynamics.run_up_frames() : kUsualRunUp)),
+      : start(dynamics.has_start_frame() ? dynamics.start_frame()
+                                         : context.animation_start().frame),
+        first(start -
+              (dynamics.has_run_up_frames() ? dynamics.run_up_frames() : wire::kUsualRunUpFrames)),
         substeps(dynamics.has_substeps()
                      ? dynamics.substeps()
                      : static_cast<int>(std::min(
                            std::ceil(kUsualSubsteps * 24 / context.frames_per_second()), 1000.0))) {
     require_in_range("run_up_frames", start - first, 0, 10'000);
     require_in_range("substeps", substeps, 1, 1000);
-    if (context.frame() < first || context.frame() > first + kMostFrames) {
+    // Until anything moves, the skin is as it is when the run-up starts.
+    const bool holds_before =
+        !dynamics.has_start_frame() && context.animation_start().is_still_before;
+    if ((context.frame() < first && !holds_before) || context.frame() > first + kMostFrames) {
       throw InputError(
           fmt::format("The dynamic solver starts at frame {} and may run for {} frames, so it "
                       "cannot give frame {}. "
@@ -38,15 +41,17 @@ struct Timeline {
 
 /// The state at `step`, run on from the latest that the cache or the checkpoint has.
 SkinState simulate(const DynamicSkin& skin, const SkinAnimation& animation, std::int64_t step,
-                   int substeps, const v1::Skin::Dynamics& dynamics, const std::string& fingerprint,
+                   int substeps, const v1::Skin::Dynamics& dynamics,
+                   const std::function<std::string(std::int64_t)>& fingerprint,
                    const Context& context) {
   std::optional<SkinState> state;
   if (dynamics.has_checkpoint())
-    state = load_checkpoint(context.document(dynamics.checkpoint()), fingerprint);
-  if (state && state->step > step) state.reset();
+    state = load_checkpoint(context.document(dynamics.checkpoint()), step, fingerprint);
   // What follows from a client's checkpoint is kept for that checkpoint alone.
-  const std::string series = fingerprint + context.key_of(dynamics);
-  const auto key = [&](std::int64_t at) { return fmt::format("skin state {} {}", series, at); };
+  const std::string origin = context.key_of(dynamics);
+  const auto key = [&](std::int64_t at) {
+    return fmt::format("skin state {}{} {}", fingerprint(at), origin, at);
+  };
   for (std::int64_t at = step - step % substeps; at > (state ? state->step : 0); at -= substeps) {
     if (const auto known = context.cache().find(key(at)))
       state = *static_cast<const SkinState*>(known.get());
@@ -79,14 +84,16 @@ NodeResult run_dynamic_skin(const v1::Skin& node, Context& context, Context& res
   const SkinAnimation animation = [&](double step) {
     return skin_pose(bound, context.at(time.first + step / time.substeps));
   };
-  const double step = (context.frame() - time.first) * time.substeps;
+  const double step = std::max(context.frame() - time.first, 0.0) * time.substeps;
   const double whole = std::floor(step + 1e-6);
-  const std::string fingerprint = context.fingerprint();
+  const auto fingerprint = [&](std::int64_t at) {
+    return context.fingerprint(time.first + static_cast<double>(at) / time.substeps);
+  };
   const SkinState state = simulate(skin, animation, static_cast<std::int64_t>(whole), time.substeps,
                                    node.dynamics(), fingerprint, context);
   Report report = bound.report;
   NodeResult result = result_of(skin.result(state, animation, std::max(step, whole), report),
-                                save_checkpoint(state, fingerprint));
+                                save_checkpoint(state, fingerprint(state.step)));
   return {{result.outputs[0], bound.fat, result.outputs[1]}, report};
 }
 

@@ -1,5 +1,5 @@
-
 #include <algorithm>
+#include <cmath>
 
 #include "core/geometry/errors.h"
 #include "server/nodes/kinds.h"
@@ -19,11 +19,32 @@ Nurbs nurbs_between(Nurbs from, const Nurbs& to, double share) {
   return from;
 }
 
+/// All channels repeat together, from the first key of any that moves to the last.
+void loop_clip(Character& character) {
+  double first = HUGE_VAL;
+  double last = -HUGE_VAL;
+  for (const Channel& channel : character.channels) {
+    if (channel.times.size() < 2) continue;
+    first = std::min<double>(first, channel.times.front());
+    last = std::max<double>(last, channel.times.back());
+  }
+  if (first >= last) return;
+  for (Channel& channel : character.channels) {
+    channel.loop_start = first;
+    channel.loop_seconds = last - first;
+  }
+}
+
 }  // namespace
 
 NodeResult run(const v1::Upload& node, Context& context) {
   if (node.samples().empty()) {
-    return context.remember([&] { return result_of(wire::decode(node.value(), context.blobs())); });
+    return context.remember([&] {
+      Value value = wire::decode(node.value(), context.blobs());
+      auto* character = std::get_if<Character>(&value);
+      if (character != nullptr && node.outside() == v1::OUTSIDE_LOOP) loop_clip(*character);
+      return result_of(std::move(value));
+    });
   }
   // The evaluator has left the two samples around the frame, and made the frame's time zero.
   const v1::Upload::Sample& early = node.samples(0);

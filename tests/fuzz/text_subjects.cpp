@@ -93,9 +93,11 @@ Subject checkpoint_subject() {
   };
   return {seeds, [=](std::string_view bytes) {
             // With its true digest, or nothing would get past that check.
-            const SkinState state = server::load_checkpoint(
-                {"in", Document::Format::kCheckpoint, std::string(bytes) + wire::sha256(bytes)},
-                fingerprint);
+            const SkinState state =
+                server::load_checkpoint(
+                    {"in", Document::Format::kCheckpoint, std::string(bytes) + wire::sha256(bytes)},
+                    INT64_MAX, [&](std::int64_t /*step*/) { return std::string(fingerprint); })
+                    .value_or(SkinState{});
             require(
                 state.step >= 0 &&
                     std::ranges::all_of(state.numbers, [](double x) { return std::isfinite(x); }),

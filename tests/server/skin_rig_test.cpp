@@ -92,7 +92,7 @@ TEST_F(SkinJob, ResumesFromACheckpointBitForBitAndRefusesAnother) {
   const std::string saved = contents(scratch_ / "8.checkpoint");
   for (const auto& [bytes, cause] :
        {std::pair<std::string, const char*>{saved.substr(0, 4000), "cut off"},
-        {"Sinew skin checkpoint 70\n", "its format is 70, and this Sinew's is 1"},
+        {"Sinew skin checkpoint 70\n", "its format is 70, and this Sinew's is 2"},
         {"Something else", "not a checkpoint"}}) {
     scratch_.write("8.checkpoint", bytes);
     EXPECT_THAT(dynamic("x.ply", resume, "moved").output, HasSubstr(cause));
