@@ -9,11 +9,12 @@ target_link_libraries(sinew_options PRIVATE CLI11::CLI11)
 sinew_batch(sinew_options 8)
 
 sinew_executable(sinew
-  bake.cpp console.cpp contents.cpp frame_writer.cpp inputs.cpp names.cpp outputs.cpp preview.cpp
-  records.cpp results.cpp session.cpp signals.cpp wig_inputs.cpp
+  bake.cpp console.cpp contents.cpp frame_store.cpp frame_writer.cpp guard.cpp inputs.cpp names.cpp
+  outputs.cpp preview.cpp records.cpp reports.cpp results.cpp session.cpp shot.cpp signals.cpp
+  submitter.cpp trial.cpp wig_inputs.cpp
 
   blob_mesh.cpp check.cpp convert.cpp example.cpp pack.cpp ping.cpp run.cpp skin_init.cpp submit.cpp
   tail_init.cpp wig_init.cpp wig_refit.cpp wrap.cpp)
 target_link_libraries(sinew PRIVATE sinew_options sinew::client sinew::examples sinew::farm
                                     sinew::geometry sinew::job sinew::server OpenSSL::Crypto)
-sinew_batch(sinew 13)
+sinew_batch(sinew 11)

@@ -12,6 +12,11 @@ void add_wig(CLI::App& app, Invocation& in) {
       *app.add_subcommand("wig", "Move a groom from one head to another")->require_subcommand(1);
   CLI::App& refit = *wig.add_subcommand("refit", "Refit a groom, with no set-up");
   add_refit_options(refit, in);
+  refit
+      .add_option("--submitted", in.wig.submitted,
+                  "From submit, for each target: refuse it if its inputs have changed since")
+      ->type_name("HASH")
+      ->allow_extra_args(false);
   refit.callback([&] { in.code = wig_refit(in.wig, in.solve); });
 
   CLI::App& init =
@@ -23,12 +28,18 @@ void add_wig(CLI::App& app, Invocation& in) {
   init.add_option("--density", in.setup.density,
                   "Where render hair grows, in the source's UVs; may hold {layer}")
       ->type_name("FILE.png");
-  CLI::Option* frames =
-      init.add_option("--frames", in.setup.frames, "The job's frame range")->type_name("RANGE");
-  init.add_option("--animation", in.setup.animation,
-                  "The target in each frame, such as head.####.obj")
-      ->type_name("PATTERN")
-      ->needs(frames);
+  init.add_option("--frames", in.setup.frames,
+                  "The job's frame range; by default the animation's own")
+      ->type_name("RANGE");
+  CLI::Option* animation =
+      init.add_option(
+              "--animation", in.setup.animation,
+              "The target in motion: glTF, USD, or a file for each frame, such as head.####.obj")
+          ->type_name("PATTERN");
+  init.add_option("--clip", in.setup.clip,
+                  "Of a glTF animation, by name or number; the first by default")
+      ->type_name("NAME")
+      ->needs(animation);
   add_solve_options(init, in.solve);
   init.callback([&] { in.code = wig_init(in.wig, in.setup, in.solve); });
 }

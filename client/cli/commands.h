@@ -63,6 +63,7 @@ struct WigArguments {
   std::string target_landmarks;  ///< This and the next may hold {target}.
   std::string target_scalp;
   std::string method = "curvenet";
+  std::vector<std::string> submitted;  ///< For a farm's task: the hash of each target's inputs.
   std::string output;
 };
 
@@ -70,6 +71,7 @@ struct WigArguments {
 struct SetupArguments {
   std::string density;  ///< May hold {layer}.
   std::string animation;
+  std::string clip;
   std::string frames;
 };
 
@@ -127,6 +129,7 @@ struct RunArguments {
   std::string pattern;
   std::string checkpoint;
   std::string stitch;
+  std::string submitted;  ///< The hash that a farm's task must find its inputs to have.
   std::string colon = "stagger";
   bool resumes = false;
   bool saves_checkpoints = false;

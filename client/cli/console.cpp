@@ -8,6 +8,7 @@
 #include <cctype>
 #include <cstdio>
 #include <set>
+#include <utility>
 
 #include "client/cpp/client.h"
 #include "client/formats/files.h"
@@ -124,6 +125,14 @@ void print_result(const std::string& line) { put_line(stdout, defused(line)); }
 void print_note(const std::string& line) { put_line(stderr, "sinew: " + defused(line)); }
 
 void print_warning(const std::string& warning) { print_note("warning: " + warning); }
+
+void print_waiting(const std::string& cause) {
+  static std::string told;
+  if (std::exchange(told, cause) == cause) return;
+  if (log_style == LogStyle::kBar) std::fputs("\r\x1b[K", stderr);
+  tell_openjd("openjd_status: ", formats::printable(cause));
+  print_note("waiting: " + formats::printable(cause));
+}
 
 void print_warnings(const std::vector<std::string>& warnings) {
   std::set<std::string> told;

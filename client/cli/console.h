@@ -25,6 +25,8 @@ void print_result(const std::string& line);
 /// One line on standard error, after the program's name.
 void print_note(const std::string& line);
 void print_warning(const std::string& warning);
+/// Says why nothing happens, unless it has just said the same.
+void print_waiting(const std::string& cause);
 /// Without repeats.
 void print_warnings(const std::vector<std::string>& warnings);
 

@@ -4,9 +4,10 @@
 
 #include "client/cli/console.h"
 #include "client/cli/contents.h"
-#include "client/cli/frame_writer.h"
+#include "client/cli/frame_store.h"
 #include "client/cli/inputs.h"
 #include "client/cli/names.h"
+#include "client/cli/results.h"
 #include "client/cli/session.h"
 #include "client/job/file_values.h"
 #include "client/job/frames.h"
@@ -23,6 +24,8 @@ class Conversion {
         name_(formats::printable(arguments.input)),
         is_sequence_(!arguments.frames.empty() && job::has_frame_mark(file_.path())) {
     require_extension("OUT", arguments.output, formats::writable_extensions());
+    if (!arguments.clip.empty() && !formats::is_gltf(file_.path()))
+      throw UsageError("--clip is for a glTF file. Leave it out.");
     file_.set_clip(arguments.clip);
     if (!arguments.frames.empty()) frames_ = parse_frames_option(arguments.frames);
     contents_ = read_contents(file_, path_at(frames_.front()), warnings_);
@@ -32,39 +35,56 @@ class Conversion {
       throw UsageError(name_ + " does not declare its units. Give them with --from-units.");
   }
 
-  void run() {
+  ExitCode run() {
     choose_parts();
     const bool keeps_rig = contents_.character && arguments_.frames.empty() &&
                            arguments_.kind.empty() && !job::has_frame_mark(arguments_.output) &&
                            (formats::extension_of(arguments_.output) == ".glb" ||
                             (formats::is_usd(arguments_.output) && contents_.parts.size() == 1));
     if (!keeps_rig) choose_frames();
+    require_frames_covered();
     warn_of_lost_space();
     const Labels labels{{},
                         to_.meters_per_unit,
                         contents_.frames_per_second,
                         arguments_.as_text,
                         contents_.start_frame};
-    FrameWriter writer({arguments_.output, part_names(), frames_, arguments_.stitch, labels});
-    std::vector<std::filesystem::path> inputs(frames_.size());
-    std::ranges::transform(frames_, inputs.begin(), [&](double time) { return path_at(time); });
-    require_distinct(writer.paths(), inputs);
-    if (!arguments_.frames.empty()) writer.require_no_frame_lost();
+    FrameWriter writer({arguments_.output, part_names(), frames_, arguments_.stitch, labels,
+                        /*is_still=*/!is_timed_});
+    Guard guard;
+    for (const double time : frames_) guard.protect(Guard::Paths{path_at(time)});
+    std::optional<FrameStore> store;
+    if (is_timed_) {
+      store.emplace(guard, writer, store_options());
+    } else {
+      guard.claim(writer.paths());
+    }
+    Results results;
     const auto take = [&](double time, std::vector<Value> parts) {
       std::map<std::string, Value> named;
       for (std::size_t k = 0; k < parts.size(); ++k) {
         job::bring_into(parts[k], file_, from_, to_);
         named[part_names()[k]] = std::move(parts[k]);
       }
-      write(writer.add(time, std::move(named), warnings_));
+      std::vector<formats::OutputFile> files = writer.add(time, std::move(named), warnings_);
+      if (!store) return guard.write(std::move(files));
+      client::Frame frame{.time = time};
+      std::ranges::for_each(store->add(frame, std::move(files)), print_written);
+      results.add(fmt::format("frame {}", time), frame, {});
     };
     if (keeps_rig) {
       take(1, {*contents_.character});
     } else {
       read_frames(writer.frames(), take);
     }
-    write(writer.finish(warnings_));
+    std::vector<formats::OutputFile> shots = writer.finish(warnings_);
+    if (store) {
+      std::ranges::for_each(store->finish(std::move(shots), warnings_), print_written);
+    } else {
+      guard.write(std::move(shots));
+    }
     print_warnings(warnings_);
+    return results.exit_code();
   }
 
  private:
@@ -112,6 +132,29 @@ class Conversion {
           name_ +
           ": it moves, and one pose is written. For every frame, put #### in the output's name.");
     }
+  }
+
+  void require_frames_covered() const {
+    if (is_sequence_ || arguments_.frames.empty() || contents_.frames.empty()) return;
+    std::vector<double> ends = contents_.frames;
+    if (formats::is_usd(file_.path()))
+      std::ranges::copy(formats::read_usd_range(file_.path()), std::back_inserter(ends));
+    const auto [first, last] = std::ranges::minmax(ends);
+    wire::require_covered(name_, {first, last}, frames_, "Ask for frames that it has.");
+  }
+
+  /// The input is known by its name alone, so no frame counts as made already.
+  [[nodiscard]] FrameStore::Options store_options() const {
+    v1::File source = file_;
+    source.clear_path();
+    const std::string setup =
+        hash_of_texts({std::filesystem::weakly_canonical(std::filesystem::absolute(file_.path())),
+                       source.SerializeAsString(),
+                       file_message({}, {}, arguments_.to).SerializeAsString(), arguments_.kind});
+    const auto recipe = [](double /*time*/, const std::string& /*version*/) {
+      return kUnknownRecipe;
+    };
+    return {.setup = setup, .recipe = recipe, .is_part = !arguments_.frames.empty()};
   }
 
   void warn_of_lost_space() {
@@ -190,9 +233,6 @@ class Conversion {
 
 }  // namespace
 
-ExitCode convert(const ConvertArguments& arguments) {
-  Conversion(arguments).run();
-  return ExitCode::kDone;
-}
+ExitCode convert(const ConvertArguments& arguments) { return Conversion(arguments).run(); }
 
 }  // namespace sinew::cli

@@ -11,19 +11,22 @@ using Folder = std::filesystem::path;
 
 template <job::Setup (*kMake)()>
 void write_example(const Folder& folder) {
-  write_setup(kMake(), folder);
+  Guard guard;
+  write_setup(guard, kMake(), folder);
 }
 
 void write_skin_example(const Folder& folder) {
   formats::Warnings warnings;
   const std::vector files = {encode(examples::arm(), folder / "arm.glb", warnings)};
-  require_no_edit_lost(files);
-  formats::write_files(files);
+  Guard guard;
+  guard.claim_setup(files);
+  guard.store(files);
   skin_init({.character = files[0].path, .output = folder}, {});
 }
 
 void write_creature_example(const Folder& folder) {
-  write_setup(examples::creature_job(Session(SolveArguments()).client()), folder);
+  Guard guard;
+  write_setup(guard, examples::creature_job(Session(SolveArguments()).client()), folder);
 }
 
 const std::map<std::string, void (*)(const Folder&)>& example_writers() {

@@ -1,20 +1,17 @@
 #include "client/cli/frame_writer.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 
 #include "client/cli/commands.h"
 #include "client/cli/names.h"
 #include "client/job/frames.h"
-#include "core/geometry/errors.h"
 
 namespace sinew::cli {
 
 FrameWriter::FrameWriter(Options options)
     : options_(std::move(options)),
       is_usd_(formats::is_usd(options_.pattern)),
-      gathers_frames_(is_usd_ && !job::has_frame_mark(options_.pattern)) {
+      gathers_frames_(is_usd_ && (options_.is_still || !job::has_frame_mark(options_.pattern))) {
   if (gathers_frames_) std::ranges::sort(options_.frames);
   if (options_.stitch.empty()) return;
   require_extension("--stitch", options_.stitch, {".usd", ".usda", ".usdc"});
@@ -23,7 +20,8 @@ FrameWriter::FrameWriter(Options options)
 }
 
 std::string FrameWriter::path_of(const std::string& output, double time) const {
-  return fill_in(job::frame_path(options_.pattern, time), {{"{output}", output}});
+  return fill_in(options_.is_still ? options_.pattern : job::frame_path(options_.pattern, time),
+                 {{"{output}", output}});
 }
 
 std::vector<std::filesystem::path> FrameWriter::names_at(double time) const {
@@ -47,26 +45,6 @@ std::vector<std::filesystem::path> FrameWriter::paths() const {
   return all;
 }
 
-void FrameWriter::require_no_frame_lost() const {
-  const auto [first, last] = std::ranges::minmax(options_.frames);
-  for (const auto& path :
-       gathers_frames_ ? names_at(1) : std::vector<std::filesystem::path>{options_.stitch}) {
-    if (std::error_code error; !is_regular_file(path, error)) continue;
-    std::vector<double> held;
-    try {
-      held = formats::read_usd_range(path);
-    } catch (const InputError&) {
-      continue;  // A damaged file has nothing to lose.
-    }
-    if (held.empty() || first < held[0] || last > held[1] || (first == held[0] && last == held[1]))
-      continue;
-    throw UsageError(
-        fmt::format("{} holds frames {}-{}, and would be cut down to {}-{}. {}, or delete it.",
-                    formats::printable(path.string()), held[0], held[1], first, last,
-                    gathers_frames_ ? "Choose another name" : "Leave --stitch out"));
-  }
-}
-
 std::vector<formats::OutputFile> FrameWriter::add(double time, std::map<std::string, Value> values,
                                                   formats::Warnings& warnings) {
   const Labels& labels = options_.labels;
@@ -82,20 +60,11 @@ std::vector<formats::OutputFile> FrameWriter::add(double time, std::map<std::str
       files.push_back(encode(std::move(values.at(output)), path, warnings, labels));
     }
   }
-  if (is_usd_ && !gathers_frames_) return close_stages(warnings);
+  if (is_usd_ && !gathers_frames_) return finish(warnings);
   return files;
 }
 
 std::vector<formats::OutputFile> FrameWriter::finish(formats::Warnings& warnings) {
-  if (options_.stitch.empty()) return close_stages(warnings);
-  std::vector<double> times = options_.frames;
-  std::ranges::sort(times);
-  std::vector<std::filesystem::path> clips(times.size());
-  std::ranges::transform(times, clips.begin(), [&](double time) { return names_at(time).front(); });
-  return {{options_.stitch, formats::stitch_usd(options_.stitch, clips)}};
-}
-
-std::vector<formats::OutputFile> FrameWriter::close_stages(formats::Warnings& warnings) {
   std::vector<formats::OutputFile> files;
   files.reserve(stages_.size());
   for (auto& [path, stage] : stages_) files.push_back({path, stage.finish(warnings)});

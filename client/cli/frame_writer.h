@@ -19,6 +19,7 @@ class FrameWriter {
     std::vector<double> frames;
     std::string stitch;  ///< A USD layer to play the frames as value clips, if wanted.
     Labels labels;
+    bool is_still = false;  ///< The pattern is then a plain name, whatever is in it.
   };
 
   /// Throws UsageError if the frames cannot be stitched.
@@ -26,6 +27,7 @@ class FrameWriter {
 
   /// The order in which frames must be added.
   [[nodiscard]] const std::vector<double>& frames() const { return options_.frames; }
+  [[nodiscard]] const std::string& stitch() const { return options_.stitch; }
   /// True if each file holds all frames, and so is whole only at the end.
   [[nodiscard]] bool gathers_frames() const { return gathers_frames_; }
   /// All that will be written. One that is listed twice would be written twice.
@@ -33,21 +35,16 @@ class FrameWriter {
   /// Those that hold this frame alone.
   [[nodiscard]] std::vector<std::filesystem::path> paths_of(double time) const;
 
-  /// Throws UsageError if a file that holds or plays all frames exists, and these are only a part
-  /// of its range.
-  void require_no_frame_lost() const;
-
   /// Returns the files that are now whole.
   [[nodiscard]] std::vector<formats::OutputFile> add(double time,
                                                      std::map<std::string, Value> values,
                                                      formats::Warnings& warnings);
-  /// The rest. Call it once the frames' own files are written.
+  /// The files that hold all the frames that were added.
   [[nodiscard]] std::vector<formats::OutputFile> finish(formats::Warnings& warnings);
 
  private:
   [[nodiscard]] std::vector<std::filesystem::path> names_at(double time) const;
   [[nodiscard]] std::string path_of(const std::string& output, double time) const;
-  std::vector<formats::OutputFile> close_stages(formats::Warnings& warnings);
 
   Options options_;
   bool is_usd_;

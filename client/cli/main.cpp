@@ -1,15 +1,15 @@
 #include "client/cli/console.h"
 #include "client/cli/options.h"
+#include "client/cli/reports.h"
 #include "client/cli/signals.h"
 
 namespace sinew::cli {
 namespace {
 
-bool solves_here(const CLI::App& command) {
-  if (command.get_name() == "submit") return false;
+const CLI::App& chosen_command(const CLI::App& command) {
   const std::vector<CLI::App*> chosen = command.get_subcommands();
-  return chosen.empty() ? command.get_option_no_throw("--progress") != nullptr
-                        : solves_here(*chosen.front());
+  return chosen.empty() || command.get_name() == "submit" ? command
+                                                          : chosen_command(*chosen.front());
 }
 
 ExitCode run(int argc, char** argv) {
@@ -17,7 +17,10 @@ ExitCode run(int argc, char** argv) {
   CLI::App app;
   add_commands(app, invocation);
   const auto begin = [&] {
-    if (solves_here(app)) begin_log(invocation.solve.progress);
+    const CLI::Option* reports = chosen_command(app).get_option_no_throw("--report");
+    if (reports == nullptr) return;  // It solves nothing here.
+    begin_log(invocation.solve.progress);
+    for (const std::string& report : reports->results()) withdraw_report(report);
   };
   app.parse_complete_callback(begin);
   try {
@@ -28,7 +31,7 @@ ExitCode run(int argc, char** argv) {
       return ExitCode::kDone;
     }
     begin();
-    return print_error(UsageError(std::string(error.what()) + ". Run it with --help for more."));
+    throw UsageError(std::string(error.what()) + ". Run it with --help for more.");
   }
   return invocation.code;
 }
@@ -44,6 +47,7 @@ int main(int argc, char** argv) {
     code = run(argc, argv);
   } catch (const std::exception& error) {
     code = print_error(error);
+    report_failure(error.what());
   }
   end_log(code);
   return static_cast<int>(code);

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <set>
 
 #include "client/cli/commands.h"
 #include "client/formats/files.h"
@@ -21,24 +20,6 @@ void require_extension(const std::string& option, const std::string& path,
                                formats::extension_of(path) == ".abc"
                                    ? " Sinew has no Alembic, and USD holds as much."
                                    : ""));
-}
-
-void require_distinct(const std::vector<std::filesystem::path>& outputs,
-                      const std::vector<std::filesystem::path>& inputs) {
-  const auto resolved = [](const std::filesystem::path& path) {
-    std::error_code ignored;
-    return std::filesystem::weakly_canonical(std::filesystem::absolute(path, ignored), ignored);
-  };
-  std::set<std::filesystem::path> taken;
-  for (const auto& input : inputs) taken.insert(resolved(input));
-  for (const auto& output : outputs) {
-    if (output.empty() || resolved(output).empty() || taken.insert(resolved(output)).second)
-      continue;
-    throw UsageError(
-        fmt::format("{} would be written over an input or another output. Give each its own name: "
-                    "frames need #### in it, subframes ####.##, and a job's outputs {{output}}.",
-                    formats::printable(output.string())));
-  }
 }
 
 std::vector<double> parse_frames_option(const std::string& range) {

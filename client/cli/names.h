@@ -1,6 +1,5 @@
 #pragma once
 
-#include <filesystem>
 #include <map>
 #include <string>
 #include <vector>
@@ -11,10 +10,6 @@ namespace sinew::cli {
 /// Throws UsageError unless `path` ends in one of `extensions`, in either case.
 void require_extension(const std::string& option, const std::string& path,
                        const std::vector<std::string>& extensions);
-
-/// Throws UsageError if two outputs are one file, or an output is one of the inputs.
-void require_distinct(const std::vector<std::filesystem::path>& outputs,
-                      const std::vector<std::filesystem::path>& inputs);
 
 /// The times of a --frames option. Throws UsageError if it is no range.
 [[nodiscard]] std::vector<double> parse_frames_option(const std::string& range);

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
 
 #include "client/cli/commands.h"
@@ -63,29 +64,19 @@ void print_written(const std::filesystem::path& path) {
   print_result("wrote " + formats::printable(path.string()));
 }
 
-void write(const std::vector<formats::OutputFile>& files) {
-  formats::write_files(files);
-  for (const auto& file : files) print_written(file.path);
+Guard::Paths paths_of(const std::vector<formats::OutputFile>& files) {
+  Guard::Paths paths(files.size());
+  std::ranges::transform(files, paths.begin(), &formats::OutputFile::path);
+  return paths;
 }
 
-void require_no_edit_lost(const std::vector<formats::OutputFile>& files) {
-  for (const formats::OutputFile& file : files) {
-    if (!std::filesystem::is_regular_file(file.path) || std::filesystem::is_empty(file.path) ||
-        formats::read_file(file.path) == file.bytes)
-      continue;
-    throw UsageError(
-        fmt::format("{} exists, and may hold edits. Choose another folder, or delete that one.",
-                    formats::printable(file.path.string())));
-  }
-}
-
-void write_setup(const job::Setup& setup, const std::filesystem::path& folder) {
+void write_setup(Guard& guard, const job::Setup& setup, const std::filesystem::path& folder) {
   std::vector<formats::OutputFile> files = {{folder / "job.json", job::to_json(setup.job())}};
   formats::Warnings warnings;
   for (const auto& [file, value] : setup.files)
     files.push_back(encode(value, folder / file, warnings));
-  require_no_edit_lost(files);
-  formats::write_files(files);
+  guard.claim_setup(files);
+  guard.store(files);
   print_result(fmt::format("wrote {}{}", formats::printable(files.front().path.string()),
                            files.size() > 1 ? " and the files that it reads" : ""));
 }

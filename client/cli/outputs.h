@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "client/formats/files.h"
+#include "client/cli/guard.h"
 #include "client/formats/usd.h"
 #include "client/job/setup.h"
 
@@ -29,13 +29,9 @@ void add_to_usd(formats::UsdWriter& writer, double time, const std::string& name
 
 void print_written(const std::filesystem::path& path);
 
-/// Writes the files, and tells the user.
-void write(const std::vector<formats::OutputFile>& files);
-
-/// Throws UsageError if one of the files exists with other contents.
-void require_no_edit_lost(const std::vector<formats::OutputFile>& files);
+[[nodiscard]] Guard::Paths paths_of(const std::vector<formats::OutputFile>& files);
 
 /// Writes job.json and the files that it reads, unless that would lose an edit.
-void write_setup(const job::Setup& setup, const std::filesystem::path& folder);
+void write_setup(Guard& guard, const job::Setup& setup, const std::filesystem::path& folder);
 
 }  // namespace sinew::cli

@@ -3,85 +3,134 @@
 #include <fmt/format.h>
 #include <openssl/evp.h>
 
-#include <algorithm>
-#include <map>
+#include <sstream>
 
+#include "client/cli/contents.h"
+#include "client/formats/drafts.h"
 #include "core/geometry/errors.h"
-#include "wire/messages.h"
 
 namespace sinew::cli {
 namespace {
 
-constexpr std::size_t kSealBytes = 32;
+// A record is a line of its own hash, a line for the file, a line for each frame, an empty line,
+// and the frames' figures and warnings as a Report.
+constexpr std::string_view kRecordTitle = "Sinew record 2 ";
 
-/// Named by a hash, which is never too long, and which no search for geometry finds.
-std::filesystem::path record_path(const std::filesystem::path& file) {
-  const std::string hash = wire::sha256(file.filename().string()).substr(0, 16);
-  return file.parent_path() / ".sinew" / fmt::format("{:02x}", fmt::join(hash, ""));
+std::string in_hex(std::string_view bytes) {
+  const std::vector<unsigned char> numbers(bytes.begin(), bytes.end());
+  return fmt::format("{:02x}", fmt::join(numbers, ""));
 }
 
-/// Tells a file from a damaged or an older one. Poly1305 does that many times as fast as SHA-256,
-/// which would cost more than solving and writing a heavy frame.
-std::string checksum(std::string_view bytes, const std::string& key) {
+std::string record_heading(std::string_view body) {
+  return fmt::format("{}{}\n", kRecordTitle, hash_of_texts({std::string(body)}));
+}
+
+std::string contents_or_nothing(const std::filesystem::path& path) {
+  try {
+    return formats::read_file(path);
+  } catch (const InputError&) {
+    return {};
+  }
+}
+
+std::optional<Record> read_record(const std::filesystem::path& file) {
+  const std::string bytes = contents_or_nothing(record_path(file));
+  const std::string body = bytes.substr(bytes.find('\n') + 1);
+  const std::size_t gap = body.find("\n\n");
+  v1::Report report;
+  if (!bytes.starts_with(record_heading(body)) || gap == std::string::npos ||
+      !report.ParseFromString(body.substr(gap + 2)))
+    return std::nullopt;
+  std::istringstream words(body.substr(0, gap));
+  Record record;
+  words >> record.setup >> record.written.size >> record.written.sum >> record.replaced.size >>
+      record.replaced.sum;
+  for (const v1::Report::Result& result : report.results()) {
+    Record::Frame frame{
+        .summary = {.figures = {result.figures().begin(), result.figures().end()},
+                    .warnings = {result.warnings().begin(), result.warnings().end()}}};
+    words >> frame.summary.time >> frame.recipe;
+    record.frames[frame.summary.time] = frame;
+  }
+  return words ? std::optional(record) : std::nullopt;
+}
+
+bool can_be_read(const std::filesystem::path& path) {
+  const std::string extension = formats::extension_of(path);
+  if (extension == ".checkpoint")
+    return false;                        // It holds its own hash, so no edit leaves it whole.
+  if (extension == ".vdb") return true;  // Sinew has no reader that could tell.
+  try {
+    formats::Warnings ignored;
+    if (extension == ".png") return !formats::read_png(path).pixels.empty();
+    std::ignore = read_contents({}, path, ignored);
+    return true;
+  } catch (const InputError&) {
+    return false;
+  }
+}
+
+}  // namespace
+
+std::string hash_of_texts(const std::vector<std::string>& texts) {
+  std::string hashes;
+  for (const std::string& text : texts) hashes += wire::sha256(text);
+  return in_hex(wire::sha256(hashes).substr(0, 16));
+}
+
+// Poly1305 is many times as fast as SHA-256, which would cost more than a heavy frame's solve.
+Checksum Checksum::of(std::string_view bytes) {
+  static const std::string key = wire::sha256(kRecordTitle);
   std::string sum(16, '\0');
   if (EVP_Q_mac(nullptr, "POLY1305", nullptr, nullptr, nullptr, key.data(), key.size(),
                 reinterpret_cast<const unsigned char*>(bytes.data()), bytes.size(),
                 reinterpret_cast<unsigned char*>(sum.data()), sum.size(), nullptr) == nullptr)
     throw SolveError("OpenSSL gave no Poly1305 checksum. Enable its default provider.");
-  return sum;
+  return {bytes.size(), in_hex(sum)};
 }
 
-}  // namespace
-
-Records::Records(v1::Rig rig, const std::vector<std::string>& settings) {
-  wire::clear_upload_names(rig);
-  std::string hashes = wire::sha256(rig.SerializeAsString());
-  for (const std::string& setting : settings) hashes += wire::sha256(setting);
-  recipe_ = wire::sha256(hashes);
+// Named by a hash, which is never too long, and which no search for geometry finds.
+std::filesystem::path record_path(const std::filesystem::path& file) {
+  const std::filesystem::path place = formats::link_target(file);
+  return place.parent_path() / ".sinew" /
+         in_hex(wire::sha256(place.filename().string()).substr(0, 16));
 }
 
-formats::OutputFile Records::make(const std::vector<client::Frame>& frames,
-                                  const std::vector<formats::OutputFile>& files) const {
+formats::OutputFile encode_record(const Record& record, const std::filesystem::path& file) {
+  std::string body = fmt::format("{} {} {} {} {}\n", record.setup, record.written.size,
+                                 record.written.sum, record.replaced.size, record.replaced.sum);
   v1::Report report;
-  for (const client::Frame& frame : frames) {
+  for (const auto& [time, frame] : record.frames) {
+    body += fmt::format("{} {}\n", time, frame.recipe);
     v1::Report::Result& result = *report.add_results();
-    result.set_name(fmt::to_string(frame.time));
-    result.mutable_figures()->Assign(frame.figures.begin(), frame.figures.end());
-    result.mutable_warnings()->Assign(frame.warnings.begin(), frame.warnings.end());
+    result.mutable_figures()->Assign(frame.summary.figures.begin(), frame.summary.figures.end());
+    result.mutable_warnings()->Assign(frame.summary.warnings.begin(), frame.summary.warnings.end());
   }
-  std::map<std::filesystem::path, std::string> by_path;
-  for (const formats::OutputFile& file : files) by_path[file.path] = checksum(file.bytes, recipe_);
-  std::string sealed = recipe_;
-  for (const auto& [path, hash] : by_path) sealed += hash;
-  const std::string body = report.SerializeAsString();
-  return {record_path(by_path.begin()->first), wire::sha256(sealed + body) + body};
+  body += '\n' + report.SerializeAsString();
+  return {record_path(file), record_heading(body) + body};
 }
 
-std::optional<std::vector<client::Frame>> Records::find(
-    const std::vector<double>& times, std::vector<std::filesystem::path> paths) const {
-  std::ranges::sort(paths);
-  std::string record;
-  std::string sealed = recipe_;
-  try {
-    record = formats::read_file(record_path(paths.front()));
-    for (const auto& path : paths) sealed += checksum(formats::read_file(path), recipe_);
-  } catch (const InputError&) {
-    return std::nullopt;
+Examined examine(const std::filesystem::path& file) {
+  // The file is read first, so that the record is never older than it if another task writes both.
+  const std::string bytes = contents_or_nothing(file);
+  Examined examined{.found = Checksum::of(bytes)};
+  const std::optional<Record> record = bytes.empty() ? std::nullopt : read_record(file);
+  if (!record || (examined.found != record->written && examined.found == record->replaced))
+    return examined;
+  examined.record = *record;
+  const Checksum& written = record->written;
+  const bool is_shorter = bytes.size() < written.size;
+  const bool ends_within_line = formats::extension_of(file) == ".obj" && !bytes.ends_with('\n');
+  if (examined.found == written) {
+    examined.condition = Condition::kIntact;
+  } else if (Checksum::of(std::string_view(bytes).substr(0, written.size)) == written) {
+    examined.condition = Condition::kEdited;
+  } else if ((is_shorter && ends_within_line) || !can_be_read(file)) {
+    examined.condition = Condition::kDamaged;
+  } else {
+    examined.condition = is_shorter ? Condition::kShortened : Condition::kEdited;
   }
-  const std::string body = record.substr(std::min(kSealBytes, record.size()));
-  v1::Report report;
-  if (!record.starts_with(wire::sha256(sealed + body)) || !report.ParseFromString(body) ||
-      report.results_size() != std::ssize(times))
-    return std::nullopt;
-  std::vector<client::Frame> frames(times.size());
-  for (int k = 0; k < report.results_size(); ++k) {
-    const v1::Report::Result& result = report.results(k);
-    if (result.name() != fmt::to_string(times[k])) return std::nullopt;
-    frames[k] = {.time = times[k],
-                 .figures = {result.figures().begin(), result.figures().end()},
-                 .warnings = {result.warnings().begin(), result.warnings().end()}};
-  }
-  return frames;
+  return examined;
 }
 
 }  // namespace sinew::cli

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -8,25 +10,60 @@
 #include "client/cpp/client.h"
 #include "client/formats/files.h"
 
+// A record lies in `.sinew/` beside the file that it is for, and says what Sinew wrote there.
 namespace sinew::cli {
 
-/// What `--resume` goes by. A record lies in `.sinew/` beside the files that it is for. It holds
-/// their frames' figures and warnings, under a hash of those, the files' bytes and their recipe.
-class Records {
- public:
-  /// `rig` has its uploads. `settings` is all else that decides the files' bytes and figures.
-  Records(v1::Rig rig, const std::vector<std::string>& settings);
+/// In hexadecimal, as records and commands hold it.
+[[nodiscard]] std::string hash_of_texts(const std::vector<std::string>& texts);
 
-  /// For files that hold just these frames.
-  [[nodiscard]] formats::OutputFile make(const std::vector<client::Frame>& frames,
-                                         const std::vector<formats::OutputFile>& files) const;
+/// Tells some bytes from others, but is no defence against a forger.
+struct Checksum {
+  std::uint64_t size = 0;
+  std::string sum;
 
-  /// The frames without their outputs, if the files are whole and of this recipe.
-  [[nodiscard]] std::optional<std::vector<client::Frame>> find(
-      const std::vector<double>& times, std::vector<std::filesystem::path> paths) const;
-
- private:
-  std::string recipe_;
+  [[nodiscard]] static Checksum of(std::string_view bytes);
+  bool operator==(const Checksum&) const = default;
 };
+
+/// The recipe of a frame whose inputs were not hashed. It matches none, not even itself.
+constexpr const char* kUnknownRecipe = "?";
+
+struct Record {
+  struct Frame {
+    std::string recipe;     ///< A hash of all that decides it.
+    client::Frame summary;  ///< Without its outputs.
+  };
+
+  std::string setup;  ///< A hash of what decides all of the frames.
+  std::map<double, Frame> frames;
+  Checksum written;
+  /// Of the file that was there before. A record is stored first, so a kill may leave it with that.
+  Checksum replaced;
+};
+
+[[nodiscard]] std::filesystem::path record_path(const std::filesystem::path& file);
+[[nodiscard]] formats::OutputFile encode_record(const Record& record,
+                                                const std::filesystem::path& file);
+
+enum class Condition {
+  kUnknown,    ///< It is absent, or no record tells of it.
+  kIntact,     ///< It is as it was written.
+  kEdited,     ///< It is whole, and someone has changed it.
+  kShortened,  ///< It reads as whole, but may have been cut off.
+  kDamaged,    ///< It has changed, and cannot be read.
+};
+
+struct Examined {
+  Condition condition = Condition::kUnknown;
+  Record record;
+  Checksum found;
+
+  [[nodiscard]] bool may_hold_edits() const {
+    return condition == Condition::kEdited || condition == Condition::kShortened;
+  }
+};
+
+/// Compares a file with its record.
+[[nodiscard]] Examined examine(const std::filesystem::path& file);
 
 }  // namespace sinew::cli

@@ -14,7 +14,7 @@ namespace {
 
 /// The largest share of its limit that any figure reaches.
 double badness(const v1::Report::Result& result) {
-  double worst = result.has_error() ? HUGE_VAL : 0;
+  double worst = result.has_error() ? HUGE_VAL : result.passed() ? 0 : 1;
   for (const v1::Figure& figure : result.figures()) {
     if (figure.limit() > 0) worst = std::max(worst, figure.value() / figure.limit());
   }
@@ -24,12 +24,11 @@ double badness(const v1::Report::Result& result) {
 }  // namespace
 
 void Results::add(const std::string& name, const client::Frame& frame,
-                  const std::vector<formats::OutputFile>& files) {
+                  const std::vector<std::filesystem::path>& files) {
   v1::Report::Result& result = results_.emplace_back();
   result.set_name(formats::printable(name));
   result.set_passed(true);
-  for (const formats::OutputFile& file : files)
-    result.add_files(formats::printable(file.path.string()));
+  for (const auto& file : files) result.add_files(formats::printable(file.string()));
   result.mutable_warnings()->Assign(frame.warnings.begin(), frame.warnings.end());
   result.mutable_figures()->Assign(frame.figures.begin(), frame.figures.end());
   for (const std::string& warning : frame.warnings) {

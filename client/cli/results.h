@@ -15,7 +15,7 @@ class Results {
  public:
   /// Tells the user of the frame's warnings, and of each figure that is over its limit.
   void add(const std::string& name, const client::Frame& frame,
-           const std::vector<formats::OutputFile>& files);
+           const std::vector<std::filesystem::path>& files);
   /// Tells the user of the error.
   void add_failure(const std::string& name, const std::exception& error);
 

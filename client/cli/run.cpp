@@ -4,11 +4,14 @@
 
 #include <algorithm>
 
+#include "client/cli/console.h"
 #include "client/cli/names.h"
+#include "client/cli/reports.h"
 #include "client/formats/files.h"
 #include "client/formats/formats.h"
 #include "client/job/frames.h"
 #include "client/job/job.h"
+#include "client/job/job_files.h"
 #include "core/geometry/errors.h"
 
 namespace sinew::cli {
@@ -46,6 +49,19 @@ std::vector<double> frames_option(const RunArguments& run) {
   std::string range = run.frames;
   if (run.colon == "step") std::ranges::replace(range, ':', 'x');
   return parse_frames_option(range);
+}
+
+void warn_of_idle_settings(const v1::Job& job, const RunArguments& run,
+                           const SolveArguments& solve) {
+  std::vector<std::string> outputs = outputs_to_solve(job, run);
+  if (!solve.preview.empty()) outputs.emplace_back("preview");
+  const std::set<std::string> needed = job::needed_nodes(job.rig(), outputs);
+  for (const std::string& setting : run.settings) {
+    const auto is_owner = [&](const std::string& node) { return setting.starts_with(node + '.'); };
+    if (run.saves_checkpoints || std::ranges::any_of(needed, is_owner)) continue;
+    print_warning(fmt::format("--set {}: the outputs of this run do not depend on that node.",
+                              formats::printable(setting)));
+  }
 }
 
 }  // namespace
@@ -100,17 +116,24 @@ std::vector<std::string> outputs_to_write(const v1::Job& job, const RunArguments
   return {job.default_outputs().begin(), job.default_outputs().end()};
 }
 
-std::vector<std::string> outputs_to_solve(const v1::Job& job, const RunArguments& run,
-                                          const SolveArguments& solve) {
+std::vector<std::string> outputs_to_solve(const v1::Job& job, const RunArguments& run) {
   std::vector<std::string> outputs = outputs_to_write(job, run);
   outputs.insert(outputs.end(), job.checks().begin(), job.checks().end());
-  if (!solve.report.empty())
-    outputs.insert(outputs.end(), job.report_checks().begin(), job.report_checks().end());
+  outputs.insert(outputs.end(), job.report_checks().begin(), job.report_checks().end());
   return outputs;
 }
 
+SolveArguments for_chunk(SolveArguments solve, double first_frame) {
+  solve.preview = job::frame_path(solve.preview, first_frame);
+  solve.report = job::frame_path(solve.report, first_frame);
+  return solve;
+}
+
 ExitCode run_job(const RunArguments& run, const SolveArguments& solve) {
-  return bake_job(job_to_run(run, solve), run, solve);
+  if (!run.frames.empty()) withdraw_report(for_chunk(solve, frames_option(run).front()).report);
+  const v1::Job job = job_to_run(run, solve);
+  warn_of_idle_settings(job, run, solve);
+  return bake_job(job, run, solve);
 }
 
 }  // namespace sinew::cli

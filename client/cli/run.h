@@ -21,9 +21,16 @@ constexpr const char* kCheckpointName = "--checkpoint";
 [[nodiscard]] std::vector<std::string> outputs_to_write(const v1::Job& job,
                                                         const RunArguments& run);
 /// Those, and the job's checks.
-[[nodiscard]] std::vector<std::string> outputs_to_solve(const v1::Job& job, const RunArguments& run,
-                                                        const SolveArguments& solve);
+[[nodiscard]] std::vector<std::string> outputs_to_solve(const v1::Job& job,
+                                                        const RunArguments& run);
 [[nodiscard]] std::vector<v1::Node*> dynamic_skins(v1::Rig& rig);
+
+/// A command with no job and no frames makes one result, under the very name that it is given.
+[[nodiscard]] inline bool is_still(const RunArguments& run) {
+  return run.job.empty() && run.frames.empty();
+}
+/// With the frame in the names of its report and its picture, so that each chunk may have its own.
+[[nodiscard]] SolveArguments for_chunk(SolveArguments solve, double first_frame);
 
 void require_sound_names(const RunArguments& run, const SolveArguments& solve);
 

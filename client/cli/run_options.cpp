@@ -95,6 +95,10 @@ void add_submit_options(CLI::App& command, SubmitArguments& own) {
 void add_run(CLI::App& app, Invocation& in) {
   CLI::App& command = *app.add_subcommand("run", "Run a job");
   add_run_options(command, in);
+  command
+      .add_option("--submitted", in.run.submitted,
+                  "From submit: refuse if the inputs have changed since")
+      ->type_name("HASH");
   command.callback([&] { in.code = run_job(in.run, in.solve); });
 }
 

@@ -42,7 +42,6 @@ void set_timing(client::Rig& rig, double start, double rate) {
   if (start == 1) return;
   v1::Skin& skin = *rig.node("skin").mutable_skin();
   skin.set_rest_frame(start);
-  skin.mutable_dynamics()->set_start_frame(start);
 }
 
 }  // namespace
@@ -51,7 +50,9 @@ ExitCode skin_init(const SkinArguments& skin, const SolveArguments& solve) {
   if (!solve.preview.empty()) require_extension("--preview", solve.preview, {".png"});
   v1::File file = file_message(skin.character, v1::Geometry::KIND_UNSPECIFIED, skin.space);
   file.set_clip(skin.clip);
-  require_distinct({solve.preview, solve.report}, {file.path()});
+  Guard guard(solve);
+  guard.protect(Guard::Paths{file.path()});
+  guard.claim_summaries(solve);
   formats::Warnings warnings;
   job::Timing own;
   auto character =
@@ -66,7 +67,7 @@ ExitCode skin_init(const SkinArguments& skin, const SolveArguments& solve) {
   rig.upload("character", character);
   client::add_skin_proposal(rig);
   const Session session(solve);
-  client::Frame proposal = session.client().solve(rig);
+  client::Frame proposal = session.client().solve(rig, {.on_waiting = print_waiting});
   const Geometry& bones = proposal.geometry("proposed_bones");
   const Geometry& muscles = proposal.geometry("proposed_muscles");
   const bool has_bones = bones.element_count() > 0;
@@ -95,13 +96,13 @@ ExitCode skin_init(const SkinArguments& skin, const SolveArguments& solve) {
         rig, {{start + std::round(rate / 2 * character.duration())}, {"preview"}});
     files.push_back(encode(middle.outputs.at("preview"), solve.preview, warnings));
   }
-  write_setup(setup, skin.output);
+  write_setup(guard, setup, skin.output);
   proposal.warnings.insert(proposal.warnings.begin(), warnings.begin(), warnings.end());
   Results results;
-  results.add(skin.character, proposal, files);
+  results.add(skin.character, proposal, paths_of(files));
   if (!solve.report.empty()) files.push_back({solve.report, results.report_json()});
-  write(files);
-  return ExitCode::kDone;
+  guard.write(files);
+  return results.exit_code();
 }
 
 }  // namespace sinew::cli

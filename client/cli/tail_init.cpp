@@ -1,3 +1,4 @@
+#include "client/cli/console.h"
 #include "client/cli/inputs.h"
 #include "client/cli/names.h"
 #include "client/cli/outputs.h"
@@ -21,7 +22,9 @@ double feather_length(const Geometry& feather) {
 ExitCode tail_init(const TailArguments& tail, const SolveArguments& solve) {
   if (!solve.preview.empty()) require_extension("--preview", solve.preview, {".png"});
   v1::File file = file_message(tail.feather, v1::Geometry::KIND_MESH, tail.feather_space);
-  require_distinct({solve.preview, solve.report}, {file.path()});
+  Guard guard(solve);
+  guard.protect(Guard::Paths{file.path()});
+  guard.claim_summaries(solve);
   formats::Warnings warnings;
   std::optional<Geometry> feather;
   if (!tail.feather.empty())
@@ -37,20 +40,21 @@ ExitCode tail_init(const TailArguments& tail, const SolveArguments& solve) {
   // One frame is posed, so that a job that cannot run is never written.
   client::Rig trial = setup.rig;
   if (feather) trial.upload("feather", *feather);
-  client::BakeOptions bake{{kOpenFanFrame}, {"joints"}};
+  client::BakeOptions bake{
+      .frames = {kOpenFanFrame}, .outputs = {"joints"}, .on_waiting = print_waiting};
   if (!solve.preview.empty()) bake.outputs.emplace_back("preview");
   if (!solve.report.empty()) bake.outputs.emplace_back("crossings");
   client::Frame frame = Session(solve).client().solve(trial, bake);
   std::vector<formats::OutputFile> files;
   if (!solve.preview.empty())
     files.push_back(encode(frame.outputs.at("preview"), solve.preview, warnings));
-  write_setup(setup, tail.output);
+  write_setup(guard, setup, tail.output);
   frame.warnings.insert(frame.warnings.begin(), warnings.begin(), warnings.end());
   Results results;
-  results.add("the open fan", frame, files);
+  results.add("the open fan", frame, paths_of(files));
   if (!solve.report.empty()) files.push_back({solve.report, results.report_json()});
-  write(files);
-  return ExitCode::kDone;
+  guard.write(files);
+  return results.exit_code();
 }
 
 }  // namespace sinew::cli

@@ -1,12 +1,17 @@
 #include <fmt/format.h>
 
+#include <cmath>
+
 #include "client/cli/console.h"
+#include "client/cli/contents.h"
 #include "client/cli/names.h"
 #include "client/cli/outputs.h"
 #include "client/cli/results.h"
 #include "client/cli/session.h"
 #include "client/cli/wig_inputs.h"
+#include "client/job/frames.h"
 #include "client/job/job.h"
+#include "core/geometry/errors.h"
 
 namespace sinew::cli {
 namespace {
@@ -51,16 +56,47 @@ client::Rig users_files(const WigArguments& wig, const SetupArguments& setup,
   return rig;
 }
 
+v1::File& add_animation(client::Rig& rig, const WigArguments& wig, const SetupArguments& setup,
+                        const std::string& target) {
+  v1::File& file =
+      add_file(rig, "animated_target", fill_in(setup.animation, {{"{target}", stem_of(target)}}),
+               v1::Geometry::KIND_MESH, wig.target_space);
+  file.set_frames(setup.frames);
+  file.set_clip(setup.clip);
+  file.set_space_of("target");
+  return file;
+}
+
+/// With the frames of a glTF or USD animation, if none are given. Throws InputError if it would not
+/// move the hair.
+SetupArguments with_frames(const WigArguments& wig, SetupArguments setup,
+                           const std::string& target) {
+  if (setup.animation.empty()) return setup;
+  client::Rig rig;
+  const v1::File& file = add_animation(rig, wig, setup, target);
+  const bool is_one_file = formats::is_usd(file.path()) || formats::is_gltf(file.path());
+  if (job::has_frame_mark(file.path()) && !setup.frames.empty()) return setup;
+  if (!is_one_file || job::has_frame_mark(file.path())) {
+    throw UsageError(
+        "--animation is a glTF or USD file, or else a pattern such as head.####.obj, which needs "
+        "--frames.");
+  }
+  formats::Warnings ignored;
+  const std::vector<double> frames = read_contents(file, file.path(), ignored).frames;
+  if (frames.empty()) {
+    throw InputError(
+        formats::printable(file.path()) +
+        ": nothing in it moves. Export it with its animation, or leave --animation out.");
+  }
+  if (setup.frames.empty())
+    setup.frames = fmt::format("{}-{}", std::floor(frames.front()), std::ceil(frames.back()));
+  return setup;
+}
+
 v1::Job make_job(const WigArguments& wig, const SetupArguments& setup, const std::string& target,
                  const fs::path& folder, const client::Frame& refit) {
   client::Rig rig = users_files(wig, setup, target);
-  if (!setup.animation.empty()) {
-    v1::File& file =
-        add_file(rig, "animated_target", fill_in(setup.animation, {{"{target}", stem_of(target)}}),
-                 v1::Geometry::KIND_MESH, wig.target_space);
-    file.set_frames(setup.frames);
-    file.set_space_of("target");
-  }
+  if (!setup.animation.empty()) add_animation(rig, wig, setup, target);
   for (v1::Node& node : *rig.message.mutable_nodes()) make_relative(*node.mutable_file(), folder);
   for (const Saved& saved : files_to_save(wig)) {
     add_file(rig, saved.node, saved.file, saved.kind)
@@ -99,7 +135,15 @@ ExitCode wig_init(const WigArguments& wig, const SetupArguments& setup,
       !(setup.animation + setup.density).empty()) {
     throw UsageError("--animation and --density need the curvenet method.");
   }
-  require_distinct({solve.report}, input_paths(wig));
+  Guard guard(solve);
+  for (const std::string& target : wig.targets) {
+    client::Rig rig = users_files(wig, setup, target);
+    if (!setup.animation.empty()) add_animation(rig, wig, setup, target);
+    guard.protect(rig.message);
+  }
+  guard.claim_summaries({.report = solve.report});
+  for (const std::string& target : wig.targets)
+    guard.claim({fill_in(solve.preview, {{"{target}", stem_of(target)}})});
   const Session session(solve);
   const std::vector<std::string> layers = layer_names(wig.hair);
   Progress progress;
@@ -109,8 +153,8 @@ ExitCode wig_init(const WigArguments& wig, const SetupArguments& setup,
     const fs::path folder = fill_in(wig.output, marks);
     formats::Warnings warnings;
     client::Rig rig = users_files(wig, setup, target);
-    require_distinct({fill_in(solve.preview, marks), solve.report},
-                     job::upload_files(rig, {}, warnings).paths);
+    job::upload_files(rig, {}, warnings);
+    const SetupArguments timed = with_frames(wig, setup, target);
     client::add_wig_refit(rig, layers, method_of(wig));
     if (!solve.preview.empty()) client::add_wig_preview(rig, layers, "source", "result");
     for (const Saved& saved : files_to_save(wig)) {
@@ -118,26 +162,26 @@ ExitCode wig_init(const WigArguments& wig, const SetupArguments& setup,
         client::add_wig_shaping(rig, saved.from.substr(0, saved.from.rfind('_')));
       rig.add_output(saved.file, client::input(saved.from));
     }
+    const auto on_progress = [&](double fraction, const std::string& node) {
+      progress.show(fraction, node);
+    };
     client::Frame frame =
-        session.client().solve(rig, {.on_progress = [&](double fraction, const std::string& node) {
-                                 progress.show(fraction, node);
-                               }});
+        session.client().solve(rig, {.on_progress = on_progress, .on_waiting = print_waiting});
     progress.clear();
 
     std::vector<formats::OutputFile> files = {
-        {folder / "job.json", job::to_json(make_job(wig, setup, target, folder, frame))}};
+        {folder / "job.json", job::to_json(make_job(wig, timed, target, folder, frame))}};
     for (const Saved& saved : files_to_save(wig))
       files.push_back(encode(frame.outputs.at(saved.file), folder / saved.file, warnings));
-    require_no_edit_lost(files);
+    guard.claim_setup(files);
     if (!solve.preview.empty())
       files.push_back(encode(frame.outputs.at("preview"), fill_in(solve.preview, marks), warnings));
-    write(files);
+    guard.write(files);
     frame.warnings.insert(frame.warnings.begin(), warnings.begin(), warnings.end());
-    results.add(target, frame, files);
+    results.add(target, frame, paths_of(files));
   }
-  if (!solve.report.empty()) write({{solve.report, results.report_json()}});
-  // A poor first fit is what the files are there to mend, so it is told but is no failure.
-  return ExitCode::kDone;
+  if (!solve.report.empty()) guard.write({{solve.report, results.report_json()}});
+  return results.exit_code();
 }
 
 }  // namespace sinew::cli

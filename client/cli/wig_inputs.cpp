@@ -6,9 +6,12 @@
 #include <cctype>
 #include <filesystem>
 
+#include "client/cli/console.h"
 #include "client/cli/names.h"
+#include "client/cli/records.h"
 #include "client/formats/files.h"
 #include "client/formats/formats.h"
+#include "wire/messages.h"
 
 namespace sinew::cli {
 
@@ -80,7 +83,7 @@ std::string refit_path(std::string_view pattern, const std::string& hair,
   return fill_in(pattern, {{"{layer}", stem_of(hair)}, {"{target}", stem_of(target)}});
 }
 
-void require_sound_refit_names(const WigArguments& wig, const SolveArguments& solve) {
+Guard::Paths claim_refits(Guard& guard, const WigArguments& wig, const SolveArguments& solve) {
   require_extension("-o", wig.output, formats::writable_extensions());
   if (!solve.preview.empty()) require_extension("--preview", solve.preview, {".png"});
   require_target_mark(wig);
@@ -88,12 +91,29 @@ void require_sound_refit_names(const WigArguments& wig, const SolveArguments& so
     throw UsageError(
         fmt::format("-o must hold {{layer}}, or {} layers would have one name.", wig.hair.size()));
   }
-  std::vector<std::filesystem::path> outputs = {solve.preview, solve.report};
+  Guard::Paths outputs;
   for (const std::string& target : wig.targets) {
     for (const std::string& hair : wig.hair)
       outputs.emplace_back(refit_path(wig.output, hair, target));
   }
-  require_distinct(outputs, input_paths(wig));
+  guard.protect(input_paths(wig));
+  guard.claim(outputs);
+  return outputs;
+}
+
+std::string hash_of_refit(const client::Rig& rig) {
+  v1::Rig uploads = rig.message;
+  wire::clear_upload_names(uploads);
+  return hash_of_texts({SINEW_VERSION, uploads.SerializeAsString()});
+}
+
+void require_sound_source(const client::Client& client, client::Rig source,
+                          const std::vector<std::string>& layers) {
+  source.upload("target", Geometry{});
+  source.upload("target_landmarks", Geometry{});
+  client::add_wig_refit(source, layers);
+  source.add_output("curvenet", client::input("proposal"));
+  std::ignore = client.solve(source, {.outputs = {"curvenet"}, .on_waiting = print_waiting});
 }
 
 }  // namespace sinew::cli

@@ -4,7 +4,9 @@
 #include <string>
 #include <vector>
 
+#include "client/cli/guard.h"
 #include "client/cli/inputs.h"
+#include "client/cpp/client.h"
 #include "client/cpp/wig_rig.h"
 
 // What `wig refit` and `wig init` share.
@@ -29,7 +31,16 @@ void require_target_mark(const WigArguments& wig);
 [[nodiscard]] std::string refit_path(std::string_view pattern, const std::string& hair,
                                      const std::string& target);
 
-/// Throws UsageError unless each of a refit's results has a name of its own, in a known format.
-void require_sound_refit_names(const WigArguments& wig, const SolveArguments& solve);
+/// Protects the inputs, and returns the results' paths. Throws UsageError unless each has a name of
+/// its own, in a known format.
+Guard::Paths claim_refits(Guard& guard, const WigArguments& wig, const SolveArguments& solve);
+
+/// Of a rig's uploads, whatever their files are called.
+[[nodiscard]] std::string hash_of_refit(const client::Rig& rig);
+
+/// Throws InputError for a fault of the source or its hair, which every target would meet. `source`
+/// has its uploads.
+void require_sound_source(const client::Client& client, client::Rig source,
+                          const std::vector<std::string>& layers);
 
 }  // namespace sinew::cli

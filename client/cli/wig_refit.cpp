@@ -7,6 +7,7 @@
 #include "client/cli/outputs.h"
 #include "client/cli/results.h"
 #include "client/cli/session.h"
+#include "client/cli/shot.h"
 #include "client/cli/wig_inputs.h"
 #include "client/job/job.h"
 #include "core/geometry/errors.h"
@@ -39,8 +40,9 @@ Image contact_sheet(const std::vector<const Image*>& tiles) {
 /// The source is uploaded and bound once, whatever the number of targets.
 class Batch {
  public:
-  Batch(const WigArguments& wig, const SolveArguments& solve)
-      : wig_(wig),
+  Batch(Guard& guard, const WigArguments& wig, const SolveArguments& solve)
+      : guard_(guard),
+        wig_(wig),
         solve_(solve),
         layers_(layer_names(wig.hair)),
         session_(solve),
@@ -50,7 +52,8 @@ class Batch {
   }
 
   ExitCode run() {
-    if (wig_.targets.size() > 1) require_sound_source();
+    // A fault of the source would otherwise be reported once for every target.
+    if (wig_.targets.size() > 1) require_sound_source(session_.client(), rig_, layers_);
     for (std::size_t k = 0; k < wig_.targets.size(); ++k) {
       try {
         refit(k);
@@ -60,27 +63,22 @@ class Batch {
         fail(k, error);
       }
     }
-    if (results_.has_written()) write(summaries());
+    // With no result, nothing is written, unless an earlier report must be put right.
+    if (std::error_code error;
+        results_.has_written() || std::filesystem::exists(solve_.report, error))
+      guard_.write(summaries());
     return results_.exit_code();
   }
 
  private:
-  /// A fault of the source would otherwise be reported once for every target.
-  void require_sound_source() const {
-    client::Rig rig = rig_;
-    rig.upload("target", Geometry{});
-    rig.upload("target_landmarks", Geometry{});
-    client::add_wig_refit(rig, layers_);
-    rig.add_output("curvenet", client::input("proposal"));
-    session_.client().bake(rig, {.outputs = {"curvenet"}}, [](const client::Frame&) {});
-  }
-
   void refit(std::size_t index) {
     const std::string& target = wig_.targets[index];
     formats::Warnings warnings = std::exchange(source_warnings_, {});
     client::Rig rig = rig_;
     add_target_files(rig, wig_, target);
     const job::Inputs inputs = job::upload_files(rig, {}, warnings);
+    if (index < wig_.submitted.size())
+      require_as_submitted(wig_.submitted[index], hash_of_refit(rig), "The refit to " + target);
     client::add_wig_refit(rig, layers_, method_of(wig_));
     if (!solve_.preview.empty()) add_preview(rig, target);
 
@@ -89,7 +87,8 @@ class Batch {
           (static_cast<double>(index) + fraction) / static_cast<double>(wig_.targets.size()),
           stem_of(target) + ": " + node);
     };
-    client::Frame frame = session_.client().solve(rig, {.on_progress = on_progress});
+    client::Frame frame =
+        session_.client().solve(rig, {.on_progress = on_progress, .on_waiting = print_waiting});
     progress_.clear();
     std::vector<formats::OutputFile> files;
     files.reserve(layers_.size());
@@ -101,8 +100,9 @@ class Batch {
     if (!solve_.preview.empty())
       pictures_[index] = std::get<Image>(std::move(frame.outputs.at("preview")));
     frame.warnings.insert(frame.warnings.begin(), warnings.begin(), warnings.end());
-    write(files);
-    results_.add(target, frame, files);
+    const Guard::Paths paths = paths_of(files);
+    guard_.write(std::move(files));
+    results_.add(target, frame, paths);
   }
 
   void add_preview(client::Rig& rig, const std::string& target) const {
@@ -124,7 +124,7 @@ class Batch {
 
   [[nodiscard]] std::vector<formats::OutputFile> summaries() const {
     std::vector<formats::OutputFile> files;
-    if (!solve_.preview.empty()) {
+    if (!solve_.preview.empty() && results_.has_written()) {
       std::vector<const Image*> tiles;
       for (const int k : results_.worst_first()) {
         if (!pictures_[k].pixels.empty()) tiles.push_back(&pictures_[k]);
@@ -135,6 +135,7 @@ class Batch {
     return files;
   }
 
+  Guard& guard_;
   const WigArguments& wig_;
   const SolveArguments& solve_;
   std::vector<std::string> layers_;
@@ -150,8 +151,10 @@ class Batch {
 }  // namespace
 
 ExitCode wig_refit(const WigArguments& wig, const SolveArguments& solve) {
-  require_sound_refit_names(wig, solve);
-  return Batch(wig, solve).run();
+  Guard guard(solve);
+  claim_refits(guard, wig, solve);
+  guard.claim_summaries(solve);
+  return Batch(guard, wig, solve).run();
 }
 
 }  // namespace sinew::cli

@@ -94,14 +94,19 @@ std::string indexed_job(const Submission& submission, const Stage& stage) {
   Words script = choose_task(submission, stage, "JOB_COMPLETION_INDEX");
   script.emplace_back(R"(exec "$@")");
   std::ranges::transform(script, script.begin(), container_argument);
-  Words volumes(submission.claims.size());
-  Words mounts(submission.claims.size());
-  for (std::size_t k = 0; const auto& [path, claim] : submission.claims) {
-    volumes[k] =
-        fmt::format(R"({{ "name": "volume-{}", "persistentVolumeClaim": {{ "claimName": {} }} }})",
-                    k, json_string(claim));
-    mounts[k] = fmt::format(R"({{ "name": "volume-{}", "mountPath": {} }})", k, json_string(path));
-    ++k;
+  // A pod that has one claim as two volumes never starts.
+  std::map<std::string, std::size_t> volume_of_claim;
+  Words volumes;
+  Words mounts;
+  for (const auto& [path, claim] : submission.claims) {
+    const auto [volume, is_new] = volume_of_claim.try_emplace(claim, volumes.size());
+    if (is_new) {
+      volumes.push_back(fmt::format(
+          R"({{ "name": "volume-{}", "persistentVolumeClaim": {{ "claimName": {} }} }})",
+          volume->second, json_string(claim)));
+    }
+    mounts.push_back(fmt::format(R"({{ "name": "volume-{}", "mountPath": {} }})", volume->second,
+                                 json_string(path)));
   }
   std::string identity;
   if (submission.user) identity += fmt::format(R"("runAsUser": {}, )", *submission.user);

@@ -1,15 +1,66 @@
 #pragma once
 
+#include <cstdio>
 #include <filesystem>
+#include <memory>
+#include <string>
 
-// The hidden files that `write_files` fills before it renames them.
+#include "client/formats/files.h"
+
+// Files that must not outlive the process. Each is locked while it is in use, which tells it from
+// what a killed process left.
 namespace sinew::formats {
 
-/// Removes what killed writers left in a folder, and does no harm to live ones. It looks once in a
-/// process's life, and `write_files` calls it.
+using OpenFile = std::unique_ptr<std::FILE, int (*)(std::FILE*)>;
+
+/// Where a write to `path` lands: at the end of its symbolic links, whether or not a file is there.
+[[nodiscard]] std::filesystem::path link_target(std::filesystem::path path);
+
+/// A file under a hidden name beside its place, with the mode and the group of the file that it
+/// will replace. Its functions throw std::system_error.
+class Draft {
+ public:
+  /// Keeps a reference to `file`, and creates its folder.
+  explicit Draft(const OutputFile& file);
+  Draft(const Draft&) = delete;
+  Draft& operator=(const Draft&) = delete;
+  ~Draft();
+
+  /// The lock lasts as long as the result.
+  OpenFile write();
+  void publish();
+
+ private:
+  OpenFile create();
+  std::error_code rename();
+
+  const OutputFile& file_;
+  std::filesystem::path place_;
+  std::filesystem::path path_;
+};
+
+/// A private folder in TMPDIR, which is removed with the object.
+class ScratchFolder {
+ public:
+  /// Throws WriteError if it cannot be made.
+  ScratchFolder();
+  ScratchFolder(const ScratchFolder&) = delete;
+  ScratchFolder& operator=(const ScratchFolder&) = delete;
+  ~ScratchFolder();
+
+  [[nodiscard]] std::string operator/(const std::string& name) const { return path_ / name; }
+
+ private:
+  std::filesystem::path path_;
+  OpenFile lock_{nullptr, std::fclose};
+};
+
+/// Removes the drafts and scratch folders that killed processes left in a folder, and does no harm
+/// to live ones. It looks once in a process's life, and making either calls it.
 void remove_dead_drafts(const std::filesystem::path& folder);
 
-/// For a process about to end: removes its unfinished files, and blocks its writers for good.
+/// For a process about to end: removes its drafts and scratch folders, and blocks its writers for
+/// good.
 void abandon_writes();
 
 }  // namespace sinew::formats

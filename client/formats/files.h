@@ -26,7 +26,8 @@ struct OutputFile {
 };
 
 /// Writes each file beside its place, creating folders, and renames them only once all are whole.
-/// Throws WriteError, and then leaves no partial file.
+/// A symbolic link is written through, and a file keeps its mode. Throws WriteError, and then
+/// leaves no partial file.
 void write_files(const std::vector<OutputFile>& files);
 
 }  // namespace sinew::formats

@@ -7,6 +7,7 @@
 #include <cstdlib>
 #include <cstring>
 
+#include "client/formats/drafts.h"
 #include "client/formats/files.h"
 #include "client/formats/programs.h"
 #include "client/formats/usd_exchange.h"
@@ -23,29 +24,6 @@ std::string usd_program() {
 }
 
 }  // namespace
-
-/// A private temporary folder, which is removed with the object.
-class UsdFolder {
- public:
-  UsdFolder() {
-    std::error_code error;
-    std::string pattern = std::filesystem::temp_directory_path(error) / "sinew-usd-XXXXXX";
-    if (error || mkdtemp(pattern.data()) == nullptr)
-      throw WriteError("USD needs a temporary folder. Set TMPDIR to one that can be written.");
-    path_ = pattern;
-  }
-  ~UsdFolder() {
-    std::error_code ignored;
-    std::filesystem::remove_all(path_, ignored);
-  }
-  UsdFolder(const UsdFolder&) = delete;
-  UsdFolder& operator=(const UsdFolder&) = delete;
-
-  [[nodiscard]] std::string operator/(const std::string& name) const { return path_ / name; }
-
- private:
-  std::filesystem::path path_;
-};
 
 /// One run of sinew-usd, about the user's file at `path`.
 class UsdCall {
@@ -98,14 +76,15 @@ class UsdCall {
       throw InputError(fmt::format("{}: {}", name_, log));
     if (WIFSIGNALED(status)) log = strsignal(WTERMSIG(status));
     const std::string message = fmt::format("{}: sinew-usd stopped ({}).", name_, log);
-    if (command_ == "write" || command_ == "stitch") throw WriteError(message);
+    if (command_ == "write" || command_ == "stitch" || command_ == "extend")
+      throw WriteError(message);
     throw InputError(message +
                      (WIFSIGNALED(status)
                           ? " The file may be damaged: export it again."
                           : " Build or install it again, with the same version of sinew."));
   }
 
-  UsdFolder folder_;
+  ScratchFolder folder_;
   std::string command_;
   std::string name_;
   std::string output_;
@@ -155,7 +134,7 @@ UsdNurbs read_usd_nurbs(const std::filesystem::path& path, const std::string& pr
   UsdCall call("nurbs", path);
   call.request()(prim);
   UsdNurbs result;
-  call.run(warnings, result.nurbs, result.meters_per_unit);
+  call.run(warnings, result.nurbs, result.meters_per_unit, result.moves);
   result.nurbs.source = printable(path.string());
   validate(result.nurbs);
   return result;
@@ -199,6 +178,32 @@ std::string stitch_usd(const std::filesystem::path& path,
   call.request()(call.output(), std::vector<std::string>(frames.begin(), frames.end()));
   Warnings warnings;
   call.run(warnings);
+  return read_file(call.output());
+}
+
+std::vector<std::filesystem::path> usd_dependencies(
+    const std::vector<std::filesystem::path>& stages) {
+  UsdCall call("dependencies", stages.front());
+  call.request()(std::vector<std::string>(stages.begin(), stages.end()));
+  std::vector<std::string> named;
+  Warnings ignored;
+  call.run(ignored, named);
+  return {named.begin(), named.end()};
+}
+
+UsdShot read_usd_shot(const std::filesystem::path& path) {
+  UsdCall call("shot", path);
+  UsdShot shot;
+  Warnings ignored;
+  call.run(ignored, shot.times, shot.clips);
+  return shot;
+}
+
+std::string extend_usd(const UsdPart& shot, const UsdPart& added) {
+  UsdCall call("extend", shot.path);
+  call.request()(shot, added, call.output());
+  Warnings ignored;
+  call.run(ignored);
   return read_file(call.output());
 }
 

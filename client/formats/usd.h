@@ -34,6 +34,7 @@ struct UsdSamples {
   std::vector<Geometry> samples;  ///< One per time, in the stage's space, with skinning applied.
   std::vector<double> authored_times;  ///< At which anything that was read has a sample.
   double frames_per_second = 24;
+  std::vector<double> range;  ///< The start and end time codes that the stage declares, or nothing.
 };
 
 /// All the visible prims of the preferred kind as one, or else those of another kind. Throws
@@ -45,6 +46,7 @@ struct UsdCharacter {
   Character character;
   double start_frame = 1;  ///< Of its clip's time 0: the stage's start, or else its first sample.
   double frames_per_second = 24;
+  double end_frame = 1;  ///< The stage's end, or else `start_frame`.
 };
 
 /// Its skeletons, blend shapes and the meshes under its SkelRoots.
@@ -57,6 +59,7 @@ struct UsdCharacter {
 struct UsdNurbs {
   Nurbs nurbs;
   double meters_per_unit = 1;
+  bool moves = false;
 };
 
 /// Its NurbsPatch prims at the stage's start, which may be none.

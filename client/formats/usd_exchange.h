@@ -7,21 +7,24 @@
 #include <type_traits>
 
 #include "client/formats/files.h"
-#include "client/formats/usd.h"
+#include "client/formats/usd_shots.h"
 
 // What passes between sinew and sinew-usd, which are built together and run on one machine:
 //   sinew-usd COMMAND REQUEST REPLY
 // A request starts with the user's path, and a reply ends with the warnings. Between them:
-//   read       UsdQuery                                   ->  UsdSamples
-//   character  a prim                                     ->  UsdCharacter
-//   range      nothing                                    ->  two time codes, or none
-//   nurbs      a prim                                     ->  Nurbs, and metres per unit
-//   write      the file to make, UsdStage, and records    ->  nothing
-//   stitch     the file to make, and the frames' paths    ->  nothing
+//   read          UsdQuery                                 ->  UsdSamples
+//   character     a prim                                   ->  UsdCharacter
+//   range         nothing                                  ->  two time codes, or none
+//   nurbs         a prim                                   ->  the members of UsdNurbs
+//   dependencies  the stages' paths                        ->  paths
+//   shot          nothing                                  ->  the members of UsdShot
+//   write         the file to make, UsdStage, and records  ->  nothing
+//   stitch        the file to make, and the frames' paths  ->  nothing
+//   extend        two UsdParts, and the file to make       ->  nothing
 namespace sinew::formats::exchange {
 
 /// Raise it with any change here, or to the types that are passed.
-constexpr std::uint64_t kVersion = 0x53494e4557000002;
+constexpr std::uint64_t kVersion = 0x53494e4557000003;
 /// sinew-usd exits with this when the input is at fault, and prints why.
 constexpr int kRefused = 3;
 
@@ -119,8 +122,11 @@ class File {
     (*this)(c.source, c.joints, c.morphs, c.channels, c.mesh, c.influences, c.weights);
   }
   void pass(UsdQuery& q) { (*this)(q.prim, q.preferred, q.times); }
-  void pass(UsdSamples& s) { (*this)(s.samples, s.authored_times, s.frames_per_second); }
-  void pass(UsdCharacter& c) { (*this)(c.character, c.start_frame, c.frames_per_second); }
+  void pass(UsdSamples& s) { (*this)(s.samples, s.authored_times, s.frames_per_second, s.range); }
+  void pass(UsdCharacter& c) {
+    (*this)(c.character, c.start_frame, c.frames_per_second, c.end_frame);
+  }
+  void pass(UsdPart& p) { (*this)(p.path, p.still_time); }
   void pass(UsdStage& s) { (*this)(s.frames_per_second, s.meters_per_unit, s.is_animated); }
 
   std::fstream stream_;

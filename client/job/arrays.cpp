@@ -15,15 +15,20 @@ std::filesystem::path array_path(const std::filesystem::path& folder, const std:
 
 }  // namespace
 
-client::Rig with_arrays(const v1::Rig& rig, const std::filesystem::path& job_file) {
-  client::Rig result{rig};
-  for (const v1::Blob* blob : wire::find_all<v1::Blob>(rig)) {
-    if (blob->size_bytes() == 0 || result.blobs.contains(blob->sha256())) continue;
+void read_arrays(const google::protobuf::Message& message, const std::filesystem::path& job_file,
+                 wire::Blobs& blobs) {
+  for (const v1::Blob* blob : wire::find_all<v1::Blob>(message)) {
+    if (blob->size_bytes() == 0 || blobs.contains(blob->sha256())) continue;
     const std::filesystem::path path = array_path(job_file.parent_path(), blob->sha256());
-    if (wire::add_blob(formats::read_file(path), result.blobs).sha256() == blob->sha256()) continue;
+    if (wire::add_blob(formats::read_file(path), blobs).sha256() == blob->sha256()) continue;
     throw InputError(formats::printable(path.string()) +
                      ": the array is damaged. Export the job again.");
   }
+}
+
+client::Rig with_arrays(const v1::Rig& rig, const std::filesystem::path& job_file) {
+  client::Rig result{rig};
+  read_arrays(rig, job_file, result.blobs);
   return result;
 }
 

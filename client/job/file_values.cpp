@@ -1,5 +1,7 @@
 #include "client/job/file_values.h"
 
+#include <fmt/format.h>
+
 #include "client/formats/files.h"
 #include "client/formats/gltf.h"
 #include "client/formats/obj_nurbs.h"
@@ -30,6 +32,31 @@ Kind preferred_kind(const v1::File& file) {
   return file.kind() == v1::Geometry::KIND_CURVES ? Kind::kCurves : Kind::kMesh;
 }
 
+std::optional<wire::FrameSpan> frames_of_stage(const formats::UsdSamples& read) {
+  if (read.authored_times.size() < 2) return std::nullopt;
+  wire::FrameSpan span{read.authored_times.front(), read.authored_times.back()};
+  for (const double end : read.range) span = {std::min(span.first, end), std::max(span.last, end)};
+  return span;
+}
+
+void require_fields_used(const v1::File& file, Use use) {
+  const auto refuse = [&](std::string_view cause) {
+    throw InputError(fmt::format("{}: {} Leave that out.", formats::printable(file.path()), cause));
+  };
+  const bool is_character = use == Use::kCharacter;
+  if (!file.clip().empty() && !(is_character && formats::is_gltf(file.path())))
+    refuse("it is given a clip, and only a glTF file that is played has any.");
+  if (file.has_start_frame() && !is_character)
+    refuse("it is given a start_frame, and only a character has one.");
+  if (!file.prim().empty() && !formats::is_usd(file.path()))
+    refuse("it is given a prim, and only a USD file has prims.");
+  const bool has_place =
+      use != Use::kGlsl && use != Use::kCheckpoint && formats::extension_of(file.path()) != ".png";
+  if (!has_place && (file.has_scale() || file.has_offset() ||
+                     !(file.mirror() + file.up() + file.forward()).empty()))
+    refuse("it is given a scale, offset, mirror or axis, and only geometry can be placed.");
+}
+
 std::optional<Nurbs> find_nurbs(const std::string& path, const std::string& prim,
                                 formats::Warnings& warnings) {
   if (formats::extension_of(path) == ".obj") {
@@ -50,13 +77,12 @@ Value read_value(const v1::File& file, const std::string& path, Use use,
     return Document{name, Document::Format::kCheckpoint, formats::read_file(path)};
   if (extension == ".png") return formats::read_png(path);
   const bool is_usd = formats::is_usd(path);
-  if (!is_usd && !file.prim().empty())
-    throw InputError(name + ": only a USD file has prims. Leave the prim out.");
   if (use == Use::kCharacter) {
     if (!is_usd) return formats::read_character(path, file.clip(), warnings);
     formats::UsdCharacter read = formats::read_usd_character(path, file.prim(), warnings);
     if (timing != nullptr && read.character.duration() > read.character.start())
-      *timing = {read.start_frame, read.frames_per_second};
+      *timing = {read.start_frame, read.frames_per_second,
+                 (read.end_frame - read.start_frame) / read.frames_per_second};
     return std::move(read.character);
   }
   const bool is_table = extension == ".csv" || extension == ".txt" || extension == ".json";

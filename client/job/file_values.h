@@ -4,8 +4,9 @@
 #include <string>
 
 #include "client/cpp/rig.h"
-#include "client/formats/formats.h"
+#include "client/formats/usd.h"
 #include "client/job/timing.h"
+#include "wire/playback.h"
 
 namespace sinew::job {
 
@@ -16,6 +17,12 @@ enum class Use { kPlain, kGlsl, kCheckpoint, kCharacter, kSurfaces };
 [[nodiscard]] std::map<std::string, Use> uses_of_nodes(const v1::Rig& rig);
 
 [[nodiscard]] Kind preferred_kind(const v1::File& file);
+
+/// The range that the stage declares, widened to its samples, if what was read of it moves.
+[[nodiscard]] std::optional<wire::FrameSpan> frames_of_stage(const formats::UsdSamples& read);
+
+/// Throws InputError if the node has a field that means nothing for this use of its file.
+void require_fields_used(const v1::File& file, Use use);
 
 /// Those of an OBJ or USD file, if it has any.
 [[nodiscard]] std::optional<Nurbs> find_nurbs(const std::string& path, const std::string& prim,

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cctype>
 #include <cmath>
 #include <regex>
 #include <set>
@@ -105,8 +106,13 @@ std::string frame_path(const std::string& pattern, double time) {
   static const std::regex mark(R"(([#@]{1,20})(?:\.([#@]{1,9}))?|%0?(\d?)d|\$F(\d?))");
   const auto name = pattern.begin() + static_cast<std::ptrdiff_t>(pattern.rfind('/') + 1);
   std::smatch last;
-  for (std::sregex_iterator match(name, pattern.end(), mark), end; match != end; ++match)
-    last = *match;
+  for (std::sregex_iterator match(name, pattern.end(), mark), end; match != end; ++match) {
+    const std::string text = match->str();
+    const bool is_bare = text.size() == 1 || text == "%d" || text == "$F";
+    // The string ends in a zero, so there is always a next character.
+    const auto next = static_cast<unsigned char>(pattern[(*match)[0].second - pattern.begin()]);
+    if (!is_bare || std::isalnum(next) == 0) last = *match;
+  }
   if (last.empty()) return pattern;
   const auto decimals = last.length(2);
   const auto digits = last[1].matched ? last.length(1) : std::stol("0" + last.str(3) + last.str(4));

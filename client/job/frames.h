@@ -18,7 +18,8 @@ namespace sinew::job {
 
 /// `pattern` with the time in place of the last "####", "@@", "%04d" or "$F4" of its file name.
 /// Each # or @ is one digit, and the sign counts as one. "####.##" also takes a subframe's digits;
-/// else the time is rounded, half to even. A name with no such mark is returned as it is.
+/// else the time is rounded, half to even. A lone "#", "@", "%d" or "$F" before a letter or a digit
+/// is part of the name, as in "take#3". A name with no mark is returned as it is.
 [[nodiscard]] std::string frame_path(const std::string& pattern, double time);
 
 [[nodiscard]] inline bool has_frame_mark(const std::string& pattern) {

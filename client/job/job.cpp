@@ -4,11 +4,11 @@
 #include <google/protobuf/struct.pb.h>
 #include <google/protobuf/util/json_util.h>
 
-#include <set>
+#include <algorithm>
 
 #include "client/formats/files.h"
 #include "client/formats/text.h"
-#include "client/job/job_files.h"
+#include "client/job/uploading.h"
 #include "core/geometry/errors.h"
 #include "wire/parameters.h"
 
@@ -28,6 +28,24 @@ double stated_version(const std::string& text) {
   return 0;
 }
 
+/// The line at which `text` stops being JSON, or 0 if it is JSON. Protobuf's parser does not say,
+/// but of a text that is sound as far as it goes, it says only that the end is unexpected.
+std::size_t line_of_syntax_error(std::string_view text) {
+  const auto fault_in = [&](std::size_t size) {
+    google::protobuf::Value loose;
+    return json::JsonStringToMessage({text.data(), size}, &loose).message().ToString();
+  };
+  if (fault_in(text.size()).empty()) return 0;
+  std::vector<std::size_t> ends;
+  for (std::size_t end = text.find('\n'); end < text.size() - 1; end = text.find('\n', end + 1))
+    ends.push_back(end + 1);
+  const auto is_sound = [&](std::size_t end) {
+    const std::string fault = fault_in(end);
+    return fault.empty() || fault.starts_with("Unexpected end");
+  };
+  return 1 + (std::ranges::partition_point(ends, is_sound) - ends.begin());
+}
+
 }  // namespace
 
 v1::Job read_job(const std::filesystem::path& path) {
@@ -42,8 +60,14 @@ v1::Job read_job(const std::filesystem::path& path) {
                     name, version, kFormatVersion));
   }
   if (!status.ok()) {
+    if (const std::size_t line = line_of_syntax_error(text); line > 0) {
+      const std::string fault = status.message().ToString();
+      throw InputError(fmt::format(
+          "{}: line {}: it is not JSON. {} Check the punctuation there, and on the line before.",
+          name, line, formats::printable(fault.substr(0, fault.find('\n')))));
+    }
     throw InputError(
-        fmt::format("{}: {} Check its spelling and punctuation against proto/sinew/v1/job.proto, "
+        fmt::format("{}: {} Check its spelling against proto/sinew/v1/job.proto, "
                     "or upgrade Sinew if a later one wrote it.",
                     name, formats::printable(status.message().ToString())));
   }
@@ -89,24 +113,7 @@ void set_parameter(v1::Rig& rig, const std::string& assignment) {
 
 Inputs upload_files(client::Rig& rig, const std::vector<std::string>& outputs,
                     formats::Warnings& warnings, const std::string& units) {
-  std::set<std::string> needed = needed_nodes(rig.message, outputs);
-  for (const v1::Node& node : rig.message.nodes()) {
-    if (outputs.empty()) needed.insert(node.name());
-  }
-  JobFiles files(rig.message, needed, units, warnings);
-  for (v1::Node& node : *rig.message.mutable_nodes()) {
-    if (!node.has_file()) continue;
-    v1::Upload& upload = *node.mutable_upload();
-    // A repeated name is read once, and left for the server to refuse.
-    if (needed.erase(node.name()) == 0) continue;
-    files.read(node.name(), [&](std::optional<double> time, const Value& value) {
-      v1::Upload::Sample* sample = time ? upload.add_samples() : nullptr;
-      if (time) sample->set_time(*time);
-      *(time ? sample->mutable_value() : upload.mutable_value()) = wire::encode(value, rig.blobs);
-    });
-  }
-  if (const auto rate = files.frames_per_second()) rig.message.set_frames_per_second(*rate);
-  return {files.paths(), files.meters_per_unit(), files.clips()};
+  return upload_needed(rig, {.outputs = outputs, .units = units}, warnings);
 }
 
 }  // namespace sinew::job

@@ -11,8 +11,8 @@ namespace sinew::job {
 
 constexpr int kFormatVersion = 1;
 
-/// The paths of its files come back joined to its own folder. Throws InputError, naming the field,
-/// for a file that is not a job, has an unknown field, or is of a newer format.
+/// The paths of its files come back joined to its own folder. Throws InputError, naming the line or
+/// the field, for a file that is not a job, has an unknown field, or is of a newer format.
 [[nodiscard]] v1::Job read_job(const std::filesystem::path& path);
 
 /// Protobuf's JSON form, with the field names of the .proto files.

@@ -11,12 +11,25 @@
 #include "wire/messages.h"
 
 namespace sinew::job {
+namespace {
+
+bool is_read_at_time_codes(const v1::File& file) {
+  return !file.frames().empty() && formats::is_usd(file.path()) && !has_frame_mark(file.path());
+}
+
+}  // namespace
+
+std::vector<std::string> nodes_of_outputs(const v1::Rig& rig,
+                                          const std::vector<std::string>& outputs) {
+  std::vector<std::string> nodes;
+  for (const v1::Output& output : rig.outputs()) {
+    if (std::ranges::count(outputs, output.name()) > 0) nodes.push_back(output.from().node());
+  }
+  return nodes;
+}
 
 std::set<std::string> needed_nodes(const v1::Rig& rig, const std::vector<std::string>& outputs) {
-  std::vector<std::string> waiting;
-  for (const v1::Output& output : rig.outputs()) {
-    if (std::ranges::count(outputs, output.name()) > 0) waiting.push_back(output.from().node());
-  }
+  std::vector<std::string> waiting = nodes_of_outputs(rig, outputs);
   std::set<std::string> needed;
   while (!waiting.empty()) {
     const auto node = std::ranges::find(rig.nodes(), waiting.back(), &v1::Node::name);
@@ -28,12 +41,20 @@ std::set<std::string> needed_nodes(const v1::Rig& rig, const std::vector<std::st
   return needed;
 }
 
-JobFiles::JobFiles(const v1::Rig& rig, const std::set<std::string>& needed,
-                   const std::string& units, formats::Warnings& warnings)
-    : warnings_(warnings), space_{parse_units(units)} {
+JobFiles::JobFiles(const v1::Rig& rig, const std::set<std::string>& needed, const Needs& needs,
+                   formats::Warnings& warnings)
+    : frames_(needs.frames),
+      warnings_(warnings),
+      space_{parse_units(needs.units)},
+      has_own_rate_(rig.has_frames_per_second()) {
   std::map<std::string, Use> uses = uses_of_nodes(rig);
   for (const v1::Node& node : rig.nodes()) {
-    if (node.has_file()) entries_[node.name()] = {node.file(), uses[node.name()]};
+    if (!node.has_file()) continue;
+    const Use use = uses[node.name()];
+    entries_[node.name()] = {node.file(), use};
+    if (!needed.contains(node.name())) continue;
+    require_fields_used(node.file(), use);
+    has_characters_ = has_characters_ || use == Use::kCharacter;
   }
   // Files that are not needed count too, so that all of a job's outputs are in one space.
   for (const v1::Node& node : rig.nodes()) {
@@ -61,9 +82,32 @@ JobFiles::JobFiles(const v1::Rig& rig, const std::set<std::string>& needed,
   }
 }
 
-Value JobFiles::read_one(Entry& entry, const std::string& path) {
-  paths_.emplace_back(path);
-  return read_value(entry.file, path, entry.use, warnings_, &entry.timing);
+void JobFiles::open(Entry& entry, const std::vector<int>& samples) {
+  std::vector<int> unopened;
+  std::ranges::copy_if(samples, std::back_inserter(unopened),
+                       [&](int sample) { return !entry.opened.contains(sample); });
+  if (unopened.empty()) return;
+  if (is_read_at_time_codes(entry.file)) return open_stage(entry, unopened);
+  for (const int sample : unopened) {
+    const std::string path =
+        entry.upload.samples().empty()
+            ? entry.file.path()
+            : frame_path(entry.file.path(), entry.upload.samples(sample).time());
+    paths_.emplace_back(path);
+    entry.opened[sample] = read_value(entry.file, path, entry.use, warnings_, &entry.timing);
+  }
+}
+
+void JobFiles::open_stage(Entry& entry, const std::vector<int>& samples) {
+  const v1::File& file = entry.file;
+  formats::UsdQuery query{file.prim(), preferred_kind(file)};
+  for (const int sample : samples) query.times.push_back(entry.upload.samples(sample).time());
+  paths_.emplace_back(file.path());
+  formats::UsdSamples read = formats::read_usd(file.path(), query, warnings_);
+  entry.timing.frames_per_second = read.frames_per_second;
+  entry.stage_frames = frames_of_stage(read);
+  for (std::size_t k = 0; k < samples.size(); ++k)
+    entry.opened[samples[k]] = std::move(read.samples[k]);
 }
 
 Space JobFiles::own_space(Entry& entry) {
@@ -75,21 +119,37 @@ Space JobFiles::own_space(Entry& entry) {
   } catch (const InputError& error) {
     throw InputError(fmt::format("{}: {}", formats::printable(file.path()), error.what()));
   }
-  if (!file.frames().empty()) entry.times = parse_frames(file.frames());
-  std::ranges::sort(entry.times);
-  if (entry.times.empty()) {
-    entry.opened.push_back(read_one(entry, file.path()));
-  } else if (formats::is_usd(file.path()) && !has_frame_mark(file.path())) {
-    paths_.emplace_back(file.path());
-    formats::UsdSamples read =
-        formats::read_usd(file.path(), {file.prim(), preferred_kind(file), entry.times}, warnings_);
-    entry.timing.frames_per_second = read.frames_per_second;
-    std::vector<Geometry>& samples = read.samples;
-    entry.opened.assign(std::move_iterator(samples.begin()), std::move_iterator(samples.end()));
-  } else {
-    entry.opened.push_back(read_one(entry, frame_path(file.path(), entry.times[0])));
+  entry.upload.set_outside(file.outside());
+  // A checkpoint stands for all the frames after it.
+  if (entry.use == Use::kCheckpoint) entry.upload.set_outside(v1::OUTSIDE_HOLD);
+  // A sequence is known by a frame that is wanted anyway.
+  int sample = 0;
+  if (!file.frames().empty()) {
+    std::vector<double> times = parse_frames(file.frames());
+    std::ranges::sort(times);
+    for (const double time : times) entry.upload.add_samples()->set_time(time);
+    if (!frames_.empty()) sample = wire::samples_around(entry.upload, frames_.front()).early;
   }
-  return entry.own.emplace(stated.or_else(declared_space(entry.opened[0], file.path())));
+  open(entry, {sample});
+  return entry.own.emplace(stated.or_else(declared_space(entry.opened.at(sample), paths_.back())));
+}
+
+v1::Upload JobFiles::upload_without_values(const std::string& node) {
+  Entry& entry = entries_.at(node);
+  own_space(entry);
+  const auto& samples = entry.upload.samples();
+  if (entry.stage_frames && samples.size() > 1 && entry.file.outside() == v1::OUTSIDE_UNSPECIFIED) {
+    wire::require_covered(formats::printable(entry.file.path()), *entry.stage_frames, frames_,
+                          wire::hold_or_loop(node));
+  }
+  v1::Upload upload = entry.upload;
+  if (entry.use == Use::kCharacter && samples.empty() && start_of(entry) != 1)
+    upload.set_start_frame(start_of(entry));
+  return upload;
+}
+
+double JobFiles::start_of(const Entry& entry) {
+  return entry.file.has_start_frame() ? entry.file.start_frame() : entry.timing.start_frame;
 }
 
 JobFiles::Entry& JobFiles::leader_of(Entry& entry) {
@@ -105,28 +165,46 @@ JobFiles::Entry& JobFiles::leader_of(Entry& entry) {
                                formats::printable(entry.file.path()), entry.file.space_of()));
 }
 
-void JobFiles::warn_of_rate(const Entry& entry) {
+void JobFiles::check_rate(const Entry& entry) {
   const double rate = frames_per_second_.value_or(24);
   const double own = entry.timing.frames_per_second.value_or(rate);
   // A clip that is given a start is meant to leave its time codes.
   if (own == rate || (entry.use == Use::kCharacter && entry.file.has_start_frame())) return;
-  warnings_.push_back(fmt::format(
-      "{0}: it has {1:g} frames a second, and the job has {2:g}, so the results are out of step "
-      "with it. Set the rig's frames_per_second to {1:g}.",
-      formats::printable(entry.file.path()), own, rate));
+  const std::string rates = fmt::format("{}: it has {:g} frames a second, and the job has {:g}",
+                                        formats::printable(entry.file.path()), own, rate);
+  // Time codes alone may be played at any rate that the job asks for. A clip plays in real time.
+  if (!has_own_rate_ || has_characters_) {
+    throw InputError(fmt::format(
+        "{}, so the job's inputs would be out of step. Export them at one rate, and set the rig's "
+        "frames_per_second to that.",
+        rates));
+  }
+  warnings_.push_back(
+      fmt::format("{}, so the results play at another speed. To keep its own, set the rig's "
+                  "frames_per_second to {:g}.",
+                  rates, own));
+}
+
+void JobFiles::require_same_space(const Entry& entry, const Value& frame) const {
+  const Space own = stated_space(entry.file).or_else(declared_space(frame, paths_.back()));
+  const Space first = entry.own.value_or(own);
+  if (own.meters_per_unit == first.meters_per_unit && own.axes().up == first.axes().up) return;
+  throw InputError(fmt::format(
+      "{}: it declares other units or axes than the rest of {}. Export all frames alike.",
+      formats::printable(paths_.back().string()), formats::printable(entry.file.path())));
 }
 
 void JobFiles::place_clip(const Entry& entry, Character& character) {
   const double rate = frames_per_second_.value_or(24);
-  const double start =
-      entry.file.has_start_frame() ? entry.file.start_frame() : entry.timing.start_frame;
+  const double start = start_of(entry);
   if (character.channels.empty()) return;
+  lengthen_clip(character, entry.timing.seconds);
   clips_.push_back({entry.file.path(), start, start + rate * character.duration()});
   start_clip_at(character, start, rate);
 }
 
-void JobFiles::read(const std::string& node,
-                    const std::function<void(std::optional<double>, Value)>& take) {
+void JobFiles::read(const std::string& node, const std::vector<int>& samples,
+                    const std::function<void(int, Value)>& take) {
   Entry& entry = entries_.at(node);
   Entry& leader = leader_of(entry);
   const Space led = own_space(leader);
@@ -139,21 +217,24 @@ void JobFiles::read(const std::string& node,
   // A file that declares no unit is taken to be in the job's.
   const std::optional<double> unit =
       leader.file.space_of().empty() ? space_.meters_per_unit : led.meters_per_unit;
-  warn_of_rate(entry);
+  check_rate(entry);
 
-  for (std::size_t k = 0; k < std::max<std::size_t>(entry.times.size(), 1); ++k) {
-    Value value = k < entry.opened.size()
-                      ? std::move(entry.opened[k])
-                      : read_one(entry, frame_path(entry.file.path(), entry.times[k]));
+  if (is_read_at_time_codes(entry.file)) open(entry, samples);
+  for (const int sample : samples) {
+    const bool is_new_file = !entry.opened.contains(sample);
+    open(entry, {sample});
+    Value value = std::move(entry.opened.extract(sample).mapped());
+    if (is_new_file) require_same_space(entry, value);
     bring_into(value, entry.file, from, to);
     set_meters_per_unit(value, unit);
     if (auto* character = std::get_if<Character>(&value)) place_clip(entry, *character);
-    take(entry.times.empty() ? std::nullopt : std::optional(entry.times[k]), std::move(value));
+    take(sample, std::move(value));
   }
   entry.opened.clear();
 }
 
 Value read_file_node(const v1::File& file, Use use, formats::Warnings& warnings, Timing* timing) {
+  require_fields_used(file, use);
   Value value = read_value(file, file.path(), use, warnings, timing);
   const Space space = stated_space(file).or_else(declared_space(value, file.path()));
   bring_into(value, file, space, space);

@@ -8,10 +8,14 @@
 #include <vector>
 
 #include "client/job/file_values.h"
-#include "client/job/job.h"
 #include "client/job/spaces.h"
+#include "client/job/uploading.h"
 
 namespace sinew::job {
+
+/// The names of the nodes that give these outputs.
+[[nodiscard]] std::vector<std::string> nodes_of_outputs(const v1::Rig& rig,
+                                                        const std::vector<std::string>& outputs);
 
 /// The names of the nodes that these outputs depend on.
 [[nodiscard]] std::set<std::string> needed_nodes(const v1::Rig& rig,
@@ -20,12 +24,16 @@ namespace sinew::job {
 /// Reads a rig's files, each in the space that it belongs in. Errors are InputErrors.
 class JobFiles {
  public:
-  /// `units` are those of Job. Only the `needed` nodes must have readable files.
-  JobFiles(const v1::Rig& rig, const std::set<std::string>& needed, const std::string& units,
+  /// Only the `needed` nodes must have readable files. Keeps a reference to `needs`.
+  JobFiles(const v1::Rig& rig, const std::set<std::string>& needed, const Needs& needs,
            formats::Warnings& warnings);
 
-  /// Gives a sequence frame by frame, by rising time, and any other file once, with no time.
-  void read(const std::string& node, const std::function<void(std::optional<double>, Value)>& take);
+  /// What the node becomes: its timing, and for a sequence the times of its samples.
+  [[nodiscard]] v1::Upload upload_without_values(const std::string& node);
+
+  /// Gives those samples of a sequence, by their numbers. Any other file is sample 0.
+  void read(const std::string& node, const std::vector<int>& samples,
+            const std::function<void(int, Value)>& take);
 
   /// Of the job's space, if anything says.
   [[nodiscard]] std::optional<double> meters_per_unit() const { return space_.meters_per_unit; }
@@ -39,22 +47,29 @@ class JobFiles {
   struct Entry {
     v1::File file;
     Use use = Use::kPlain;
-    std::vector<double> times;
-    std::vector<Value> opened;  // Its first frames, while they wait to be taken.
+    v1::Upload upload;            // With no values.
+    std::map<int, Value> opened;  // By sample, while they wait to be taken.
     std::optional<Space> own;
     Timing timing;
+    std::optional<wire::FrameSpan> stage_frames;  // Of a USD file that moves.
   };
 
-  Value read_one(Entry& entry, const std::string& path);
+  void open(Entry& entry, const std::vector<int>& samples);
+  void open_stage(Entry& entry, const std::vector<int>& samples);
   Space own_space(Entry& entry);
-  void warn_of_rate(const Entry& entry);
+  void check_rate(const Entry& entry);
+  void require_same_space(const Entry& entry, const Value& frame) const;
+  static double start_of(const Entry& entry);
   void place_clip(const Entry& entry, Character& character);
   /// The file that it belongs with, in the end. That may be itself.
   Entry& leader_of(Entry& entry);
 
   std::map<std::string, Entry> entries_;
+  const std::vector<double>& frames_;
   formats::Warnings& warnings_;
   Space space_;
+  bool has_own_rate_;
+  bool has_characters_ = false;
   std::optional<double> frames_per_second_;
   std::vector<Inputs::Clip> clips_;
   std::vector<std::filesystem::path> paths_;

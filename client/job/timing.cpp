@@ -9,6 +9,19 @@
 
 namespace sinew::job {
 
+void lengthen_clip(Character& character, double seconds) {
+  const auto last = static_cast<float>(seconds);
+  if (!std::isfinite(last) || last <= character.duration()) return;
+  for (Channel& channel : character.channels) {
+    if (channel.times.size() < 2 || channel.interpolation == Channel::Interpolation::kCubic)
+      continue;
+    const std::vector held(channel.values.end() - channel.width(), channel.values.end());
+    channel.values.insert(channel.values.end(), held.begin(), held.end());
+    channel.times.push_back(last);
+    return;
+  }
+}
+
 void start_clip_at(Character& character, double frame, double frames_per_second) {
   constexpr double kLatestStartSeconds = 10'000;  // There, a float resolves a millisecond.
   require_in_range("frames_per_second", frames_per_second, 1e-3, 1e5);

@@ -8,15 +8,16 @@ find_package(pxr CONFIG REQUIRED)
 
 cmake_path(SET root NORMALIZE ${PROJECT_SOURCE_DIR}/../..)
 add_executable(sinew-usd
-  main.cpp attributes.cpp character_reader.cpp geometry_writer.cpp merging.cpp messages.cpp
-  nurbs.cpp primvar_reader.cpp primvar_writer.cpp scene.cpp scene_reader.cpp shape_reader.cpp
-  skeleton_writer.cpp skin.cpp stage_writer.cpp stitching.cpp
+  main.cpp attributes.cpp character_reader.cpp dependencies.cpp extending.cpp geometry_writer.cpp
+  merging.cpp messages.cpp nurbs.cpp primvar_reader.cpp primvar_writer.cpp scene.cpp scene_reader.cpp
+  shape_reader.cpp skeleton_writer.cpp skin.cpp stage_writer.cpp stitching.cpp
   ${root}/core/geometry/character.cpp ${root}/core/geometry/geometry.cpp)
 target_compile_features(sinew-usd PRIVATE cxx_std_20)
 target_compile_options(sinew-usd PRIVATE -Wall -Wextra -Wshadow -Wno-missing-field-initializers
                                          -Wno-deprecated)
 target_include_directories(sinew-usd PRIVATE ${root})
-target_link_libraries(sinew-usd PRIVATE ts usd usdGeom usdSkel Eigen3::Eigen fmt::fmt-header-only)
+target_link_libraries(sinew-usd PRIVATE
+  ts usd usdGeom usdSkel usdUtils Eigen3::Eigen fmt::fmt-header-only)
 # OpenUSD needs the newer C++ library that lies beside it, which is found only at run time.
 target_link_options(sinew-usd PRIVATE LINKER:--allow-shlib-undefined)
 set_target_properties(sinew-usd PROPERTIES

@@ -33,7 +33,9 @@ class CharacterReader {
       throw InputError("it has no skeleton. Export the character with UsdSkel, under a SkelRoot.");
     for (const auto& [prim, skin] : meshes) add_mesh(prim, skin);
     join_meshes();
-    return {std::move(character_), zero_time_, scene_.frames_per_second()};
+    const std::vector<double> range = scene_.range();
+    return {std::move(character_), zero_time_, scene_.frames_per_second(),
+            range.empty() ? zero_time_ : range.back()};
   }
 
  private:

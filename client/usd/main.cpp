@@ -1,7 +1,12 @@
+#include <sys/prctl.h>
+
+#include <csignal>
 #include <cstdio>
 
 #include "client/formats/usd_exchange.h"
 #include "client/usd/character_reader.h"
+#include "client/usd/dependencies.h"
+#include "client/usd/extending.h"
 #include "client/usd/geometry_writer.h"
 #include "client/usd/messages.h"
 #include "client/usd/nurbs.h"
@@ -49,12 +54,18 @@ void answer(const std::string& command, exchange::Reader& request, exchange::Wri
     reply(read_character(Scene(path, request.next<std::string>())));
   } else if (command == "nurbs") {
     const Scene scene(path, request.next<std::string>());
-    reply(read_nurbs(scene), scene.meters_per_unit());
+    reply(read_nurbs(scene), scene.meters_per_unit(), has_moving_nurbs(scene));
   } else if (command == "range") {
-    const SdfLayerRefPtr layer = open_layer(path);
-    reply(layer->HasStartTimeCode() && layer->HasEndTimeCode()
-              ? std::vector{layer->GetStartTimeCode(), layer->GetEndTimeCode()}
-              : std::vector<double>{});
+    reply(declared_range(open_layer(path)));
+  } else if (command == "dependencies") {
+    reply(dependencies_of(request.next<std::vector<std::string>>()));
+  } else if (command == "shot") {
+    const formats::UsdShot shot = read_shot(path);
+    reply(shot.times, shot.clips);
+  } else if (command == "extend") {
+    const auto shot = request.next<formats::UsdPart>();
+    const auto added = request.next<formats::UsdPart>();
+    extend_shot(shot, added, request.next<std::string>());
   } else if (command == "write") {
     write_records(request);
   } else if (command == "stitch") {
@@ -78,6 +89,7 @@ int main(int count, char** arguments) {
     std::fputs("sinew runs this program for USD files. Try: sinew convert IN OUT\n", stderr);
     return 2;
   }
+  prctl(PR_SET_PDEATHSIG, SIGKILL);  // Nobody would take its result, or remove it.
   try {
     sinew::usd::gather_library_warnings();
     exchange::Reader request(arguments[2]);

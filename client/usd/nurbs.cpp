@@ -57,6 +57,14 @@ Nurbs read_nurbs(const Scene& scene) {
   return nurbs;
 }
 
+bool has_moving_nurbs(const Scene& scene) {
+  std::set<double> times;
+  for (const Placed& placed : scene.visible(scene.start())) {
+    if (placed.prim.IsA<UsdGeomNurbsPatch>()) add_sample_times(placed.prim, times);
+  }
+  return times.size() > 1;
+}
+
 void write_nurbs(StageWriter& stage, const SdfPath& path, const Nurbs& nurbs, UsdTimeCode time) {
   stage.note_axes(nurbs.axes);
   std::ignore = stage.define(path, "Xform");

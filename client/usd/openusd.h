@@ -8,6 +8,7 @@
 #include <pxr/base/tf/errorMark.h>
 #include <pxr/base/tf/stringUtils.h>
 #include <pxr/base/ts/spline.h>
+#include <pxr/usd/ar/packageUtils.h>
 #include <pxr/usd/ar/resolver.h>
 #include <pxr/usd/pcp/errors.h>
 #include <pxr/usd/sdf/copyUtils.h>
@@ -36,6 +37,7 @@
 #include <pxr/usd/usdSkel/skeleton.h>
 #include <pxr/usd/usdSkel/skeletonQuery.h>
 #include <pxr/usd/usdSkel/skinningQuery.h>
+#include <pxr/usd/usdUtils/dependencies.h>
 
 namespace sinew::usd {
 

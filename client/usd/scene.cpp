@@ -184,6 +184,13 @@ SdfLayerRefPtr open_layer(const std::string& path) {
   return layer;
 }
 
+std::vector<double> declared_range(const SdfLayerHandle& layer) {
+  if (!layer->HasStartTimeCode() || !layer->HasEndTimeCode() ||
+      !std::isfinite(layer->GetEndTimeCode() - layer->GetStartTimeCode()))
+    return {};
+  return {layer->GetStartTimeCode(), layer->GetEndTimeCode()};
+}
+
 Eigen::Affine3d world_transform(const UsdPrim& prim, UsdTimeCode time) {
   return to_affine(UsdGeomXformCache(time).GetLocalToWorldTransform(prim));
 }

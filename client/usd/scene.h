@@ -17,6 +17,9 @@ constexpr const char* kForwardKey = "sinewForward";
 /// Throws InputError if the file is missing, empty or damaged.
 [[nodiscard]] SdfLayerRefPtr open_layer(const std::string& path);
 
+/// Its start and end time codes, or nothing.
+[[nodiscard]] std::vector<double> declared_range(const SdfLayerHandle& layer);
+
 [[nodiscard]] Eigen::Affine3d world_transform(const UsdPrim& prim, UsdTimeCode time);
 /// Adds the times at which it, or a prim above it, has a sample of any attribute. A spline counts
 /// as sampled in every frame.
@@ -41,6 +44,7 @@ class Scene {
 
   [[nodiscard]] const UsdPrim& root() const { return root_; }
   [[nodiscard]] UsdTimeCode start() const;
+  [[nodiscard]] std::vector<double> range() const { return declared_range(stage_->GetRootLayer()); }
   [[nodiscard]] double frames_per_second() const;
   [[nodiscard]] double meters_per_unit() const;
   [[nodiscard]] Axes axes() const;

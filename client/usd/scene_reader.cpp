@@ -12,8 +12,24 @@ namespace {
 // Instances can make far more than a file holds.
 constexpr std::size_t kMostBytesInFrame = std::size_t{4} << 30;
 
-Kind choose_kind(const std::vector<std::vector<Placed>>& frames, Kind preferred) {
+/// Of the prims that are shown only in some frames. They count in all, so that a frame is the same
+/// whichever others are read with it.
+std::set<Kind> kinds_that_come_and_go(const Scene& scene) {
   std::set<Kind> kinds;
+  const UsdPrimRange range(scene.root(), UsdTraverseInstanceProxies());
+  for (auto prim = range.begin(); prim != range.end(); ++prim) {
+    const UsdGeomImageable imageable(*prim);
+    if (!imageable || !imageable.GetVisibilityAttr().ValueMightBeTimeVarying()) continue;
+    for (const UsdPrim& below : UsdPrimRange(*prim, UsdTraverseInstanceProxies())) {
+      if (const auto kind = kind_of(below)) kinds.insert(*kind);
+    }
+    prim.PruneChildren();
+  }
+  return kinds;
+}
+
+Kind choose_kind(const std::vector<std::vector<Placed>>& frames, std::set<Kind> kinds,
+                 Kind preferred) {
   std::set<std::string> others;
   for (const auto& frame : frames) {
     for (const Placed& placed : frame) {
@@ -72,9 +88,12 @@ formats::UsdSamples read_samples(const Scene& scene, const formats::UsdQuery& qu
     if (!std::isfinite(time.GetValue())) throw InputError("the time to read must be finite.");
     frames.push_back(scene.visible(time));
   }
-  const Kind kind = choose_kind(frames, query.preferred);
+  const Kind kind =
+      choose_kind(frames, query.times.empty() ? std::set<Kind>{} : kinds_that_come_and_go(scene),
+                  query.preferred);
 
-  formats::UsdSamples result{.frames_per_second = scene.frames_per_second()};
+  formats::UsdSamples result{.frames_per_second = scene.frames_per_second(),
+                             .range = scene.range()};
   Skins skins;
   std::set<UsdPrim> sources;
   for (std::size_t i = 0; i < times.size(); ++i) {

@@ -27,6 +27,12 @@ void save_layer(const SdfLayerHandle& layer, const std::string& path) {
   if (!is_saved) throw std::runtime_error("a temporary file failed: make room in TMPDIR");
 }
 
+bool is_always_sampled(const SdfPath& attribute) {
+  const TfToken& name = attribute.GetNameToken();
+  return name == UsdGeomTokens->points || name == UsdGeomTokens->velocities ||
+         name == UsdGeomTokens->extent;
+}
+
 StageWriter::StageWriter(const formats::UsdStage& options)
     : options_(options), stage_(UsdStage::CreateInMemory()) {
   for (const double number : {options.frames_per_second, options.meters_per_unit}) {
@@ -112,11 +118,8 @@ void StageWriter::settle_tracks() {
       layer->SetTimeSample(path, time, SdfValueBlock());
       has_gaps = true;
     }
-    // A lone frame may become a clip, which gives only samples. Velocities need the points' times.
-    const TfToken& name = path.GetNameToken();
-    if (track.varies || has_gaps || times.size() == 1 || name == UsdGeomTokens->points ||
-        name == UsdGeomTokens->velocities || name == UsdGeomTokens->extent)
-      continue;
+    // A lone frame may become a clip, which gives only samples.
+    if (track.varies || has_gaps || times.size() == 1 || is_always_sampled(path)) continue;
     layer->EraseField(path, SdfFieldKeys->TimeSamples);
     layer->SetField(path, SdfFieldKeys->Default, track.last);
   }

@@ -14,6 +14,9 @@ constexpr const char* kRootPrim = "/World";
 /// By the path's extension.
 void save_layer(const SdfLayerHandle& layer, const std::string& path);
 
+/// Whether it keeps its samples even if they are all alike. Velocities need the points' times.
+[[nodiscard]] bool is_always_sampled(const SdfPath& attribute);
+
 /// A stage that is built frame by frame.
 class StageWriter {
  public:

@@ -76,4 +76,24 @@ void stitch(const std::string& path, const std::string& output,
   save_layer(layer, output);
 }
 
+formats::UsdShot read_shot(const std::string& path) {
+  const SdfLayerRefPtr layer = open_layer(path);
+  const auto sets = layer->GetFieldAs<VtDictionary>(SdfPath(kRootPrim), UsdTokens->clips);
+  const auto clips = VtDictionaryGet<VtDictionary>(sets, UsdClipsAPISetNames->default_,
+                                                   VtDefault = VtDictionary());
+  const auto assets = VtDictionaryGet<VtArray<SdfAssetPath>>(clips, UsdClipsAPIInfoKeys->assetPaths,
+                                                             VtDefault = VtArray<SdfAssetPath>());
+  formats::UsdShot shot;
+  for (const GfVec2d& active : VtDictionaryGet<VtVec2dArray>(clips, UsdClipsAPIInfoKeys->active,
+                                                             VtDefault = VtVec2dArray())) {
+    if (!(active[1] >= 0 && active[1] < static_cast<double>(assets.size()))) continue;
+    shot.times.push_back(active[0]);
+    shot.clips.push_back(std::filesystem::path(path).parent_path() /
+                         assets[static_cast<std::size_t>(active[1])].GetAssetPath());
+  }
+  if (shot.clips.empty())
+    std::ranges::copy(layer->ListAllTimeSamples(), std::back_inserter(shot.times));
+  return shot;
+}
+
 }  // namespace sinew::usd

@@ -8,59 +8,13 @@ import resource
 import shutil
 import signal
 import subprocess
-import sys
-import tempfile
 import unittest
 from pathlib import Path
 
-import slurm
-from slurm import ask, wait_until
-
-SINEW = os.path.abspath(sys.argv.pop(1))
-AWKWARD = "a'b\"c $HOME $(X) `id` {{Task.Param.Index}} %j%% \\n\r\n#SBATCH é\n"
-DYNAMIC = ("--set", "skin.solver=dynamic", "--set", "skin.dynamics.run_up_frames=1")
-
-
-def contents(folder):
-    return {p.name: p.read_bytes() for p in Path(folder).iterdir() if p.name != ".sinew"}
-
-
-def stamps(folder):
-    return {p.name: (p.stat().st_ino, p.stat().st_mtime_ns) for p in Path(folder).glob("[!.]*")}
-
-
-def stand_in(name, code):
-    Path(name).write_text(f"#!/bin/sh\n{code}\n")
-    Path(name).chmod(0o755)
-    return Path(name).absolute()
-
-
-class Case(unittest.TestCase):
-    def setUp(self):
-        self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
-        os.chdir(self.folder)
-
-    def sinew(self, *words, code=0, **options):
-        done = subprocess.run([SINEW, *words], capture_output=True, text=True, **options)
-        self.assertEqual(done.returncode, code, done.stderr)
-        return done
-
-    def example(self, name, folder=None):
-        self.sinew("example", name, folder or name)
-        return f"{folder or name}/job.json"
-
-    def assert_same(self, one, other):
-        self.assertTrue(contents(one))
-        self.assertEqual(sorted(contents(one)), sorted(contents(other)))
-        self.assertTrue(contents(one) == contents(other))
+from command_line import SINEW, Case, contents, stamps, stand_in
 
 
 class Resume(Case):
-    def redone(self, *words, code=0):
-        before = stamps("out")
-        self.sinew("run", *words, "--resume", code=code)
-        return sorted(name for name, stamp in stamps("out").items() if before.get(name) != stamp)
-
     def test_chunks_give_the_bytes_of_the_whole_range(self):
         for name in ("wig", "profile", "blob", "skin", "tail"):
             with self.subTest(name):
@@ -77,7 +31,7 @@ class Resume(Case):
         shutil.copytree("profile", "moved", copy_function=shutil.copy)
         self.assertEqual(self.redone("moved/job.json", *out, "--threads", "1"), [])
         os.truncate("out/2.obj", 100)
-        shutil.copy("out/1.obj", "out/4.obj")
+        os.remove("out/4.obj")
         self.assertEqual(self.redone(job, *out, "--report", "second.json"), ["2.obj", "4.obj"])
         self.assert_same("first", "out")
         self.assertEqual(Path("first.json").read_text(), Path("second.json").read_text())
@@ -99,22 +53,21 @@ class Resume(Case):
         self.assertEqual(self.redone(*run, *poor, code=5), ["24.ply"])
         self.assertEqual(self.redone(*run, *poor, code=5), [])
 
-    def test_one_usd_file_is_kept_as_a_whole(self):
-        run = (self.example("profile"), "-o", "out/all.usdc", "--frames")
-        self.sinew("run", *run, "1-2")
-        self.assertEqual(self.redone(*run, "2,1"), [])
-        self.assertEqual(self.redone(*run, "1-3"), ["all.usdc"])
-
-    def test_redoing_some_frames_does_not_cut_a_shot_down(self):
-        run = ("run", self.example("profile"), "-o")
-        for words in (("all.usdc",), ("f/#.usdc", "--stitch", "clips.usda")):
-            self.sinew(*run, *words, "--frames=1-3")
-            before = Path(words[-1]).read_bytes()
-            log = self.sinew(*run, *words, "--frames=2-3", code=2).stderr
-            self.assertIn("holds frames 1-3", log)
-            self.assertEqual(Path(words[-1]).read_bytes(), before)
-        self.sinew("convert", "f/#.usdc", "all.usdc", "--frames=2", code=2)
-        self.sinew(*run, "f/#.usdc", "--frames=2")
+    def test_frames_of_another_server_version_are_made_again(self):
+        version = self.sinew("--version").stdout.strip().encode()
+        program = Path(SINEW).with_name("sinewd").read_bytes()
+        other = stand_in("other", "")
+        other.write_bytes(program.replace(version + b"\0", b"9" + version[1:] + b"\0"))
+        run = (self.example("profile"), "--frames=1-2", "-o", "out/#.obj")
+        self.sinew("run", *run)
+        address = f"unix:{self.folder}/socket"
+        with subprocess.Popen([other, "--listen", address], stderr=subprocess.DEVNULL) as server:
+            try:
+                self.assertEqual(self.redone(*run, "--server", address), ["1.obj", "2.obj"])
+                self.assertEqual(self.redone(*run, "--server", address), [])
+            finally:
+                server.terminate()
+        self.assertEqual(self.redone(*run), ["1.obj", "2.obj"])
 
     def test_signals_and_rival_tasks_leave_whole_frames(self):
         run = ("run", self.example("profile"), "--resume", "-o")
@@ -228,154 +181,6 @@ class Logs(Case):
         server = ("--server", f"unix:{self.folder}/none", "--retry-seconds", "0")
         log = self.sinew("run", self.example("profile"), *server, "-o", "#.obj", code=75)
         self.assertTrue(log.stderr.endswith(" Retry.\n"))
-
-
-class Submit(Case):
-    KUBERNETES = ("kubernetes", "--dry-run", "--image=sinew", "--volume=show=/show")
-
-    def run_pods(self, manifest):
-        spec = json.loads(Path(manifest).read_text())["spec"]
-        container = spec["template"]["spec"]["containers"][0]
-        words = container["command"] + container["args"]
-        self.assertNotIn("$", "".join(words).replace("$$", ""))
-        for index in reversed(range(spec["completions"])):
-            env = os.environ | {"JOB_COMPLETION_INDEX": str(index)}
-            subprocess.run([w.replace("$$", "$") for w in words], env=env, cwd="/", check=True)
-        return spec["completions"]
-
-    def test_wig_targets_as_an_indexed_job(self):
-        self.example("wig", AWKWARD)
-        shutil.copy(f"{AWKWARD}/target.obj", f"{AWKWARD}.obj")
-        refit = ["wig", "refit", "--source", f"{AWKWARD}/source.obj", "--target-offset=-1,0,2"]
-        refit += ["--hair", f"{AWKWARD}/hair.obj"]
-        refit += ["--target", f"{AWKWARD}/source.obj", f"{AWKWARD}.obj", "-o"]
-        self.sinew(*refit, "whole/{target}.ply")
-        farm = ("--folder=farm", "--program", SINEW, "--name", AWKWARD)
-        self.sinew("submit", *self.KUBERNETES, *farm, *refit, "out/{target}.ply")
-        self.assertEqual(self.run_pods("farm/targets.json"), 2)
-        self.assert_same("whole", "out")
-
-    def test_paths_are_mapped(self):
-        job = self.folder / self.example("profile", "here")
-        run = ("run", job, "--frames=-1-1x0.5", "-o")
-        self.sinew(*run, "whole/###.#.obj")
-        farm = ("--folder=farm", "--program", SINEW, f"--map-path=here={self.folder}/there")
-        self.sinew("submit", *self.KUBERNETES, *farm, *run, job.parent / "o/###.#.obj", "--chunk=2")
-        os.rename("here", "there")
-        self.assertEqual(self.run_pods("farm/frames.json"), 3)
-        self.assert_same("whole", "there/o")
-
-    def test_dynamics_as_an_openjd_template(self):
-        # With no `dynamics` of its own, which a task's checkpoint must not seem to add.
-        run = ("run", self.example("skin", AWKWARD), *DYNAMIC[:2], "--frames=1-3", "-o")
-        self.sinew(*run, "whole/#.ply")
-        farm = ("--folder=farm", "--program", SINEW, "--chunk=2", "--name", AWKWARD)
-        self.sinew("submit", "openjd", *farm, *run, "out/#.ply")
-        text = Path("farm/template.json").read_text()
-        self.assertEqual(text.count("{{"), 4)
-        first, second = json.loads(text)["steps"]
-        self.assertEqual(second["dependencies"], [{"dependsOn": first["name"]}])
-        for step, index in ((first, "0"), (second, "1"), (second, "0")):
-            script = step["script"]["embeddedFiles"][0]["data"]
-            subprocess.run(["/bin/sh", "-c", script, "task", index], cwd="/", check=True)
-        self.assert_same("whole", "out")
-        self.assertIn("kept 3 of 3", self.sinew(*run, "out/#.ply", "--resume").stdout)
-
-    def test_a_task_has_as_many_threads_as_it_reserved(self):
-        job = self.example("profile")
-        farm = ("--folder=farm", "--dry-run", "--program=echo")
-
-        def threads(script, **more):
-            env = os.environ | {"SLURM_ARRAY_TASK_ID": "0", "JOB_COMPLETION_INDEX": "0"} | more
-            told = subprocess.check_output(
-                ["/bin/sh", "-c", script, "task", "0"], env=env, text=True
-            )
-            for log in Path("farm").glob("*.log"):
-                told += log.read_text()
-                log.unlink()
-            return re.findall(r"--threads (\d+)", told)
-
-        for given, expected in (((), "1"), (("--threads=3",), "3")):
-            for engine in (("slurm",), ("openjd",), ("kubernetes", *self.KUBERNETES[2:])):
-                self.sinew("submit", *engine, *farm, "run", job, *given, "-o", "#.obj")
-            pod = json.loads(Path("farm/frames.json").read_text())["spec"]["template"]["spec"]
-            step = json.loads(Path("farm/template.json").read_text())["steps"][0]
-            batch = Path("farm/frames.sh").read_text()
-            self.assertEqual(
-                threads(" ".join(pod["containers"][0]["args"]).replace("$$", "$")), [expected]
-            )
-            self.assertEqual(threads(step["script"]["embeddedFiles"][0]["data"]), [expected])
-            self.assertEqual(threads(batch), [expected])
-            self.assertEqual(threads(batch, SLURM_CPUS_PER_TASK="8"), [expected if given else "8"])
-
-    def test_pods_run_as_a_user_and_a_group(self):
-        submit = ("submit", *self.KUBERNETES, "--folder=farm", "run", self.example("profile"))
-        self.sinew(*submit, "-o", "#.obj", "--run-as=1000:3000")
-        pod = json.loads(Path("farm/frames.json").read_text())["spec"]["template"]["spec"]
-        context = pod["securityContext"]
-        self.assertEqual((context["runAsUser"], context["runAsGroup"]), (1000, 3000))
-        for bad in ("1000:", "0:1", "me", "1:9999999999"):
-            self.sinew(*submit, "-o", "#.obj", "--run-as", bad, code=2)
-
-    def test_the_wait_for_checkpoints_outlasts_failed_polls(self):
-        run = ("run", self.example("skin"), *DYNAMIC, "--frames=1-2", "-o", "#.ply")
-        self.sinew("submit", *self.KUBERNETES, "--folder=farm", "--chunk=1", *run)
-        stand_in("sleep", "")
-        env = os.environ | {"PATH": f"{self.folder}:{os.environ['PATH']}"}
-        for failures, calls, code in ((2, ["get"] * 3 + ["create"], 0), (99, ["get"] * 60, 1)):
-            Path("calls").write_text("")
-            answer = (
-                f'[ $1 = create ] || [ "$(grep -c get calls)" -gt {failures} ] && echo Complete'
-            )
-            stand_in("kubectl", f"echo $1 >>calls\n{answer}")
-            done = subprocess.run(["/bin/sh", "farm/submit.sh"], env=env, capture_output=True)
-            self.assertEqual(done.returncode, code, done.stderr)
-            self.assertEqual(Path("calls").read_text().split(), ["create", *calls])
-
-    def test_refuses_what_would_fail_every_task(self):
-        submit = ("submit", "slurm", "--dry-run", "--folder=farm", "run", self.example("profile"))
-        self.sinew(*submit, "-o", "a.obj", code=2)
-        self.sinew(*submit, "-o", "a.usdc", code=2)
-        self.sinew(*submit, "-o", "#.obj", "--report", "a.json", code=2)
-        self.sinew(*submit, "-o", "#.obj", "--output", "none", code=3)
-        self.assertFalse(Path("farm").exists())
-
-
-@unittest.skipIf(slurm.why_not(), slurm.why_not())
-class Slurm(Case):
-    def test_an_array_survives_a_killed_task(self):
-        run = ("run", self.example("skin", AWKWARD), *DYNAMIC, "--frames=1-6", "-o")
-        self.sinew(*run, "whole/#.ply")
-        self.enterContext(slurm.cluster(self.folder))
-        farm = ("--folder", AWKWARD + "farm", "--chunk=3", "--name", AWKWARD)
-        told = self.sinew("submit", "slurm", *farm, *run, "out/#.ply").stdout
-        array = re.search(r"submitted frames as Slurm job (\d+)", told)[1]
-
-        def solver():
-            # The array's last task has the array's own number.
-            for pid in re.findall(r"(?m)^(\d+)", ask("scontrol", "listpids", array)):
-                if os.path.realpath(f"/proc/{pid}/exe") == os.path.realpath(SINEW):
-                    return int(pid)
-
-        os.kill(wait_until(solver, "the task did not start"), signal.SIGKILL)
-        task = f"{array}_1"
-        wait_until(lambda: "Restarts=1" in ask("scontrol", "show", "job", task), "no requeue")
-        wait_until(lambda: not ask("squeue", "-h"), "the array did not end")
-        states = re.findall(r"JobState=(\w+)", ask("scontrol", "show", "job", array))
-        self.assertEqual(states, ["COMPLETED"] * 2)
-        self.assert_same("whole", "out")
-        log = Path(f"{AWKWARD}farm/frames.{task}.log").read_text()
-        self.assertTrue(log.endswith("exit 0: done.\n"), log)
-
-        waiter = stand_in("waiter", "echo started; exec sleep 600")
-        told = self.sinew(
-            "submit", "slurm", "--folder=plain", "--program", waiter, *run, "#.ply"
-        ).stdout
-        array = re.search(r"as Slurm job (\d+)", told)[1]
-        log = Path(f"plain/frames.{array}_0.log")
-        wait_until(lambda: log.exists() and "started" in log.read_text(), "the task did not start")
-        ask("scancel", array)
-        wait_until(lambda: "CANCELLED" in log.read_text(), "the log gives no reason")
 
 
 class Shell(Case):

@@ -268,12 +268,19 @@ class WrittenFiles(unittest.TestCase):
                         world_points(shot.GetPrimAtPath(f"/a/{name}"), frame), points, 1e-3
                     )
 
-        self.assertIn("moves in frames 1001-1005", self.sinew("run job.json --frames 3 -o a.obj"))
+        far = [SINEW, "run", "job.json", "--frames=3", "-o", "a.obj"]
+        done = subprocess.run(far, cwd=self.folder, capture_output=True, text=True)
+        self.assertEqual(done.returncode, 3)
+        self.assertIn("covers frames 1001-1005", done.stderr)
         self.sinew("run job.json --frames 3 --set hero.start_frame=1 -o a.obj")
         self.assert_near(self.obj_points("a.obj"), truth[1003])
         job["rig"]["frames_per_second"] = 24
         (self.folder / "job.json").write_text(json.dumps(job))
         self.assertIn("frames_per_second to 30", self.sinew("run job.json --output mesh -o b.usda"))
+        mixed = [SINEW, "run", "job.json", "--output=mesh", "--output=posed", "-o", "c.usda"]
+        done = subprocess.run(mixed, cwd=self.folder, capture_output=True, text=True)
+        self.assertEqual(done.returncode, 3)
+        self.assertIn("out of step", done.stderr)
 
     def test_converting_keeps_splines_unbound_meshes_and_time_codes(self):
         truth = self.write_shot(1001, 30)

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "client/formats/usd.h"
+
+// What is known of USD files before one is written over. Errors are as in usd.h.
+namespace sinew::formats {
+
+/// The layers, clips and textures that these stages name, however deep, in any variant.
+[[nodiscard]] std::vector<std::filesystem::path> usd_dependencies(
+    const std::vector<std::filesystem::path>& stages);
+
+/// The frames that one layer holds, or plays as value clips.
+struct UsdShot {
+  std::vector<double> times;
+  std::vector<std::string> clips;  ///< The file of each time, if the layer is a stitched one.
+};
+
+[[nodiscard]] UsdShot read_usd_shot(const std::filesystem::path& path);
+
+/// A file that UsdWriter made.
+struct UsdPart {
+  std::string path;
+  double still_time = 1;  ///< Of its one frame, if it is not animated.
+};
+
+/// The bytes of `shot` with the frames of `added`, which take the place of any at the same times.
+/// Throws InputError if the two differ in their prims, or in anything that cannot change with time.
+[[nodiscard]] std::string extend_usd(const UsdPart& shot, const UsdPart& added);
+
+}  // namespace sinew::formats

@@ -1,0 +1,122 @@
+#include "client/job/playing.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "client/formats/files.h"
+#include "client/formats/gltf.h"
+#include "client/formats/usd.h"
+#include "client/job/file_values.h"
+#include "client/job/frames.h"
+#include "core/geometry/errors.h"
+#include "wire/messages.h"
+#include "wire/playback.h"
+
+namespace sinew::job {
+namespace {
+
+/// The nodes that others read only for how they are in each frame, and never as a rest shape.
+std::set<std::string> nodes_taken_as_poses(const v1::Rig& rig) {
+  std::map<std::string, bool> is_pose;
+  for (const v1::Node& node : rig.nodes()) {
+    if (node.has_picture() || node.has_upload()) continue;
+    wire::for_each_message(node, [&](const auto& message, const std::string& path) {
+      const auto* input = dynamic_cast<const v1::Input*>(&message);
+      if (input == nullptr) return;
+      const std::string field = path.substr(path.rfind('.') + 1);
+      is_pose.try_emplace(input->node(), true).first->second &= std::ranges::any_of(
+          std::array{"posed", "moving", "driver", "anatomy", "colliders", "guides"},
+          [&](const char* word) { return field.starts_with(word); });
+    });
+  }
+  std::set<std::string> poses;
+  for (const auto& [name, only] : is_pose) {
+    if (only) poses.insert(name);
+  }
+  return poses;
+}
+
+void give_usd_its_frames(v1::File& file, Use use) {
+  formats::Warnings ignored;
+  if (use == Use::kSurfaces) {
+    const formats::UsdNurbs read = formats::read_usd_nurbs(file.path(), file.prim(), ignored);
+    if (read.moves) {
+      throw InputError(formats::printable(file.path()) +
+                       ": its NURBS move, and only their first pose can be read. Write a file for "
+                       "each frame, and give the node their `frames`.");
+    }
+    if (!read.nurbs.surfaces.empty()) return;
+  }
+  const formats::UsdSamples read =
+      formats::read_usd(file.path(), {file.prim(), preferred_kind(file)}, ignored);
+  const std::optional<wire::FrameSpan> span = frames_of_stage(read);
+  if (!span) return;
+  file.set_frames(fmt::format("{}-{},{}", format_frames({std::floor(span->first)}),
+                              format_frames({std::ceil(span->last)}),
+                              format_frames(read.authored_times)));
+}
+
+bool has_clip(const v1::File& file) {
+  formats::Warnings ignored;
+  const Character character = formats::read_character(file.path(), file.clip(), ignored);
+  return character.duration() > character.start();
+}
+
+/// The file keeps its place, which decides the job's space, and gives up its name.
+void add_skinning(client::Rig& rig, int index, std::set<std::string>& needed) {
+  v1::Node& file = *rig.message.mutable_nodes(index);
+  const std::string name = file.name();
+  std::string character = name + "_character";
+  while (rig.has_node(character)) character += '_';
+  file.set_name(character);
+  needed.insert(character);
+  for (v1::Node& node : *rig.message.mutable_nodes()) {
+    if (node.file().space_of() == name) node.mutable_file()->set_space_of(character);
+  }
+  for (const v1::Input* input : wire::find_all<v1::Input>(rig.message)) {
+    if (input->node() == name && input->output() == "value")
+      const_cast<v1::Input*>(input)->clear_output();
+  }
+  *rig.node(name).mutable_skinning()->mutable_character() = client::input(character);
+}
+
+}  // namespace
+
+void play_moving_files(client::Rig& rig, std::set<std::string>& needed,
+                       std::span<const double> frames) {
+  const std::set<std::string> poses = nodes_taken_as_poses(rig.message);
+  std::map<std::string, Use> uses = uses_of_nodes(rig.message);
+  for (int index = 0; index < rig.message.nodes_size(); ++index) {
+    v1::Node& node = *rig.message.mutable_nodes(index);
+    if (!node.has_file()) continue;
+    v1::File& file = *node.mutable_file();
+    const bool has_frames = !file.frames().empty();
+    if (has_frames ? has_frame_mark(file.path()) : !poses.contains(node.name())) continue;
+    // Needed or not, it may set the job's rate.
+    if (formats::is_usd(file.path())) {
+      if (!has_frames) give_usd_its_frames(file, uses[node.name()]);
+      continue;
+    }
+    if (!needed.contains(node.name())) continue;
+    const std::string name = formats::printable(file.path());
+    const bool plays =
+        formats::is_gltf(file.path()) && preferred_kind(file) == Kind::kMesh && has_clip(file);
+    if (has_frames) {
+      const auto [first, last] = std::ranges::minmax(parse_frames(file.frames()));
+      if (!plays && first < last) {
+        throw InputError(fmt::format(
+            "{}: it has frames {}, but would be the same in all. Name a file for each, as in "
+            "head.####.obj, or a USD file, or a glTF mesh with a clip.",
+            name, formats::printable(file.frames())));
+      }
+      if (plays && file.outside() == v1::OUTSIDE_UNSPECIFIED)
+        wire::require_covered(name, {first, last}, frames, wire::hold_or_loop(node.name()));
+      file.clear_frames();
+    }
+    if (plays && uses[node.name()] != Use::kCharacter) add_skinning(rig, index, needed);
+  }
+}
+
+}  // namespace sinew::job
