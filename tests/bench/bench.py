@@ -9,7 +9,7 @@ from dataclasses import asdict
 from pathlib import Path
 
 from chart import draw_chart
-from commands import time_examples, time_refits
+from commands import time_caches, time_examples, time_refits
 from growth import time_body, time_growth
 from race import HERE, TARGETS, race
 
@@ -51,6 +51,7 @@ def main() -> None:
             time_examples(sinew, scratch, args.runs)
             if data.is_dir():
                 time_refits(sinew, data, scratch, args.runs)
+                time_caches(sinew, data, scratch, args.runs)
         if "files" in parts:
             subprocess.run([bench, "files"], check=True)
 

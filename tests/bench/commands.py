@@ -31,6 +31,20 @@ def time_examples(sinew: Path, scratch: Path, runs: int) -> None:
         shutil.rmtree(out)
 
 
+def time_caches(sinew: Path, data: Path, out: Path, runs: int) -> None:
+    """One frame should cost the same, however long the cache that it comes from."""
+    print_heading(["One frame of a scan, from a cache of"], COSTS)
+    scan, cache = data / "heads/lee_perry_smith.obj", out / "cache"
+    measure([sinew, "convert", scan, cache / "scan.####.obj", "--frames", "1-400"])
+    for count in (10, 400):
+        node = {"name": "scan", "file": {"path": "scan.####.obj", "frames": f"1-{count}"}}
+        rig = {"nodes": [node], "outputs": [{"name": "scan", "from": {"node": "scan"}}]}
+        (cache / "job.json").write_text(json.dumps({"format_version": 1, "rig": rig}))
+        run: Command = [sinew, "run", cache / "job.json", "--frames", "5", "-o", out / "frame.ply"]
+        print_row(f"{count} files", *costs(run, runs))
+    shutil.rmtree(cache)
+
+
 def time_refits(sinew: Path, data: Path, out: Path, runs: int) -> None:
     groom, lee = data / "grooms/sintel", data / "heads/lee_perry_smith.obj"
     head, guides = groom / "head.obj", groom / "guides.obj"
