@@ -12,6 +12,10 @@ struct Crossings {
   std::int64_t triangle_pairs = 0;
   int group_pairs = 0;
   Positions places;  ///< A shared point for each of up to 1,000 pairs, in a fixed order.
+
+  [[nodiscard]] std::size_t byte_size() const {
+    return sizeof(Crossings) + sizeof(double) * places.size();
+  }
 };
 
 /// Pairs of triangles of different groups that touch or cross, exactly for the points as given.
