@@ -41,9 +41,8 @@ ExitCode tail_init(const TailArguments& tail, const SolveArguments& solve) {
   client::Rig trial = setup.rig;
   if (feather) trial.upload("feather", *feather);
   client::BakeOptions bake{
-      .frames = {kOpenFanFrame}, .outputs = {"joints"}, .on_waiting = print_waiting};
+      .frames = {kOpenFanFrame}, .outputs = {"crossings"}, .on_waiting = print_waiting};
   if (!solve.preview.empty()) bake.outputs.emplace_back("preview");
-  if (!solve.report.empty()) bake.outputs.emplace_back("crossings");
   client::Frame frame = Session(solve).client().solve(trial, bake);
   std::vector<formats::OutputFile> files;
   if (!solve.preview.empty())

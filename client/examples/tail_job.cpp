@@ -53,7 +53,7 @@ job::Keys tail_heights(double length) {
 }
 
 job::Setup tail_job(const TailChoices& choices) {
-  job::Setup setup{.frames = "1-120", .report_checks = {"crossings"}};
+  job::Setup setup{.frames = "1-120", .checks = {"crossings"}};
   client::Rig& rig = setup.rig;
   v1::Node& node = rig.node("tail");
   v1::Tail& tail = *node.mutable_tail();

@@ -85,21 +85,4 @@ void validate(const Controls& c) {
   require_in_range("robe_hold", c.robe_hold, 0, 1);
 }
 
-void warn_of_extremes(const Controls& c, Report& report) {
-  const auto check = [&](std::string_view name, double value, double least, double most) {
-    if (value >= least && value <= most) return;
-    report.warnings.push_back(fmt::format(
-        "The tail's {} is outside {} to {}, so feathers may cross. Count them with --report.", name,
-        least, most));
-  };
-  check("fan, with its spread,", c.fan * (1 + c.spread), 0, 280);
-  check("lift", c.lift, -70, 95);
-  check("roll", c.roll, -20, 20);
-  check("cup", c.cup, -8, 20);
-  check("bend", c.bend, -40, 40);
-  check("curl", c.curl, -40, 48);
-  check("twist", c.twist, -32, 32);
-  check("sway", c.sway, 0, 0.03);
-}
-
 }  // namespace sinew::tail

@@ -109,7 +109,4 @@ struct Surroundings {
 /// Throws InputError, naming the control, for one that makes no sense.
 void validate(const Controls& controls);
 
-/// Warns of each control that is outside the range in which feathers are known not to cross.
-void warn_of_extremes(const Controls& controls, Report& report);
-
 }  // namespace sinew::tail

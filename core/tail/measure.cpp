@@ -1,6 +1,7 @@
 #include "core/tail/measure.h"
 
-#include "core/geometry/crossings.h"
+#include <Eigen/Geometry>
+
 #include "core/geometry/errors.h"
 #include "core/geometry/parallel.h"
 #include "core/tail/obstacle.h"
@@ -8,26 +9,34 @@
 namespace sinew::tail {
 namespace {
 
-Crossings crossings_between(const Geometry& first, const Geometry& second,
+/// A robe covers only the base of a tail, so most faces are left out by its box.
+Crossings crossings_between(const Geometry& feathers, const Geometry& robe,
                             const std::stop_token& stop) {
+  if (robe.point_count() == 0) return {};
   Geometry both{.kind = Kind::kMesh,
-                .origin = first.origin,
-                .offsets = first.offsets,
-                .corners = first.corners};
-  both.points.resize(3, first.point_count() + second.point_count());
-  both.points << first.points, (second.positions().colwise() - first.origin).cast<float>();
-  for (int face = 1; face <= second.element_count(); ++face)
-    both.offsets.push_back(first.offsets.back() + second.offsets[face]);
-  for (const int point : second.corners) both.corners.push_back(first.point_count() + point);
-  std::vector<std::int32_t> sides(first.element_count(), 0);
+                .origin = feathers.origin,
+                .offsets = robe.offsets,
+                .corners = robe.corners};
+  const Points cloth = (robe.positions().colwise() - feathers.origin).cast<float>();
+  both.points.resize(3, cloth.cols() + feathers.point_count());
+  both.points << cloth, feathers.points;
+  const Eigen::AlignedBox3f reach(cloth.rowwise().minCoeff(), cloth.rowwise().maxCoeff());
+  for (int face = 0; face < feathers.element_count(); ++face) {
+    Eigen::AlignedBox3f box;
+    for (const int point : feathers.element(face)) box.extend(feathers.points.col(point));
+    if (!box.intersects(reach)) continue;
+    for (const int point : feathers.element(face))
+      both.corners.push_back(robe.point_count() + point);
+    both.offsets.push_back(static_cast<int>(both.corners.size()));
+  }
+  std::vector<std::int32_t> sides(robe.element_count(), 0);
   sides.resize(both.element_count(), 1);
   return count_crossings(both, sides, stop);
 }
 
 }  // namespace
 
-Geometry measure_tail(const Geometry& feathers, const Geometry* robe, const Obstacle* ground,
-                      Report& report, const std::stop_token& stop) {
+Crossings feather_crossings(const Geometry& feathers, const std::stop_token& stop) {
   const Attribute* id = feathers.find_attribute("id");
   const auto* ids = id != nullptr && id->domain == Domain::kElement && id->width == 1
                         ? std::get_if<std::vector<std::int32_t>>(&id->values)
@@ -35,10 +44,14 @@ Geometry measure_tail(const Geometry& feathers, const Geometry* robe, const Obst
   if (ids == nullptr || feathers.kind != Kind::kMesh)
     throw InputError(feathers.source +
                      ": it is no mesh with an \"id\" for each face. Connect a tail.");
-  const Crossings crossings = count_crossings(feathers, *ids, stop);
+  return count_crossings(feathers, *ids, stop);
+}
+
+void measure_tail(const Geometry& feathers, const Crossings& crossings, const Geometry* robe,
+                  const Obstacle* ground, Report& report, const std::stop_token& stop) {
   report.figures.push_back(
       {"crossings", static_cast<double>(crossings.triangle_pairs), 0,
-       "Triangles of different feathers cross. Bring the pose back within its ranges."});
+       "Triangles of different feathers cross. Ease the pose, or open the fan."});
   if (robe != nullptr) {
     report.figures.push_back(
         {"robe_crossings",
@@ -52,9 +65,6 @@ Geometry measure_tail(const Geometry& feathers, const Geometry* robe, const Obst
     report.figures.push_back({"ground_depth", std::max(depths.maxCoeff(), 0.0), 0,
                               "Feathers are under the ground. Raise the tail's root."});
   }
-  Geometry places{"the crossings"};
-  places.set_positions(crossings.places);
-  return places;
 }
 
 }  // namespace sinew::tail

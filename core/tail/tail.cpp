@@ -190,7 +190,6 @@ Geometry robe_over(const Moment& now) {
 void report_conditions(const Moment& now, double length_error, Report& report) {
   double skew = 0;
   for (int row = 0; row < kRows; ++row) skew = std::max(skew, now.sheet->bending(row).skew);
-  warn_of_extremes(now.controls, report);
   report.figures.push_back({"fold", now.stack->fold(), 1,
                             "The tail bends too tightly for its thickness, so feathers may cross. "
                             "Ease the bend, raise its root, or use fewer feathers."});

@@ -1,14 +1,17 @@
-#include "core/tail/measure.h"
-#include "server/nodes/ground.h"
 #include "server/nodes/kinds.h"
+#include "server/nodes/tail_bindings.h"
 
 namespace sinew::server {
 
 NodeResult run(const v1::MeasureTail& node, Context& context) {
+  const Geometry& feathers = context.geometry(node.feathers());
+  const Crossings& crossings = bind_crossings(feathers, node.feathers(), context);
   Report report;
-  Geometry places = measure_tail(
-      context.geometry(node.feathers()), context.optional_geometry(node.robe()),
-      node.has_ground() ? &bind_ground(node.ground(), context) : nullptr, report, context.stop());
+  measure_tail(feathers, crossings, context.optional_geometry(node.robe()),
+               node.has_ground() ? &bind_ground(node.ground(), context) : nullptr, report,
+               context.stop());
+  Geometry places{"the crossings"};
+  places.set_positions(crossings.places);
   return {result_of(std::move(places)).outputs, report};
 }
 

@@ -1,9 +1,9 @@
 #include "core/tail/tail.h"
 
 #include "core/geometry/ranges.h"
-#include "server/nodes/ground.h"
 #include "server/nodes/kinds.h"
 #include "server/nodes/numbers.h"
+#include "server/nodes/tail_bindings.h"
 
 namespace sinew::server {
 namespace {
@@ -111,6 +111,10 @@ NodeResult run(const v1::Tail& node, Context& context) {
   auto [feathers, joints, robe] =
       bind_tail(node, context)
           .pose(animation, context.seconds(), surroundings, report, context.stop());
+  v1::Input own;
+  own.set_node(context.node_name());
+  measure_tail(feathers, bind_crossings(feathers, own, context),
+               context.optional_geometry(node.robe()), surroundings.ground, report, context.stop());
   return {result_of(std::move(feathers), std::move(joints), std::move(robe)).outputs, report};
 }
 

@@ -63,8 +63,8 @@ void expect_sound(const Tail& tail, const Controls& controls, const Surroundings
   Report report;
   const PosedTail result =
       tail.pose([&](double) { return controls; }, controls.swing, surroundings, report);
-  std::ignore = measure_tail(result.feathers, robe != nullptr ? robe : &result.robe,
-                             surroundings.ground, report);
+  measure_tail(result.feathers, feather_crossings(result.feathers),
+               robe != nullptr ? robe : &result.robe, surroundings.ground, report);
   for (const Figure& figure : report.figures)
     EXPECT_TRUE(figure.is_within_limit()) << figure.name << " is " << figure.value;
   EXPECT_THAT(report.warnings, testing::IsEmpty());
@@ -294,7 +294,7 @@ TEST(Tail, DragsOverAMeshAndUnderARobe) {
   const Controls level{.position = {0, 0.33, 0}, .fan = 35, .lift = 5};
   expect_sound(tail, level, {&flat_ground(), &cover}, &robe);
   Report unaware;
-  std::ignore = measure_tail(posed(tail, level).feathers, &robe, nullptr, unaware);
+  measure_tail(posed(tail, level).feathers, {}, &robe, nullptr, unaware);
   EXPECT_GT(unaware.figures.back().value, 0);
 }
 
@@ -302,9 +302,10 @@ TEST(Tail, CountsTheCrossingsOfAPoseBeyondItsRanges) {
   Report report;
   const PosedTail wound = light_tail().pose(
       [](double) { return Controls{.fan = 360, .cup = 60, .curl = 200}; }, 0, {}, report);
-  EXPECT_GT(measure_tail(wound.feathers, nullptr, nullptr, report).point_count(), 0);
+  const Crossings crossings = feather_crossings(wound.feathers);
+  EXPECT_GT(crossings.places.cols(), 0);
+  measure_tail(wound.feathers, crossings, nullptr, nullptr, report);
   EXPECT_FALSE(report.figures.back().is_within_limit());
-  EXPECT_THAT(report.warnings, testing::Contains(testing::HasSubstr("curl")));
 }
 
 TEST(Tail, SplitsLongFacesWithoutChangingTheFeather) {

@@ -154,7 +154,7 @@ with sinew.connect() as client:
         rig.set("tail.lift", 30)
         self.assert_written(self.client.solve(rig, 40)["feathers"], "a.obj")
         rig.key("tail.lift", {30: 20, 50: 60}, "smooth")
-        self.assertEqual(sinew.load_job(rig.save("copy")).report_checks, ["crossings"])
+        self.assertEqual(sinew.load_job(rig.save("copy")).checks, ["crossings"])
         self.solve("run copy/job.json --frames 40 -o b.obj")
         self.assert_written(self.client.solve(rig, 40)["feathers"], "b.obj")
         self.assertFalse(np.array_equal(obj_points("a.obj"), obj_points("b.obj")))

@@ -42,6 +42,28 @@ TEST(TailJob, KeepsItsTopologyWhenTheCountHasKeys) {
   });
 }
 
+TEST(TailJob, CrossingsArePoorWithNoReportAndNoNodeToMeasureThem) {
+  const Scratch scratch;
+  const std::string job = scratch.write("job.json", R"({"format_version": 1, "rig": {
+    "nodes": [{"name": "tail", "tail": {"translate": {"y": 0.42}, "ground": {}, "fan": 35,
+                                        "lift": -10, "spokes": [{}, {"lift": 5}, {}, {}, {}]}}],
+    "outputs": [{"name": "feathers", "from": {"node": "tail"}}]}})");
+  const Outcome lifted = run_sinew({"run", job, "-o", scratch / "lifted.ply"});
+  EXPECT_EQ(lifted.exit_code, 5);
+  EXPECT_THAT(lifted.output, testing::HasSubstr("crossings is"));
+  EXPECT_TRUE(std::filesystem::exists(scratch / "lifted.ply"));
+  EXPECT_EQ(
+      run_sinew({"run", job, "--set", "tail.spokes.1.lift=0", "-o", scratch / "a.ply"}).exit_code,
+      0);
+  const Outcome buried = run_sinew({"run", job, "--set", "tail.spokes.1.lift=0", "--set",
+                                    "tail.translate.y=-1", "-o", scratch / "b.ply"});
+  EXPECT_EQ(buried.exit_code, 5);
+}
+
+TEST(TailJob, ItsOwnRobeIsCheckedWithNoReport) {
+  EXPECT_THAT(examples::tail_job({}).checks, testing::ElementsAre("crossings"));
+}
+
 TEST(TailJob, ReportsCrossingsAndRefusesBadInput) {
   const Scratch scratch;
   ASSERT_EQ(run_sinew({"tail", "init", "--count", "12", "--layers", "2", "-o", scratch / "job"})

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/tail/measure.h"
 #include "core/tail/obstacle.h"
 #include "server/nodes/context.h"
 
@@ -14,6 +15,12 @@ inline const tail::Obstacle& bind_ground(const v1::Ground& ground, Context& cont
                                  : tail::Obstacle(wire::decode(ground.point()), up);
       },
       ground, ground.SerializeAsString());
+}
+
+/// `name` is the output that `feathers` are. A tail and a node that measures it share one count.
+inline const Crossings& bind_crossings(const Geometry& feathers, const v1::Input& name,
+                                       Context& context) {
+  return context.bind([&] { return tail::feather_crossings(feathers, context.stop()); }, name);
 }
 
 }  // namespace sinew::server
