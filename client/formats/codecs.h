@@ -15,12 +15,18 @@ Geometry parse_ply(std::string_view bytes, const std::string& name, Kind preferr
 Geometry parse_tfx(std::string_view bytes, const std::string& name);
 Geometry parse_hair(std::string_view bytes, const std::string& name);
 
+// Each throws InputError if the first bytes of a file are enough to refuse it.
+void check_obj_start(std::string_view start, const std::string& name);
+void check_ply_start(std::string_view start, const std::string& name);
+void check_tfx_start(std::string_view start, const std::string& name);
+void check_hair_start(std::string_view start, const std::string& name);
+
 /// The default scene's faces, lines or points, placed by their nodes and default morph weights.
 /// A skinned mesh is in its bind pose.
 [[nodiscard]] Geometry read_gltf(const std::filesystem::path& path, Kind preferred,
                                  Warnings& warnings);
 
-/// Rows of a name and three numbers, or of three numbers alone.
+/// Rows of three numbers and perhaps a name, or with the columns that a header names.
 Geometry parse_landmark_table(std::string_view text, const std::string& name);
 /// An object from each name to a list of three numbers.
 Geometry parse_landmark_json(std::string_view text, const std::string& name);

@@ -4,8 +4,9 @@
 
 #include <charconv>
 
-#include "client/formats/files.h"
+#include "client/formats/codecs.h"
 #include "client/formats/gltf_file.h"
+#include "client/formats/input_limits.h"
 #include "client/formats/obj_statements.h"
 #include "client/formats/text.h"
 #include "client/formats/usd_shots.h"
@@ -29,8 +30,7 @@ std::string percent_decoded(std::string_view uri) {
 }
 
 void add_gltf_dependencies(const std::filesystem::path& path, Paths& named) {
-  Warnings ignored;
-  const GltfFile file(path, ignored);
+  const GltfFile file(path);
   const auto add = [&](const auto& item) {
     if (!item.uri.empty() && !item.uri.starts_with("data:"))
       named.push_back(path.parent_path() / percent_decoded(item.uri));
@@ -42,7 +42,7 @@ void add_gltf_dependencies(const std::filesystem::path& path, Paths& named) {
 /// Of an OBJ file or a material library. A name may hold spaces, and follow options or other names,
 /// so each word counts, and so does all from there to the line's end.
 Paths names_in_statements(const std::filesystem::path& path, bool is_library) {
-  const std::string text = read_file(path);
+  const std::string text = read_within(path, kMostInputBytes, "any file", check_obj_start);
   Paths named;
   for (ObjStatements statements(without_byte_order_mark(text)); statements.next();) {
     const std::vector<std::string_view>& words = statements.words();

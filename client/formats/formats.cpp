@@ -6,8 +6,10 @@
 
 #include "client/formats/codecs.h"
 #include "client/formats/files.h"
+#include "client/formats/input_limits.h"
 #include "client/formats/text.h"
 #include "client/formats/usd.h"
+#include "core/geometry/curve_points.h"
 #include "core/geometry/decimal.h"
 #include "core/geometry/errors.h"
 #include "core/geometry/space.h"
@@ -86,20 +88,23 @@ Geometry read_geometry(const std::filesystem::path& path, Kind preferred, Warnin
   const std::string extension = extension_of(path);
   if (is_gltf(path)) return read_gltf(path, preferred, warnings);
   if (is_usd(path)) return std::move(read_usd(path, {.preferred = preferred}, warnings).samples[0]);
-  const std::string bytes = read_file(path);
+  const auto read = [&](const StartCheck& check_start) {
+    return read_within(path, kMostInputBytes, "any file", check_start);
+  };
+  const auto read_landmarks = [&] { return read_within(path, kMostLandmarkBytes, "landmarks"); };
   Geometry geometry;
   if (extension == ".obj") {
-    geometry = parse_obj(without_byte_order_mark(bytes), name, preferred, warnings);
+    geometry = parse_obj(without_byte_order_mark(read(check_obj_start)), name, preferred, warnings);
   } else if (extension == ".ply") {
-    geometry = parse_ply(without_byte_order_mark(bytes), name, preferred, warnings);
+    geometry = parse_ply(without_byte_order_mark(read(check_ply_start)), name, preferred, warnings);
   } else if (extension == ".tfx") {
-    geometry = parse_tfx(bytes, name);
+    geometry = parse_tfx(read(check_tfx_start), name);
   } else if (extension == ".hair") {
-    geometry = parse_hair(bytes, name);
+    geometry = parse_hair(read(check_hair_start), name);
   } else if (preferred == Kind::kPoints && (extension == ".txt" || extension == ".csv")) {
-    geometry = parse_landmark_table(without_byte_order_mark(bytes), name);
+    geometry = parse_landmark_table(without_byte_order_mark(read_landmarks()), name);
   } else if (preferred == Kind::kPoints && extension == ".json") {
-    geometry = parse_landmark_json(without_byte_order_mark(bytes), name);
+    geometry = parse_landmark_json(without_byte_order_mark(read_landmarks()), name);
   } else {
     throw InputError(fmt::format(
         "{}: Sinew reads USD, .obj, .ply, .glb, .gltf, .tfx and .hair files, and landmarks "
@@ -122,6 +127,10 @@ std::string encode_geometry(const Geometry& geometry, const std::filesystem::pat
     writer.add(1, path.stem(), geometry);
     return writer.finish(warnings);
   }
+  // Of the rest only PLY can say that some points are handles, which lie off their curve.
+  if (geometry.kind == Kind::kCurves && geometry.basis == Basis::kBezier &&
+      extension_of(path) != ".ply")
+    return encode_geometry(as_polylines(geometry), path, warnings, options);
   if (!is_gltf(path)) return encode_in_own_space(geometry, path, warnings, options);
   Geometry standard = geometry;
   change_space(standard, to_gltf_space(geometry));

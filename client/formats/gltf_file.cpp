@@ -5,6 +5,7 @@
 #include <limits>
 
 #include "client/formats/files.h"
+#include "client/formats/input_limits.h"
 #include "client/formats/text.h"
 #include "core/geometry/errors.h"
 
@@ -116,6 +117,7 @@ std::filesystem::path gltf_neighbour(const std::filesystem::path& folder, const 
 struct GltfNeighbours {
   std::filesystem::path folder;
   const tinygltf::Model* model = nullptr;
+  std::uintmax_t room = 0;  ///< The bytes that its buffers may still have.
   std::string missing;
 
   /// Empty for a name that leads out of the folder.
@@ -141,7 +143,9 @@ struct GltfNeighbours {
 
   static bool read(std::vector<unsigned char>* out, std::string* /*error*/, const std::string& name,
                    void* data) {
-    const std::string bytes = read_file(static_cast<GltfNeighbours*>(data)->find(name));
+    auto& self = *static_cast<GltfNeighbours*>(data);
+    const std::string bytes = read_within(self.find(name), self.room, "the rest of this glTF");
+    self.room -= bytes.size();
     out->assign(bytes.begin(), bytes.end());
     return true;
   }
@@ -152,7 +156,7 @@ bool is_known_gltf_extension(const std::string& name) {
   const auto holds = [&](const char* word) { return name.find(word) != std::string::npos; };
   return holds("_materials_") || holds("_texture_") || holds("_lights_") ||
          name == "KHR_mesh_quantization" || name == "KHR_node_visibility" ||
-         name == "EXT_mesh_gpu_instancing";
+         name == "EXT_mesh_gpu_instancing" || name == "KHR_animation_pointer";
 }
 
 /// The start of what tinygltf said, which may quote a whole embedded buffer.
@@ -164,16 +168,21 @@ std::string brief_gltf_error(const std::string& error) {
 
 }  // namespace
 
-GltfFile::GltfFile(const std::filesystem::path& path, Warnings& warnings)
-    : name_(printable(path.string())) {
-  const std::string bytes = read_file(path);
-  if (bytes.size() > std::numeric_limits<unsigned>::max()) refuse("it is larger than 4 GiB");
+GltfFile::GltfFile(const std::filesystem::path& path) : name_(printable(path.string())) {
+  const std::string bytes =
+      read_within(path, kMostGltfBytes, "glTF", [&](std::string_view start, const std::string&) {
+        if (!start.starts_with("glTF") && start.find('\0') != std::string_view::npos)
+          refuse("it is neither binary glTF nor JSON");
+      });
   const bool is_binary = bytes.starts_with("glTF");
   const std::string_view json =
       is_binary ? json_of_glb(*this, bytes) : without_byte_order_mark(bytes);
   if (nests_too_deeply(json)) refuse("its JSON is nested too deeply");
+  const auto holds = [&](std::string_view text) { return json.find(text) != std::string::npos; };
+  animates_nodes_by_pointer_ =
+      holds("KHR_animation_pointer") && (holds(R"("/nodes/)") || holds(R"("\/nodes\/)"));
 
-  GltfNeighbours neighbours{path.parent_path(), &model_};
+  GltfNeighbours neighbours{path.parent_path(), &model_, kMostGltfBytes - bytes.size()};
   tinygltf::TinyGLTF loader;
   loader.SetImageLoader([](auto...) { return true; }, nullptr);
   loader.SetFsCallbacks({.FileExists = GltfNeighbours::exists,
@@ -190,6 +199,8 @@ GltfFile::GltfFile(const std::filesystem::path& path, Warnings& warnings)
                                 static_cast<unsigned>(bytes.size()))
                           : loader.LoadASCIIFromString(&model_, &error, &ignored, json.data(),
                                                        static_cast<unsigned>(json.size()), "");
+  } catch (const InputError& thrown) {
+    throw InputError(fmt::format("{}: {}", name_, thrown.what()));
   } catch (const std::exception& thrown) {
     error = thrown.what();
   }
@@ -199,9 +210,9 @@ GltfFile::GltfFile(const std::filesystem::path& path, Warnings& warnings)
                                    name_, printable(extension)));
     }
     if (is_known_gltf_extension(extension)) continue;
-    warnings.push_back(fmt::format(
-        "{}: it requires {}, which is ignored. If its shape is wrong, export it without that.",
-        name_, printable(extension)));
+    throw InputError(
+        fmt::format("{}: it requires {}, which Sinew does not read. Export it without that.", name_,
+                    printable(extension)));
   }
   if (!is_loaded && !neighbours.missing.empty()) {
     throw InputError(

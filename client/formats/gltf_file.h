@@ -14,10 +14,12 @@ namespace sinew::formats {
 /// A parsed file. tinygltf checks few indices and no bounds, so every use goes through here.
 class GltfFile {
  public:
-  GltfFile(const std::filesystem::path& path, Warnings& warnings);
+  explicit GltfFile(const std::filesystem::path& path);
 
   [[nodiscard]] const tinygltf::Model& model() const { return model_; }
   [[nodiscard]] const std::string& name() const { return name_; }
+  /// tinygltf drops such channels with no word.
+  [[nodiscard]] bool animates_nodes_by_pointer() const { return animates_nodes_by_pointer_; }
 
   [[noreturn]] void refuse(const std::string& cause) const;
 
@@ -41,6 +43,7 @@ class GltfFile {
   Eigen::MatrixX<Number> read(int index, std::string_view use, int width, int count);
 
   std::string name_;
+  bool animates_nodes_by_pointer_ = false;
   tinygltf::Model model_;
   std::size_t buffer_bytes_ = 0;
   std::int64_t claimed_ = 0;

@@ -106,7 +106,12 @@ Character read_character(const std::filesystem::path& path, const std::string& c
                     "Export it as one.",
                     printable(path.string())));
   }
-  GltfFile file(path, warnings);
+  GltfFile file(path);
+  if (file.animates_nodes_by_pointer()) {
+    throw InputError(file.name() +
+                     ": a clip moves nodes through KHR_animation_pointer, which Sinew does not "
+                     "read. Export it without that extension.");
+  }
   const tinygltf::Animation* animation = chosen_clip(file, clip, warnings);
   GltfSkeleton skeleton = read_gltf_skeleton(file, GltfUse::kCharacter);
   if (skeleton.joints.empty()) file.refuse("its scene has no skeleton and no mesh");
@@ -120,7 +125,7 @@ Character read_character(const std::filesystem::path& path, const std::string& c
 }
 
 Geometry read_gltf(const std::filesystem::path& path, Kind preferred, Warnings& warnings) {
-  GltfFile file(path, warnings);
+  GltfFile file(path);
   Character character{.mesh = {.source = file.name()}};
   read_gltf_meshes(file, read_gltf_skeleton(file, GltfUse::kGeometry), preferred, character,
                    warnings);

@@ -25,14 +25,19 @@ constexpr std::array<Channel, 3> kChannels = {
 
 }  // namespace
 
+void check_hair_start(std::string_view start, const std::string& name) {
+  const BinaryFile file{start, name};
+  if (!start.starts_with("HAIR")) file.fail("it does not begin with the letters HAIR");
+  file.require_point_count(file.header<std::uint32_t>(8));
+}
+
 Geometry parse_hair(std::string_view bytes, const std::string& name) {
+  check_hair_start(bytes, name);
   const BinaryFile file{bytes, name};
-  if (!bytes.starts_with("HAIR")) file.fail("it does not begin with the letters HAIR");
   const auto strands = file.header<std::uint32_t>(4);
   const auto count = file.header<std::uint32_t>(8);
   const auto flags = file.header<std::uint32_t>(12);
   const auto usual_segments = file.header<std::uint32_t>(16);
-  file.require_point_count(count);
   if ((flags & kHasPoints) == 0) file.fail("its header says that it holds no points");
 
   std::uint64_t offset = kHeaderBytes;

@@ -1,3 +1,4 @@
+#include <Eigen/Geometry>
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -34,10 +35,7 @@ class ObjParser {
  public:
   ObjParser(std::string_view text, const std::string& name, Warnings& warnings)
       : statements_(text), name_(name), warnings_(warnings) {
-    if (text.find('\0') != std::string_view::npos) {
-      throw InputError(
-          fmt::format("{}: it is binary, UTF-16 or damaged. Export it as plain-text OBJ.", name));
-    }
+    check_obj_start(text, name);
     // Room that stays unused costs no memory, whereas growing copies everything.
     constexpr std::size_t kLettersPerNumber = 8;
     positions_.reserve(text.size() / kLettersPerNumber);
@@ -58,6 +56,11 @@ class ObjParser {
     const bool wants_lines =
         preferred == Kind::kCurves && 50 * lines_.offsets.back() > faces_.offsets.back();
     if (lines_.count() > 0 && (wants_lines || faces_.count() == 0)) {
+      if (!curve_fault_.empty()) {
+        throw InputError(
+            fmt::format("{}: {}. Export polylines, or Bézier curves or B-splines of degree 3.",
+                        name_, curve_fault_));
+      }
       geometry.kind = Kind::kCurves;
       geometry.basis = basis_;
       join_edges();
@@ -170,6 +173,18 @@ class ObjParser {
     for (std::size_t k = 0; k < 3; ++k) elements.labels[k].push_back(current_label_[k]);
   }
 
+  void add_free_form_curve(std::span<const std::string_view> corners) {
+    const bool is_bezier = curve_type_ == "bezier";
+    const bool is_straight = curve_type_.empty() || curve_degree_ == "1";
+    if (!is_straight && (curve_degree_ != "3" || !(is_bezier || curve_type_ == "bspline")) &&
+        curve_fault_.empty()) {
+      curve_fault_ = fmt::format("line {}: the curve has cstype {} and deg {}", statements_.line(),
+                                 quoted(curve_type_), quoted(curve_degree_));
+    }
+    if (!is_straight) basis_ = is_bezier ? Basis::kBezier : Basis::kBSpline;
+    add_element(corners, lines_);
+  }
+
   void read_statement() {
     const auto& words = statements_.words();
     ends_unfinished_ = statements_.is_unfinished();
@@ -189,9 +204,11 @@ class ObjParser {
     } else if (keyword == "f" || keyword == "l") {
       add_element(arguments, keyword == "f" ? faces_ : lines_);
     } else if (keyword == "curv" && arguments.size() > 2) {
-      add_element(arguments.subspan(2), lines_);
+      add_free_form_curve(arguments.subspan(2));
     } else if (keyword == "cstype" && !arguments.empty()) {
-      basis_ = words.back() == "bezier" ? Basis::kBezier : Basis::kBSpline;
+      curve_type_ = words.back();
+    } else if (keyword == "deg" && !arguments.empty()) {
+      curve_degree_ = arguments.front();
     } else if (keyword == "mtllib") {
       material_libraries_.push_back(fmt::format("{}", fmt::join(arguments, " ")));
     } else if (const auto* label = std::ranges::find(kLabelKeywords, keyword);
@@ -267,6 +284,27 @@ class ObjParser {
     geometry.attributes.push_back({name, Domain::kCorner, width, std::move(values)});
   }
 
+  /// Where only some faces have them, the rest would be left with normals of no length.
+  static void fill_in_normals(const std::vector<std::int32_t>& indices, Geometry& mesh) {
+    const auto given = std::ranges::find(mesh.attributes, "normal", &Attribute::name);
+    if (mesh.kind != Kind::kMesh || given == mesh.attributes.end() ||
+        std::ranges::count(indices, -1) == 0)
+      return;
+    auto& normals = std::get<std::vector<float>>(given->values);
+    for (int face = 0; face < mesh.element_count(); ++face) {
+      const Points corners = mesh.points(Eigen::all, mesh.element(face));
+      Vec3 area = Vec3::Zero();
+      for (Eigen::Index k = 2; k < corners.cols(); ++k) {
+        const Vec3 before = (corners.col(k - 1) - corners.col(0)).cast<double>();
+        area += before.cross((corners.col(k) - corners.col(0)).cast<double>());
+      }
+      for (int corner = mesh.offsets[face]; corner < mesh.offsets[face + 1]; ++corner) {
+        if (indices[corner] < 0)
+          Eigen::Vector3f::Map(&normals[3L * corner]) = area.normalized().cast<float>();
+      }
+    }
+  }
+
   void add_attributes(Elements& elements, Geometry& geometry) {
     if (!colours_.empty()) {
       colours_.resize(positions_.size(), 1);
@@ -274,6 +312,7 @@ class ObjParser {
     }
     add_corner_attribute(elements, 1, geometry);
     add_corner_attribute(elements, 2, geometry);
+    fill_in_normals(elements.indices[2], geometry);
     for (std::size_t k = 0; k < 3; ++k) {
       if (std::ranges::count(elements.labels[k], 0) == geometry.element_count()) continue;
       std::vector<std::string> names(label_numbers_[k].size());
@@ -315,6 +354,9 @@ class ObjParser {
   Elements faces_;
   Elements lines_;
   Basis basis_ = Basis::kLinear;
+  std::string curve_type_;
+  std::string curve_degree_ = "3";
+  std::string curve_fault_;  // It matters only if the curves are what is taken.
   using LabelNumbers = std::map<std::string, int>;
   std::array<LabelNumbers, 3> label_numbers_ = {LabelNumbers{{"", 0}}, LabelNumbers{{"", 0}},
                                                 LabelNumbers{{"", 0}}};
@@ -325,6 +367,12 @@ class ObjParser {
 };
 
 }  // namespace
+
+void check_obj_start(std::string_view start, const std::string& name) {
+  if (start.find('\0') == std::string_view::npos) return;
+  throw InputError(
+      fmt::format("{}: it is binary, UTF-16 or damaged. Export it as plain-text OBJ.", name));
+}
 
 Geometry parse_obj(std::string_view text, const std::string& name, Kind preferred,
                    Warnings& warnings) {

@@ -16,7 +16,6 @@ class PlyParser {
   Geometry finish(Kind preferred) {
     const PlyElement* vertices = element("vertex");
     if (vertices == nullptr) file_.fail("its header lists no vertex element");
-    file_.require_point_count(vertices->rows);
     read_positions(*vertices);
     geometry_.kind = static_cast<Kind>(noted_choice("kind", kPlyKinds));
     geometry_.basis = static_cast<Basis>(noted_choice("basis", kPlyBases));
@@ -36,7 +35,11 @@ class PlyParser {
       geometry_.kind = Kind::kCurves;
       read_edges(*element("edge"));
     }
-    if (has_rows("tristrips")) warn("its triangle strips are left out; export it with faces");
+    if (has_rows("tristrips")) {
+      throw InputError(
+          file_.name +
+          ": it has triangle strips, which Sinew does not read. Export it with faces.");
+    }
     add_ply_attributes(tables_, *vertices, elements_, geometry_, warnings_);
     return std::move(geometry_);
   }

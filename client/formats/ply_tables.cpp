@@ -7,8 +7,10 @@
 #include <utility>
 
 #include "client/formats/binary_file.h"
+#include "client/formats/codecs.h"
 #include "client/formats/files.h"
 #include "client/formats/obj_statements.h"
+#include "client/formats/text.h"
 
 namespace sinew::formats {
 namespace {
@@ -35,6 +37,14 @@ class TableReader {
           "{}: it holds more than its header lists, and the rest is left out.", file_.name));
     }
     return std::move(tables_);
+  }
+
+  /// Of bytes that may end anywhere, even within a long header.
+  void check_start() {
+    require_signature();
+    const std::size_t end = rest_.rfind("end_header");
+    if (end != std::string_view::npos && rest_.find_first_of("\r\n", end) != std::string_view::npos)
+      read_header();
   }
 
  private:
@@ -94,10 +104,14 @@ class TableReader {
     }
   }
 
-  void read_header() {
+  void require_signature() const {
     const std::size_t start = std::min(rest_.find_first_not_of(" \t\r\n"), rest_.size());
     if (!rest_.substr(start).starts_with("ply"))
       file_.fail("it does not start with \"ply\", so it is not a PLY file");
+  }
+
+  void read_header() {
+    require_signature();
     while (next_header_line().empty()) {
     }
     for (Words words; words.empty() || words[0] != "end_header"; words = next_header_line()) {
@@ -105,6 +119,13 @@ class TableReader {
     }
     if (format_.empty()) file_.fail("its header names no format");
     is_big_endian_ = format_ == "binary_big_endian";
+    for (const PlyElement& element : tables_.elements) {
+      if (element.name == "vertex") file_.require_point_count(element.rows);
+      if (element.name == "face" && 3 * element.rows > kMostFileCorners) {
+        file_.fail(fmt::format("its header claims {} faces, and the limit is {} corners",
+                               element.rows, kMostFileCorners));
+      }
+    }
   }
 
   void require_room() const {
@@ -233,6 +254,10 @@ std::optional<double> parse_ply_number(std::string_view word) {
   const auto [end, error] = std::from_chars(word.data(), word.data() + word.size(), number);
   if (error != std::errc() || end != word.data() + word.size()) return std::nullopt;
   return number;
+}
+
+void check_ply_start(std::string_view start, const std::string& name) {
+  TableReader(without_byte_order_mark(start), name).check_start();
 }
 
 PlyTables read_ply_tables(std::string_view bytes, const std::string& name,

@@ -3,14 +3,34 @@
 
 #include "client/formats/files.h"
 #include "client/formats/formats.h"
+#include "client/formats/input_limits.h"
 #include "core/geometry/errors.h"
 
 namespace sinew::formats {
+namespace {
+
+/// libpng would need all the chunks before the pixels, and these two numbers have a fixed place.
+void check_png_start(std::string_view start, const std::string& name) {
+  constexpr png_uint_32 kLongestSide = 16'384;
+  const auto* bytes = reinterpret_cast<png_const_bytep>(start.data());
+  if (start.size() < 24 || png_sig_cmp(bytes, 0, 8) != 0)
+    throw InputError(name + ": it is not a PNG file, or is cut off. Save it again as PNG.");
+  const png_uint_32 width = png_get_uint_32(bytes + 16);
+  const png_uint_32 height = png_get_uint_32(bytes + 20);
+  if (start.substr(12, 4) != "IHDR")
+    throw InputError(name + ": it does not begin with its size. Save it again as PNG.");
+  if (width <= kLongestSide && height <= kLongestSide) return;
+  throw InputError(
+      fmt::format("{}: it is {} by {} pixels, and the limit is {} a side. Scale it down.", name,
+                  width, height, kLongestSide));
+}
+
+}  // namespace
 
 Image read_png(const std::filesystem::path& path) {
-  constexpr png_uint_32 kLongestSide = 16'384;
   Image image{.source = printable(path.string())};
-  const std::string bytes = read_file(path);
+  const std::string bytes = read_within(path, kMostPngBytes, "PNG", check_png_start);
+  check_png_start(bytes, image.source);
   png_image png{.version = PNG_IMAGE_VERSION};
   const auto fail = [&](std::string_view cause) {
     const std::string message = fmt::format("{}: {}. Save it again as PNG.", image.source, cause);
@@ -18,10 +38,6 @@ Image read_png(const std::filesystem::path& path) {
     throw InputError(message);
   };
   if (png_image_begin_read_from_memory(&png, bytes.data(), bytes.size()) == 0) fail(png.message);
-  if (png.width > kLongestSide || png.height > kLongestSide) {
-    fail(fmt::format("it is {} by {} pixels, and the limit is {} a side", png.width, png.height,
-                     kLongestSide));
-  }
   png.format = PNG_FORMAT_RGB;
   png.flags |= PNG_IMAGE_FLAG_16BIT_sRGB;  // The same paint means the same at either depth.
   image.width = static_cast<int>(png.width);

@@ -60,16 +60,22 @@ void append_tfx_array(const Geometry& hair, const Attribute& attribute, Domain d
 
 }  // namespace
 
-Geometry parse_tfx(std::string_view bytes, const std::string& name) {
-  const BinaryFile file{bytes, name};
+void check_tfx_start(std::string_view start, const std::string& name) {
+  const BinaryFile file{start, name};
   const auto version = file.header<float>(0);
   if (!(version >= 3 && version < 5))
     file.fail("it is not a binary TressFX file of version 3 or 4");
-  const bool is_version_4 = version >= 4;
+  file.require_point_count(std::uint64_t{file.header<std::uint32_t>(4)} *
+                           file.header<std::uint32_t>(8));
+}
+
+Geometry parse_tfx(std::string_view bytes, const std::string& name) {
+  check_tfx_start(bytes, name);
+  const BinaryFile file{bytes, name};
+  const bool is_version_4 = file.header<float>(0) >= 4;
   const auto strands = file.header<std::uint32_t>(4);
   const auto per_strand = file.header<std::uint32_t>(8);
   const std::uint64_t count = std::uint64_t{strands} * per_strand;
-  file.require_point_count(count);
   if (strands > count) file.fail("its header gives its strands no points");
   const auto offset = file.header<std::uint32_t>(is_version_4 ? 12 : 144);
   if (offset < 32) file.fail("its header gives no place for the positions");
@@ -85,9 +91,10 @@ Geometry parse_tfx(std::string_view bytes, const std::string& name) {
     hair.offsets.push_back(static_cast<int>(s * per_strand));
   if (is_version_4) {
     const auto flags = columns.row(3);
-    // Only a point pinned away from the root says anything that a root does not.
-    const bool is_usual = std::ranges::all_of(
-        hair.corners, [&](int k) { return k % per_strand < kTfxPinnedPoints || flags[k] == 1; });
+    // The flags that are written by default need no attribute.
+    const bool is_usual = std::ranges::all_of(hair.corners, [&](int k) {
+      return flags[k] == (k % per_strand < kTfxPinnedPoints ? 0.0F : 1.0F);
+    });
     if (!is_usual)
       hair.attributes.push_back(
           {"movable", Domain::kPoint, 1, std::vector<float>(flags.begin(), flags.end())});

@@ -9,6 +9,7 @@
 
 #include "client/formats/drafts.h"
 #include "client/formats/files.h"
+#include "client/formats/input_limits.h"
 #include "client/formats/programs.h"
 #include "client/formats/usd_exchange.h"
 #include "core/geometry/errors.h"
@@ -98,6 +99,7 @@ bool is_usd(const std::filesystem::path& path) {
 }
 
 UsdSamples read_usd(const std::filesystem::path& path, const UsdQuery& query, Warnings& warnings) {
+  require_size_within(path, kMostInputBytes, "any file");
   UsdCall call("read", path);
   call.request()(query);
   UsdSamples result;
@@ -111,6 +113,7 @@ UsdSamples read_usd(const std::filesystem::path& path, const UsdQuery& query, Wa
 
 UsdCharacter read_usd_character(const std::filesystem::path& path, const std::string& prim,
                                 Warnings& warnings) {
+  require_size_within(path, kMostInputBytes, "any file");
   UsdCall call("character", path);
   call.request()(prim);
   UsdCharacter result;
@@ -131,6 +134,7 @@ std::vector<double> read_usd_range(const std::filesystem::path& path) {
 
 UsdNurbs read_usd_nurbs(const std::filesystem::path& path, const std::string& prim,
                         Warnings& warnings) {
+  require_size_within(path, kMostInputBytes, "any file");
   UsdCall call("nurbs", path);
   call.request()(prim);
   UsdNurbs result;

@@ -20,7 +20,10 @@ void read_arrays(const google::protobuf::Message& message, const std::filesystem
   for (const v1::Blob* blob : wire::find_all<v1::Blob>(message)) {
     if (blob->size_bytes() == 0 || blobs.contains(blob->sha256())) continue;
     const std::filesystem::path path = array_path(job_file.parent_path(), blob->sha256());
-    if (wire::add_blob(formats::read_file(path), blobs).sha256() == blob->sha256()) continue;
+    std::error_code error;  // A file that is missing is named as it is read.
+    const bool is_too_large = file_size(path, error) > blob->size_bytes() && !error;
+    if (!is_too_large && wire::add_blob(formats::read_file(path), blobs).sha256() == blob->sha256())
+      continue;
     throw InputError(formats::printable(path.string()) +
                      ": the array is damaged. Export the job again.");
   }

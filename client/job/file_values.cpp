@@ -2,8 +2,10 @@
 
 #include <fmt/format.h>
 
+#include "client/formats/codecs.h"
 #include "client/formats/files.h"
 #include "client/formats/gltf.h"
+#include "client/formats/input_limits.h"
 #include "client/formats/obj_nurbs.h"
 #include "client/formats/text.h"
 #include "client/formats/usd.h"
@@ -60,8 +62,10 @@ void require_fields_used(const v1::File& file, Use use) {
 std::optional<Nurbs> find_nurbs(const std::string& path, const std::string& prim,
                                 formats::Warnings& warnings) {
   if (formats::extension_of(path) == ".obj") {
-    return formats::parse_nurbs(formats::without_byte_order_mark(formats::read_file(path)),
-                                formats::printable(path), &warnings);
+    return formats::parse_nurbs(
+        formats::without_byte_order_mark(formats::read_within(
+            path, formats::kMostInputBytes, "any file", formats::check_obj_start)),
+        formats::printable(path), &warnings);
   }
   if (!formats::is_usd(path)) return std::nullopt;
   Nurbs nurbs = formats::read_usd_nurbs(path, prim, warnings).nurbs;
@@ -72,7 +76,10 @@ Value read_value(const v1::File& file, const std::string& path, Use use,
                  formats::Warnings& warnings, Timing* timing) {
   const std::string name = formats::printable(path);
   const std::string extension = formats::extension_of(path);
-  if (use == Use::kGlsl) return Document{name, Document::Format::kGlsl, formats::read_file(path)};
+  if (use == Use::kGlsl) {
+    return Document{name, Document::Format::kGlsl,
+                    formats::read_within(path, formats::kMostGlslBytes, "GLSL")};
+  }
   if (use == Use::kCheckpoint)
     return Document{name, Document::Format::kCheckpoint, formats::read_file(path)};
   if (extension == ".png") return formats::read_png(path);

@@ -7,6 +7,7 @@
 #include <algorithm>
 
 #include "client/formats/files.h"
+#include "client/formats/input_limits.h"
 #include "client/formats/text.h"
 #include "client/job/uploading.h"
 #include "core/geometry/errors.h"
@@ -50,7 +51,8 @@ std::size_t line_of_syntax_error(std::string_view text) {
 
 v1::Job read_job(const std::filesystem::path& path) {
   const std::string name = formats::printable(path.string());
-  const std::string text(formats::without_byte_order_mark(formats::read_file(path)));
+  const std::string text(formats::without_byte_order_mark(
+      formats::read_within(path, formats::kMostJobBytes, "a job")));
   v1::Job job;
   const auto status = json::JsonStringToMessage(text, &job);
   const double version = status.ok() ? job.format_version() : stated_version(text);

@@ -1,5 +1,5 @@
 # The plain data alone, which is all that a thin client links.
-sinew_library(types character.cpp geometry.cpp nurbs.cpp space.cpp triangulate.cpp)
+sinew_library(types character.cpp curve_points.cpp geometry.cpp nurbs.cpp space.cpp triangulate.cpp)
 target_link_libraries(sinew_types PUBLIC Eigen3::Eigen fmt::fmt)
 sinew_batch(sinew_types 8)
 

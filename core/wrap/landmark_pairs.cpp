@@ -19,13 +19,19 @@ Geometry as_points(const Geometry& landmarks) {
           .points = landmarks.points(Eigen::all, knots)};
 }
 
+/// Null if they have none.
+const Attribute* landmark_names(const Geometry& landmarks) {
+  const Attribute* names = landmarks.find_attribute("name");
+  return names != nullptr && names->domain == Domain::kPoint && !names->labels.empty() ? names
+                                                                                       : nullptr;
+}
+
 std::vector<std::string> names_of(const Geometry& landmarks) {
-  const Attribute* attribute = landmarks.find_attribute("name");
-  const bool has_names =
-      attribute != nullptr && attribute->domain == Domain::kPoint && !attribute->labels.empty();
+  const Attribute* attribute = landmark_names(landmarks);
   std::vector<std::string> names;
   for (int point = 0; point < landmarks.point_count(); ++point) {
-    std::string name = has_names ? pairing_name(*attribute, point) : std::to_string(point + 1);
+    std::string name =
+        attribute != nullptr ? pairing_name(*attribute, point) : std::to_string(point + 1);
     if (std::ranges::count(names, name) > 0) {
       throw InputError(
           fmt::format("{}: two landmarks are named {:?}. Rename one.", landmarks.source, name));
@@ -93,6 +99,16 @@ Pins pair_landmarks(const Geometry& of_source, const Geometry& of_target,
         fmt::format("{} and {}: too few landmarks. {} have the same name on both {}, and a fit "
                     "needs three. Add or rename some.{}",
                     on_source.source, on_target.source, from.size(), words.many, left_out));
+  }
+  // One set may hold the other. Anything else is a misspelt name, or a row that slipped.
+  const bool is_by_order =
+      landmark_names(on_source) == nullptr || landmark_names(on_target) == nullptr;
+  if (from.size() < std::min(source_names.size(), target_names.size()) ||
+      (is_by_order && !unpaired.empty())) {
+    throw InputError(
+        fmt::format("{} and {}: their landmarks do not pair up.{} Give each the same name on both "
+                    "{}, or remove it.",
+                    on_source.source, on_target.source, left_out, words.many));
   }
   Pins pairs{on_source.positions()(Eigen::all, from), on_target.positions()(Eigen::all, to)};
   require_spread(on_source, pairs.from, words.example);

@@ -322,8 +322,16 @@ TEST_F(Gltf, HeedsOrNamesExtensionsThatChangeGeometry) {
                {"mesh":0,"translation":[0,0,5],"extensions":{"KHR_node_visibility":{"visible":true}}}])"),
                 {{0, 0, 5}, {1, 0, 5}, {0, 1, 5}});
   EXPECT_THAT(warnings_, IsEmpty());
-  read(R"("extensionsRequired":["EXT_made_up"],"nodes":[{"mesh":0}])");
-  EXPECT_THAT(warnings_, ElementsAre(HasSubstr("requires EXT_made_up")));
+  EXPECT_THAT([&] { read(R"("extensionsRequired":["EXT_made_up"],"nodes":[{"mesh":0}])"); },
+              is_refused("a.gltf", "requires EXT_made_up"));
+  EXPECT_THAT(
+      [&] {
+        character(rigid_ +
+                  R"("nodes":[{"mesh":0}],"animations":[{"samplers":[{"input":0,"output":0}],
+          "channels":[{"sampler":0,"target":{"path":"pointer","extensions":
+            {"KHR_animation_pointer":{"pointer":"/nodes/0/translation"}}}}]}])");
+      },
+      is_refused("a.gltf", "KHR_animation_pointer"));
 }
 
 TEST_F(Gltf, WritesNoTimeBelowZero) {
