@@ -45,7 +45,11 @@ sinew_executable(sinew_tests
   fuzz/findings_test.cpp
   fuzz/property_test.cpp
   support/shapes.cpp
-  support/wigs.cpp)
+  support/wigs.cpp
+  client/input_limits_test.cpp
+  client/landmarks_test.cpp
+  client/misreadings_test.cpp
+  server/coiled_hair_test.cpp)
 target_compile_definitions(sinew_tests PRIVATE
   SINEW_EXAMPLES="${PROJECT_SOURCE_DIR}/examples"
   SINEW_DEFAULT_TEST_DATA="${PROJECT_SOURCE_DIR}/../shared/data")

@@ -5,12 +5,12 @@
 
 namespace sinew {
 
-Points resampled(const Eigen::Ref<const Points>& line, int count, double share) {
+Points resampled(const Eigen::Ref<const Points>& line, int count) {
   const Eigen::Index segments = line.cols() - 1;
   if (segments == 0) return line.replicate(1, count);
   const Eigen::RowVectorXf lengths =
       (line.rightCols(segments) - line.leftCols(segments)).colwise().norm();
-  const double step = share * lengths.sum() / (count - 1);
+  const double step = lengths.sum() / (count - 1);
   Points result(3, count);
   Eigen::Index segment = 0;
   double walked = 0;

@@ -6,8 +6,8 @@
 
 namespace sinew {
 
-/// `count` even points over a share of a polyline. Past 1, it runs on along the last segment.
-[[nodiscard]] Points resampled(const Eigen::Ref<const Points>& line, int count, double share = 1);
+/// `count` even points along a polyline.
+[[nodiscard]] Points resampled(const Eigen::Ref<const Points>& line, int count);
 
 /// Splits edges at their middles until none is longer than `longest`. The shape is unchanged.
 /// Nothing if that would take millions of triangles.

@@ -6,19 +6,23 @@
 #include <limits>
 #include <numeric>
 
+#include "core/geometry/curve_points.h"
 #include "core/geometry/errors.h"
 #include "core/geometry/hashed.h"
 #include "core/geometry/nearest_points.h"
 #include "core/geometry/parallel.h"
-#include "core/geometry/resample.h"
 #include "core/geometry/scalar.h"
 #include "core/wig/density.h"
 #include "core/wig/strand_mender.h"
+#include "core/wig/strand_shape.h"
 
 namespace sinew {
 namespace {
 
 using Match = NearestPoints<3>::Match;
+
+constexpr int kUsualStrandPoints = 16;
+constexpr int kMostStrandPoints = 1000;
 
 /// The skin's triangles that may touch the scalp.
 std::vector<int> scalp_triangles(const TriangleMesh& skin, const Scalp& scalp) {
@@ -67,7 +71,11 @@ void keep_clear(const StrandMender& mender, const Vec3& origin, double scale, Fl
 
 HairGrowth::HairGrowth(const Geometry& guides, const Roots& roots, const Head& source,
                        const Scalp& scalp, const Image* density, const ScatterOptions& options)
-    : guides_(guides), roots_(roots), source_(source), size_(scalp.size()), seed_(options.seed) {
+    : guides_(as_polylines(guides)),
+      roots_(roots),
+      source_(source),
+      size_(scalp.size()),
+      seed_(options.seed) {
   if (guides.kind != Kind::kCurves)
     throw InputError(fmt::format("{}: hair grows from curves, not from cards.", guides.source));
   if (options.count < 1 || options.count > 10'000'000) {
@@ -75,6 +83,7 @@ HairGrowth::HairGrowth(const Geometry& guides, const Roots& roots, const Head& s
   }
   if (density != nullptr) require_uvs(source, *density);
   scatter(scalp, density, options.count);
+  measure_guides();
   choose_guides();
 }
 
@@ -127,19 +136,49 @@ void HairGrowth::scatter(const Scalp& scalp, const Image* density, int count) {
   }
 }
 
-Points HairGrowth::guide_line(const Geometry& guides, int guide, int points) const {
+Points HairGrowth::guide_line(const Geometry& guides, int guide) const {
   const auto indices = guides_.element(guide);
   Points line = guides.points(Eigen::all, std::vector<int>(indices.begin(), indices.end()));
   if (roots_.points[guide] != indices.front()) line.rowwise().reverseInPlace();
-  return resampled(line.colwise() - Eigen::Vector3f(line.col(0)), points);
+  return line.colwise() - Eigen::Vector3f(line.col(0));
+}
+
+/// At rest, so that the result has the same points on every target and in every frame.
+void HairGrowth::measure_guides() {
+  points_needed_.resize(guides_.element_count());
+  coil_reaches_.resize(guides_.element_count());
+  parallel_for(guides_.element_count(), 64, [&](int guide) {
+    const Points line = guide_line(guides_, guide);
+    points_needed_[guide] = points_to_follow(line, kUsualStrandPoints, kMostStrandPoints);
+    coil_reaches_[guide] =
+        coil_reach(smoothly_resampled(line, points_needed_[guide].value_or(kMostStrandPoints)));
+  });
+}
+
+int HairGrowth::points_for_guides() const {
+  int points = 0;
+  for (int guide = 0; guide < guides_.element_count(); ++guide) {
+    const std::optional<int> needed = points_needed_[guide];
+    if (!needed) {
+      throw InputError(
+          fmt::format("{}: strand {} has more coils than {} points can follow. Simplify it, or set "
+                      "point_count.",
+                      guides_.source, guide, kMostStrandPoints));
+    }
+    points = std::max(points, *needed);
+  }
+  return points;
 }
 
 void HairGrowth::choose_guides() {
   const Vec3 origin = roots_.positions.col(0);
   const NearestPoints<3> nearest((roots_.positions.colwise() - origin).cast<float>());
   Points headings(3, guides_.element_count());
-  for (int guide = 0; guide < headings.cols(); ++guide)
-    headings.col(guide) = guide_line(guides_, guide, 3).col(1).normalized();
+  for (int guide = 0; guide < headings.cols(); ++guide) {
+    const int points = points_needed_[guide].value_or(kMostStrandPoints);
+    const Points line = smoothly_resampled(guide_line(guides_, guide), points);
+    headings.col(guide) = spine_of(line, coil_reaches_[guide]).col(points / 2).normalized();
+  }
   parallel_for(static_cast<int>(follicles_.size()), 512, [&](int s) {
     Follicle& follicle = follicles_[s];
     std::array<Match, kGuides + 1> matches{};
@@ -164,14 +203,14 @@ void HairGrowth::choose_guides() {
 
 Fleece HairGrowth::interpolate(const Geometry& guides, const ScalpPose& pose, const Head& target,
                                int points, std::vector<SurfacePoint>& places) const {
-  std::vector<Points> lines(guides.element_count());
-  std::vector<double> lengths(lines.size());
-  const auto length_of = [&](const Points& line) {
-    return (line.rightCols(points - 1) - line.leftCols(points - 1)).colwise().norm().sum();
-  };
+  std::vector<Points> spines(guides.element_count());
+  std::vector<Points> coils(spines.size());
+  std::vector<double> lengths(spines.size());
   parallel_for(guides.element_count(), 256, [&](int guide) {
-    lines[guide] = guide_line(guides, guide, points);
-    lengths[guide] = length_of(lines[guide]);
+    const Points line = smoothly_resampled(guide_line(guides, guide), points);
+    spines[guide] = spine_of(line, coil_reaches_[guide]);
+    coils[guide] = line - spines[guide];
+    lengths[guide] = length_of(spines[guide]);
   });
 
   const int count = static_cast<int>(follicles_.size());
@@ -182,7 +221,8 @@ Fleece HairGrowth::interpolate(const Geometry& guides, const ScalpPose& pose, co
                 seed_,
                 std::vector<std::int32_t>(count),
                 Points(3, count),
-                Points(3, count)};
+                Points(3, count),
+                std::vector<float>(count)};
   places.resize(count);
   parallel_for(count, 256, [&](int s) {
     const Follicle& follicle = follicles_[s];
@@ -190,11 +230,13 @@ Fleece HairGrowth::interpolate(const Geometry& guides, const ScalpPose& pose, co
     Points line = Points::Zero(3, points);
     double length = 0;
     for (int k = 0; k < kGuides; ++k) {
-      line += follicle.weights[k] * lines[follicle.guides[k]];
+      line += follicle.weights[k] * spines[follicle.guides[k]];
       length += follicle.weights[k] * lengths[follicle.guides[k]];
     }
     if (const double blended = length_of(line); blended > 0)
       line *= static_cast<float>(length / blended);  // Blending shortens.
+    line += coils[follicle.guides[0]];
+    fleece.coil_reaches[s] = coil_reaches_[follicle.guides[0]];
     fleece.strand(s) = line.colwise() + (places[s].position - guides.origin).cast<float>();
     fleece.ids[s] = follicle.id;
     fleece.rest_roots.col(s) =
@@ -238,14 +280,15 @@ Geometry HairGrowth::to_curves(Fleece fleece, const Geometry& guides, const Head
 Geometry HairGrowth::evaluate(const Geometry& guides, const ScalpPose& pose, const Head& target,
                               const GrowOptions& options, const std::stop_token& stop) const {
   require_same_topology(guides_, guides);
-  if (options.points < 2 || options.points > 1000 ||
-      1.0 * options.points * static_cast<double>(follicles_.size()) > kMostGrownPoints) {
+  const int points = options.points ? *options.points : points_for_guides();
+  if (points < 2 || points > kMostStrandPoints ||
+      1.0 * points * static_cast<double>(follicles_.size()) > kMostGrownPoints) {
     throw InputError(
         fmt::format("point_count is from 2 to 1000, and {:g} in all, not {} on each of {} strands.",
-                    kMostGrownPoints, options.points, follicles_.size()));
+                    kMostGrownPoints, points, follicles_.size()));
   }
   std::vector<SurfacePoint> places;
-  Fleece fleece = interpolate(guides, pose, target, options.points, places);
+  Fleece fleece = interpolate(as_polylines(guides), pose, target, points, places);
   for (const HairOperator& styling : options.operators) {
     throw_if_stopped(stop);
     std::vector<double> weights(follicles_.size(), 1);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <optional>
 #include <stop_token>
 #include <vector>
 
@@ -16,7 +17,8 @@ struct ScatterOptions {
 };
 
 struct GrowOptions {
-  int points = 16;  ///< Per strand, from 2 to 1000.
+  /// Per strand, from 2 to 1000. By default, as many as keep the guides' shape, and at least 16.
+  std::optional<int> points;
   std::vector<HairOperator> operators;
 };
 
@@ -53,8 +55,11 @@ class HairGrowth {
   };
 
   void scatter(const Scalp& scalp, const Image* density, int count);
+  void measure_guides();
   void choose_guides();
-  [[nodiscard]] Points guide_line(const Geometry& guides, int guide, int points) const;
+  /// From its root, which is put at the origin.
+  [[nodiscard]] Points guide_line(const Geometry& guides, int guide) const;
+  [[nodiscard]] int points_for_guides() const;
   [[nodiscard]] Fleece interpolate(const Geometry& guides, const ScalpPose& pose,
                                    const Head& target, int points,
                                    std::vector<SurfacePoint>& places) const;
@@ -67,6 +72,8 @@ class HairGrowth {
   double size_;
   std::uint32_t seed_;
   std::vector<Follicle> follicles_;
+  std::vector<std::optional<int>> points_needed_;  // This and the next are by guide.
+  std::vector<float> coil_reaches_;
 };
 
 }  // namespace sinew

@@ -12,6 +12,7 @@
 #include "core/geometry/parallel.h"
 #include "core/geometry/resample.h"
 #include "core/geometry/scalar.h"
+#include "core/wig/strand_shape.h"
 
 namespace sinew {
 namespace {
@@ -30,12 +31,12 @@ void for_each_strand(const Fleece& fleece, const Body& body) {
   parallel_for(fleece.count(), 256, body);
 }
 
-/// Moves each point by `offset(u)`, given along two directions across the strand. They are carried
+/// Moves each point by `offset(u)`, given along two directions across its spine. They are carried
 /// from the root with the least twist, since a Frenet frame would flip.
 template <class Offset>
 void displace(Fleece& fleece, int index, const Offset& offset) {
   auto strand = fleece.strand(index);
-  const Points line = strand;
+  const Points line = spine_of(strand, fleece.coil_reaches[index]);
   const int last = fleece.points_per_strand - 1;
   Vector3f side = fleece.sideways.col(index);
   for (int k = 1; k <= last; ++k) {
@@ -73,10 +74,10 @@ void run(const Clump& clump, const Weights& weights, Fleece& fleece) {
     // A strand on the other side of a parting stays there.
     const double pull =
         clump.strength * weights[s] * fade_out((0.8 - heading(centre).dot(heading(strand))) / 0.3);
-    for (int k = 1; k < fleece.points_per_strand; ++k) {
-      strand.col(k) += static_cast<float>(pull * k / (fleece.points_per_strand - 1)) *
-                       (centre.col(k) - strand.col(k));
-    }
+    const Points gap =
+        spine_of(centre - strand, std::max(fleece.coil_reaches[s], fleece.coil_reaches[leader]));
+    for (int k = 1; k < fleece.points_per_strand; ++k)
+      strand.col(k) += static_cast<float>(pull * k / (fleece.points_per_strand - 1)) * gap.col(k);
   });
 }
 
@@ -90,7 +91,7 @@ void add_points(Fleece& fleece, int points_per_strand) {
   std::vector<float> widths(fleece.widths.empty() ? 0 : finer.cols());
   for_each_strand(fleece, [&](int s) {
     finer.middleCols(1L * s * points_per_strand, points_per_strand) =
-        resampled(fleece.strand(s), points_per_strand);
+        smoothly_resampled(fleece.strand(s), points_per_strand);
     for (int k = 0; k < points_per_strand && !widths.empty(); ++k) {
       const float at = static_cast<float>(k * (fleece.points_per_strand - 1)) /
                        static_cast<float>(points_per_strand - 1);
@@ -144,7 +145,8 @@ void run(const Length& length, const Weights& weights, Fleece& fleece) {
     const double share = std::lerp(
         1.0, length.scale * (1 - length.variation * hashed(fleece.seed, fleece.ids[s], 0)),
         weights[s]);
-    if (share != 1) fleece.strand(s) = resampled(fleece.strand(s), fleece.points_per_strand, share);
+    if (share != 1)
+      fleece.strand(s) = smoothly_resampled(fleece.strand(s), fleece.points_per_strand, share);
   });
 }
 

@@ -54,8 +54,9 @@ struct Fleece {
   double size = 1;            ///< The scalp's, in the units of `points`.
   std::uint64_t seed = 0;
   std::vector<std::int32_t> ids;
-  Points rest_roots;  ///< On the source, in shares of the scalp's size.
-  Points sideways;    ///< Of each root: a direction that turns with the head.
+  Points rest_roots;                ///< On the source, in shares of the scalp's size.
+  Points sideways;                  ///< Of each root: a direction that turns with the head.
+  std::vector<float> coil_reaches;  ///< Of each strand: the reach that gives its spine.
 
   [[nodiscard]] int count() const { return static_cast<int>(ids.size()); }
   auto strand(int index) {

@@ -74,5 +74,6 @@ def time_refits(sinew: Path, data: Path, out: Path, runs: int) -> None:
     for count in (100_000, 1_000_000):
         grown = out / "grown.hair"
         grow = ["--output", "hair_render", "--set", f"hair_grow.count={count}"]
+        grow += ["--set", "hair_grow.point_count=16"]
         measure([sinew, "run", out / "job/job.json", *grow, "-o", grown])
         row(f"{count:,} grown strands of 16 points", grown, [lee], ["-o", out / "dense.hair"])
