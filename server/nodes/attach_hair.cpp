@@ -1,5 +1,3 @@
-#include <fmt/format.h>
-
 #include "core/geometry/point_values.h"
 #include "core/geometry/refitted.h"
 #include "core/wig/attachment.h"
@@ -14,15 +12,6 @@ bool has_widths_of_unknown_units(const Geometry& hair, const Geometry& target) {
   const auto has = [&](const char* name) { return hair.find_attribute(name) != nullptr; };
   return (has("width") || has("radius") || has("groom_width")) &&
          constant_value(hair, "meters_per_unit") * constant_value(target, "meters_per_unit") == 0;
-}
-
-void warn_of_other_units(const Geometry& hair, double growth, Report& report) {
-  // No head is twice as large as another, so it is the units that differ.
-  if (growth > 0.5 && growth < 2) return;
-  report.warnings.push_back(
-      fmt::format("{}: it is now {:.2g} times as large, but its widths are as they were. To scale "
-                  "them, state the units of both heads with --source-units and --target-units.",
-                  hair.source, growth));
 }
 
 }  // namespace
@@ -48,7 +37,9 @@ NodeResult run(const v1::AttachHair& node, Context& context) {
   if (node.scale_widths()) {
     growth = overall_motion(rest, roots, posed).scale;
   } else if (has_widths_of_unknown_units(rest, target)) {
-    warn_of_other_units(rest, overall_motion(rest, roots, posed).scale, report);
+    // No head is twice as large as another, so beyond that it is the units that differ.
+    const double scale = overall_motion(rest, roots, posed).scale;
+    if (scale <= 0.5 || scale >= 2) growth = scale;
   }
   adopt_units(hair, target, growth);
   NodeResult result = result_of(std::move(hair));

@@ -256,11 +256,11 @@ TEST(Attributes, TakeTheTargetsUnitsAxesAndRootUvs) {
     return service.client.solve(rig, {.outputs = {"hair"}}).geometry("hair");
   };
   // The target states no units yet.
-  EXPECT_EQ(constant_value(solve("false"), "width"), 0.25);
+  EXPECT_NEAR(constant_value(solve("false"), "width"), 25, 0.05);
   EXPECT_EQ(solve("false").find_attribute("meters_per_unit"), nullptr);
   EXPECT_NEAR(constant_value(solve("true"), "width"), 25, 0.05);
-  EXPECT_THAT(service.client.solve(wig_rig(examples::bust(), hair, target)).warnings,
-              testing::Contains(testing::HasSubstr("its widths are as they were")));
+  const client::Frame on_wider = service.client.solve(wig_rig(examples::bust(), hair, wide_bust()));
+  EXPECT_EQ(constant_value(on_wider.geometry("hair"), "width"), 0.25);
 
   target.set_attribute(constant_attribute("meters_per_unit", 0.01));
   const Geometry result = solve("false");
