@@ -10,7 +10,7 @@ sinew_library(implicit
   carried.cpp circuits.cpp containment.cpp contour.cpp field.cpp glsl_field.cpp grown_solids.cpp
   lattice.cpp mesher.cpp motion.cpp nest.cpp octree.cpp paint.cpp part_masks.cpp primitives.cpp
   probe.cpp projection.cpp ray_distance.cpp regions.cpp shapes.cpp solid_mesh.cpp surface_blur.cpp
-  terms.cpp volumes.cpp)
+  terms.cpp volumes.cpp losses.cpp)
 target_link_libraries(sinew_implicit PUBLIC sinew::glsl sinew::wrap
                       PRIVATE OpenVDB::openvdb TBB::tbb)
 sinew_batch(sinew_implicit 8 volumes.cpp)

@@ -39,7 +39,8 @@ Field glsl_field(const GlslProgram& program, const GlslPose& pose, const std::st
               .bounds = pose.bounds,
               .is_cut_at_bounds = true,
               .voxel_size = default_voxel_size(pose.bounds)};
-  const GlslProgram::Terms terms = program.lower(field.graph, pose.uniforms, pose.seconds, stop);
+  const GlslProgram::Terms terms =
+      program.lower(field.graph, pose.uniforms, pose.seconds, pose.frames_per_second, stop);
   report.warnings.insert(report.warnings.end(), terms.warnings.begin(), terms.warnings.end());
   field.proxies.reserve(pose.proxies.size());
   for (const ProxyUniform& proxy : pose.proxies)

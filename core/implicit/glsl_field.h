@@ -17,6 +17,7 @@ struct GlslPose {
   double seconds = 0;
   std::vector<Uniform> uniforms;
   std::vector<ProxyUniform> proxies;
+  double frames_per_second = 24;
 };
 
 /// The program's field at one instant, cut off at the bounds, with a default voxel size. Throws

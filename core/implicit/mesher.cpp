@@ -3,7 +3,9 @@
 #include <fmt/format.h>
 
 #include <atomic>
+#include <utility>
 
+#include "core/implicit/losses.h"
 #include "core/implicit/motion.h"
 #include "core/implicit/probe.h"
 #include "core/implicit/solid_mesh.h"
@@ -60,6 +62,24 @@ void warn_of_thin_shapes(const Field& field, double voxel_size, Report& report) 
                   field.source, fmt::join(names, ", "), has_more ? " and more" : ""));
 }
 
+Figure judge_thickness(const ThinParts& thin, const std::string& subject) {
+  constexpr double kMostThinShare = 0.02;
+  return {
+      "thin_share", thin.share, kMostThinShare,
+      fmt::format("{} is thinner than a voxel, and breaks up. Use a voxel size of {:.2g} or less.",
+                  subject, 0.8 * thin.thickness)};
+}
+
+Figure judge_lost_pieces(const Field& field, const Points& lost, const std::string& subject) {
+  Figure figure{"lost_pieces", static_cast<double>(lost.cols()), 0};
+  if (figure.is_within_limit()) return figure;
+  figure.advice = fmt::format(
+      "{} has a piece at ({:.3g}) that is smaller than a voxel, and is not in the mesh. Use "
+      "smaller voxels.",
+      subject, fmt::join(Vec3(field.origin + lost.col(0).cast<double>()), ", "));
+  return figure;
+}
+
 }  // namespace
 
 Geometry mesh_field(const Field& field, const MeshOptions& options, Report& report,
@@ -69,8 +89,16 @@ Geometry mesh_field(const Field& field, const MeshOptions& options, Report& repo
   const Lattice lattice(field.bounds, field.origin, size, field.source);
   const Tape tape = field.is_cut_at_bounds ? cut_at_bounds(field, solid, size)
                                            : field.graph.tape({solid.distance});
-  QuadMesh rough = contour(sample_near_surface(tape, lattice, field.source, stop), lattice);
+  SampledBlocks blocks = sample_near_surface(tape, lattice, field.source, stop);
+  const Points dips = dips_in(blocks, lattice);
+  QuadMesh rough = contour(std::exchange(blocks, {}), lattice);
   FittedMesh fitted = fit_to_surface(tape, size, std::move(rough), stop);
+  const std::string subject =
+      fmt::format("{}: {}", field.source,
+                  options.part.empty() ? "the body" : fmt::format("the part {:?}", options.part));
+  const Points lost = lost_pieces(field, tape, dips, fitted.mesh.points, size, stop);
+  report.figures.push_back(judge_thickness(thin_parts(tape, fitted, size, stop), subject));
+  report.figures.push_back(judge_lost_pieces(field, lost, subject));
   Points velocity;
   if (options.motion != Motion::kNone)
     velocity = velocities(field, solid, fitted, size, options.motion, report, stop);
@@ -82,18 +110,20 @@ Geometry mesh_field(const Field& field, const MeshOptions& options, Report& repo
   };
   add_vectors("normal", fitted.normals);
   if (options.motion != Motion::kNone) add_vectors("velocity", velocity);
-  const std::string subject =
-      options.part.empty() ? "the body" : fmt::format("the part {:?}", options.part);
-  if (mesh.element_count() == 0) {
-    report.warnings.push_back(fmt::format(
-        "{}: {} has no surface within the bounds, so its mesh is empty. It may be absent, outside "
-        "them, or thinner than a voxel.",
-        field.source, subject));
-  }
-  if (field.is_cut_at_bounds && reaches_past_bounds(field, solid, mesh.points, size)) {
-    report.warnings.push_back(fmt::format(
-        "{}: {} is cut by the bounds, and has been closed there. Enlarge them to keep all of it.",
-        field.source, subject));
+  const bool is_empty = mesh.element_count() == 0;
+  if (is_empty) report.warnings.push_back(subject + " has no surface, so its mesh is empty.");
+  if (field.is_cut_at_bounds) {
+    const bool is_cut =
+        is_empty
+            ? lost.cols() == 0 && has_body_anywhere(field, field.graph.tape({solid.distance}), size)
+            : reaches_past_bounds(field, solid, mesh.points, size);
+    report.figures.push_back(
+        {"cut_by_bounds", is_cut ? 1.0 : 0.0, 0,
+         subject + (is_empty
+                        ? " lies outside the bounds, or its field is nowhere negative. Enlarge "
+                          "them, or subtract a thickness from the field."
+                        : " is cut by the bounds, and has been closed there. Enlarge them, or "
+                          "give it an end of its own in the field.")});
   }
   if (options.part.empty()) warn_of_thin_shapes(field, size, report);
   return mesh;

@@ -22,7 +22,8 @@ struct MeshOptions {
 };
 
 /// A closed, outward-facing mesh of quads, with "normal", "velocity" and the constant "voxel_size".
-/// Its cost follows its area. Warns if it is empty, is cut by the bounds, or loses thin shapes.
+/// Its cost follows its area. Reports "thin_share", "lost_pieces" and, if the bounds may cut it,
+/// "cut_by_bounds". Warns if it is empty, and names shapes that are thin.
 /// Throws InputError if the field is NaN, or the voxels are too small for the limits.
 [[nodiscard]] Geometry mesh_field(const Field& field, const MeshOptions& options, Report& report,
                                   const std::stop_token& stop = {});

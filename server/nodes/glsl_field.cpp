@@ -18,6 +18,7 @@ NodeResult run(const v1::GlslField& node, Context& context) {
 
   const v1::GlslField soon = context.node(kInstant).glsl_field();
   implicit::GlslPose pose{decode(node.bounds()), context.seconds()};
+  pose.frames_per_second = context.frames_per_second();
   for (int k = 0; k < node.uniforms_size(); ++k) {
     implicit::Uniform& uniform =
         pose.uniforms.emplace_back(implicit::Uniform{node.uniforms(k).name()});

@@ -390,9 +390,29 @@ TEST(Glsl, ReadsFilesAsTheyCome) {
   }
 }
 
-TEST(Glsl, WarnsOfAGlobalThatOnlyMainSets) {
-  const Lowered lowered("float t;\nfloat sdf(vec3 p) { return t; }\nvoid main() { t = time; }");
+TEST(Glsl, RefusesAGlobalThatOnlyMainSets) {
+  for (const std::string setting :
+       {"void main() { t.x = time; }", "void mainImage(out vec4 c, in vec2 at) { t.x++; }",
+        "void set(out vec2 v) { v = vec2(time); } void up() { set(t); } void main() { up(); }"}) {
+    EXPECT_THAT(lowering("vec2 t = vec2(0);\nfloat sdf(vec3 p) { return t.x; }\n" + setting),
+                test::is_refused("blob.glsl:3: the global t", "start of sdf"));
+  }
+  const Lowered lowered(
+      "float t, glow;\nfloat sdf(vec3 p) { t = 2.; return t * p.x; }\nvoid main() { t = glow = 1.; "
+      "}");
+  lowered.expect(OF_XYZ(2 * x));
+}
+
+TEST(Glsl, WarnsOfAGlobalThatNothingSets) {
+  const Lowered lowered("float t;\nfloat sdf(vec3 p) { return t; }");
   EXPECT_THAT(lowered.terms.warnings, ElementsAre(HasSubstr("blob.glsl:2: the global t")));
+}
+
+TEST(Glsl, CountsFramesAsShadertoyDoes) {
+  const GlslProgram program = GlslProgram::compile(
+      "float sdf(vec3 p) { return float(iFrame) + 1000. * iFrameRate + 5. * iTimeDelta; }", "a");
+  Graph graph;
+  EXPECT_EQ(graph.known_float(program.lower(graph, {}, 0.7, 10).whole), 10007.5F);
 }
 
 TEST(Glsl, GivesTheLineOfWhatDoesNotCompile) {
@@ -476,7 +496,7 @@ TEST(Glsl, StopsWhenAsked) {
   stop.request_stop();
   Graph graph;
   EXPECT_THROW(GlslProgram::compile(text, "blob.glsl", stop.get_token()), Cancelled);
-  EXPECT_THROW((void)program.lower(graph, {}, 0, stop.get_token()), Cancelled);
+  EXPECT_THROW((void)program.lower(graph, {}, 0, 24, stop.get_token()), Cancelled);
 }
 
 TEST(Glsl, CompilesOnManyThreadsAtOnce) {

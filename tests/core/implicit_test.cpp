@@ -163,13 +163,64 @@ TEST(Meshing, MakesNoFaceCrossAnother) {
   EXPECT_EQ(count_crossings(mesh, faces).triangle_pairs, std::ssize(neighbours));
 }
 
-TEST(Meshing, WarnsOfACutOrEmptySurface) {
+std::vector<std::string> faults_in_mesh_of(const Field& field, double voxel_size) {
   Report report;
-  const Geometry half = mesh_field(field_of(sdf("p.y")), {.voxel_size = 0.07}, report);
+  std::ignore = mesh_field(field, {.voxel_size = voxel_size}, report);
+  std::vector<std::string> names;
+  for (const Figure& figure : report.figures) {
+    if (!figure.is_within_limit()) names.push_back(figure.name);
+  }
+  return names;
+}
+
+TEST(Meshing, ABodyThatTheBoundsCutOrMissIsPoor) {
+  const Geometry half = mesh_of(field_of(sdf("p.y")), 0.07);
   EXPECT_TRUE(is_closed(half));
   EXPECT_NEAR(volume_of(half), 13.5, 0.05);
+  for (const char* body : {"p.y", "length(p - 40.) - 1.", "length(max(abs(p) - .5, 0.))"})
+    EXPECT_THAT(faults_in_mesh_of(field_of(sdf(body)), 0.07), ElementsAre("cut_by_bounds")) << body;
+}
+
+TEST(Meshing, AnAbsentBodyOnlyWarns) {
+  Report report;
   EXPECT_EQ(mesh_field(field_of(sdf("length(p) + 1.")), {}, report).point_count(), 0);
-  EXPECT_THAT(report.warnings, ElementsAre(HasSubstr("cut by the bounds"), HasSubstr("empty")));
+  EXPECT_THAT(report.warnings, ElementsAre(HasSubstr("empty")));
+  EXPECT_TRUE(std::ranges::all_of(report.figures, &Figure::is_within_limit));
+}
+
+TEST(Meshing, AShellThatBreaksUpIsPoorUntilItHasTheVoxelsThatAreAdvised) {
+  const Field shell = field_of(sdf("abs(length(p) - .3) - .008"));
+  Report report;
+  EXPECT_NE(piece_count(mesh_field(shell, {.voxel_size = 0.04}, report)), 2);
+  EXPECT_FALSE(report.figures.at(0).is_within_limit());
+  const std::string& advice = report.figures.at(0).advice;
+  const double advised = std::stod(advice.substr(advice.find("size of ") + 8));
+  ASSERT_GT(advised, 0.008);
+  EXPECT_EQ(piece_count(mesh_of(shell, advised)), 2);  // Its outside and its inside.
+  EXPECT_THAT(faults_in_mesh_of(shell, advised), ElementsAre());
+}
+
+TEST(Meshing, ADropletIsMeshedOrElseCountedAsLost) {
+  std::mt19937 random(1);
+  std::uniform_real_distribution<double> within(0.9, 1.3);
+  int lost = 0;
+  for (int trial = 0; trial < 20; ++trial) {
+    const Vec3 place{within(random), within(random), within(random)};
+    const Field field = field_of({{"ball", Sphere{0.8}}, {"drop", Sphere{0.015}, place}});
+    const bool is_meshed = piece_count(mesh_of(field, 0.05)) == 2;
+    EXPECT_EQ(faults_in_mesh_of(field, 0.05),
+              is_meshed ? std::vector<std::string>{} : std::vector<std::string>{"lost_pieces"})
+        << place.transpose();
+    lost += is_meshed ? 0 : 1;
+  }
+  EXPECT_GT(lost, 10);
+}
+
+TEST(Meshing, SharpEdgesAndTipsAreNoLoss) {
+  for (const char* body : {"max(max(abs(p.x + .3 * p.y), abs(p.y - .4 * p.z)), abs(p.z)) - .6",
+                           "max(length(p.xz) - .25 * (1.2 - p.y), -1. - p.y)",
+                           "max(length(p) - 1., .9 - length(p - vec3(.6, .1, 0)))"})
+    EXPECT_THAT(faults_in_mesh_of(field_of(sdf(body)), 0.03), ElementsAre()) << body;
 }
 
 TEST(Meshing, RefusesWhatCannotBeMeshed) {

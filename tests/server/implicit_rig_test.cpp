@@ -219,10 +219,10 @@ TEST_F(BlobMesh, WritesAnEmptyFrameWithAWarning) {
 }
 
 TEST_F(BlobMesh, NamesTheFrameAtWhichAWarningStarts) {
-  const Outcome outcome = mesh("float sdf(vec3 p) { return length(p) - 1. - time; }", "b.##.ply",
+  const Outcome outcome = mesh("float sdf(vec3 p) { return length(p) - .8 + time; }", "b.##.ply",
                                {"--frames", "1,25,26", "--voxel", "0.1"});
   EXPECT_EQ(outcome.exit_code, 0);
-  EXPECT_THAT(outcome.output, HasSubstr("to keep all of it. (First in frame 25.)"));
+  EXPECT_THAT(outcome.output, HasSubstr("its mesh is empty. (First in frame 25.)"));
   EXPECT_THAT(outcome.output, testing::Not(HasSubstr("First in frame 26")));
 }
 

@@ -99,7 +99,7 @@ void Evaluator::warn_if_unset(const Pointer& source) {
     }
   } else if (variable.storage == Storage::kGlobal && variable.initializer == 0 &&
              !written_globals_.contains(&variable)) {
-    warn(variable.name, "global", "main is never run, so set it in sdf or with an initialiser.");
+    warn(variable.name, "global", "Set it in sdf or with an initialiser.");
   }
 }
 

@@ -80,12 +80,13 @@ GlslProgram GlslProgram::compile(std::string_view text, const std::string& sourc
 }
 
 GlslProgram::Terms GlslProgram::lower(Graph& graph, const std::vector<Uniform>& uniforms,
-                                      double seconds, const std::stop_token& stop) const {
+                                      double seconds, double frames_per_second,
+                                      const std::stop_token& stop) const {
   const auto& [source, spirv] = *module_;
   try {
     glsl::Algebra algebra(graph, stop);
     return lower_all(spirv, source, algebra,
-                     glsl::bind_uniforms(spirv, algebra, uniforms, seconds));
+                     glsl::bind_uniforms(spirv, algebra, uniforms, seconds, frames_per_second));
   } catch (const Refusal& refusal) {
     throw InputError(refusal.message(source));
   } catch (const glsl::Algebra::Exhausted&) {

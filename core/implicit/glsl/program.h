@@ -40,7 +40,7 @@ class GlslProgram {
   /// choices. Throws InputError, with the construct and its line, for what cannot be run so, and
   /// for a uniform that the text lacks or that has another size.
   [[nodiscard]] Terms lower(Graph& graph, const std::vector<Uniform>& uniforms, double seconds,
-                            const std::stop_token& stop = {}) const;
+                            double frames_per_second = 24, const std::stop_token& stop = {}) const;
 
   [[nodiscard]] std::size_t byte_size() const;
 

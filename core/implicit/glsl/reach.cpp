@@ -22,6 +22,17 @@ class Mentions : public glslang::TIntermTraverser {
  public:
   std::map<std::string, int> call_lines;
   std::set<long long> globals;
+  std::map<long long, const glslang::TIntermSymbol*> assigned_globals;
+
+  bool visitBinary(glslang::TVisit /*visit*/, glslang::TIntermBinary* node) override {
+    if (node->modifiesState()) note_assignment(node->getLeft());
+    return true;
+  }
+
+  bool visitUnary(glslang::TVisit /*visit*/, glslang::TIntermUnary* node) override {
+    if (node->modifiesState()) note_assignment(node->getOperand());
+    return true;
+  }
 
   void visitSymbol(glslang::TIntermSymbol* symbol) override {
     if (symbol->getQualifier().storage == glslang::EvqGlobal) globals.insert(symbol->getId());
@@ -30,8 +41,21 @@ class Mentions : public glslang::TIntermTraverser {
   bool visitAggregate(glslang::TVisit /*visit*/, TIntermAggregate* node) override {
     if (node->getOp() == glslang::EOpFunctionCall) {
       call_lines.emplace(name_of(*node), node->getLoc().line);
+      const glslang::TQualifierList& qualifiers = node->getQualifierList();
+      for (std::size_t k = 0; k < qualifiers.size(); ++k) {
+        if (qualifiers[k] == glslang::EvqOut || qualifiers[k] == glslang::EvqInOut)
+          note_assignment(node->getSequence()[k]);
+      }
     }
     return true;
+  }
+
+ private:
+  void note_assignment(TIntermNode* target) {
+    while (target->getAsBinaryNode() != nullptr) target = target->getAsBinaryNode()->getLeft();
+    const glslang::TIntermSymbol* symbol = target->getAsSymbolNode();
+    if (symbol != nullptr && symbol->getQualifier().storage == glslang::EvqGlobal)
+      assigned_globals.emplace(symbol->getId(), symbol);
   }
 };
 
@@ -41,6 +65,7 @@ using Functions = std::map<std::string, TIntermAggregate*>;
 struct Reach {
   std::set<const TIntermNode*> nodes;
   std::set<long long> globals;
+  std::map<long long, const glslang::TIntermSymbol*> assigned_globals;
   std::map<std::string, int> undefined_call_lines;
 
   void add(TIntermNode* start, const Functions& functions) {
@@ -51,6 +76,7 @@ struct Reach {
       Mentions mentions;
       node->traverse(&mentions);
       globals.merge(mentions.globals);
+      assigned_globals.merge(mentions.assigned_globals);
       for (const auto& [name, line] : mentions.call_lines) {
         if (functions.contains(name)) {
           waiting.push_back(functions.at(name));
@@ -115,6 +141,22 @@ void add_initialisers(const std::vector<TIntermAggregate*>& declarations,
   }
 }
 
+// Such a global would keep its first value, and so freeze a body that the shader animates.
+void require_no_global_from_main(const Functions& functions, const Reach& of_sdf) {
+  Reach of_main;
+  for (const auto& [name, function] : functions) {
+    if (name.starts_with("main(") || name.starts_with("mainImage("))
+      of_main.add(function, functions);
+  }
+  for (const auto& [id, symbol] : of_main.assigned_globals) {
+    if (!of_sdf.globals.contains(id) || of_sdf.assigned_globals.contains(id)) continue;
+    throw Refusal{symbol->getLoc().line,
+                  fmt::format("the global {} is set here and read by sdf, but main and mainImage "
+                              "are never run. Set it at the start of sdf too.",
+                              symbol->getName().c_str())};
+  }
+}
+
 }  // namespace
 
 void keep_only_what_sdf_reaches(glslang::TIntermediate& unit) {
@@ -137,6 +179,7 @@ void keep_only_what_sdf_reaches(glslang::TIntermediate& unit) {
       reach.add(function, functions);
     }
   }
+  require_no_global_from_main(functions, reach);
   add_initialisers(declarations, functions, reach);
   if (!reach.undefined_call_lines.empty()) {
     const auto& [name, line] = *reach.undefined_call_lines.begin();

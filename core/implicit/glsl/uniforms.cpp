@@ -5,6 +5,7 @@
 #include <cmath>
 #include <limits>
 #include <map>
+#include <optional>
 #include <string_view>
 
 #include "core/implicit/glsl/refusal.h"
@@ -15,11 +16,22 @@ namespace {
 constexpr std::string_view kClockNames[] = {"time", "iTime", "uTime", "u_time", "iGlobalTime"};
 constexpr std::size_t kMaxListedNames = 20, kMaxQuotedBytes = 100;
 
-bool is_clock(const Spirv& spirv, const UniformSlot& slot) {
+// Nothing for a uniform that does not tell the time.
+std::optional<Id> clock_value(const Spirv& spirv, Algebra& algebra, const UniformSlot& slot,
+                              double seconds, double frames_per_second) {
   const Type& type = spirv.types.at(slot.type);
   const std::string member = slot.name.substr(slot.name.find('.') + 1);
-  return type.depth == 0 && type.scalar == Scalar::kFloat &&
-         std::ranges::count(kClockNames, member) > 0;
+  if (type.depth != 0) return std::nullopt;
+  if (type.scalar == Scalar::kInt && member == "iFrame") {
+    // Rounding must not put a whole frame into the one before.
+    const double frame = std::floor(seconds * frames_per_second + 1e-6);
+    return algebra.integer(static_cast<std::uint32_t>(std::llround(frame)));
+  }
+  if (type.scalar != Scalar::kFloat) return std::nullopt;
+  if (std::ranges::count(kClockNames, member) > 0) return algebra.number(seconds, 1);
+  if (member == "iFrameRate") return algebra.number(frames_per_second);
+  if (member == "iTimeDelta") return algebra.number(1 / frames_per_second);
+  return std::nullopt;
 }
 
 Refusal unknown_uniform(const Spirv& spirv, const std::string& name) {
@@ -102,7 +114,7 @@ Value constant_value(const Spirv& spirv, Algebra& algebra, Word id) {
 }
 
 UniformValues bind_uniforms(const Spirv& spirv, Algebra& algebra, const std::vector<Uniform>& given,
-                            double seconds) {
+                            double seconds, double frames_per_second) {
   std::map<std::string_view, const Uniform*> by_name;
   for (const UniformSlot& slot : spirv.uniforms) by_name[slot.name] = nullptr;
   for (const Uniform& uniform : given) {
@@ -120,8 +132,8 @@ UniformValues bind_uniforms(const Spirv& spirv, Algebra& algebra, const std::vec
     Value value;
     if (const Uniform* uniform = by_name[slot.name]) {
       value = given_value(spirv, algebra, slot.type, *uniform);
-    } else if (is_clock(spirv, slot)) {
-      value = {algebra.number(seconds, 1)};
+    } else if (const auto clock = clock_value(spirv, algebra, slot, seconds, frames_per_second)) {
+      value = {*clock};
     } else if (slot.initializer != 0 && spirv.types.at(slot.type).obstacle == Obstacle::kNone) {
       value = constant_value(spirv, algebra, slot.initializer);
     } else {

@@ -20,6 +20,6 @@ struct UniformValues {
 /// Takes each uniform from the caller, or else the clock, or else its initialiser. Throws Refusal
 /// for one of the caller's that does not fit the text.
 UniformValues bind_uniforms(const Spirv& spirv, Algebra& algebra, const std::vector<Uniform>& given,
-                            double seconds);
+                            double seconds, double frames_per_second);
 
 }  // namespace sinew::implicit::glsl
