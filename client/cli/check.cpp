@@ -7,7 +7,9 @@
 #include "client/cli/contents.h"
 #include "client/cli/inputs.h"
 #include "client/cli/session.h"
+#include "client/formats/dependencies.h"
 #include "client/formats/files.h"
+#include "client/formats/usd.h"
 #include "client/job/arrays.h"
 #include "client/job/frames.h"
 #include "client/job/job.h"
@@ -144,6 +146,10 @@ ExitCode check(const std::string& file, bool as_json) {
                                                                 : inspect_geometry(file, warnings);
   found.set_file(formats::printable(file));
   if (as_json) {
+    if (formats::is_usd(file)) {
+      for (const auto& named : formats::dependencies_of({file}))
+        found.add_named_files(formats::printable(named.string()));
+    }
     for (const std::string& warning : std::set(warnings.begin(), warnings.end()))
       found.add_warnings(warning);
     fmt::print("{}", job::to_json(found, /*with_defaults=*/true));
