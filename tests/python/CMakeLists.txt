@@ -8,6 +8,7 @@ endfunction()
 set(current_python ${PROJECT_SOURCE_DIR}/build/tools/python/bin/python)
 sinew_python_test(AgreesWithTheCommandLine /usr/bin/python3 test_jobs)
 sinew_python_test(WorksWithDebiansLibraries /usr/bin/python3 test_calls test_values)
+sinew_python_test(PassesNoPoorResultAndLosesNoWork /usr/bin/python3 test_storing test_verdicts)
 sinew_python_test(WorksWithCurrentLibraries ${current_python}
   test_calls.Bakes test_calls.Previews test_values.Values)
 sinew_python_test(ExchangesPrims ${current_python} test_usd)

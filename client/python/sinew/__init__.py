@@ -12,7 +12,15 @@ from sinew import rigs
 from sinew._bake import Bake, OnProgress
 from sinew._characters import Channel, Character, Joint, Morph
 from sinew._client import Client, connect
-from sinew._errors import Cancelled, Error, InputError, SetupError, SolveError, Unavailable
+from sinew._errors import (
+    Cancelled,
+    Error,
+    InputError,
+    PoorResult,
+    SetupError,
+    SolveError,
+    Unavailable,
+)
 from sinew._files import load_job, read, write
 from sinew._frames import Figure, Frame, Frames, parse_frames
 from sinew._preview import Preview
@@ -57,6 +65,7 @@ __all__ = [
     "Nurbs",
     "NurbsSurface",
     "OnProgress",
+    "PoorResult",
     "Preview",
     "Rig",
     "SetupError",

@@ -7,11 +7,11 @@ import time
 from collections.abc import Callable, Generator, Iterator
 from typing import Any
 
-from sinew._errors import Cancelled, SolveError, Unavailable
+from sinew._errors import Cancelled, PoorResult, SolveError, Unavailable
 from sinew._frames import Frame
+from sinew._results import label_results
 from sinew._rig import Rig
 from sinew._transport import Stream, pauses
-from sinew._wire import Value
 
 OnProgress = Callable[[float, str], None]
 
@@ -20,11 +20,12 @@ class Bake(Iterator[Frame]):
     """Made only by a Client. Yields each frame once, in order, and starts when one is asked for.
 
     A bake that loses its server goes on from the next frame. Leaving a `with` block, or dropping
-    the bake, cancels what is left. Its length is the number of all its frames.
+    the bake, cancels what is left. Its length is the number of all its frames. A poor frame raises
+    PoorResult in place of being yielded, and the next can still be asked for.
     """
 
-    def __init__(self, work: Work) -> None:
-        self._work = work
+    def __init__(self, work: Work, accept_poor: bool) -> None:
+        self._work, self._accepts_poor = work, accept_poor
         self._frames = work.run()
 
     @property
@@ -40,7 +41,11 @@ class Bake(Iterator[Frame]):
         return len(self._work.times)
 
     def __next__(self) -> Frame:
-        return next(self._frames)
+        frame = next(self._frames)
+        frame._accepts_poor = self._accepts_poor
+        if not (frame.passed or self._accepts_poor):
+            raise PoorResult(frame)
+        return frame
 
     def __enter__(self) -> Bake:
         return self
@@ -104,9 +109,9 @@ class Work:
         if self._on_progress is not None:
             self._on_progress(self.progress, node)
 
-    def _solve_more(self, output: str, frame: float) -> Value:
+    def _solve_more(self, output: str, frame: float) -> Frame:
         [solved] = Work(self._channel, self._rig, [frame], [output], self._retry_seconds).run()
-        return solved.outputs[output]
+        return solved
 
     def _call(self) -> Iterator[Frame]:
         first, left = self._done, self.times[self._done :]
@@ -125,6 +130,7 @@ class Work:
                     )
                 elif response.HasField("frame"):
                     frame = stream.frame(response.frame, self._rig._arrays)
+                    label_results(frame, self._rig)
                     frame._solve_more = self._solve_more
                     self._done += 1
                     self._report(self._done, "")

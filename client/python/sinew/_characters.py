@@ -55,7 +55,8 @@ class Character:
     """`mesh` is at rest, in the scene's space.
 
     `influences` and `weights` have a row of joints and of shares for each point. A skinned mesh has
-    at least two columns; one means rigid parts.
+    at least two columns; one means rigid parts. `start_frame` is where its clip starts, if that
+    is not frame 1. It moves no key.
     """
 
     joints: list[Joint]
@@ -65,6 +66,7 @@ class Character:
     channels: list[Channel] = field(default_factory=list)
     morphs: list[Morph] = field(default_factory=list)
     name: str = ""
+    start_frame: float | None = None
 
     @property
     def frame_count(self) -> int:

@@ -17,7 +17,8 @@ from sinew._files import load_job
 from sinew._frames import Frame, Frames, parse_frames
 from sinew._preview import Preview
 from sinew._programs import LocalServer
-from sinew._rig import Rig
+from sinew._results import outputs_to_solve, require_sound_labels
+from sinew._rig import Outside, Rig
 from sinew._schema import message
 from sinew._transport import SERVICE, Tls, closed_error, error_for, open_channel
 from sinew._values import Geometry
@@ -47,15 +48,15 @@ def _rig_of(job: Job) -> Rig:
     rig = job.copy() if isinstance(job, Rig) else load_job(job)
     if not rig.outputs:
         raise InputError("The rig has no outputs. Add one.")
+    require_sound_labels(rig)
     return rig
 
 
-def _names(outputs: str | Sequence[str] | None) -> list[str]:
-    return [outputs] if isinstance(outputs, str) else list(outputs or ())
-
-
 class Client:
-    """Made by `connect`. Safe to use from many threads. Its calls raise subclasses of Error."""
+    """Made by `connect`. Safe to use from many threads. Its calls raise subclasses of Error.
+
+    A frame with a figure over its limit raises PoorResult, unless its call has `accept_poor`.
+    """
 
     def __init__(
         self, address: str | None, *, tls: Tls | None, retry_seconds: float, threads: int
@@ -102,34 +103,43 @@ class Client:
         *,
         on_progress: OnProgress | None = None,
         timeout_seconds: float | None = None,
+        accept_poor: bool = False,
     ) -> Bake:
-        """Bakes a rig or a job file. The defaults are its own range and its first output.
+        """Bakes a rig or a job file, with its checks. The defaults are its own range and outputs.
 
         `on_progress` gets the share done and the node that is about to run, in the thread that
         iterates. `timeout_seconds` counts from this call, and covers all the frames.
         """
         rig = _rig_of(job)
         times = parse_frames((rig.frames or 1) if frames is None else frames)
-        wanted = list(dict.fromkeys((_names(outputs) or rig.outputs[:1]) + rig.checks))
-        return Bake(
-            Work(
-                self._channel, rig, times, wanted, self._retry_seconds, timeout_seconds, on_progress
-            )
+        wanted = outputs_to_solve(rig, outputs)
+        work = Work(
+            self._channel, rig, times, wanted, self._retry_seconds, timeout_seconds, on_progress
         )
+        return Bake(work, accept_poor)
 
-    def solve(self, job: Job, time: float = 1, outputs: str | Sequence[str] | None = None) -> Frame:
+    def solve(
+        self,
+        job: Job,
+        time: float = 1,
+        outputs: str | Sequence[str] | None = None,
+        *,
+        accept_poor: bool = False,
+    ) -> Frame:
         """One frame of `run`."""
-        [frame] = self.run(job, time, outputs)
+        [frame] = self.run(job, time, outputs, accept_poor=accept_poor)
         return frame
 
     def preview(
-        self, job: Job, time: float = 1, outputs: str | Sequence[str] | None = None
+        self,
+        job: Job,
+        time: float = 1,
+        outputs: str | Sequence[str] | None = None,
+        *,
+        accept_poor: bool = False,
     ) -> Preview:
-        """Keeps one frame up to date while the rig is edited. Its checks are left out."""
-        rig = _rig_of(job)
-        return Preview(
-            self._channel, rig, _names(outputs) or rig.outputs[:1], parse_frames([time])[0]
-        )
+        """Keeps one frame of `run` up to date while the rig is edited."""
+        return Preview(self._channel, _rig_of(job), outputs, parse_frames([time])[0], accept_poor)
 
     def wig(
         self,
@@ -141,8 +151,9 @@ class Client:
         target_landmarks: Geometry | None = None,
         target_scalp: Geometry | None = None,
         shaping: bool = False,
+        accept_poor: bool = False,
     ) -> Frame:
-        """Solves `rigs.wig`. Each layer is an output, and `passed` says whether the fit is good."""
+        """Solves `rigs.wig`. Each layer is an output."""
         rig = rigs.wig(
             source,
             hair,
@@ -152,11 +163,14 @@ class Client:
             target_scalp=target_scalp,
             shaping=shaping,
         )
-        return self.solve(rig, outputs=list(hair) if isinstance(hair, Mapping) else None)
+        layers = list(hair) if isinstance(hair, Mapping) else None
+        return self.solve(rig, outputs=layers, accept_poor=accept_poor)
 
-    def wrap(self, source: Geometry, target: Geometry, **settings: Any) -> Frame:
+    def wrap(
+        self, source: Geometry, target: Geometry, *, accept_poor: bool = False, **settings: Any
+    ) -> Frame:
         """Solves `rigs.wrap`, whose output is "mesh"."""
-        return self.solve(rigs.wrap(source, target, **settings))
+        return self.solve(rigs.wrap(source, target, **settings), accept_poor=accept_poor)
 
     def glsl(
         self,
@@ -167,21 +181,30 @@ class Client:
         time: float = 1,
         uniforms: Mapping[str, float | Sequence[float]] | None = None,
         part: str = "",
+        accept_poor: bool = False,
     ) -> Frame:
         """Solves `rigs.glsl`, whose output is "body"."""
-        return self.solve(rigs.glsl(code, bounds, voxel_size, uniforms=uniforms, part=part), time)
+        rig = rigs.glsl(code, bounds, voxel_size, uniforms=uniforms, part=part)
+        return self.solve(rig, time, accept_poor=accept_poor)
 
-    def skin(self, character: Character, frames: Frames | None = None, **settings: Any) -> Bake:
+    def skin(
+        self,
+        character: Character,
+        frames: Frames | None = None,
+        *,
+        outside: Outside | None = None,
+        accept_poor: bool = False,
+        **settings: Any,
+    ) -> Bake:
         """Bakes `rigs.skin`, with muscles, bones and maps that are found automatically."""
-        rig = rigs.skin_proposal(character)
-        found = self.solve(rig, outputs=rig.outputs)
-        return self.run(
-            rigs.skin(
-                character, rigs.proposed_muscles(found), found["bones"], found["maps"], **settings
-            ),
-            frames,
+        proposal = rigs.skin_proposal(character)
+        found = self.solve(proposal, outputs=proposal.outputs, accept_poor=accept_poor)
+        muscles = rigs.proposed_muscles(found)
+        rig = rigs.skin(
+            character, muscles, found["bones"], found["maps"], outside=outside, **settings
         )
+        return self.run(rig, frames, accept_poor=accept_poor)
 
-    def tail(self, *, time: float = 1, **settings: Any) -> Frame:
+    def tail(self, *, time: float = 1, accept_poor: bool = False, **settings: Any) -> Frame:
         """Solves `rigs.tail`, whose first output is "feathers"."""
-        return self.solve(rigs.tail(**settings), time)
+        return self.solve(rigs.tail(**settings), time, accept_poor=accept_poor)

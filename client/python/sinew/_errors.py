@@ -1,5 +1,12 @@
 """What a call may raise. Each message names the cause and the remedy."""
 
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from sinew._frames import Frame
+
 
 class Error(Exception):
     """The base of all that Sinew raises."""
@@ -11,6 +18,22 @@ class InputError(Error, ValueError):
 
 class SolveError(Error):
     """The input is valid, but a solver found no answer, or a file could not be written."""
+
+
+class PoorResult(Error):
+    """`frame` was solved, but has figures over their limits. `accept_poor=True` accepts it."""
+
+    def __init__(self, frame: Frame) -> None:
+        faults = [figure.describe() for figure in frame.figures if figure.advice is not None]
+        super().__init__(
+            f"Frame {frame.time:g} is a poor result: {' '.join(faults)} "
+            "To use it as it is, pass accept_poor=True, or take this error's frame."
+        )
+        self.frame = frame
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """So that it can leave a worker process."""
+        return PoorResult, (self.frame,)
 
 
 class Unavailable(Error, ConnectionError):

@@ -11,10 +11,13 @@ from typing import Any
 
 from google.protobuf import json_format
 
-from sinew._errors import Error, SetupError
+from sinew._errors import Error, InputError, SetupError
 from sinew._programs import run_sinew
-from sinew._rig import FORMAT_VERSION, Rig, write_whole
+from sinew._provenance import InputFile, note_read_from, would_destroy_input
+from sinew._results import units_of
+from sinew._rig import FORMAT_VERSION, Rig, file_nodes_in
 from sinew._schema import Message, blobs_in, message
+from sinew._storing import digest_of, write_whole
 from sinew._values import Kind
 from sinew._wire import Value
 
@@ -60,6 +63,10 @@ def _pack(path: str | os.PathLike[str]) -> tuple[Rig, list[str]]:
 def load_job(path: str | os.PathLike[str]) -> Rig:
     """A job, with all its files read."""
     rig, said = _pack(path)
+    job = Path(os.path.abspath(path))
+    files = file_nodes_in(job).values()
+    rig._inputs = frozenset(InputFile(job.parent / own.path, bool(own.frames)) for own in files)
+    rig._loaded_digest = digest_of(job)
     _warn(said)
     return rig
 
@@ -85,14 +92,27 @@ def read(
     with _scratch() as folder:
         rig, said = _pack(rig.save(folder))
     _warn(said)
-    return rig.value("file")
+    value = rig.value("file")
+    note_read_from(value, InputFile(Path(os.path.abspath(path)), bool(options.get("frames"))))
+    return value
 
 
-def write(path: str | os.PathLike[str], value: Value, units: str = "") -> None:
-    """In the format of its extension, whole or not at all. `units` is a word such as "cm"."""
+def write(
+    path: str | os.PathLike[str], value: Value, units: str = "", *, overwrite: bool = False
+) -> None:
+    """In the format of its extension, whole or not at all.
+
+    `units` is a word such as "cm", and by default those that the value states. Without `overwrite`,
+    a result does not replace a file that it was made from, nor a part of a scene that scene.
+    """
+    if not overwrite and would_destroy_input(value, path):
+        raise InputError(
+            f"{path} is an input of what is being written, and would be lost. "
+            "Choose another name, or pass overwrite=True."
+        )
     rig = Rig()
-    rig.units = units
     rig.add_output("geometry", rig.upload("value", value))
+    rig.units = units or units_of(value)
     with _scratch() as folder:
         # Under a plain name first, since `sinew run` would take a # in this one for a frame.
         draft = folder / f"out{Path(path).suffix}"

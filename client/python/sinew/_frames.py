@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from sinew._errors import InputError
+from sinew._errors import InputError, PoorResult
 from sinew._wire import Value
 
 Frames = str | float | Iterable[float]
@@ -28,19 +28,28 @@ class Figure:
     limit: float | None
     advice: str | None
 
+    def describe(self) -> str:
+        """Its value, and if that is over its limit, the limit and the advice."""
+        text = f"{self.name} is {self.value:.4g} at {self.node}"
+        if self.advice is None:
+            return f"{text}."
+        return f"{text}, over its limit of {self.limit:g}. {self.advice}"
+
 
 @dataclass(eq=False)
 class Frame:
     """The outputs at one time. Index it by an output's name.
 
-    In a frame of a bake, an output that was not asked for is solved when it is first read.
+    In a frame of a bake, an output that was not asked for is solved when it is first read. Its
+    figures and warnings then join the frame's, and a further fault among them raises PoorResult.
     """
 
     time: float
     outputs: dict[str, Value]
     figures: list[Figure]
     warnings: list[str]
-    _solve_more: Callable[[str, float], Value] | None = field(default=None, repr=False)
+    _solve_more: Callable[[str, float], Frame] | None = field(default=None, repr=False)
+    _accepts_poor: bool = field(default=False, repr=False)
 
     def __getitem__(self, output: str) -> Any:
         if output not in self.outputs:
@@ -48,8 +57,16 @@ class Frame:
                 raise InputError(
                     f"The frame has no output {output!r}. It has: {', '.join(self.outputs)}."
                 )
-            self.outputs[output] = self._solve_more(output, self.time)
+            self._absorb(self._solve_more(output, self.time))
         return self.outputs[output]
+
+    def _absorb(self, more: Frame) -> None:
+        figures = [figure for figure in more.figures if figure not in self.figures]
+        self.outputs.update(more.outputs)
+        self.figures += figures
+        self.warnings += [text for text in more.warnings if text not in self.warnings]
+        if not self._accepts_poor and any(figure.advice is not None for figure in figures):
+            raise PoorResult(self)
 
     def __contains__(self, output: str) -> bool:
         return output in self.outputs

@@ -4,14 +4,15 @@ from __future__ import annotations
 
 import threading
 import weakref
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import grpc
 
-from sinew._errors import Cancelled, Error, Unavailable
+from sinew._errors import Cancelled, Error, PoorResult, Unavailable
 from sinew._frames import Frame, parse_frames
-from sinew._rig import Rig
+from sinew._results import label_results, outputs_to_solve, require_sound_labels
+from sinew._rig import Outside, Rig
 from sinew._schema import Message, blobs_in
 from sinew._transport import Stream, error_for
 from sinew._wire import Value
@@ -24,12 +25,21 @@ class Preview:
 
     Only `wait` ever waits, so the rest may be called from an interface.
     An edit that leaves the rig at fault raises from `poll` or `wait`, and a later edit may mend it.
+    So does one whose frame is poor, unless the preview was made with `accept_poor`.
     After Unavailable, start a new preview. Leaving a `with` block, or dropping it, closes it.
     """
 
-    def __init__(self, channel: Any, rig: Rig, outputs: Sequence[str], time: float) -> None:
+    def __init__(
+        self,
+        channel: Any,
+        rig: Rig,
+        outputs: str | Sequence[str] | None,
+        time: float,
+        accept_poor: bool,
+    ) -> None:
         self._changed = threading.Condition()
-        self._rig, self._outputs, self._time = rig.copy(), list(outputs), time
+        self._rig, self._time, self._accepts_poor = rig.copy(), time, accept_poor
+        self._outputs = [outputs] if isinstance(outputs, str) else list(outputs or ())
         self._sent = self._rig
         self._wanted = 0  # Counts the caller's edits.
         self._answered = -1
@@ -39,8 +49,9 @@ class Preview:
         self._stream = Stream(channel, "Preview")
         self._edits = [0]  # For each that was sent, the last of the caller's that it holds.
         self._has_started = False
+        wanted = outputs_to_solve(self._rig, self._outputs)
         try:
-            self._stream.send(start={"rig": self._sent._message, "outputs": outputs, "time": time})
+            self._stream.send(start={"rig": self._sent._message, "outputs": wanted, "time": time})
         except Error:
             self._stream.cancel()
             raise
@@ -57,6 +68,8 @@ class Preview:
         outputs: str | Sequence[str] | None = None,
     ) -> None:
         """Changes the rig, the frame or the outputs. Only what differs is sent and solved."""
+        if rig is not None:
+            require_sound_labels(rig)
         with self._changed:
             outputs = [outputs] if isinstance(outputs, str) else outputs
             self._time = self._time if time is None else parse_frames([time])[0]
@@ -66,11 +79,13 @@ class Preview:
             if self._has_started:
                 self._send_edit()
 
-    def upload(self, node: str, value: Value) -> None:
+    def upload(
+        self, node: str, value: Value | Mapping[float, Value], *, outside: Outside | None = None
+    ) -> None:
         """As Rig.upload."""
         with self._changed:
             rig = self._rig.copy()
-            rig.upload(node, value)
+            rig.upload(node, value, outside=outside)
             self.update(rig)
 
     def set(self, path: str, value: Any) -> None:
@@ -113,6 +128,8 @@ class Preview:
         if isinstance(answer, Error):
             # A copy, since the traceback of one that is kept here would keep the preview alive.
             raise type(answer)(*answer.args)
+        if not (answer.passed or self._accepts_poor):
+            raise PoorResult(answer)
         return answer
 
     def _end(self, ending: Error) -> None:
@@ -125,7 +142,8 @@ class Preview:
         if self._ending:
             return
         now, before = self._rig._message, self._sent._message
-        edit: dict[str, Any] = {"time": self._time, "outputs": self._outputs}
+        wanted = outputs_to_solve(self._rig, self._outputs)
+        edit: dict[str, Any] = {"time": self._time, "outputs": wanted}
         is_same_graph = (self._rig.nodes, now.outputs, now.frames_per_second) == (
             self._sent.nodes,
             before.outputs,
@@ -157,6 +175,8 @@ class Preview:
             else error_for(_CODES[response.failure.code], response.failure.message)
         )
         with self._changed:
+            if isinstance(answer, Frame):
+                label_results(answer, self._sent)
             self._answer, self._answered, self._is_new = answer, self._edits[response.edit], True
             self._changed.notify_all()
 

@@ -1,5 +1,6 @@
 """Sinew's own programs: a private server, and the command that reads and writes files."""
 
+import json
 import os
 import shutil
 import subprocess
@@ -39,9 +40,23 @@ def _start(
 
 def run_sinew(*arguments: str | os.PathLike[str]) -> list[str]:
     """Returns its warnings."""
-    quiet = subprocess.DEVNULL
-    with _start("sinew", *arguments, stdin=quiet, stdout=quiet, stderr=subprocess.PIPE) as process:
-        said = process.communicate()[1].decode(errors="replace")
+    prefix, said = "sinew: warning: ", _run(*arguments)[1]
+    return [line.removeprefix(prefix) for line in said.splitlines() if line.startswith(prefix)]
+
+
+def files_named_by(stage: Path) -> list[Path]:
+    """The layers, clips and textures of a USD file. One that cannot be read names none."""
+    try:
+        return [Path(own) for own in json.loads(_run("check", stage, "--json")[0])["named_files"]]
+    except InputError:
+        return []
+
+
+def _run(*arguments: str | os.PathLike[str]) -> tuple[str, str]:
+    """Returns its standard output and its standard error."""
+    pipe = subprocess.PIPE
+    with _start("sinew", *arguments, stdin=subprocess.DEVNULL, stdout=pipe, stderr=pipe) as process:
+        printed, said = (own.decode(errors="replace") for own in process.communicate())
     if process.returncode != 0:
         text = said.split("sinew: error: ", 1)[-1].strip().removesuffix("Do not retry.").strip()
         if process.returncode in (_EXIT_USAGE, _EXIT_BAD_INPUT):
@@ -49,8 +64,7 @@ def run_sinew(*arguments: str | os.PathLike[str]) -> list[str]:
         if process.returncode == _EXIT_FAILED:
             raise SolveError(text)
         raise SetupError(f"The program sinew ended with status {process.returncode}. {text}")
-    prefix = "sinew: warning: "
-    return [line.removeprefix(prefix) for line in said.splitlines() if line.startswith(prefix)]
+    return printed, said
 
 
 def _stop(process: subprocess.Popen[bytes], folder: Path, owner: int) -> None:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import contextlib
 import os
-import uuid
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Literal
@@ -13,21 +12,25 @@ from google.protobuf import json_format
 
 from sinew import _parameters as parameters
 from sinew import _wire as wire
-from sinew._errors import InputError, SolveError
+from sinew._characters import Character
+from sinew._errors import InputError
 from sinew._parameters import Input as Input
+from sinew._provenance import Inputs, inputs_of
 from sinew._schema import Message, blobs_in, copy_of, message
+from sinew._storing import may_hold_edits, write_sealed, write_whole
 from sinew._wire import Arrays, Value
 
 FORMAT_VERSION = 1
+
+Outside = Literal["hold", "loop"]
 
 
 class Rig:
     """Nodes, outputs and the arrays of uploads. The kinds and parameters are those of a job file.
 
-    `frames` is the range that is run by default. `checks` are outputs that are solved with every
-    frame, for their quality figures, and `report_checks` are those of `sinew run --report`. `units`
-    and `up` are words such as "cm" and "z", for the files that a saved job writes, and
-    `default_outputs` are what it writes.
+    `frames` and `default_outputs` are what is run by default. `checks` and `report_checks` are
+    outputs that are solved with every frame, for their quality figures. `units` and `up` are words
+    such as "cm" and "z", which its results declare.
     """
 
     def __init__(self, frames: str = "", frames_per_second: float | None = None) -> None:
@@ -39,6 +42,8 @@ class Rig:
         self.up = ""
         self._message = message("Rig", frames_per_second=frames_per_second)
         self._arrays: Arrays = {}
+        self._inputs: Inputs = frozenset()
+        self._loaded_digest: str | None = None  # Of the job file that it was loaded from.
 
     @property
     def frames_per_second(self) -> float:
@@ -55,9 +60,19 @@ class Rig:
         """Their names. The first is the default."""
         return [output.name for output in self._message.outputs]
 
-    def upload(self, name: str, value: Value | Mapping[float, Value]) -> Input:
-        """Makes the node of that name a copy of a value, or of one for each of some frames."""
+    def upload(
+        self, name: str, value: Value | Mapping[float, Value], *, outside: Outside | None = None
+    ) -> Input:
+        """Makes the node of that name a copy of a value, or of one for each of some frames.
+
+        A frame more than 12 before or after those frames, or a character's clip, is refused unless
+        `outside` is "hold" or "loop". An upload that replaces another keeps its choice by default.
+        """
         node = message("Node", name=name)
+        if outside is not None:
+            parameters.assign(node.upload, "outside", outside, f"{name}.outside", self.upload)
+        elif name in self.nodes:
+            node.upload.outside = self._message.nodes[self.nodes.index(name)].upload.outside
         if isinstance(value, Mapping):
             if not value:
                 raise InputError(f"{name}: there are no samples. Give one for at least one frame.")
@@ -67,6 +82,9 @@ class Rig:
                 )
         else:
             node.upload.value.CopyFrom(wire.encode(value, self._arrays, name))
+            if isinstance(value, Character) and value.start_frame is not None:
+                node.upload.start_frame = value.start_frame
+        self._inputs |= inputs_of(value.values() if isinstance(value, Mapping) else [value])
         return self._put(node)
 
     def add(self, name: str, kind: str, /, **settings: Any) -> Input:
@@ -122,9 +140,12 @@ class Rig:
                 f"The rig has no upload {name!r}. Its nodes are: {', '.join(self.nodes)}."
             )
         upload = node.upload
-        return wire.decode(
+        value = wire.decode(
             upload.samples[0].value if upload.samples else upload.value, self._arrays
         )
+        if isinstance(value, Character) and upload.HasField("start_frame"):
+            value.start_frame = upload.start_frame
+        return value
 
     def copy(self) -> Rig:
         """It shares the arrays, which never change, so it costs little."""
@@ -133,10 +154,15 @@ class Rig:
         other.report_checks = list(self.report_checks)
         other.default_outputs = list(self.default_outputs)
         other._message, other._arrays = copy_of(self._message), dict(self._arrays)
+        other._inputs, other._loaded_digest = self._inputs, self._loaded_digest
         return other
 
-    def save(self, folder: str | os.PathLike[str]) -> Path:
-        """Writes job.json, for `sinew run`, and a folder of arrays. Returns the job's path."""
+    def save(self, folder: str | os.PathLike[str], *, overwrite: bool = False) -> Path:
+        """Writes job.json, for `sinew run`, and a folder of arrays. Returns the job's path.
+
+        Without `overwrite`, it replaces only a job that `save` wrote or that this rig was loaded
+        from, and only if that has not been edited since.
+        """
         job = message(
             "Job",
             format_version=FORMAT_VERSION,
@@ -148,18 +174,26 @@ class Rig:
             units=self.units,
             up=self.up,
         )
-        text = json_format.MessageToJson(job, preserving_proto_field_name=True)
+        text = json_format.MessageToJson(job, preserving_proto_field_name=True).encode()
         path = Path(folder, "job.json")
+        if not overwrite:
+            self._require_no_work_lost(path, text)
+        for digest in blobs_in(self._message):
+            write_whole(Path(folder, "arrays", digest.hex()), self._arrays[digest])
+        write_sealed(path, text)
+        return path
+
+    def _require_no_work_lost(self, path: Path, text: bytes) -> None:
         uploads = {node.name for node in self._message.nodes if node.HasField("upload")}
-        if lost := sorted(uploads & _file_nodes_in(path)):
+        if lost := sorted(uploads & file_nodes_in(path).keys()):
             raise InputError(
                 f"{path} reads {', '.join(lost)} from files, and would no longer see them edited. "
                 "Save to another folder."
             )
-        for digest in blobs_in(self._message):
-            write_whole(Path(folder, "arrays", digest.hex()), self._arrays[digest])
-        write_whole(path, text.encode())
-        return path
+        if may_hold_edits(path, text, self._loaded_digest):
+            raise InputError(
+                f"{path} exists, and may hold edits. Save to another folder, or delete that file."
+            )
 
     def _edited(self, path: str) -> tuple[Message, str]:
         """A copy of the parameter's node without its keys, and its path within that."""
@@ -185,22 +219,9 @@ class Rig:
         return Input(node.name)
 
 
-def _file_nodes_in(path: Path) -> set[str]:
+def file_nodes_in(path: Path) -> dict[str, Message]:
+    """The File of each by its name, or none if that is no job."""
     job = message("Job")
     with contextlib.suppress(OSError, ValueError, json_format.ParseError):
         json_format.Parse(path.read_text("utf-8-sig"), job, ignore_unknown_fields=True)
-    return {node.name for node in job.rig.nodes if node.HasField("file")}
-
-
-def write_whole(path: Path, data: bytes) -> None:
-    draft = path.with_name(f".{path.name}.{uuid.uuid4().hex[:8]}.tmp")
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        draft.write_bytes(data)
-        draft.replace(path)
-    except OSError as error:
-        with contextlib.suppress(OSError):
-            draft.unlink()
-        raise SolveError(
-            f"{path} cannot be written ({error.strerror}). Check the folder and its free space."
-        ) from error
+    return {node.name: node.file for node in job.rig.nodes if node.HasField("file")}

@@ -16,6 +16,9 @@ Kind = Literal["points", "curves", "mesh"]
 Domain = Literal["constant", "element", "point", "corner"]
 Basis = Literal["linear", "bezier", "bspline"]
 
+# The constant attribute that gives the size of a geometry's unit, where that is known.
+METERS_PER_UNIT = "meters_per_unit"
+
 
 @dataclass(eq=False)
 class Attribute:

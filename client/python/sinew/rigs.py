@@ -3,6 +3,7 @@
 Their nodes are those that the command line makes, and the manual describes.
 """
 
+import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -11,7 +12,7 @@ import numpy as np
 from sinew._characters import Character
 from sinew._errors import InputError
 from sinew._frames import Frame
-from sinew._rig import Input, Rig
+from sinew._rig import Input, Outside, Rig
 from sinew._values import Document, Domain, Geometry
 
 __all__ = ["glsl", "proposed_muscles", "skin", "skin_proposal", "tail", "wig", "wrap"]
@@ -161,7 +162,8 @@ def glsl(
 def skin_proposal(character: Character) -> Rig:
     """Finds a first set-up for `skin`, as the outputs "muscles", "bones" and "maps"."""
     rig = Rig()
-    proposal = rig.add("proposal", "propose_skin", character=rig.upload("character", character))
+    held = rig.upload("character", character, outside="hold")
+    proposal = rig.add("proposal", "propose_skin", character=held)
     for output in ("muscles", "bones", "maps"):
         rig.add_output(output, proposal[output])
     return rig
@@ -201,15 +203,19 @@ def skin(
     muscles: Sequence[Mapping[str, Any]],
     bones: Geometry | None = None,
     maps: Geometry | None = None,
+    *,
+    outside: Outside | None = None,
     **settings: Any,
 ) -> Rig:
     """Puts muscles and bones under a skin, over the character's clip.
 
     The outputs are "skin", "muscles", "skinned" (plain skinning, to compare) and, if there are any,
-    "bones". `settings` are those of the node Skin, such as `solver="dynamic"`.
+    "bones". `settings` are those of the node Skin, such as `solver="dynamic"`, and `outside` is as
+    in Rig.upload.
     """
-    rig = Rig(f"1-{character.frame_count}")
-    rig.upload("character", character)
+    first = 1 if character.start_frame is None else math.floor(character.start_frame)
+    rig = Rig(f"{first}-{max(first, character.frame_count)}")
+    rig.upload("character", character, outside=outside)
     rig.add("skinned", "skinning", character="character")
     under = [rig.add("muscles", "muscles", character="character", muscles=muscles)]
     if bones is not None and len(bones.counts):

@@ -14,4 +14,3 @@ PRIMVARS = {
 ORIGINAL_NAME = "sinewName"
 # Constant labels, for the forms of curve that Geometry lacks.
 CURVE_BASIS, CURVE_WRAP = "curve_basis", "curve_wrap"
-METERS_PER_UNIT = "meters_per_unit"

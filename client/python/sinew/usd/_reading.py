@@ -7,10 +7,10 @@ import numpy as np
 from pxr import Usd, UsdGeom
 
 from sinew._errors import InputError
-from sinew._values import Array, Attribute, Geometry
+from sinew._values import METERS_PER_UNIT, Array, Attribute, Geometry
 from sinew._wire import origin_for
 from sinew.usd import _edits as edits
-from sinew.usd._names import CURVE_BASIS, CURVE_WRAP, METERS_PER_UNIT
+from sinew.usd._names import CURVE_BASIS, CURVE_WRAP
 from sinew.usd._primvars import Varying, with_primvars
 
 

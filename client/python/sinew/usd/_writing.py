@@ -7,10 +7,10 @@ import numpy as np
 from pxr import Gf, Sdf, Tf, Usd, UsdGeom, Vt
 
 from sinew._errors import InputError
-from sinew._values import Array, Attribute, Domain, Geometry
+from sinew._values import METERS_PER_UNIT, Array, Attribute, Domain, Geometry
 from sinew._wire import encode, origin_for
 from sinew.usd import _edits as edits
-from sinew.usd._names import CURVE_BASIS, CURVE_WRAP, METERS_PER_UNIT, ORIGINAL_NAME, PRIMVARS
+from sinew.usd._names import CURVE_BASIS, CURVE_WRAP, ORIGINAL_NAME, PRIMVARS
 from sinew.usd._reading import place_of, up_of
 
 _TYPES = {"mesh": "Mesh", "curves": "BasisCurves", "points": "Points"}
