@@ -121,6 +121,43 @@ class Tail(addon.Case):
                     shown = points(bpy.data.objects[name])
                     np.testing.assert_allclose(job["feathers", frame].points, shown, atol=1e-4)
 
+    def test_crossing_feathers_are_shown_and_marked_as_poor_until_they_part(self):
+        obj = tail(count=100, layer_count=4, fan=radians(35), bow=1)
+        self.assertEqual(obj.sinew_tail.poor_result, "")
+        sound = points(obj)
+        obj.sinew_tail.fan, obj.sinew_tail.cup, obj.sinew_tail.curl = map(radians, (360, 60, 200))
+        live.wait()
+        self.assertGreater(np.abs(points(obj) - sound).max(), 0.1)
+        self.assertRegex(obj.sinew_tail.poor_result, "^Poor result.*crossings is")
+        name, obj.sinew_tail.is_live = obj.name, False
+        reopen(self.folder)
+        settings = bpy.data.objects[name].sinew_tail
+        self.assertIn("crossings", settings.poor_result)
+        settings.fan, settings.cup, settings.curl = radians(90), 0, 0
+        bpy.ops.sinew.update()
+        self.assertEqual(settings.poor_result, "")
+
+    def test_spokes_hold_long_after_their_last_key(self):
+        obj = tail()
+        bpy.context.scene.frame_end = 60
+        bpy.ops.sinew.tail_add_spokes(kind="BONES")
+        bone = obj.sinew_tail.spokes.pose.bones["spoke_2_2"]
+        key_linearly(bone, "rotation_quaternion", {2: (1, 0, 0, 0), 7: (1, 0.05, 0, 0)})
+        go_to(60)
+        last = exported(self.folder, "tail", "feathers")["feathers", 60]
+        np.testing.assert_allclose(last.points, points(obj), atol=1e-4)
+
+    def test_exporting_again_replaces_the_job_unless_it_was_edited(self):
+        obj, job = tail(), self.folder / "job.json"
+        for obj.sinew_tail.seed in (41, 42):
+            bpy.ops.sinew.export_job(directory=str(self.folder))
+        edited = job.read_text().replace('"seed": 42', '"seed": 43')
+        self.assertIn('"seed": 43', edited)
+        job.write_text(edited)
+        with self.assertRaisesRegex(RuntimeError, "may hold edits"):
+            bpy.ops.sinew.export_job(directory=str(self.folder))
+        self.assertEqual(job.read_text(), edited)
+
     def test_removing_a_split_keeps_the_keys_of_the_others(self):
         settings = tail().sinew_tail
         for gap in (0.1, 0.3):

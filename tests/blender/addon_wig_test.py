@@ -4,7 +4,7 @@ import addon
 import bpy
 import numpy as np
 import objects
-from mathutils import Vector
+from mathutils import Matrix, Vector
 from mathutils.geometry import barycentric_transform, intersect_point_tri_2d
 from numpy.testing import assert_allclose
 
@@ -44,6 +44,15 @@ class Wig(addon.Case):
         super().setUp()
         self.hair, self.source, self.target = objects.wig_example(self.folder, every=8)
         self.target.location = (1, 0.5, 0.25)
+
+    def test_a_live_edit_that_spoils_the_fit_is_marked_as_poor(self):
+        setup = refit(self.hair, self.source, self.target).sinew_wig
+        self.assertEqual(setup.poor_result, "")
+        for spline in setup.curvenet.data.splines:
+            for point in spline.points:
+                point.co.xyz = Matrix.Rotation(0.8, 3, "Z") @ point.co.xyz
+        live.wait()
+        self.assertIn("over its limit", setup.poor_result)
 
     def test_hair_curves_are_attached_and_follow_their_curvenets(self):
         groom = objects.link("groom", writing.new_hair_data("groom", np.full(150, 20)))

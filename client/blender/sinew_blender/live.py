@@ -13,7 +13,7 @@ from typing import Any
 
 import bpy
 
-from . import service
+from . import service, verdicts
 from .problems import Problem, is_for_user
 from .service import sinew
 from .setups import System, forget_owners, stale, systems
@@ -69,8 +69,11 @@ def memo(system: System, owner: bpy.types.Object) -> dict[str, Any]:
     return session.memo
 
 
-def warnings_of(frame: sinew.Frame) -> list[str]:
-    return [*frame.warnings, *(figure.advice for figure in frame.figures if figure.advice)]
+def apply(system: System, owner: bpy.types.Object, frame: sinew.Frame) -> None:
+    """Writes a solved frame, with the verdict on it."""
+    system.apply(owner, frame)
+    if not system.shows_bake(owner):
+        verdicts.store(system.settings(owner), verdicts.of(frame))
 
 
 def is_stale(system: System, owner: bpy.types.Object) -> bool:
@@ -89,7 +92,7 @@ def mark_solved(system: System, owner: bpy.types.Object, frame: sinew.Frame) -> 
     discard_pending(system, owner)
     session = _session(system, owner)
     session.fingerprint = system.fingerprint(owner)
-    session.status = Status(warnings=warnings_of(frame))
+    session.status = Status(warnings=frame.warnings)
 
 
 def wait(timeout_seconds: float = 600) -> None:
@@ -144,7 +147,7 @@ def _send(system: System, owner: bpy.types.Object, session: _Session) -> None:
     rig = system.rig(owner)
     outputs = system.outputs(owner, rig)
     if session.preview is None:
-        session.preview = service.client().preview(rig, current_time(), outputs)
+        session.preview = service.client().preview(rig, current_time(), outputs, accept_poor=True)
     else:
         session.preview.update(rig, time=current_time(), outputs=outputs)
     session.status.is_solving = True
@@ -163,11 +166,11 @@ def _receive(
     key = _key(system, owner)
     bpy.context.view_layer.update()
     was_stale = key in stale
-    system.apply(owner, frame)
+    apply(system, owner, frame)
     bpy.context.view_layer.update()
     if not was_stale:  # A setup's own writing is no reason to solve it again.
         stale.discard(key)
-    session.status = Status(not is_last, warnings=warnings_of(frame))
+    session.status = Status(not is_last, warnings=frame.warnings)
 
 
 def _advance(system: System, owner: bpy.types.Object, timeout_seconds: float | None = None) -> bool:

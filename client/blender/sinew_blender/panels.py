@@ -46,16 +46,16 @@ def draw_edit_button(layout: bpy.types.UILayout, net: bpy.types.Object | None, t
 
 
 def draw_status(layout: bpy.types.UILayout, system: System, owner: bpy.types.Object) -> None:
-    """Live, Update and Export Job, and then any error or warnings."""
+    """Live, Update and Export Job, and then any error, verdict or warnings."""
     status = live.status(system, owner)
     row = layout.row(align=True)
     icon = "SORTTIME" if status.is_solving else "PLAY"
     row.prop(system.settings(owner), "is_live", toggle=True, icon=icon)
     row.operator("sinew.update", icon="FILE_REFRESH").system = system.name
     layout.operator("sinew.export_job", icon="EXPORT").system = system.name
-    if status.error:
+    for fault in filter(None, (status.error, system.settings(owner).poor_result)):
         box = layout.box()
         box.alert = True
-        draw_text(box, status.error, "ERROR")
+        draw_text(box, fault, "ERROR")
     for warning in status.warnings:
         draw_text(layout.box(), warning, "INFO")

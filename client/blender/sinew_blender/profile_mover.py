@@ -63,7 +63,7 @@ def _rig(settings: Any, poses: sinew.Geometry | dict[float, sinew.Geometry]) -> 
         "profile_mover",
         surface=rig.upload("surface", reading.mesh(surface)),
         rest_curvenet=rig.upload("rest_curvenet", reading.curves(rest)),
-        posed_curvenet=rig.upload("posed_curvenet", poses),
+        posed_curvenet=rig.upload("posed_curvenet", poses, outside="hold"),
     )
     rig.add_output("surface", moved)
     return rig

@@ -10,7 +10,7 @@ from collections.abc import Hashable, Iterable
 from typing import Any
 
 import bpy
-from bpy.props import BoolProperty, IntProperty, PointerProperty
+from bpy.props import BoolProperty, IntProperty, PointerProperty, StringProperty
 
 from .problems import Problem
 from .service import sinew
@@ -46,6 +46,10 @@ class Setup(bpy.types.PropertyGroup):
         default=True,
         options=set(),
         update=changed,
+    )
+    poor_result: StringProperty(
+        description="Why the result is outside its quality limits. Empty if it is within them",
+        options={"HIDDEN"},
     )
 
 
@@ -85,6 +89,10 @@ class System:
     def outputs(self, owner: bpy.types.Object, rig: "sinew.Rig") -> list[str]:
         """Those that `apply` needs."""
         return rig.outputs[:1]
+
+    def shows_bake(self, owner: bpy.types.Object) -> bool:
+        """Whether its result is a bake, which `apply` leaves as it is."""
+        return False
 
     def job(self, owner: bpy.types.Object) -> "sinew.Rig":
         """The rig to export, with its animation and `frames`."""

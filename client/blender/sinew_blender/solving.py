@@ -10,7 +10,7 @@ from typing import Any
 
 import bpy
 
-from . import live, service
+from . import live, service, verdicts
 from .problems import is_for_user
 from .service import sinew
 from .setups import System
@@ -51,7 +51,7 @@ def solve_setup(system: System, owner: bpy.types.Object) -> Steps:
     rig = system.rig(owner)
     [frame] = yield Solve(rig, system.outputs(owner, rig))
     live.discard_pending(system, owner)
-    system.apply(owner, frame)
+    live.apply(system, owner, frame)
     live.mark_solved(system, owner, frame)
 
 
@@ -66,10 +66,14 @@ def finish(work: Generator[Progress, None, Any]) -> Any:
 
 def _collect(bake: sinew.Bake, request: Solve, warnings: dict[str, None]) -> list[sinew.Frame]:
     frames: list[sinew.Frame] = []
+    judged = []
     with bake:
         for frame in bake:
-            warnings.update(dict.fromkeys(live.warnings_of(frame)))
+            warnings.update(dict.fromkeys(frame.warnings))
+            judged.append(verdicts.of(frame))
             (request.on_frame or frames.append)(frame)
+    if verdict := verdicts.of_several(judged):
+        warnings[verdict] = None
     return frames
 
 
@@ -116,6 +120,7 @@ class _Run:
             live.current_time() if request.frames is None else request.frames,
             request.outputs,
             on_progress=self._note,
+            accept_poor=True,
         )
         self._frames = self._worker.submit(_collect, self._bake, request, self.warnings)
 

@@ -1,11 +1,14 @@
 """Bakes the dynamic solver into shape keys, which play and render without the add-on."""
 
+from __future__ import annotations
+
 import bpy
 import numpy as np
 
-from .. import reading, sampling, solving
+from .. import reading, sampling, solving, verdicts
 from ..problems import Problem
 from ..results import provisional
+from ..service import sinew
 from .character import Skinned
 from .system import SYSTEM, sample_scene
 
@@ -22,7 +25,13 @@ def bake(owner: bpy.types.Object) -> solving.Steps:
     poses = yield from sample_scene(skinned, owner)
     rig = SYSTEM.rig_of(owner, poses, is_dynamic=True, memo={})
     solved: list[reading.Array] = []
-    yield solving.Solve(rig, ["skin"], frames, lambda frame: solved.append(frame["skin"].points))
+    judged: list[str] = []
+
+    def keep(frame: sinew.Frame) -> None:
+        solved.append(frame["skin"].points)
+        judged.append(verdicts.of(frame))
+
+    yield solving.Solve(rig, ["skin"], frames, keep)
     with provisional(bpy.data.objects.new(owner.name, owner.data.copy())) as draft:
         draft.shape_key_clear()
         for index, (frame, points) in enumerate(zip(frames, solved)):
@@ -39,6 +48,7 @@ def bake(owner: bpy.types.Object) -> solving.Steps:
     bpy.data.batch_remove([draft, *([] if old.users else [old])])
     owner.data.name = owner.name
     settings.baked_frames = f"{frames[0]} to {frames[-1]}"
+    verdicts.store(settings, verdicts.of_several(judged))
 
 
 def free(owner: bpy.types.Object) -> None:

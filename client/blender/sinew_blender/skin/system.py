@@ -130,6 +130,9 @@ class Skin(System):
     def outputs(self, owner: bpy.types.Object, rig: sinew.Rig) -> list[str]:
         return ["muscles"] if is_baked(owner) else ["skin", "muscles"]
 
+    def shows_bake(self, owner: bpy.types.Object) -> bool:
+        return is_baked(owner)
+
     def apply(self, owner: bpy.types.Object, frame: sinew.Frame) -> None:
         if "skin" in frame and not is_baked(owner):
             writing.positions(owner, frame["skin"].points)
@@ -161,7 +164,7 @@ class Skin(System):
         rest, table = poses[scene.frame_start], weights(settings.source)
         make = partial(Skinned(settings.source).character, poses, rest, table)
         character = _remembered(memo, "character", (poses, sampling.frames_per_second()), make)
-        rig.upload("character", character)
+        rig.upload("character", character, outside="hold")
         shared = {"character": "character", "rest_frame": scene.frame_start}
         fields = [muscles.fields_of(own, rest.mesh) for own in settings.muscles]
         for index, own in enumerate(fields):

@@ -74,7 +74,8 @@ def _upload_guides(rig: sinew.Rig, name: str, poses: Mapping[float, _Pose]) -> s
     keys = sampling.changes(times, [poses[time].guides for time in times])
     if not keys:
         return rig.upload("spokes", curves(poses[times[0]].guides))
-    return rig.upload("spokes", {time: curves(lines) for time, lines in keys.items()})
+    samples = {time: curves(lines) for time, lines in keys.items()}
+    return rig.upload("spokes", samples, outside="hold")
 
 
 class Tail(System):

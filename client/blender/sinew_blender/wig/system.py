@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 import bpy
+import numpy as np
 from mathutils import Matrix, Vector
 
 from .. import curvenets, live, reading, setups, steering
@@ -20,10 +21,17 @@ def _layers(settings: Any) -> dict[str, Any]:
     return {f"hair{k + 1}" if k else "hair": own for k, own in enumerate(settings.layers)}
 
 
+def _in_scene_units(geometry: sinew.Geometry) -> sinew.Geometry:
+    """Hair and heads share them, so a larger head does not get thicker hair."""
+    size = np.array([bpy.context.scene.unit_settings.scale_length], np.float32)
+    geometry.attributes["meters_per_unit"] = sinew.Attribute(size, "constant")
+    return geometry
+
+
 def _head(settings: Any, side: str) -> sinew.Geometry:
     """Without modifiers, since Blender attaches hair to a head at rest."""
     obj = reading.require(getattr(settings, side), f"{side} head", "MESH")
-    head = reading.mesh(obj)
+    head = _in_scene_units(reading.mesh(obj))
     turn = obj.matrix_world.to_quaternion() @ getattr(settings, f"{side}_upright").inverted()
     for name, axis in (
         ("up", reading.UP),
@@ -61,7 +69,7 @@ class Wig(setups.System):
         own = self.settings(owner)
         rig = sinew.rigs.wig(
             _head(own, "source"),
-            {name: hair.read(layer.hair) for name, layer in _layers(own).items()},
+            {name: _in_scene_units(hair.read(layer.hair)) for name, layer in _layers(own).items()},
             _head(own, "target"),
             target_scalp=steering.region(own.target, own.target_scalp),
             shaping=True,
