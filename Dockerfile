@@ -9,11 +9,11 @@ COPY . .
 RUN scripts/package deb && mv build/dist /dist
 
 FROM ${BASE}
-RUN --mount=type=bind,from=build,source=/dist,target=/dist \
-    apt-get update -qq \
+COPY --from=build /dist/sinew_*.deb /dist/
+RUN apt-get update -qq \
     && DEBIAN_FRONTEND=noninteractive \
        apt-get install -y -qq --no-install-recommends /dist/sinew_*.deb >/dev/null \
-    && apt-get clean && rm -rf /var/lib/apt/lists/* \
+    && apt-get clean && rm -rf /dist /var/lib/apt/lists/* \
     && useradd --uid 10001 --user-group --no-create-home --shell /usr/sbin/nologin sinew
 USER 10001:10001
 EXPOSE 7469

@@ -7,6 +7,7 @@ endfunction()
 
 sinew_manual_test(HasNoBrokenLinks test_links)
 sinew_manual_test(HasCurrentReferences test_reference)
+sinew_manual_test(ImageNeedsNoBuildKit test_dockerfile)
 
 file(GLOB tutorials CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/docs/tutorials/*.md)
 foreach(page IN LISTS tutorials)
