@@ -1,5 +1,6 @@
 #include "client/cpp/client.h"
 
+#include <fmt/format.h>
 #include <grpcpp/create_channel.h>
 
 #include <condition_variable>
@@ -12,6 +13,9 @@ namespace sinew::client {
 namespace {
 
 using BakeCall = grpc::ClientReaderWriter<v1::BakeRequest, v1::BakeResponse>;
+
+// Retries then get new connections, which a balancer of connections may send to another replica.
+constexpr int kRetriesPerChannel = 4;
 
 /// Pauses that double, each cut by a random share so that clients do not return in step.
 class BackOff {
@@ -41,14 +45,43 @@ class BackOff {
   int failures_ = 0;
 };
 
-/// A channel reconnects only while a call waits on it, and else every five seconds.
-void await_connection(v1::SinewService::Stub& stub, const std::stop_token& stop) {
-  grpc::ClientContext context;
-  context.set_wait_for_ready(true);
-  context.set_deadline(std::chrono::system_clock::now() + std::chrono::milliseconds(500));
-  const std::stop_callback cancel(stop, [&] { context.TryCancel(); });
-  v1::GetCapabilitiesResponse ignored;
-  stub.GetCapabilities(&context, {}, &ignored);
+/// Calls on a client's own channel stay with one replica, whose caches then serve them. Calls on a
+/// channel `for_retries` go to each replica in turn, over connections of its own.
+std::shared_ptr<grpc::Channel> open_channel(const std::string& address, const wire::Tls& tls,
+                                            bool for_retries) {
+  grpc::ChannelArguments arguments;
+  // A studio's web proxy, named in the environment, is no way to its own servers.
+  arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
+  arguments.SetMaxReceiveMessageSize(wire::kMostMessageBytes);
+  arguments.SetInt(GRPC_ARG_INITIAL_RECONNECT_BACKOFF_MS, 100);
+  arguments.SetInt(GRPC_ARG_MAX_RECONNECT_BACKOFF_MS, 1000);
+  arguments.SetInt(GRPC_ARG_KEEPALIVE_TIME_MS, 60'000);
+  arguments.SetInt(GRPC_ARG_HTTP2_MAX_PINGS_WITHOUT_DATA, 0);
+  if (for_retries) {
+    arguments.SetLoadBalancingPolicyName("round_robin");
+    arguments.SetInt(GRPC_ARG_USE_LOCAL_SUBCHANNEL_POOL, 1);
+  }
+  const auto credentials = tls.authority.empty() && tls.key.empty()
+                               ? grpc::InsecureChannelCredentials()
+                               : grpc::SslCredentials({tls.authority, tls.key, tls.certificate});
+  return grpc::CreateCustomChannel(address, credentials, arguments);
+}
+
+/// A channel reconnects only while something waits on it, and else every five seconds.
+void await_connection(grpc::Channel& channel, const std::stop_token& stop) {
+  for (int tries = 0; tries < 10 && !stop.stop_requested(); ++tries) {
+    if (channel.WaitForConnected(std::chrono::system_clock::now() + std::chrono::milliseconds(50)))
+      return;
+  }
+}
+
+/// Two versions may solve a rig differently, and the change would show in the middle of a shot.
+void require_one_version(std::optional<std::string>& first, const std::string& version) {
+  if (!first) first = version;
+  if (version == *first) return;
+  throw Unavailable(fmt::format(
+      "The server changed from version {:?} to {:?} during the bake. Run all of it again.", *first,
+      version));
 }
 
 grpc::Status run_bake_call(BakeCall& stream, const v1::BakeRequest& request,
@@ -73,19 +106,9 @@ grpc::Status run_bake_call(BakeCall& stream, const v1::BakeRequest& request,
 }  // namespace
 
 Client Client::connect(const std::string& address, const ClientOptions& options) {
-  grpc::ChannelArguments arguments;
-  // A studio's web proxy, named in the environment, is no way to its own servers.
-  arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
-  arguments.SetMaxReceiveMessageSize(wire::kMostMessageBytes);
-  arguments.SetInt(GRPC_ARG_INITIAL_RECONNECT_BACKOFF_MS, 100);
-  arguments.SetInt(GRPC_ARG_MAX_RECONNECT_BACKOFF_MS, 1000);
-  arguments.SetInt(GRPC_ARG_KEEPALIVE_TIME_MS, 60'000);
-  arguments.SetInt(GRPC_ARG_HTTP2_MAX_PINGS_WITHOUT_DATA, 0);
-  const wire::Tls& tls = options.tls;
-  const auto credentials = tls.authority.empty() && tls.key.empty()
-                               ? grpc::InsecureChannelCredentials()
-                               : grpc::SslCredentials({tls.authority, tls.key, tls.certificate});
-  return Client(grpc::CreateCustomChannel(address, credentials, arguments), options);
+  Client client(open_channel(address, options.tls, /*for_retries=*/false), options);
+  client.address_ = address;
+  return client;
 }
 
 v1::GetCapabilitiesResponse Client::capabilities() const {
@@ -118,19 +141,26 @@ void Client::bake(const Rig& rig, const BakeOptions& options,
   *start.mutable_rig() = rig.message;
   start.mutable_outputs()->Assign(options.outputs.begin(), options.outputs.end());
   const std::vector<double> frames = options.frames.empty() ? std::vector{1.0} : options.frames;
-  v1::SinewService::Stub stub(channel_);
+  std::shared_ptr<grpc::Channel> channel = channel_;
   BackOff back_off(options_.retry_time);
+  int retries = 0;
+  std::optional<std::string> version;
   for (auto next = frames.begin(); next != frames.end();) {
     start.mutable_frames()->Assign(next, frames.end());
     require_sendable(request);
     const double share = start.frames_size() / static_cast<double>(frames.size());
     const auto on_progress = [&](const v1::Progress& progress) {
-      if (options.on_progress)
+      if (!progress.waiting().empty()) {
+        back_off.reset();
+        if (options.on_waiting) options.on_waiting(progress.waiting());
+      } else if (options.on_progress) {
         options.on_progress(1 - share * (1 - progress.fraction()), progress.node());
+      }
     };
     grpc::ClientContext context;
     if (options_.deadline) context.set_deadline(*options_.deadline);
     const std::stop_callback cancel(options.stop, [&] { context.TryCancel(); });
+    v1::SinewService::Stub stub(channel);
     const std::unique_ptr<BakeCall> stream = stub.Bake(&context);
     grpc::Status status;
     try {
@@ -138,6 +168,7 @@ void Client::bake(const Rig& rig, const BakeOptions& options,
         throw_if_stopped(options.stop);
         if (next == frames.end())
           throw SolveError("The server sent more frames than it was asked for.");
+        require_one_version(version, frame.version);
         on_frame(std::move(frame));
         ++next;
         back_off.reset();
@@ -151,7 +182,9 @@ void Client::bake(const Rig& rig, const BakeOptions& options,
     throw_if_stopped(options.stop);
     if (status.ok()) throw SolveError("The server ended the bake before its last frame.");
     if (!is_worth_retrying(status) || !back_off.wait(options.stop)) throw_unless_ok(status);
-    await_connection(stub, options.stop);
+    if (!address_.empty() && retries++ % kRetriesPerChannel == 0)
+      channel = open_channel(address_, options_.tls, /*for_retries=*/true);
+    await_connection(*channel, options.stop);
   }
 }
 

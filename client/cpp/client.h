@@ -64,7 +64,8 @@ class Client {
                   ClientOptions options = {.retry_time = {}})
       : channel_(std::move(channel)), options_(std::move(options)) {}
 
-  /// `address` is HOST:PORT or unix:PATH. Nothing is sent until the first call.
+  /// `address` is HOST:PORT, unix:PATH, or replicas as in ipv4:A:PORT,B:PORT. Nothing is sent until
+  /// the first call.
   static Client connect(const std::string& address, const ClientOptions& options = {});
 
   [[nodiscard]] const std::shared_ptr<grpc::Channel>& channel() const { return channel_; }
@@ -75,7 +76,8 @@ class Client {
   void validate(const Rig& rig) const;
 
   /// Passes each frame to `on_frame` once, as it arrives. If that throws, the bake is cancelled. A
-  /// bake that loses its server goes on from the next frame, on whichever replica answers.
+  /// bake that loses its server, or finds it full, goes on from the next frame on another replica.
+  /// It throws Unavailable if that is of another version, whose results might differ.
   void bake(const Rig& rig, const BakeOptions& options,
             const std::function<void(Frame)>& on_frame) const;
 
@@ -85,6 +87,7 @@ class Client {
  private:
   std::shared_ptr<grpc::Channel> channel_;
   ClientOptions options_;
+  std::string address_;  // Empty if the channel was given.
 };
 
 }  // namespace sinew::client

@@ -5,8 +5,18 @@
 #include "wire/messages.h"
 
 namespace sinew::client {
+namespace {
+
+/// gRPC gives this the code of a busy server, though it would be refused every time.
+bool is_too_large(const grpc::Status& status) {
+  return status.error_code() == grpc::StatusCode::RESOURCE_EXHAUSTED &&
+         status.error_message().find("larger than max") != std::string::npos;
+}
+
+}  // namespace
 
 bool is_worth_retrying(const grpc::Status& status) {
+  if (is_too_large(status)) return false;
   const grpc::StatusCode code = status.error_code();
   // A server that is stopping cancels, and a proxy that loses one resets the stream or ends it with
   // no status, which is UNKNOWN. Sinew itself never sends that code.
@@ -20,6 +30,11 @@ void throw_unless_ok(const grpc::Status& status) {
   if (status.ok()) return;
   if (status.error_code() == grpc::StatusCode::INVALID_ARGUMENT)
     throw InputError(status.error_message());
+  if (is_too_large(status)) {
+    throw InputError(
+        fmt::format("{}. Use fewer samples or keys in the rig, or give the server more memory.",
+                    status.error_message()));
+  }
   if (status.error_code() == grpc::StatusCode::DEADLINE_EXCEEDED)
     throw Unavailable("The time allowed has run out. Allow more, or ask for fewer frames.");
   if (status.error_code() == grpc::StatusCode::RESOURCE_EXHAUSTED)

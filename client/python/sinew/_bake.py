@@ -5,15 +5,24 @@ from __future__ import annotations
 import threading
 import time
 from collections.abc import Callable, Generator, Iterator
+from contextlib import ExitStack
 from typing import Any
 
 from sinew._errors import Cancelled, PoorResult, SolveError, Unavailable
 from sinew._frames import Frame
 from sinew._results import label_results
 from sinew._rig import Rig
-from sinew._transport import Stream, pauses
+from sinew._transport import Connection, Stream, pauses
 
 OnProgress = Callable[[float, str], None]
+OnWaiting = Callable[[str], None]
+
+# Retries then get new connections, which a balancer of connections may send to another replica.
+_RETRIES_PER_CHANNEL = 4
+
+
+class _VersionChanged(Exception):
+    """Ends a bake with no retry: another version may solve the rest of the shot differently."""
 
 
 class Bake(Iterator[Frame]):
@@ -59,18 +68,22 @@ class Work:
 
     def __init__(
         self,
-        channel: Any,
+        connection: Connection,
         rig: Rig,
         times: list[float],
         outputs: list[str],
         retry_seconds: float,
         timeout_seconds: float | None = None,
         on_progress: OnProgress | None = None,
+        on_waiting: OnWaiting | None = None,
     ) -> None:
         self.times = times
         self.progress = 0.0
-        self._channel, self._rig, self._outputs = channel, rig, outputs
+        self._connection, self._rig, self._outputs = connection, rig, outputs
         self._retry_seconds, self._on_progress = retry_seconds, on_progress
+        self._on_waiting = on_waiting
+        self._pauses = pauses(retry_seconds)
+        self._version: str | None = None
         self._deadline = None if timeout_seconds is None else time.monotonic() + timeout_seconds
         self._done = 0
         self._cancelled = threading.Event()
@@ -82,20 +95,25 @@ class Work:
             self._stream.cancel()
 
     def run(self) -> Generator[Frame, None, None]:
-        waits = pauses(self._retry_seconds)
-        while self._done < len(self.times):
-            try:
-                for frame in self._call():
-                    yield frame
-                    waits = pauses(self._retry_seconds)
-            except Unavailable:
-                self._raise_if_cancelled()
-                if self._done == len(self.times):
-                    return
-                pause, left = next(waits, None), self._seconds_left()
-                if pause is None or (left is not None and left <= pause):
-                    raise
-                self._cancelled.wait(pause)
+        channel, retries = self._connection.channel, 0
+        with ExitStack() as retry_channel:
+            while self._done < len(self.times):
+                try:
+                    yield from self._call(channel)
+                except _VersionChanged as error:
+                    raise Unavailable(*error.args) from None
+                except Unavailable:
+                    self._raise_if_cancelled()
+                    if self._done == len(self.times):
+                        return
+                    pause, left = next(self._pauses, None), self._seconds_left()
+                    if pause is None or (left is not None and left <= pause):
+                        raise
+                    self._cancelled.wait(pause)
+                    if retries % _RETRIES_PER_CHANNEL == 0:
+                        retry_channel.close()
+                        channel = retry_channel.enter_context(self._connection.open_for_retries())
+                    retries += 1
 
     def _seconds_left(self) -> float | None:
         return None if self._deadline is None else self._deadline - time.monotonic()
@@ -110,12 +128,25 @@ class Work:
             self._on_progress(self.progress, node)
 
     def _solve_more(self, output: str, frame: float) -> Frame:
-        [solved] = Work(self._channel, self._rig, [frame], [output], self._retry_seconds).run()
+        [solved] = Work(self._connection, self._rig, [frame], [output], self._retry_seconds).run()
         return solved
 
-    def _call(self) -> Iterator[Frame]:
+    def _note_waiting(self, for_what: str) -> None:
+        self._pauses = pauses(self._retry_seconds)
+        if self._on_waiting is not None:
+            self._on_waiting(for_what)
+
+    def _require_one_version(self, version: str) -> None:
+        if self._version not in (None, version):
+            raise _VersionChanged(
+                f"The server changed from version {self._version!r} to {version!r} during the "
+                "bake. Run all of it again."
+            )
+        self._version = version
+
+    def _call(self, channel: Any) -> Iterator[Frame]:
         first, left = self._done, self.times[self._done :]
-        stream = self._stream = Stream(self._channel, "Bake", self._seconds_left())
+        stream = self._stream = Stream(channel, "Bake", self._seconds_left())
         try:
             self._raise_if_cancelled()
             stream.send(start={"rig": self._rig._message, "frames": left, "outputs": self._outputs})
@@ -124,11 +155,15 @@ class Work:
                 if response.HasField("missing"):
                     stream.send_arrays(response.missing.sha256, self._rig._arrays)
                     stream.finish_sending()
+                elif response.progress.waiting:
+                    self._note_waiting(response.progress.waiting)
                 elif response.HasField("progress"):
                     self._report(
                         first + len(left) * response.progress.fraction, response.progress.node
                     )
                 elif response.HasField("frame"):
+                    self._require_one_version(response.frame.version)
+                    self._pauses = pauses(self._retry_seconds)
                     frame = stream.frame(response.frame, self._rig._arrays)
                     label_results(frame, self._rig)
                     frame._solve_more = self._solve_more

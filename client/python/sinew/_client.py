@@ -10,7 +10,7 @@ from weakref import WeakKeyDictionary
 import grpc
 
 from sinew import rigs
-from sinew._bake import Bake, OnProgress, Work
+from sinew._bake import Bake, OnProgress, OnWaiting, Work
 from sinew._characters import Character
 from sinew._errors import InputError
 from sinew._files import load_job
@@ -20,7 +20,7 @@ from sinew._programs import LocalServer
 from sinew._results import outputs_to_solve, require_sound_labels
 from sinew._rig import Outside, Rig
 from sinew._schema import message
-from sinew._transport import SERVICE, Tls, closed_error, error_for, open_channel
+from sinew._transport import SERVICE, Connection, Tls, closed_error, error_for
 from sinew._values import Geometry
 
 Job = Rig | str | os.PathLike[str]
@@ -38,6 +38,7 @@ def connect(
 ) -> Client:
     """Reaches the sinewd at HOST:PORT or unix:PATH, or else starts one with that many `threads`.
 
+    ipv4:A:PORT,B:PORT names several replicas, as does a host name with several addresses.
     A bake keeps trying a server that is busy or gone for `retry_seconds` after its last frame.
     `tls` defaults to the files that SINEW_TLS_CA, SINEW_TLS_CERT and SINEW_TLS_KEY name.
     """
@@ -65,13 +66,14 @@ class Client:
         if not address:
             self._server = LocalServer(threads)
             address = self._server.address
-        self._channel = open_channel(address, tls)
+        self._connection = Connection(address, tls)
+        self._channel = self._connection.channel
         self._retry_seconds = retry_seconds
         _servers_in_use[self._channel] = self._server
 
     def close(self) -> None:
         """Ends its calls, and the server if it started one."""
-        self._channel.close()
+        self._connection.close()
         if self._server is not None:
             self._server.stop()
 
@@ -102,19 +104,28 @@ class Client:
         outputs: str | Sequence[str] | None = None,
         *,
         on_progress: OnProgress | None = None,
+        on_waiting: OnWaiting | None = None,
         timeout_seconds: float | None = None,
         accept_poor: bool = False,
     ) -> Bake:
         """Bakes a rig or a job file, with its checks. The defaults are its own range and outputs.
 
         `on_progress` gets the share done and the node that is about to run, in the thread that
-        iterates. `timeout_seconds` counts from this call, and covers all the frames.
+        iterates. `on_waiting` likewise gets "a worker" or "memory" when the bake has to wait for
+        it. `timeout_seconds` counts from this call, and covers all the frames.
         """
         rig = _rig_of(job)
         times = parse_frames((rig.frames or 1) if frames is None else frames)
         wanted = outputs_to_solve(rig, outputs)
         work = Work(
-            self._channel, rig, times, wanted, self._retry_seconds, timeout_seconds, on_progress
+            self._connection,
+            rig,
+            times,
+            wanted,
+            self._retry_seconds,
+            timeout_seconds,
+            on_progress,
+            on_waiting,
         )
         return Bake(work, accept_poor)
 

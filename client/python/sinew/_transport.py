@@ -4,7 +4,9 @@ import os
 import queue
 import random
 import ssl
+import threading
 import time
+import weakref
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -21,7 +23,7 @@ from sinew._schema import Message, blobs_in, message
 SERVICE = "/sinew.v1.SinewService/"
 _CHUNK_BYTES = 1 << 20
 _MOST_MESSAGE_BYTES = 64 << 20
-_OPTIONS = {
+_OPTIONS: dict[str, Any] = {
     # A studio's web proxy, named in the environment, is no way to its own servers.
     "grpc.enable_http_proxy": 0,
     "grpc.max_receive_message_length": _MOST_MESSAGE_BYTES,
@@ -30,6 +32,7 @@ _OPTIONS = {
     "grpc.keepalive_time_ms": 60_000,
     "grpc.http2.max_pings_without_data": 0,
 }
+_RETRY_OPTIONS = {"grpc.lb_policy_name": "round_robin", "grpc.use_local_subchannel_pool": 1}
 
 
 @dataclass(frozen=True)
@@ -56,16 +59,45 @@ def _credentials(tls: Tls) -> Any:
         ) from error
 
 
-def open_channel(address: str, tls: Tls | None) -> Any:
-    options = list(_OPTIONS.items())
-    if address.startswith("unix:"):
-        # Older versions would send the socket's path, which is no valid authority.
-        return grpc.insecure_channel(address, [*options, ("grpc.default_authority", "localhost")])
-    if tls is None and os.environ.get("SINEW_TLS_CA"):
-        tls = Tls(*(os.environ.get(f"SINEW_TLS_{name}", "") for name in ("CA", "CERT", "KEY")))
-    if tls is None:
-        return grpc.insecure_channel(address, options)
-    return grpc.secure_channel(address, _credentials(tls), options)
+class Connection:
+    """The way to a server. Calls on `channel` stay with one replica, and so with its caches."""
+
+    def __init__(self, address: str, tls: Tls | None) -> None:
+        self._address, self._options = address, _OPTIONS
+        if address.startswith("unix:"):
+            # Older versions would send the socket's path, which is no valid authority.
+            self._options, tls = {**_OPTIONS, "grpc.default_authority": "localhost"}, None
+        elif tls is None and os.environ.get("SINEW_TLS_CA"):
+            tls = Tls(*(os.environ.get(f"SINEW_TLS_{name}", "") for name in ("CA", "CERT", "KEY")))
+        self._credentials = None if tls is None else _credentials(tls)
+        self._lock = threading.Lock()
+        self._is_closed = False
+        self._channels: weakref.WeakSet[Any] = weakref.WeakSet()
+        self.channel = self._open({})
+
+    def open_for_retries(self) -> Any:
+        """A channel whose calls go to each replica in turn, over connections of its own."""
+        return self._open(_RETRY_OPTIONS)
+
+    def close(self) -> None:
+        """Ends the calls on all its channels."""
+        with self._lock:
+            self._is_closed = True
+            channels = list(self._channels)
+        for channel in channels:
+            channel.close()
+
+    def _open(self, more_options: dict[str, Any]) -> Any:
+        options = list((self._options | more_options).items())
+        with self._lock:
+            if self._is_closed:
+                raise closed_error()
+            if self._credentials is None:
+                channel = grpc.insecure_channel(self._address, options)
+            else:
+                channel = grpc.secure_channel(self._address, self._credentials, options)
+            self._channels.add(channel)
+        return channel
 
 
 def closed_error() -> Error:
@@ -80,6 +112,11 @@ def error_for(code: Any, text: str) -> Error:
         return InputError(text)
     if code == codes.DEADLINE_EXCEEDED:
         return Unavailable("The time allowed has run out. Allow more, or ask for fewer frames.")
+    if code == codes.RESOURCE_EXHAUSTED and "larger than max" in text:
+        # gRPC gives this the code of a busy server, though it would be refused every time.
+        return InputError(
+            f"{text}. Use fewer samples or keys in the rig, or give the server more memory."
+        )
     if code == codes.RESOURCE_EXHAUSTED:
         return Unavailable(f"The server is busy. {text} Try again later.")
     # A server that is stopping cancels. A proxy that loses one resets the stream, or ends it with
