@@ -1,15 +1,27 @@
 add_subdirectory(nodes)
 
 sinew_library(server
-  evaluator.cpp machine.cpp metrics.cpp plan.cpp worker_pool.cpp
-  bake_stream.cpp call_record.cpp intake.cpp preview_stream.cpp server.cpp)
+  machine.cpp worker_pool.cpp memory/account.cpp memory/budget.cpp memory/footprint.cpp
+  memory/heap.cpp
+  evaluator.cpp metrics.cpp plan.cpp solver.cpp call_record.cpp intake.cpp
+  bake_stream.cpp listening.cpp preview_stream.cpp server.cpp)
 target_compile_definitions(sinew_server PRIVATE SINEW_VERSION="${PROJECT_VERSION}")
 target_link_libraries(sinew_server PUBLIC sinew::wire
   PRIVATE sinew::nodes OpenSSL::Crypto prometheus-cpp::core spdlog::spdlog TBB::tbb)
-sinew_batch(sinew_server 5)
+sinew_batch(sinew_server 6)
 
-sinew_executable(sinewd sinewd.cpp)
+# Only Sinew's own programs take this: a library must leave its host's allocator alone.
+add_library(sinew_metered_malloc OBJECT memory/metered_malloc.cpp)
+sinew_configure(sinew_metered_malloc)
+target_compile_options(sinew_metered_malloc PRIVATE -fno-builtin)
+# A sanitiser has an allocator of its own.
+if(NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize")
+  set(SINEW_METERED_MALLOC sinew_metered_malloc)
+  set(SINEW_METERED_MALLOC sinew_metered_malloc PARENT_SCOPE)
+endif()
+
+sinew_executable(sinewd log.cpp sinewd.cpp)
 target_compile_definitions(sinewd PRIVATE SINEW_VERSION="${PROJECT_VERSION}")
 target_link_libraries(sinewd PRIVATE sinew::server CLI11::CLI11 gRPC::grpc++_reflection
-                                     prometheus-cpp::pull spdlog::spdlog)
+                                     prometheus-cpp::pull spdlog::spdlog ${SINEW_METERED_MALLOC})
 target_compile_options(sinewd PRIVATE -O0)

@@ -7,13 +7,6 @@
 namespace sinew::server {
 
 v1::Missing Intake::want(const BlobSizes& sizes, bool uses_cache) {
-  if (sizes.total > resources_.upload_bytes.limit()) {
-    throw InputError(fmt::format(
-        "The rig has {} bytes of arrays, and this server has memory for {}. Split it, or give the "
-        "server more.",
-        sizes.total, resources_.upload_bytes.limit()));
-  }
-  memory_.resize(sizes.total);
   std::erase_if(blobs_, [&](const auto& blob) { return !sizes.by_hash.contains(blob.first); });
   v1::Missing missing;
   for (const auto& [hash, size] : sizes.by_hash) {
@@ -21,7 +14,7 @@ v1::Missing Intake::want(const BlobSizes& sizes, bool uses_cache) {
     if (const auto known = uses_cache ? resources_.blobs.find(hash) : nullptr) {
       blobs_[hash] = std::static_pointer_cast<const std::string>(known);
     } else {
-      arriving_[hash] = {size};
+      (arriving_[hash] = {size}).bytes.reserve(size);
       missing.add_sha256(hash);
     }
   }
@@ -38,7 +31,6 @@ void Intake::add(const v1::Chunk& chunk) {
   }
   Arrival& blob = entry->second;
   if (!blob.digest) {
-    blob.bytes.reserve(blob.size);
     blob.digest.reset(EVP_MD_CTX_new(), EVP_MD_CTX_free);
     EVP_DigestInit(blob.digest.get(), EVP_sha256());
   }

@@ -13,10 +13,10 @@ namespace sinew::server {
 /// The arrays of one call's rig, as they come. Only one thread may use it at a time.
 class Intake {
  public:
-  explicit Intake(Resources& resources) : resources_(resources), memory_(resources.upload_bytes) {}
+  explicit Intake(Resources& resources) : resources_(resources) {}
 
   /// From now on these are wanted, and no others. Returns those that neither this call nor the
-  /// cache has. Throws InputError if they could never fit in memory, and Busy if they do not now.
+  /// cache has, and allocates their memory.
   v1::Missing ask_for(const BlobSizes& sizes) { return want(sizes, /*uses_cache=*/true); }
   /// The same, when the client sends all that are new to this call.
   void expect(const BlobSizes& sizes) { want(sizes, /*uses_cache=*/false); }
@@ -37,7 +37,6 @@ class Intake {
   v1::Missing want(const BlobSizes& sizes, bool uses_cache);
 
   Resources& resources_;
-  Quota::Share memory_;
   wire::Blobs blobs_;
   std::map<std::string, Arrival> arriving_;
 };

@@ -1,5 +1,7 @@
 #include "server/machine.h"
 
+#include <fmt/format.h>
+#include <sys/resource.h>
 #include <tbb/info.h>
 #include <unistd.h>
 
@@ -7,8 +9,27 @@
 #include <cmath>
 #include <fstream>
 
+#include "core/geometry/errors.h"
+#include "server/memory/heap.h"
+
 namespace sinew::server {
 namespace {
+
+constexpr double kPeakOverBudget = 1.12;
+constexpr std::int64_t kStackBytes = 8 << 20;
+constexpr std::int64_t kLeastAddressesForSolves = 128 << 20;
+
+/// What the program maps beside its heap: its code, and the stacks of the threads that it will
+/// start.
+std::int64_t addresses_beside_heap(int threads) {
+  std::int64_t pages = 0;
+  std::ifstream("/proc/self/statm") >> pages;
+  // gRPC sizes its pools by the host's cores, whatever the cgroup allows.
+  const std::int64_t cores = sysconf(_SC_NPROCESSORS_CONF);
+  const std::int64_t stacks =
+      20 + std::min<std::int64_t>(cores, 32) + std::min<std::int64_t>(cores / 2, 16) + threads / 2;
+  return pages * sysconf(_SC_PAGESIZE) - heap::total_bytes() + stacks * kStackBytes;
+}
 
 /// A file that is missing, or says "max" or -1, sets no limit.
 void apply_cgroup(const std::filesystem::path& group, Machine& machine) {
@@ -42,6 +63,27 @@ Machine this_machine(const std::filesystem::path& root) {
       apply_cgroup(group /= name, machine);
   }
   return machine;
+}
+
+std::optional<std::uint64_t> address_space_limit() {
+  rlimit limit{};
+  getrlimit(RLIMIT_AS, &limit);
+  if (limit.rlim_cur == RLIM_INFINITY) return std::nullopt;
+  return limit.rlim_cur;
+}
+
+std::uint64_t largest_budget(const Machine& machine, int threads) {
+  std::uint64_t peak = machine.memory_bytes;
+  if (const auto limit = address_space_limit()) {
+    const auto taken = static_cast<std::uint64_t>(addresses_beside_heap(threads));
+    if (*limit < taken + kLeastAddressesForSolves) {
+      throw InputError(fmt::format(
+          "A solve needs {} MB of address space or more, and has {} MB. Raise ulimit -v.",
+          ((taken + kLeastAddressesForSolves) >> 20) + 1, *limit >> 20));
+    }
+    peak = std::min(peak, *limit - taken);
+  }
+  return static_cast<std::uint64_t>(static_cast<double>(peak) / kPeakOverBudget);
 }
 
 }  // namespace sinew::server

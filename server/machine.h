@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <optional>
 
 namespace sinew::server {
 
@@ -14,5 +15,12 @@ struct Machine {
 
 /// `root` holds proc and sys.
 [[nodiscard]] Machine this_machine(const std::filesystem::path& root = "/");
+
+/// What `ulimit -v` allows, in bytes.
+[[nodiscard]] std::optional<std::uint64_t> address_space_limit();
+
+/// The largest budget whose peak stays within the machine's memory and the address space, when a
+/// call has that many threads. Throws InputError if the address space leaves too little.
+[[nodiscard]] std::uint64_t largest_budget(const Machine& machine, int threads);
 
 }  // namespace sinew::server

@@ -65,6 +65,7 @@ std::vector<prometheus::MetricFamily> Metrics::Collect() const {
   const Resources& shared = *state_->resources;
   const WorkerPool::Load bakes = shared.bake_workers.load();
   const WorkerPool::Load previews = shared.preview_workers.load();
+  const MemoryBudget::Usage memory = shared.memory.usage();
   const Cache::Counts blobs = shared.blobs.counts();
   const Cache::Counts bindings = shared.bindings.counts();
   all.insert(all.end(),
@@ -75,9 +76,15 @@ std::vector<prometheus::MetricFamily> Metrics::Collect() const {
               family("sinew_calls_waiting", "Calls that wait for a worker", "rpc",
                      {{"Bake", bakes.waiting}, {"Preview", previews.waiting}}),
               family("sinew_memory_bytes", "Memory that is accounted for", "use",
-                     {{"open_uploads", shared.upload_bytes.used()},
+                     {{"open_uploads", memory.uploads},
                       {"cached_uploads", blobs.bytes},
                       {"cached_bindings", bindings.bytes}}),
+              family("sinew_budget_bytes", "The memory budget, and the process's use of it", "part",
+                     {{"limit", memory.limit}, {"used", memory.used}}),
+              family("sinew_calls_short", "Calls that wait for a resource", "resource",
+                     {{"memory", memory.waiting_calls}}),
+              family("sinew_setbacks_total", "Frames that were dropped, to be solved again",
+                     "resource", {{"memory", memory.setbacks}}),
               family("sinew_cache_hits_total", "Things found in a cache", "cache",
                      {{"uploads", blobs.hits}, {"bindings", bindings.hits}}),
               family("sinew_cache_misses_total", "Things sent or computed", "cache",

@@ -6,21 +6,21 @@
 #include <mutex>
 #include <vector>
 
+#include "server/memory/budget.h"
 #include "server/metrics.h"
 #include "server/nodes/cache.h"
 #include "server/quota.h"
 #include "server/worker_pool.h"
+#include "wire/transport.h"
 
 namespace sinew::server {
-
-using Clock = std::chrono::steady_clock;
 
 /// A call, as the server that has to stop or make room sees it.
 class OpenCall {
  public:
   virtual ~OpenCall() = default;
-  /// Ends it if it has been waiting for its client since before `time`.
-  virtual void drop_if_stalled(Clock::time_point time) = 0;
+  /// Tells its client of a long wait, and ends it if that client has stalled for so long.
+  virtual void watch(Clock::duration stall_time) = 0;
   /// Ends it unless it will end by itself.
   virtual void drain() = 0;
 };
@@ -49,11 +49,16 @@ class OpenCalls {
 
 /// What all calls to one server share.
 struct Resources {
+  [[nodiscard]] int most_message_bytes() const {
+    return static_cast<int>(std::min<std::uint64_t>(rig_bytes.limit(), wire::kMostMessageBytes));
+  }
+
   Quota bakes;
   Quota previews;
-  Quota upload_bytes;
+  Quota rig_bytes;  ///< Without their arrays.
   Cache blobs;
   Cache bindings;
+  MemoryBudget memory;
   std::shared_ptr<Metrics> metrics;
   OpenCalls calls;
   // Last, so that their jobs end before the rest goes.

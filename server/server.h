@@ -30,7 +30,10 @@ struct ServerOptions {
   int workers = 2;              ///< Bakes that run at once, and as many previews.
   int queue_length = 128;       ///< Further bakes that may be open.
   int previews = 64;            ///< That may be open.
-  std::uint64_t memory_bytes = 0;  ///< A third is for open calls' uploads. 0 asks the cgroup.
+  /// For the whole process. 0 means all that the host, the cgroup and ulimit -v allow. Only sinew
+  /// and sinewd meter their heaps: in another program, uploads and solvers' estimates count against
+  /// it.
+  std::uint64_t memory_bytes = 0;
   /// For uploads and bindings together. By default a quarter of the memory, up to 2 GiB.
   std::optional<std::size_t> cache_bytes;
   std::chrono::milliseconds drain_time{25'000};   ///< For open bakes to end in, when it stops.
@@ -40,13 +43,16 @@ struct ServerOptions {
 /// The Sinew service. It serves from construction until destruction, which drains it.
 class Server {
  public:
-  /// Throws std::invalid_argument for an address that is not allowed, and std::runtime_error for
-  /// one that cannot be bound.
+  /// Throws std::invalid_argument for an address that is not allowed, std::runtime_error for one
+  /// that cannot be bound, and InputError if the process may have too little address space.
   explicit Server(const ServerOptions& options = {});
   ~Server();
 
   /// The TCP port of one of its addresses.
   [[nodiscard]] int port(int address = 0) const;
+
+  /// The budget that it keeps to.
+  [[nodiscard]] std::uint64_t memory_bytes() const;
 
   /// Reaches this server with no socket.
   [[nodiscard]] std::shared_ptr<grpc::Channel> in_process_channel();

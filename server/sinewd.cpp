@@ -1,7 +1,6 @@
 #include <CLI/CLI.hpp>
 #include <grpcpp/ext/proto_server_reflection_plugin.h>
 #include <prometheus/exposer.h>
-#include <spdlog/sinks/stdout_sinks.h>
 #include <spdlog/spdlog.h>
 #include <unistd.h>
 
@@ -9,6 +8,7 @@
 #include <fstream>
 #include <thread>
 
+#include "server/log.h"
 #include "server/server.h"
 
 namespace {
@@ -34,9 +34,9 @@ void add_tls_options(CLI::App& app, sinew::wire::Tls& tls) {
 void add_size_options(CLI::App& app, ServerOptions& options) {
   app.add_option("--threads", options.threads, "Threads per call; 0 means one per core")
       ->check(CLI::Range(0, 1024));
-  app.add_option("--workers", options.workers, "Bakes that run at once")
+  app.add_option("--workers", options.workers, "Bakes that run at once; more take turns")
       ->check(CLI::Range(1, 1024));
-  app.add_option("--queue", options.queue_length, "Bakes that may wait")
+  app.add_option("--queue", options.queue_length, "Further bakes that may be open")
       ->check(CLI::Range(0, 100'000));
   app.add_option("--previews", options.previews, "Previews that may be open")
       ->check(CLI::Range(0, 100'000));
@@ -46,7 +46,7 @@ void add_size_options(CLI::App& app, ServerOptions& options) {
   };
   add(
       "--memory-mb", [&](std::uint64_t n) { options.memory_bytes = n << 20; },
-      "The memory to plan for; by default the cgroup's or the host's");
+      "The whole process's budget; by default what the host, cgroup and ulimit -v allow");
   add(
       "--cache-mb", [&](std::uint64_t n) { options.cache_bytes = n << 20; },
       "For uploads and bindings; by default a quarter of the memory, up to 2048");
@@ -55,7 +55,15 @@ void add_size_options(CLI::App& app, ServerOptions& options) {
       "For open bakes to end in after SIGTERM; 25 by default");
 }
 
-int serve(int argc, char** argv) {
+/// Ends the process if it is still there a while after the drain, such as in a solve that is deep
+/// in a long serial stretch. Its calls have been cancelled by then, and it keeps nothing on disk.
+void set_last_deadline(std::chrono::milliseconds drain_time) {
+  constexpr std::chrono::seconds kTimeToEnd(4);
+  std::signal(SIGALRM, [](int) { _exit(0); });
+  alarm(std::chrono::ceil<std::chrono::seconds>(drain_time + kTimeToEnd).count());
+}
+
+int serve(int argc, char** argv, const sigset_t& stop_signals) {
   ServerOptions options{.listen = {"127.0.0.1:7469"}};
   std::string metrics_address;
   bool ends_with_input = false;
@@ -81,13 +89,6 @@ int serve(int argc, char** argv) {
   if (app.count("--tls-key") > 0 && (options.tls.key.empty() || options.tls.authority.empty()))
     throw std::invalid_argument("A TLS file is empty or cannot be read. Check its permissions.");
 
-  std::signal(SIGPIPE, SIG_IGN);  // Bakes go on if the reader of the log dies.
-  // Blocked before any thread starts, so that only the wait below receives them.
-  sigset_t signals;
-  sigemptyset(&signals);
-  sigaddset(&signals, SIGTERM);
-  sigaddset(&signals, SIGINT);
-  pthread_sigmask(SIG_BLOCK, &signals, nullptr);
   if (ends_with_input) {
     std::thread([] {
       for (char ignored = 0; read(STDIN_FILENO, &ignored, 1) > 0;) {
@@ -106,6 +107,7 @@ int serve(int argc, char** argv) {
   }
   const sinew::server::Server server(options);
   if (exposer) exposer->RegisterCollectable(server.metrics());
+  spdlog::info("event=budget memory_mb={}", server.memory_bytes() >> 20);
   for (int k = 0; k < std::ssize(options.listen); ++k) {
     const std::string& address = options.listen[k];
     spdlog::info("event=listening address={:?}",
@@ -114,7 +116,8 @@ int serve(int argc, char** argv) {
                      : address);
   }
   int signal = 0;
-  sigwait(&signals, &signal);
+  sigwait(&stop_signals, &signal);
+  set_last_deadline(options.drain_time);
   spdlog::info("event=draining");
   return 0;
 }
@@ -122,12 +125,21 @@ int serve(int argc, char** argv) {
 }  // namespace
 
 int main(int argc, char** argv) {
+  std::signal(SIGPIPE, SIG_IGN);  // Bakes go on if the reader of the log dies.
+  // Blocked before any thread starts, so that only the wait for them receives them.
+  sigset_t stop_signals;
+  sigemptyset(&stop_signals);
+  sigaddset(&stop_signals, SIGTERM);
+  sigaddset(&stop_signals, SIGINT);
+  pthread_sigmask(SIG_BLOCK, &stop_signals, nullptr);
+  int exit_code = 0;
   try {
-    spdlog::set_default_logger(spdlog::stderr_logger_mt(sinew::server::kLoggerName));
-    spdlog::set_pattern("time=%Y-%m-%dT%H:%M:%S.%eZ level=%l %v", spdlog::pattern_time_type::utc);
-    return serve(argc, argv);
+    sinew::server::start_log();
+    exit_code = serve(argc, argv, stop_signals);
   } catch (const std::exception& error) {
     spdlog::error("event=failed message={:?}", error.what());
-    return dynamic_cast<const std::invalid_argument*>(&error) != nullptr ? 2 : 1;
+    exit_code = dynamic_cast<const std::invalid_argument*>(&error) != nullptr ? 2 : 1;
   }
+  sinew::server::flush_log();
+  return exit_code;
 }

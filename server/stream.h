@@ -8,6 +8,7 @@
 #include "core/geometry/errors.h"
 #include "server/call_record.h"
 #include "server/intake.h"
+#include "server/solver.h"
 #include "wire/messages.h"
 
 namespace sinew::server {
@@ -18,20 +19,24 @@ namespace sinew::server {
 template <class Request, class Response>
 class Stream : public grpc::ServerBidiReactor<Request, Response>,
                public OpenCall,
+               public Solver,
                public std::enable_shared_from_this<Stream<Request, Response>> {
  public:
   Stream(const char* rpc, grpc::CallbackServerContext& context, Resources& resources, Quota& places,
          WorkerPool& workers)
-      : resources_(resources),
+      : Solver(resources.memory),
+        resources_(resources),
         intake_(resources),
         record_(rpc, context, *resources.metrics),
         context_(&context),
         place_(places),
+        rig_bytes_(resources.rig_bytes),
         workers_(workers) {}
 
   /// It then lives until the call is over.
   Stream* open() {
     resources_.calls.add(this->shared_from_this());
+    memory_.open(this->shared_from_this());
     guarded([&] { place_.resize(1); });
     read_next();
     return this;
@@ -44,15 +49,8 @@ class Stream : public grpc::ServerBidiReactor<Request, Response>,
     lock.unlock();
     if (!ok) return has_ended ? void() : guarded([&] { receive_end(); });
     // What comes after a fault is read and dropped, since the client may not read until it is sent.
-    bool reads_on = true;
-    if (!has_ended) {
-      guarded([&] { reads_on = receive(request_); });
-      lock.lock();
-      last_heard_ = Clock::now();
-      awaits_upload_ = !intake_.is_complete();
-      lock.unlock();
-    }
-    if (reads_on) read_next();
+    if (has_ended) return read_next();
+    take_in([&] { return receive(request_); });
   }
 
   void OnWriteDone(bool ok) final {
@@ -72,9 +70,11 @@ class Stream : public grpc::ServerBidiReactor<Request, Response>,
     context_ = nullptr;
   }
 
-  void drop_if_stalled(Clock::time_point time) final {
+  void watch(Clock::duration stall_time) final {
+    if (memory_.is_in_the_way()) stall_time = std::min<Clock::duration>(stall_time, kShortStall);
+    if (workers_.time_waiting(this) > kNoticeableWait) tell_waiting(kWorker);
     std::unique_lock lock(mutex_);
-    if (!(awaits_upload_ || is_writing_) || last_heard_ >= time) return;
+    if (!(awaits_upload_ || is_writing_) || Clock::now() - last_heard_ <= stall_time) return;
     lock.unlock();
     abort({grpc::StatusCode::UNAVAILABLE, "The client stalled."});
     const std::lock_guard context_lock(context_mutex_);
@@ -82,11 +82,28 @@ class Stream : public grpc::ServerBidiReactor<Request, Response>,
   }
 
  protected:
-  /// Both run on gRPC's threads, one at a time. The first says whether to read on.
-  virtual bool receive(Request& request) = 0;
+  /// What a call does once it has dealt with a message.
+  enum class Next { kRead, kStopReading, kAwaitRoom };
+
+  /// These three run one at a time, and not on a worker.
+  virtual Next receive(Request& request) = 0;
   virtual void receive_end() = 0;
-  /// Runs on a worker, never twice at once, and solves at most one frame. True if there is more.
-  virtual bool solve() = 0;
+  /// The arrays of the last `admit` now have their memory.
+  virtual Next on_admitted() = 0;
+
+  /// Reserves memory for a rig and its arrays. `receive` returns the result.
+  Next admit(std::size_t rig_bytes, const BlobSizes& arrays, bool must_fit_quota) {
+    rig_bytes_.resize(rig_bytes);
+    {
+      const std::lock_guard lock(mutex_);
+      awaits_upload_ = false;
+    }
+    return memory_.reserve_uploads(arrays.total, must_fit_quota) ? take_admitted()
+                                                                 : Next::kAwaitRoom;
+  }
+
+  /// Tells the client what the call waits for, if its protocol can. Any thread may call it.
+  virtual void tell_waiting(std::string_view /*for_what*/) {}
 
   void request_solve() {
     std::unique_lock lock(mutex_);
@@ -120,14 +137,12 @@ class Stream : public grpc::ServerBidiReactor<Request, Response>,
 
   void abort(const grpc::Status& status) {
     end(status);
-    stop_.request_stop();
+    stop_solving();
     workers_.withdraw(this);
   }
 
-  [[nodiscard]] std::stop_token stop() const { return stop_.get_token(); }
-
-  /// A frame that is packed on top of these need not hash or copy what has not changed.
-  [[nodiscard]] const wire::Blobs& last_frame() const { return last_frame_; }
+  static constexpr std::string_view kWorker = "a worker";
+  static constexpr std::string_view kMemory = "memory";
 
   Resources& resources_;
   Intake intake_;
@@ -135,6 +150,9 @@ class Stream : public grpc::ServerBidiReactor<Request, Response>,
 
  private:
   static constexpr int kMostFramesInFlight = 2;
+  // That a client may stall for while another call waits for the memory that it holds.
+  static constexpr std::chrono::seconds kShortStall{10};
+  static constexpr std::chrono::milliseconds kNoticeableWait{500};
 
   struct Parcel {
     Response message;
@@ -162,6 +180,42 @@ class Stream : public grpc::ServerBidiReactor<Request, Response>,
     }
   }
 
+  /// Runs a step of the reading side, and then does what that returns.
+  template <class Step>
+  void take_in(const Step& step) {
+    Next next = Next::kRead;
+    std::unique_lock reading(reading_mutex_);
+    guarded([&] { next = step(); });
+    if (next == Next::kAwaitRoom) return tell_waiting(kMemory);
+    if (next == Next::kStopReading) Request().Swap(&request_);
+    std::unique_lock lock(mutex_);
+    last_heard_ = Clock::now();
+    awaits_upload_ = !intake_.is_complete();
+    lock.unlock();
+    reading.unlock();
+    if (next == Next::kRead) read_next();
+  }
+
+  Next take_admitted() {
+    const Next next = on_admitted();
+    memory_.note_uploads_allocated();
+    return next;
+  }
+
+  void on_upload_room() final {
+    take_in([&] { return take_admitted(); });
+  }
+
+  void on_frame_room() final {
+    std::unique_lock lock(mutex_);
+    awaits_room_ = false;
+    advance(lock);
+  }
+
+  void turn_away(std::exception_ptr error) final {
+    guarded([&] { std::rethrow_exception(error); });
+  }
+
   /// gRPC allows no read to start after Finish, which any thread may call.
   void read_next() {
     std::unique_lock lock(mutex_);
@@ -175,6 +229,7 @@ class Stream : public grpc::ServerBidiReactor<Request, Response>,
   }
 
   void post(Parcel parcel) {
+    const heap::PayerScope unmetered(nullptr);  // gRPC aborts if it is refused memory.
     std::unique_lock lock(mutex_);
     if (status_) return;
     if (is_answer(parcel.message)) ++frames_in_flight_;
@@ -190,32 +245,45 @@ class Stream : public grpc::ServerBidiReactor<Request, Response>,
   }
 
   [[nodiscard]] bool may_solve() const {
-    return has_work_ && !status_ && frames_in_flight_ < kMostFramesInFlight;
+    return has_work_ && !status_ && !awaits_room_ &&
+           frames_in_flight_ < (is_tight() ? 1 : kMostFramesInFlight);
   }
 
-  void work() {
+  void work(WorkerPool::Shift& shift) {
     std::unique_lock lock(mutex_);
     while (may_solve()) {
       has_work_ = false;
+      awaits_room_ =
+          true;  // Set first, since the room may come before the answer that there is none.
+      const bool is_all_sent = frames_in_flight_ == 0;
       lock.unlock();
-      bool has_more = false;
-      guarded([&] { has_more = solve(); });
+      Outcome outcome = Outcome::kDone;
+      guarded([&] { outcome = try_frame(shift, is_all_sent); });
+      if (outcome == Outcome::kNoRoom) tell_waiting(kMemory);
       lock.lock();
-      has_work_ = has_work_ || has_more;
-      if (takes_turns()) break;
+      awaits_room_ = awaits_room_ && outcome == Outcome::kNoRoom;
+      has_work_ = has_work_ || outcome != Outcome::kDone;
+      if (is_interactive() || shift.is_over()) break;
     }
+    if (!is_interactive()) served_ = shift.served();
+    has_begun_ = true;
     is_solving_ = false;
     advance(lock);
   }
 
-  /// Whether it goes to the back of the queue after each frame.
-  [[nodiscard]] virtual bool takes_turns() const = 0;
+  /// Whether each frame counts as new work, which goes to the back of the queue.
+  [[nodiscard]] virtual bool is_interactive() const = 0;
 
   /// Starts whatever can start. gRPC may call back at once, so it is called without the lock.
   void advance(std::unique_lock<std::mutex>& lock) {
     if (!is_solving_ && may_solve()) {
       is_solving_ = true;
-      workers_.submit(this, [self = this->shared_from_this()] { self->work(); });
+      const auto job = [self = this->shared_from_this()](auto& shift) { self->work(shift); };
+      if (!workers_.submit(this, job, served_) && !has_begun_) {
+        lock.unlock();
+        tell_waiting(kWorker);
+        lock.lock();
+      }
     }
     if (is_writing_ || is_finished_) return;
     if (!outbox_.empty()) {
@@ -228,7 +296,7 @@ class Stream : public grpc::ServerBidiReactor<Request, Response>,
       is_finished_ = true;
       const grpc::Status status = *status_;
       lock.unlock();
-      stop_.request_stop();
+      stop_solving();
       place_.give_back();
       record_.end(status);
       this->Finish(status);
@@ -251,20 +319,23 @@ class Stream : public grpc::ServerBidiReactor<Request, Response>,
   std::recursive_mutex context_mutex_;
   grpc::CallbackServerContext* context_;  // Null once the call is over.
   Quota::Share place_;
+  Quota::Share rig_bytes_;
   WorkerPool& workers_;
-  std::stop_source stop_;
+  std::mutex reading_mutex_;  // Room may come while the message that asked for it is being handled.
   Request request_;
-  wire::Blobs last_frame_;
 
   std::mutex mutex_;  // For all below.
   std::deque<Parcel> outbox_;
   Response response_;
   std::optional<grpc::Status> status_;
   Clock::time_point last_heard_ = Clock::now();
+  Clock::duration served_{};
   int frames_in_flight_ = 0;
   int reads_starting_ = 0;
   bool awaits_upload_ = true;
+  bool awaits_room_ = false;
   bool has_work_ = false;
+  bool has_begun_ = false;
   bool is_solving_ = false;
   bool is_writing_ = false;
   bool is_finished_ = false;

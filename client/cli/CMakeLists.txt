@@ -16,5 +16,6 @@ sinew_executable(sinew
   blob_mesh.cpp check.cpp convert.cpp example.cpp pack.cpp ping.cpp run.cpp skin_init.cpp submit.cpp
   tail_init.cpp wig_init.cpp wig_refit.cpp wrap.cpp)
 target_link_libraries(sinew PRIVATE sinew_options sinew::client sinew::examples sinew::farm
-                                    sinew::geometry sinew::job sinew::server OpenSSL::Crypto)
+                                    sinew::geometry sinew::job sinew::server OpenSSL::Crypto
+                                    ${SINEW_METERED_MALLOC})
 sinew_batch(sinew 11)

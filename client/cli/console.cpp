@@ -111,7 +111,7 @@ ExitCode print_error(const std::exception& error) {
   const std::string cause = lacks_memory ? "Memory ran out. Allow the task more." : error.what();
   tell_openjd("openjd_fail: ", cause);
   print_note("error: " + cause);
-  if (lacks_memory) return ExitCode::kRetry;
+  if (lacks_memory) return ExitCode::kBadInput;  // It would run out again.
   if (dynamic_cast<const formats::WriteError*>(&error) != nullptr) has_failed_write = true;
   if (dynamic_cast<const UsageError*>(&error) != nullptr) return ExitCode::kUsage;
   if (dynamic_cast<const InputError*>(&error) != nullptr) return ExitCode::kBadInput;
@@ -131,7 +131,7 @@ void print_waiting(const std::string& cause) {
   if (std::exchange(told, cause) == cause) return;
   if (log_style == LogStyle::kBar) std::fputs("\r\x1b[K", stderr);
   tell_openjd("openjd_status: ", formats::printable(cause));
-  print_note("waiting: " + formats::printable(cause));
+  print_note("waiting for " + formats::printable(cause));
 }
 
 void print_warnings(const std::vector<std::string>& warnings) {

@@ -1,9 +1,9 @@
 #include "client/cli/session.h"
 
 #include <malloc.h>
-#include <sys/resource.h>
 
 #include "client/formats/files.h"
+#include "server/memory/heap.h"
 
 namespace sinew::cli {
 namespace {
@@ -16,20 +16,12 @@ void keep_freed_memory() {
   mallopt(M_TOP_PAD, 64 << 20);  // Else a thread's spare heap is unmapped as soon as it is empty.
 }
 
-/// Some schedulers limit address space, of which each of glibc's heaps reserves 64 MiB. With too
-/// little for its threads, gRPC can neither start nor stop.
-void fit_address_space() {
-  rlimit limit{};
-  getrlimit(RLIMIT_AS, &limit);
-  if (limit.rlim_cur == RLIM_INFINITY) return;
-  mallopt(M_ARENA_MAX, 1);
-  if (limit.rlim_cur < rlim_t{1} << 30)
-    throw client::Unavailable("A solve needs 1 GiB of address space or more. Raise ulimit -v.");
-}
-
 std::unique_ptr<server::Server> embed(int threads) {
-  fit_address_space();
-  return std::make_unique<server::Server>(server::ServerOptions{.threads = threads, .workers = 1});
+  auto own =
+      std::make_unique<server::Server>(server::ServerOptions{.threads = threads, .workers = 1});
+  // Results are unpacked and written outside the server's solves, but in the same memory.
+  server::heap::limit_large_blocks(static_cast<std::int64_t>(own->memory_bytes()));
+  return own;
 }
 
 std::chrono::milliseconds as_milliseconds(double seconds) {

@@ -8,12 +8,17 @@
 #include <array>
 
 #include "core/geometry/errors.h"
+#include "core/geometry/supervisor.h"
 
 namespace sinew {
 namespace {
 
 RTCDevice shared_device() {
-  static auto* const device = rtcNewDevice(nullptr);
+  static auto* const device = [] {
+    RTCDevice made = rtcNewDevice(nullptr);
+    if (made == nullptr) throw std::bad_alloc();
+    return made;
+  }();
   return device;
 }
 
@@ -66,6 +71,7 @@ struct Tracer::Scene {
   Vec3 centre;
   double size = 1;
   bool is_quick = false;
+  double primitive_count = 0;
   struct Object {
     RTCGeometryType type;
     std::vector<int> starts;  // Each segment's first corner, or each quad's first triangle.
@@ -96,6 +102,8 @@ struct Tracer::Scene {
 };
 
 Tracer::Tracer(const Eigen::AlignedBox3d& region, Index index) : scene_(std::make_shared<Scene>()) {
+  rtcGetDeviceError(shared_device());  // Clears what a failed solve has left on this thread.
+  if (!scene_->handle) throw std::bad_alloc();
   scene_->centre = region.center();
   if (region.diagonal().norm() > 0) scene_->size = region.diagonal().norm();
   scene_->is_quick = index == Index::kQuick;
@@ -120,6 +128,7 @@ void Tracer::add_triangles(const TriangleMesh& mesh) {
                                           mesh.triangle_count()),
                           3, mesh.triangle_count()) = mesh.triangles;
   }
+  scene_->primitive_count += mesh.triangle_count() / (scene_->is_quick ? 2.0 : 1.0);
   scene_->attach(geometry, std::move(object));
 }
 
@@ -141,10 +150,16 @@ void Tracer::add_tubes(const Geometry& curves, double radius) {
   }
   std::ranges::copy(
       starts, new_buffer<int>(geometry, RTC_BUFFER_TYPE_INDEX, RTC_FORMAT_UINT, 1, starts.size()));
+  scene_->primitive_count += static_cast<double>(starts.size());
   scene_->attach(geometry, {RTC_GEOMETRY_TYPE_FLAT_LINEAR_CURVE, std::move(starts)});
 }
 
 void Tracer::commit() {
+  // Embree maps its large blocks itself, so a budget would see them only when they were full.
+  constexpr double kBytesPerPrimitive = 100;
+  const double bytes = kBytesPerPrimitive * scene_->primitive_count;
+  expect_memory(
+      {bytes, bytes, fmt::format("casting rays at {:.0f} faces", scene_->primitive_count)});
   // A scene keeps a task group that points for good to the one it was first committed in, and TBB
   // follows that whenever any loop is cancelled. So it is committed in one that never ends.
   static auto* const lasting = new tbb::task_group_context(tbb::task_group_context::isolated);
@@ -154,6 +169,7 @@ void Tracer::commit() {
     error = rtcGetDeviceError(shared_device());
   };
   tbb::parallel_for(0, 1, commit_scene, *lasting);
+  if (error == RTC_ERROR_OUT_OF_MEMORY) throw std::bad_alloc();
   if (error != RTC_ERROR_NONE) {
     throw SolveError(fmt::format("Embree could not index the geometry (its error {}).",
                                  static_cast<int>(error)));

@@ -10,6 +10,7 @@
 #include "core/geometry/errors.h"
 #include "core/geometry/hashed.h"
 #include "core/geometry/parallel.h"
+#include "core/geometry/supervisor.h"
 #include "core/implicit/probe.h"
 #include "core/implicit/prune.h"
 
@@ -36,6 +37,17 @@ struct Cost {
   double steps = 0;
   double crossings = 0;
 };
+
+/// Of the whole mesher, once `held` bytes of it are allocated. `error` is the cost's, as a share.
+void expect_mesh_memory(const Cost& cost, double error, double held) {
+  constexpr double kLeastBytesPerFace = 130;  // Measured on balls, with and without velocities.
+  constexpr double kLikelyBytesPerFace = 210;
+  const double faces = cost.crossings * kBlockSide / (kBlockSide - 1);
+  const double samples = cost.voxels / kLeafVoxels * sizeof(SampledBlock);
+  expect_memory({(1 - error) * std::max(kLeastBytesPerFace * faces, samples) - held,
+                 std::max(kLikelyBytesPerFace * faces, samples) - held,
+                 fmt::format("a mesh of {:.1f} million faces", faces / 1e6)});
+}
 
 /// One task's scratch space.
 struct Sampler {
@@ -107,6 +119,13 @@ class Octree {
       }
     }
     require_affordable(mean, 3);
+    expect_mesh_memory(mean, 2.0 / 3, 0);
+  }
+
+  /// Once all is sampled, the number of faces is known.
+  void expect_memory_for_faces() const {
+    expect_mesh_memory({voxels_, steps_, crossings_}, 0,
+                       voxels_ / kLeafVoxels * sizeof(SampledBlock));
   }
 
  private:
@@ -254,6 +273,7 @@ SampledBlocks sample_near_surface(const Tape& tape, const Lattice& lattice,
     Sampler sampler;
     octree.descend(level[k].block, level[k].tape, sampler, shares[k]);
   });
+  octree.expect_memory_for_faces();
   SampledBlocks all;
   for (SampledBlocks& share : shares) std::ranges::move(share, std::back_inserter(all));
   return all;

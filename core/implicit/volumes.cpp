@@ -11,6 +11,7 @@
 #include <sstream>
 
 #include "core/geometry/errors.h"
+#include "core/geometry/supervisor.h"
 
 namespace sinew::implicit {
 namespace {
@@ -29,6 +30,16 @@ class Interrupter : public openvdb::util::NullInterrupter {
  private:
   std::stop_token stop_;
 };
+
+/// At the peak of making its level set, and meshing or storing that. Measured on balls.
+double level_set_bytes(const TriangleMesh& mesh, const Lattice& lattice, double offset) {
+  constexpr double kBytesPerVoxelOfArea = 220;
+  constexpr double kBytesPerTriangle = 24;
+  constexpr double kUsualBand = 14;  // In voxels, once filled out to whole blocks.
+  const double voxels = vertex_areas(mesh).sum() / (lattice.voxel_size * lattice.voxel_size);
+  return kBytesPerVoxelOfArea * voxels * (1 + 2 * std::abs(offset) / kUsualBand) +
+         kBytesPerTriangle * mesh.triangle_count();
+}
 
 /// The grid's indices are the lattice's.
 QuadMesh mesh_of(Grid& grid, const Lattice& lattice) {
@@ -77,6 +88,10 @@ Grid::Ptr level_set(const TriangleMesh& mesh, const Lattice& lattice, const Vec3
 
 QuadMesh combine_volumes(const std::vector<VolumeTerm>& terms, const Lattice& lattice,
                          const Vec3& origin, const std::stop_token& stop) {
+  double bytes = 0;
+  for (const VolumeTerm& term : terms) bytes += level_set_bytes(term.mesh, lattice, term.offset);
+  const MemoryReservation reservation(
+      bytes, fmt::format("a region with voxels of {:g}", lattice.voxel_size));
   const Grid::Ptr all = openvdb::createLevelSet<Grid>(1, kHalfWidth);
   for (const VolumeTerm& term : terms) {
     const Grid::Ptr next =
@@ -94,6 +109,9 @@ QuadMesh combine_volumes(const std::vector<VolumeTerm>& terms, const Lattice& la
 
 std::string level_set_file(const TriangleMesh& mesh, const Lattice& lattice, const Vec3& origin,
                            const std::stop_token& stop) {
+  const MemoryReservation reservation(
+      level_set_bytes(mesh, lattice, 0),
+      fmt::format("a volume with voxels of {:g}", lattice.voxel_size));
   openvdb::initialize();
   const Grid::Ptr grid = level_set(mesh, lattice, origin, 0, kHalfWidth, stop);
   const auto size = static_cast<float>(lattice.voxel_size);

@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "core/geometry/errors.h"
+#include "core/geometry/supervisor.h"
 
 namespace sinew::tail {
 namespace {
@@ -52,6 +53,9 @@ Geometry cloned_faces(const Feather& feather, const Roster& roster, int count) {
                     "lighter feather.",
                     one.source, count, one.element_count(), kMostTailCorners));
   }
+  // These faces, and a pose's copy of them with velocities.
+  const double bytes = count * (static_cast<double>(one.byte_size()) + 12.0 * one.element_count());
+  expect_memory({2 * bytes, 3.3 * bytes, fmt::format("a tail of {} feathers", count)});
   Geometry all{.source = "the feathers", .kind = Kind::kMesh};
   all.corners.reserve(count * one.corners.size());
   all.offsets.reserve(1L * count * one.element_count() + 1);

@@ -12,6 +12,7 @@
 #include "core/geometry/nearest_points.h"
 #include "core/geometry/parallel.h"
 #include "core/geometry/scalar.h"
+#include "core/geometry/supervisor.h"
 #include "core/wig/density.h"
 #include "core/wig/strand_mender.h"
 #include "core/wig/strand_shape.h"
@@ -67,6 +68,16 @@ void keep_clear(const StrandMender& mender, const Vec3& origin, double scale, Fl
   });
 }
 
+/// A point has a position and an index at least, and mostly a width too.
+MemoryNeed hair_memory(std::size_t strands, int points, std::size_t bytes_per_root) {
+  constexpr int kUsualPoints = 16;
+  const auto bytes = [&](int each) {
+    return static_cast<double>(strands * (bytes_per_root + each));
+  };
+  return {bytes(16 * points), bytes(100 + 40 * std::max(points, kUsualPoints)),
+          fmt::format("growing {} strands", strands)};
+}
+
 }  // namespace
 
 HairGrowth::HairGrowth(const Geometry& guides, const Roots& roots, const Head& source,
@@ -82,6 +93,7 @@ HairGrowth::HairGrowth(const Geometry& guides, const Roots& roots, const Head& s
     throw InputError(fmt::format("count is from 1 to 10000000, not {}.", options.count));
   }
   if (density != nullptr) require_uvs(source, *density);
+  expect_memory(hair_memory(options.count, 2, 2 * sizeof(Follicle)));
   scatter(scalp, density, options.count);
   measure_guides();
   choose_guides();
@@ -287,6 +299,7 @@ Geometry HairGrowth::evaluate(const Geometry& guides, const ScalpPose& pose, con
         fmt::format("point_count is from 2 to 1000, and {:g} in all, not {} on each of {} strands.",
                     kMostGrownPoints, points, follicles_.size()));
   }
+  expect_memory(hair_memory(follicles_.size(), points, sizeof(SurfacePoint)));
   std::vector<SurfacePoint> places;
   Fleece fleece = interpolate(as_polylines(guides), pose, target, points, places);
   for (const HairOperator& styling : options.operators) {

@@ -13,6 +13,7 @@
 #include "core/geometry/errors.h"
 #include "core/geometry/nearest_points.h"
 #include "core/geometry/parallel.h"
+#include "core/geometry/supervisor.h"
 #include "core/geometry/surface.h"
 
 // Lengths here are in voxels, unless they are named otherwise.
@@ -153,6 +154,8 @@ TriangleMesh outer_walls(const openvdb::FloatGrid& grid) {
 }
 
 TriangleMesh shell_around(const Points& samples, double radius) {
+  constexpr double kShellBytes = 8e6;  // Its voxels are as many as a shell's few vertices allow.
+  const MemoryReservation reservation(kShellBytes, "a shell");
   const Eigen::Vector3f shift = octant_shift(samples);
   TriangleMesh shell = outer_walls(*level_set(samples.colwise() + shift, radius));
   shell.vertices.colwise() -= shift.cast<double>();

@@ -53,7 +53,7 @@ spec:
               containerPort: 7469
             - name: metrics
               containerPort: 7470
-          # The server sizes its threads and caches from these limits.
+          # The server sizes its threads and its memory budget from these limits.
           resources:
             requests:
               cpu: "4"

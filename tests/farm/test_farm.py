@@ -136,8 +136,8 @@ class Logs(Case):
         def within(megabytes):
             return lambda: resource.setrlimit(resource.RLIMIT_AS, (megabytes << 20,) * 2)
 
-        log = self.sinew(*run, code=75, preexec_fn=within(300)).stderr
-        self.assertRegex(log, r"address space.*\n.*Retry.\n$")
+        log = self.sinew(*run, code=3, preexec_fn=within(300)).stderr
+        self.assertRegex(log, r"needs \d+ MB of address space.*\n.*Do not retry.\n$")
         self.sinew(*run, preexec_fn=within(1024))
 
     def test_a_chunk_names_its_report_by_its_first_frame(self):

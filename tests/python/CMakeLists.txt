@@ -13,3 +13,7 @@ sinew_python_test(WorksWithCurrentLibraries ${current_python}
   test_calls.Bakes test_calls.Previews test_values.Values)
 sinew_python_test(ExchangesPrims ${current_python} test_usd)
 sinew_python_test(RunsItsManual ${current_python} test_manual)
+sinew_python_test(SharesAServer /usr/bin/python3 test_sharing)
+if(SINEW_METERED_MALLOC)
+  sinew_python_test(KeepsToAMemoryBudget /usr/bin/python3 test_memory)
+endif()

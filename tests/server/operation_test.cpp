@@ -29,6 +29,7 @@ client::Rig growing_sheet(int cells) {
     *sample.mutable_value() = wire::encode(
         mapped(sheet(cells), [&](const Vec3& p) -> Vec3 { return size * p; }), rig.blobs);
   }
+  rig.node("sheet").mutable_upload()->set_outside(v1::OUTSIDE_HOLD);
   rig.add_output("sheet", client::input("sheet"));
   return rig;
 }

@@ -53,6 +53,9 @@ void send(std::string_view bytes) {
 [[noreturn]] void serve(const std::function<std::string()>& work, int pipe_end, rlim_t mapped) {
   close_all_but(pipe_end);
   for (const int number : {SIGSEGV, SIGBUS, SIGABRT, SIGINT, SIGTERM}) std::signal(number, SIG_DFL);
+  // If the machine or the cgroup runs out of memory, the kernel ends this process and not its
+  // parent.
+  std::ofstream("/proc/self/oom_score_adj") << 1000;
   cap(RLIMIT_CORE, 0);
   cap(RLIMIT_CPU, kCpuSeconds);
   if (mapped > 0) cap(RLIMIT_AS, mapped + kExtraBytes);
