@@ -11,6 +11,7 @@
 #include "server/limits.h"
 #include "server/nodes/animation.h"
 #include "wire/messages.h"
+#include "wire/setups.h"
 
 namespace sinew::server {
 namespace {
@@ -77,6 +78,7 @@ Plan::Plan(v1::BakeRequest::Start start)
   }
   index_nodes();
   require_understood(start_, "The request");
+  wire::connect_setup_meshes(*start_.mutable_rig());
   wire::Timeline::settle_rest_frames(*start_.mutable_rig());
 
   std::vector<std::string> names;

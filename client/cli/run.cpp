@@ -13,6 +13,7 @@
 #include "client/job/job.h"
 #include "client/job/job_files.h"
 #include "core/geometry/errors.h"
+#include "wire/setups.h"
 
 namespace sinew::cli {
 namespace {
@@ -96,6 +97,7 @@ v1::Job job_to_run(const RunArguments& run, const SolveArguments& solve) {
       throw InputError(fmt::format("--set {}: {}", formats::printable(setting), error.what()));
     }
   }
+  wire::connect_setup_meshes(*job.mutable_rig());
   if (!run.checkpoint.empty()) start_from_checkpoint(run.checkpoint, *job.mutable_rig());
   if (run.saves_checkpoints) output_only_checkpoints(job);
   if (job.rig().outputs().empty()) {

@@ -9,6 +9,7 @@
 #include "client/job/frames.h"
 #include "core/geometry/errors.h"
 #include "wire/messages.h"
+#include "wire/setups.h"
 
 namespace sinew::job {
 namespace {
@@ -43,7 +44,8 @@ std::set<std::string> needed_nodes(const v1::Rig& rig, const std::vector<std::st
 
 JobFiles::JobFiles(const v1::Rig& rig, const std::set<std::string>& needed, const Needs& needs,
                    formats::Warnings& warnings)
-    : frames_(needs.frames),
+    : setup_meshes_(wire::nodes_in_setups(rig)),
+      frames_(needs.frames),
       warnings_(warnings),
       space_{parse_units(needs.units)},
       has_own_rate_(rig.has_frames_per_second()) {
@@ -165,6 +167,14 @@ JobFiles::Entry& JobFiles::leader_of(Entry& entry) {
                                formats::printable(entry.file.path()), entry.file.space_of()));
 }
 
+JobFiles::Entry* JobFiles::setup_mesh_of(const std::string& node) {
+  const Entry& leader = leader_of(entries_.at(node));
+  const auto name = setup_meshes_.find(node);
+  if (leader.use != Use::kCharacter || name == setup_meshes_.end()) return nullptr;
+  const auto mesh = entries_.find(name->second);
+  return mesh == entries_.end() || &mesh->second == &leader ? nullptr : &mesh->second;
+}
+
 void JobFiles::check_rate(const Entry& entry) {
   const double rate = frames_per_second_.value_or(24);
   const double own = entry.timing.frames_per_second.value_or(rate);
@@ -207,13 +217,17 @@ void JobFiles::read(const std::string& node, const std::vector<int>& samples,
                     const std::function<void(int, Value)>& take) {
   Entry& entry = entries_.at(node);
   Entry& leader = leader_of(entry);
-  const Space led = own_space(leader);
+  // A set-up's files stay with its numbers, whatever space the job brings the character into.
+  Entry* setup = setup_mesh_of(node);
+  const Space led =
+      setup != nullptr ? own_space(*setup).or_else(own_space(leader)) : own_space(leader);
   Space from = own_space(entry);
   // What corrects a file's declarations does so for all that is taken from that file.
   if (entry.file.path() == leader.file.path()) from = stated_space(entry.file);
   from = from.or_else(led);
-  const Space to =
-      leader.file.space_of().empty() && led.meters_per_unit ? space_.or_else(led) : led;
+  const Space to = setup == nullptr && leader.file.space_of().empty() && led.meters_per_unit
+                       ? space_.or_else(led)
+                       : led;
   // A file that declares no unit is taken to be in the job's.
   const std::optional<double> unit =
       leader.file.space_of().empty() ? space_.meters_per_unit : led.meters_per_unit;

@@ -63,8 +63,11 @@ class JobFiles {
   void place_clip(const Entry& entry, Character& character);
   /// The file that it belongs with, in the end. That may be itself.
   Entry& leader_of(Entry& entry);
+  /// The set-up mesh's file, if the node belongs with a character and is part of its set-up.
+  Entry* setup_mesh_of(const std::string& node);
 
   std::map<std::string, Entry> entries_;
+  std::map<std::string, std::string> setup_meshes_;
   const std::vector<double>& frames_;
   formats::Warnings& warnings_;
   Space space_;

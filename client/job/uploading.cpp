@@ -6,6 +6,7 @@
 #include "client/job/arrays.h"
 #include "client/job/job_files.h"
 #include "client/job/playing.h"
+#include "wire/setups.h"
 #include "wire/timeline.h"
 
 namespace sinew::job {
@@ -108,6 +109,7 @@ class Uploader {
 }  // namespace
 
 Inputs upload_needed(client::Rig& rig, const Needs& needs, formats::Warnings& warnings) {
+  wire::connect_setup_meshes(rig.message);
   std::set<std::string> needed = needed_nodes(rig.message, needs.outputs);
   for (const v1::Node& node : rig.message.nodes()) {
     if (needs.outputs.empty()) needed.insert(node.name());

@@ -1,10 +1,11 @@
+#include "core/creature/muscle_attachments.h"
+
 #include <fmt/format.h>
 
 #include <cmath>
 
 #include "core/creature/muscle_curve.h"
 #include "core/creature/muscles.h"
-#include "core/creature/skinning.h"
 #include "core/geometry/errors.h"
 #include "core/geometry/scalar.h"
 #include "core/geometry/surface.h"
@@ -13,12 +14,6 @@ namespace sinew {
 namespace {
 
 constexpr int kMostScaleEdges = 256;
-
-struct JointCarrier {
-  int joint;
-  int second_joint;
-  double second_share;
-};
 
 /// Turns part of the way about `pivot`. A mean of the matrices would shrink, and sink a point that
 /// is meant to ride over a joint.
@@ -66,14 +61,12 @@ double mesh_scale(const std::vector<std::pair<int, int>>& edges, const Geometry&
 
 }  // namespace
 
-AttachmentMotion skeleton_motion(const std::vector<Muscle>& muscles, const Character& character) {
-  std::vector<JointCarrier> carriers;
-  std::vector<int> wanted;
+JointAttachments::JointAttachments(const std::vector<Muscle>& muscles, const Character& character) {
   for (const Muscle& muscle : muscles) {
     const auto find = [&](const std::string& name) {
       try {
         if (name.empty()) throw InputError("a point of its path has no joint. Name one.");
-        return wanted.emplace_back(character.joint_index(name));
+        return joints_.emplace_back(character.joint_index(name));
       } catch (const InputError& error) {
         throw InputError(fmt::format("Muscle \"{}\": {}", muscle.name, error.what()));
       }
@@ -81,20 +74,26 @@ AttachmentMotion skeleton_motion(const std::vector<Muscle>& muscles, const Chara
     for (const MuscleAttachment& point : muscle.path) {
       const int joint = find(point.joint);
       const int second = point.second_joint.empty() ? joint : find(point.second_joint);
-      carriers.push_back({joint, second, point.second_share});
-    }
-  }
-  return [&character, carriers = std::move(carriers), wanted = std::move(wanted)](double seconds) {
-    const JointMotions joints = joint_motions(character, seconds, wanted);
-    std::vector<Eigen::Affine3d> maps;
-    maps.reserve(carriers.size());
-    for (const auto& [joint, second, share] : carriers) {
       // Of a parent and its child, the later is the child, which sits at their hinge.
       const Vec3 hinge = character.joints[std::max(joint, second)].bind.translation();
-      maps.push_back(joint == second ? joints[joint]
-                                     : blended_about(hinge, joints[joint], joints[second], share));
+      carriers_.push_back({joint, second, point.second_share, hinge});
     }
-    return maps;
+  }
+}
+
+std::vector<Eigen::Affine3d> JointAttachments::maps(const JointMotions& motions) const {
+  std::vector<Eigen::Affine3d> maps;
+  maps.reserve(carriers_.size());
+  for (const auto& [joint, second, share, hinge] : carriers_) {
+    maps.push_back(joint == second ? motions[joint]
+                                   : blended_about(hinge, motions[joint], motions[second], share));
+  }
+  return maps;
+}
+
+AttachmentMotion skeleton_motion(const std::vector<Muscle>& muscles, const Character& character) {
+  return [&character, attachments = JointAttachments(muscles, character)](double seconds) {
+    return attachments.maps(joint_motions(character, seconds, attachments.joints()));
   };
 }
 

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
 
 #include "core/geometry/errors.h"
@@ -60,6 +61,24 @@ Vec3 MuscleColliders::pushed(Vec3 centre, const Vec3& up, const Vec3& side,
     centre += depth(nearest.outward, nearest.distance) * nearest.outward;
   }
   return centre;
+}
+
+bool MuscleColliders::pierce(const MuscleRings& rings) const {
+  const auto is_pierced = [&](const Vec3& centre) {
+    const auto by_ball = [&](const Ball& ball) {
+      return (centre - ball.centre).norm() < ball.radius / 2;
+    };
+    const auto by_surface = [&](const Surface& surface) {
+      const SurfacePoint nearest = surface.closest(centre);
+      if (nearest.distance >= 0) return false;
+      // As far in again, it would be twice as deep, were it not past the middle or the border.
+      const Vec3 deeper = centre + nearest.distance * nearest.outward;
+      return surface.closest(deeper).distance > 1.5 * nearest.distance;
+    };
+    return std::ranges::any_of(balls_, by_ball) || std::ranges::any_of(surfaces_, by_surface);
+  };
+  constexpr int kEndRings = 4;  // These are often inside bones.
+  return std::any_of(rings.centre.begin() + kEndRings, rings.centre.end() - kEndRings, is_pierced);
 }
 
 void MuscleColliders::push(MuscleRings& rings) const {

@@ -7,8 +7,8 @@
 
 namespace sinew {
 
-/// What pushes muscles aside at one time. A push is continuous in the pose, unless a muscle's
-/// centre passes through the middle of a mesh or behind an open border.
+/// What pushes muscles aside at one time. A push is continuous in the pose, unless a muscle is
+/// pierced.
 class MuscleColliders {
  public:
   /// Throws InputError for anything but a mesh, or points with a "radius".
@@ -19,6 +19,10 @@ class MuscleColliders {
   /// Moves the inner rings out, and their neighbours with them. A ring goes no further than it is
   /// from the nearer end, since ends are often inside bones.
   void push(MuscleRings& rings) const;
+
+  /// Whether the belly runs through the middle of a collider, or behind an open border, so that no
+  /// side is the right one to push it to.
+  [[nodiscard]] bool pierce(const MuscleRings& rings) const;
 
  private:
   struct Ball {

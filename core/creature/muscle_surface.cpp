@@ -132,6 +132,14 @@ MuscleRings rings_of(const NurbsSurface& surface, const std::string& source) {
   return rings;
 }
 
+/// How fast the centre advances along the section's normal, and the most that the rim lags it.
+std::pair<double, double> advance_and_lag(const MuscleRings& rings, const RingStation& station) {
+  const Vec3 forward = station.at(rings.side).cross(station.at(rings.up));
+  return {forward.dot(station.slope(rings.centre)),
+          std::sqrt(square(forward.dot(station.slope(rings.up))) +
+                    square(forward.dot(station.slope(rings.side))))};
+}
+
 /// Calls `add(position, normal)` for each point of the mesh. The normal is of any length.
 template <class Add>
 void for_each_mesh_point(const MuscleRings& rings, const Add& add) {
@@ -216,11 +224,26 @@ double MuscleRings::swell_to(double wanted, const RingValues& bulge) {
 
 bool MuscleRings::folds() const {
   return std::ranges::any_of(mesh_stations(), [&](const RingStation& station) {
-    const Vec3 forward = station.at(side).cross(station.at(up));
-    const double tilt = std::sqrt(square(forward.dot(station.slope(up))) +
-                                  square(forward.dot(station.slope(side))));
-    return forward.dot(station.slope(centre)) < tilt;
+    const auto [advance, lag] = advance_and_lag(*this, station);
+    return advance < lag;
   });
+}
+
+RingValues MuscleRings::room_to_bend() const {
+  constexpr double kMostLag = 0.9;
+  constexpr double kLeastRoom = 0.3;
+  RingValues room;
+  room.fill(1);
+  for (const RingStation& station : mesh_stations()) {
+    const auto [advance, lag] = advance_and_lag(*this, station);
+    if (lag <= kMostLag * advance || lag == 0) continue;
+    const double lack = 1 - std::max(kMostLag * advance / lag, kLeastRoom);
+    for (int k = 0; k < 4; ++k) {
+      double& own = room[station.first + k];
+      own = std::min(own, 1 - lack * std::min(1.0, 6 * station.values[k]));
+    }
+  }
+  return room;
 }
 
 NurbsSurface MuscleRings::surface(std::string name) const {

@@ -32,6 +32,8 @@ struct MuscleRings {
   double swell_to(double wanted, const RingValues& bulge);
   /// Whether it bends more tightly than it is thick, so that the surface crosses itself.
   [[nodiscard]] bool folds() const;
+  /// For each ring, the factor on its size that would keep it clear of folding: 1 if it is clear.
+  [[nodiscard]] RingValues room_to_bend() const;
 
   [[nodiscard]] NurbsSurface surface(std::string name) const;
 };

@@ -39,7 +39,8 @@ class Muscles {
 
   /// Relaxed, whatever their activation.
   [[nodiscard]] Nurbs rest() const;
-  /// Reports the worst "volume_error", and warns of a muscle that folds or cannot keep its volume.
+  /// Reports the worst "volume_error", the "folded_count" and, with colliders, the
+  /// "pierced_count". Its warnings name those muscles.
   /// Gain and jiggle sample `motion` nearby too, at 24ths of a second from the scene's start.
   [[nodiscard]] Nurbs pose(const AttachmentMotion& motion, const MuscleScene& scene,
                            Report& report) const;

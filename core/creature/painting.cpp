@@ -95,4 +95,22 @@ Geometry paint_skin(const Geometry& rest, const Geometry* maps,
   return painted;
 }
 
+double scale_map(Geometry& maps, const std::string& name, double number) {
+  const Eigen::RowVectorXd values = point_values(maps, name, 1).cast<double>();
+  // What is not finite stays so, to be refused by its point.
+  if (values.size() == 0 || !values.allFinite()) return number;
+  Eigen::Index strongest = 0;
+  values.cwiseAbs().maxCoeff(&strongest);
+  if (values[strongest] != 0) {
+    maps.set_attribute(point_attribute(name, values / values[strongest] * number));
+  } else if (number != 0) {
+    throw InputError(
+        fmt::format("{0}: the skin's {1} is painted 0 everywhere, so it cannot be scaled to {2:g}. "
+                    "Paint it, or "
+                    "remove that map.",
+                    maps.source, name, number));
+  }
+  return values[strongest];
+}
+
 }  // namespace sinew

@@ -23,4 +23,8 @@ struct SkinPaint {
 [[nodiscard]] Geometry paint_skin(const Geometry& rest, const Geometry* maps,
                                   const std::vector<SkinPaint>& paints);
 
+/// Scales one of those maps so that its strongest value is `number`, and returns what that was.
+/// Throws InputError if it is 0 everywhere and `number` is not.
+double scale_map(Geometry& maps, const std::string& name, double number);
+
 }  // namespace sinew

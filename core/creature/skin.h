@@ -55,6 +55,11 @@ struct SkinPose {
   Vec3 gravity = Vec3::Zero();  ///< The rest shape already sags, so only turned skin feels it.
   Vec3 force = Vec3::Zero();
   double pressure = 0;  ///< Along the normal.
+  /// Those of unshrunk_motions. With none, a joint that has shrunk away is taken not to have
+  /// turned.
+  JointMotions unshrunk_joints;
+  /// Which way gravity pulled on the rest shape. None means as `gravity` does.
+  std::optional<Vec3> rest_down;
 };
 
 /// A sliding skin over a layer of fat: Stinson and Thuriot's talk on Hellboy, 2004, solved by
@@ -67,8 +72,8 @@ class Skin {
   Skin(const Geometry& rest, const Geometry& maps, const std::vector<Beneath>& beneath,
        const Character* character, const SkinOptions& options, const std::stop_token& stop = {});
 
-  /// The static solver: `rest` in that pose, which is continuous in it. Reports the "penetration"
-  /// and the "residual", each with a limit.
+  /// The static solver: `rest` in that pose, which is continuous in it. Reports the "penetration",
+  /// the "residual", the "crumpled_area" and the "overlap", each with a limit.
   [[nodiscard]] Geometry solve(const SkinPose& pose, Report& report,
                                const std::stop_token& stop = {}) const;
 
@@ -101,7 +106,8 @@ class DynamicSkin {
   [[nodiscard]] SkinState start(const SkinAnimation& animation,
                                 const std::stop_token& stop = {}) const;
 
-  /// Takes one substep. Throws InputError if `state` is not of this skin's size.
+  /// Takes one substep. Where the body jumps, as at a cut, it starts afresh. Throws InputError if
+  /// `state` is not of this skin's size.
   void advance(SkinState& state, const SkinAnimation& animation,
                const std::stop_token& stop = {}) const;
 

@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "core/creature/fat.h"
+#include "core/creature/skin_scale.h"
 
 namespace sinew {
 
@@ -16,14 +17,23 @@ struct SkinBody {
   std::vector<int> free;  ///< The vertices that are not held, which on a body are the fewer.
 };
 
-/// The same in one pose, with the skin carried there but not yet relaxed.
+/// The same in one pose, with the skin carried there but not yet relaxed. On a character, that pose
+/// is of its skeleton with no scale.
 struct CarriedSkin {
   std::vector<PosedOrgan> organs;
   Positions points;    ///< Where each of the user's points goes if it is bound, or in no face.
   Positions vertices;  ///< The held ones are in their places.
   MatrixField turns;   ///< How each vertex has turned since rest,
   Positions normals;   ///< and its normal with it.
-  double scale = 1;    ///< Of the whole body. Never zero.
+  double scale = 1;    ///< Of a driver that is no character. Never zero.
+  // Accelerations, as in SkinPose.
+  Vec3 gravity = Vec3::Zero();
+  Vec3 rest_gravity = Vec3::Zero();
+  Vec3 force = Vec3::Zero();
+  double pressure = 0;
+
+  SkinScale to_scene;
+  Positions scene_points;  ///< `points` in the scene, if that is another space.
 };
 
 }  // namespace sinew

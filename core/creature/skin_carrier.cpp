@@ -65,6 +65,7 @@ SkinCarrier::SkinCarrier(const SkinBody& body, const Character* character)
     : has_fat_(std::ranges::count(body.fat.is_connected, true) > 0) {
   const SkinMesh& skin = body.skin;
   if (character != nullptr) {
+    unscaler_.emplace(body, *character);
     joints_.emplace(skin, *character);
   } else {
     rotations_.emplace(skin.mesh, std::max(body.spread, 1e-3 * skin.size));
@@ -86,14 +87,30 @@ SkinCarrier::SkinCarrier(const SkinBody& body, const Character* character)
 }
 
 CarriedSkin SkinCarrier::carry(const SkinBody& body, const SkinPose& pose) const {
+  if (!unscaler_) return carry_unscaled(body, pose);
+  SkinPose unscaled = pose;
+  unscaled.rest_down = pose.rest_down.value_or(pose.gravity);
+  SkinScale scale = unscaler_->unscale(body, unscaled);
+  CarriedSkin carried = carry_unscaled(body, unscaled);
+  if (!scale.is_none()) carried.scene_points = pose.bound.size() > 0 ? pose.bound : pose.driven;
+  carried.to_scene = std::move(scale);
+  return carried;
+}
+
+CarriedSkin SkinCarrier::carry_unscaled(const SkinBody& body, const SkinPose& pose) const {
   const SkinMesh& skin = body.skin;
   const bool is_driven = pose.driven.size() > 0;
-  CarriedSkin carried{.organs = pose_organs(body.organs, pose.beneath),
-                      .points = pose.bound.size() > 0 ? pose.bound
-                                : is_driven           ? pose.driven
-                                                      : skin.given.positions(),
-                      .vertices = Positions(3, skin.count()),
-                      .turns = MatrixField(12, skin.count())};
+  CarriedSkin carried{
+      .organs = pose_organs(body.organs, pose.beneath),
+      .points = pose.bound.size() > 0 ? pose.bound
+                : is_driven           ? pose.driven
+                                      : skin.given.positions(),
+      .vertices = Positions(3, skin.count()),
+      .turns = MatrixField(12, skin.count()),
+      .gravity = pose.gravity,
+      .rest_gravity = pose.gravity.norm() * pose.rest_down.value_or(pose.gravity).normalized(),
+      .force = pose.force,
+      .pressure = pose.pressure};
   if (!is_driven) {
     ride_on_organs(body, carried);
   } else {
@@ -202,7 +219,7 @@ void SkinCarrier::ride_on_organs(const SkinBody& body, CarriedSkin& carried) con
 
 std::size_t SkinCarrier::byte_size() const {
   return offset_blur_.byte_size() + turn_blur_.byte_size() + place_blur_.byte_size() +
-         (rotations_ ? rotations_->byte_size() : 0);
+         (rotations_ ? rotations_->byte_size() : 0) + (unscaler_ ? unscaler_->byte_size() : 0);
 }
 
 }  // namespace sinew

@@ -16,17 +16,19 @@ class SkinCarrier {
   /// `character` may be null.
   SkinCarrier(const SkinBody& body, const Character* character);
 
-  /// `pose` must have the body's counts of points.
+  /// `pose` must have the body's counts of points. Throws InputError if it lacks a joint.
   [[nodiscard]] CarriedSkin carry(const SkinBody& body, const SkinPose& pose) const;
 
   [[nodiscard]] std::size_t byte_size() const;
 
  private:
+  [[nodiscard]] CarriedSkin carry_unscaled(const SkinBody& body, const SkinPose& pose) const;
   void slide_over_organs(const SkinBody& body, CarriedSkin& carried) const;
   void ride_on_organs(const SkinBody& body, CarriedSkin& carried) const;
 
   bool has_fat_ = false;
   std::vector<int> carrying_;  // The vertices that are bound at all, or have fat.
+  std::optional<SkinUnscaler> unscaler_;
   std::optional<JointBlend> joints_;
   std::optional<LocalRotations> rotations_;  // With no character.
   SparseSolver offset_blur_;

@@ -226,8 +226,29 @@ double SkinContacts::penetration(const Positions& vertices) {
   return largest_of_vertices(static_cast<int>(around_.size()), [&](int index) {
     const int vertex = body_.free[index];
     look_around(index, vertices.col(vertex), 0);
-    return around_[index].depth;
+    return around_[index].depth * carried_.to_scene.visibility(vertex);
   });
+}
+
+double SkinContacts::overlap(const Positions& vertices) const {
+  if (around_.empty()) return 0;
+  Eigen::VectorXd buried = Eigen::VectorXd::Zero(std::ssize(around_));
+  for_each_vertex(static_cast<int>(around_.size()), [&](int index) {
+    const int vertex = body_.free[index];
+    const Vec3 position = vertices.col(vertex);
+    for (int organ = 0; organ < std::ssize(body_.organs); ++organ) {
+      const PosedOrgan& posed = carried_.organs[organ];
+      if (!posed.surface || !posed.box.contains(position) || body_.organs[organ].is_open() ||
+          posed.capsule.distance(position) > 0 || kinship(vertex, organ) == 1 ||
+          body_.fat.clearance(vertex, organ, 0) < 0 ||
+          posed.surface->closest(position).distance >= 0)
+        continue;
+      buried[index] = square(carried_.to_scene.visibility(vertex));
+      break;
+    }
+  });
+  const Eigen::VectorXd areas = body_.skin.areas(body_.free);
+  return buried.dot(areas) / areas.sum();
 }
 
 }  // namespace sinew

@@ -33,6 +33,9 @@ class SkinContacts {
   /// The furthest that a free vertex has sunk into an organ beneath it, beyond its depth at rest.
   [[nodiscard]] double penetration(const Positions& vertices);
 
+  /// The share of the free skin's area that is inside another limb's organs, which do not push it.
+  [[nodiscard]] double overlap(const Positions& vertices) const;
+
  private:
   struct Floor {
     double height;  ///< Along the normal, from where the vertex was seen.

@@ -14,19 +14,18 @@ constexpr int kSubstepIterations = 2;
 constexpr double kFastestOverBody = 2;
 /// In longest sides. A substep that ends this far from where it was heading is a jump.
 constexpr double kLeastBodyJump = 0.2;
-/// In seconds, so that the next frame warns of it at any usual frame rate.
-constexpr double kJumpMemory = 1.0 / 12;
+/// Skin that its joints have shrunk to less than this feels ever less of the body's motion.
+constexpr double kLeastFeltScale = 0.25;
 
 constexpr std::size_t kStateNumbersPerVertex = 10;
-constexpr std::size_t kOtherStateNumbers = 2;
+constexpr std::size_t kOtherStateNumbers = 1;
 
 /// The numbers of a SkinState, read in place.
 struct MovingSkin {
   double residual;
-  double last_jump_step;  ///< 0 if there was none.
-  Eigen::Map<const Positions> vertices;
-  Eigen::Map<const Positions> velocities;
-  Eigen::Map<const Positions> carried;  ///< Where the body had each vertex.
+  Eigen::Map<const Positions> offsets;     ///< From where each vertex was carried to, unscaled.
+  Eigen::Map<const Positions> velocities;  ///< In the scene,
+  Eigen::Map<const Positions> homes;       ///< as are the places that they were carried to.
   Eigen::Map<const Eigen::VectorXd> pushes;
 
   static MovingSkin from(const SkinState& state, const SkinMesh& skin) {
@@ -43,21 +42,25 @@ struct MovingSkin {
       return Positions::Map(all.data() + kOtherStateNumbers + 3 * index * skin.count(), 3,
                             skin.count());
     };
-    return {all[0],   all[1],   field(0),
-            field(1), field(2), Eigen::VectorXd::Map(&all[wanted - skin.count()], skin.count())};
+    return {all[0], field(0), field(1), field(2),
+            Eigen::VectorXd::Map(&all[wanted - skin.count()], skin.count())};
   }
 };
 
 /// What MovingSkin reads.
-std::vector<double> state_numbers(const RelaxedSkin& relaxed, const Positions& velocities,
-                                  const Positions& carried, double last_jump_step) {
-  std::vector<double> all = {relaxed.residual, last_jump_step};
-  all.reserve(kOtherStateNumbers + kStateNumbersPerVertex * carried.cols());
-  for (const Positions* field : {&relaxed.vertices, &velocities, &carried}) {
+std::vector<double> state_numbers(const RelaxedSkin& relaxed, const Positions& offsets,
+                                  const Positions& velocities, const Positions& homes) {
+  std::vector<double> all = {relaxed.residual};
+  all.reserve(kOtherStateNumbers + kStateNumbersPerVertex * homes.cols());
+  for (const Positions* field : {&offsets, &velocities, &homes}) {
     all.insert(all.end(), field->data(), field->data() + field->size());
   }
   all.insert(all.end(), relaxed.pushes.data(), relaxed.pushes.data() + relaxed.pushes.size());
   return all;
+}
+
+Positions homes_of(const CarriedSkin& carried) {
+  return carried.to_scene.to_scene(carried.vertices);
 }
 
 /// The share of each vertex's motion over the body that damping leaves after `seconds`.
@@ -73,6 +76,16 @@ std::vector<double> undamped_shares(const std::vector<VertexForces>& all, double
 }  // namespace
 
 struct DynamicSkin::Tables {
+  /// The static solution, moving with the body by `moves` in each substep.
+  [[nodiscard]] SkinState settled(std::int64_t step, const CarriedSkin& carried,
+                                  const Positions& moves, const std::stop_token& stop) const {
+    SkinContacts contacts(shared->body, carried, /*has_history=*/false);
+    RelaxedSkin relaxed = shared->relax(carried, contacts, stop);
+    relaxed.pushes.array() *= shared->system.anchors.array() / system.anchors.array();
+    return {step, state_numbers(relaxed, relaxed.vertices - carried.vertices,
+                                moves / seconds_per_step, homes_of(carried))};
+  }
+
   std::shared_ptr<const Skin::Tables> shared;
   double seconds_per_step;
   SkinSystem system;
@@ -89,15 +102,9 @@ DynamicSkin::DynamicSkin(const Skin& skin, double seconds_per_step, const std::s
 }
 
 SkinState DynamicSkin::start(const SkinAnimation& animation, const std::stop_token& stop) const {
-  const Skin::Tables& shared = *tables_->shared;
-  const SkinPose pose = animation(0);
-  const CarriedSkin carried = shared.carry(pose);
-  SkinContacts contacts(shared.body, carried, /*has_history=*/false);
-  RelaxedSkin relaxed = shared.relax(pose, carried, contacts, stop);
-  const Positions velocities =
-      (shared.carry(animation(1)).vertices - carried.vertices) / tables_->seconds_per_step;
-  relaxed.pushes.array() *= shared.system.anchors.array() / tables_->system.anchors.array();
-  return {0, state_numbers(relaxed, velocities, carried.vertices, 0)};
+  const CarriedSkin carried = tables_->shared->carry(animation(0));
+  const Positions next = homes_of(tables_->shared->carry(animation(1)));
+  return tables_->settled(0, carried, next - homes_of(carried), stop);
 }
 
 void DynamicSkin::advance(SkinState& state, const SkinAnimation& animation,
@@ -106,32 +113,35 @@ void DynamicSkin::advance(SkinState& state, const SkinAnimation& animation,
   const SkinBody& body = shared.body;
   const double seconds = tables_->seconds_per_step;
   const MovingSkin moving = MovingSkin::from(state, body.skin);
-  const SkinPose pose = animation(static_cast<double>(state.step + 1));
-  const CarriedSkin carried = shared.carry(pose);
+  const CarriedSkin carried = shared.carry(animation(static_cast<double>(state.step + 1)));
+  const SkinScale& scale = carried.to_scene;
+  const Mat3 from_scene = scale.whole.linear().inverse();
+  const Positions homes = homes_of(carried);
   const double size = carried.scale * body.skin.size;
 
-  RelaxedSkin relaxed{Positions(3, body.skin.count()), moving.pushes};
+  RelaxedSkin relaxed{carried.vertices, moving.pushes};
   const double most_drift = kFastestOverBody * size * seconds;
   const double furthest = largest_of_vertices(body.skin.count(), [&](int vertex) {
-    const Vec3 home = carried.vertices.col(vertex);
-    const Vec3 over_body =
-        seconds * moving.velocities.col(vertex) - (home - moving.carried.col(vertex));
-    const double distance = over_body.norm();
-    relaxed.vertices.col(vertex) = home;
-    if (body.paint[vertex].is_held()) return distance;
+    Vec3 over_body = from_scene * (seconds * moving.velocities.col(vertex) -
+                                   (homes.col(vertex) - moving.homes.col(vertex)));
+    const double jump = over_body.norm();
+    if (body.paint[vertex].is_held()) return jump;
+    if (!scale.locals.empty())
+      over_body = bounded_inverse(from_scene * scale.map(vertex), kLeastFeltScale) * over_body;
     // Damping is of the motion over the body. Otherwise skin would trail as it does in water.
     const double undamped = tables_->undamped[vertex];
+    const double distance = over_body.norm();
     const double kept = undamped * distance > most_drift ? most_drift / distance : undamped;
-    relaxed.vertices.col(vertex) +=
-        moving.vertices.col(vertex) - moving.carried.col(vertex) + kept * over_body;
-    return distance;
+    relaxed.vertices.col(vertex) += moving.offsets.col(vertex) + kept * over_body;
+    return jump;
   });
-  const double last_jump_step = furthest > kLeastBodyJump * size
-                                    ? static_cast<double>(state.step + 1)
-                                    : moving.last_jump_step;
+  if (furthest > kLeastBodyJump * size) {
+    // The end of the jump is a second one, which gives the skin the body's true speed.
+    state = tables_->settled(state.step + 1, carried, homes - moving.homes, stop);
+    return;
+  }
 
-  const SkinLoads loads =
-      shared.energy.loads(body, tables_->system, carried, pose, relaxed.vertices);
+  const SkinLoads loads = shared.energy.loads(body, tables_->system, carried, relaxed.vertices);
   SkinContacts contacts(body, carried, /*has_history=*/true);
   contacts.find(relaxed.vertices, relaxed.pushes);
   for (int left = shared.iterations.value_or(kSubstepIterations); left > 0; --left) {
@@ -142,8 +152,15 @@ void DynamicSkin::advance(SkinState& state, const SkinAnimation& animation,
   }
   contacts.push_out(relaxed.vertices);
 
-  const Positions velocities = (relaxed.vertices - moving.vertices) / seconds;
-  state = {state.step + 1, state_numbers(relaxed, velocities, carried.vertices, last_jump_step)};
+  const Positions offsets = relaxed.vertices - carried.vertices;
+  Positions velocities(3, body.skin.count());
+  for_each_vertex(body.skin.count(), [&](int vertex) {
+    velocities.col(vertex) =
+        (homes.col(vertex) - moving.homes.col(vertex) +
+         scale.map(vertex) * (offsets.col(vertex) - moving.offsets.col(vertex))) /
+        seconds;
+  });
+  state = {state.step + 1, state_numbers(relaxed, offsets, velocities, homes)};
 }
 
 Geometry DynamicSkin::result(const SkinState& state, const SkinAnimation& animation, double step,
@@ -151,13 +168,10 @@ Geometry DynamicSkin::result(const SkinState& state, const SkinAnimation& animat
   const Skin::Tables& shared = *tables_->shared;
   const SkinMesh& skin = shared.body.skin;
   const MovingSkin moving = MovingSkin::from(state, skin);
-  RelaxedSkin relaxed{moving.vertices, moving.pushes, moving.residual};
   const CarriedSkin carried = shared.carry(animation(step));
+  RelaxedSkin relaxed{carried.vertices + moving.offsets, moving.pushes, moving.residual};
   SkinContacts contacts(shared.body, carried, /*has_history=*/true);
-  if (step != static_cast<double>(state.step)) {
-    relaxed.vertices += carried.vertices - moving.carried;
-    contacts.push_out(relaxed.vertices);
-  }
+  if (step != static_cast<double>(state.step)) contacts.push_out(relaxed.vertices);
   Geometry result = shared.finish(carried, relaxed, contacts, report);
 
   Positions velocities = Positions::Zero(3, result.point_count());
@@ -166,13 +180,6 @@ Geometry DynamicSkin::result(const SkinState& state, const SkinAnimation& animat
     if (vertex >= 0) velocities.col(point) = moving.velocities.col(vertex);
   }
   result.set_attribute(point_attribute("velocity", velocities));
-  const double since_jump = static_cast<double>(state.step) - moving.last_jump_step;
-  if (moving.last_jump_step > 0 && since_jump * tables_->seconds_per_step < kJumpMemory) {
-    report.warnings.push_back(
-        fmt::format("{}: the body jumped, and the skin was moved with it. If that is a cut, "
-                    "simulate each shot by itself.",
-                    skin.given.source));
-  }
   return result;
 }
 

@@ -146,8 +146,7 @@ SkinSystem SkinEnergy::factor(const SkinBody& body, double steps_per_second) con
 }
 
 SkinLoads SkinEnergy::loads(const SkinBody& body, const SkinSystem& system,
-                            const CarriedSkin& carried, const SkinPose& pose,
-                            const Positions& course) const {
+                            const CarriedSkin& carried, const Positions& course) const {
   const SkinMesh& skin = body.skin;
   SkinLoads loads{Positions(3, skin.count()), Positions(3, skin.count())};
   for_each_vertex(skin.count(), [&](int vertex) {
@@ -155,9 +154,9 @@ SkinLoads SkinEnergy::loads(const SkinBody& body, const SkinSystem& system,
     const Mat3 turn = matrix_at(carried.turns, vertex);
     const Vec3 home = carried.vertices.col(vertex);
     // The model was sculpted already sagging, so only the change in gravity counts.
-    const Vec3 acceleration = paint.gravity * (pose.gravity - turn * pose.gravity) +
-                              paint.force * pose.force +
-                              paint.pressure * pose.pressure * carried.normals.col(vertex);
+    const Vec3 acceleration = paint.gravity * (carried.gravity - turn * carried.rest_gravity) +
+                              paint.force * carried.force +
+                              paint.pressure * carried.pressure * carried.normals.col(vertex);
     const Vec3 to_driver = carried.points.col(skin.point_of_vertex[vertex]) - home;
     loads.forces.col(vertex) =
         skin.areas[vertex] *
@@ -202,7 +201,7 @@ double SkinEnergy::improve(const SkinBody& body, const SkinSystem& system,
   return std::sqrt(largest_of_vertices(free_count, [&](int index) {
     const int vertex = body.free[index];
     vertices.col(vertex) += moves.col(vertex).head<3>();
-    return moves.col(vertex).squaredNorm();
+    return moves.col(vertex).squaredNorm() * square(carried.to_scene.visibility(vertex));
   }));
 }
 

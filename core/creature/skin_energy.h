@@ -36,8 +36,7 @@ class SkinEnergy {
 
   /// `course` is where inertia alone would take the vertices.
   [[nodiscard]] SkinLoads loads(const SkinBody& body, const SkinSystem& system,
-                                const CarriedSkin& carried, const SkinPose& pose,
-                                const Positions& course) const;
+                                const CarriedSkin& carried, const Positions& course) const;
 
   /// One iteration. `pushes` are the contacts' outward forces over the anchors' stiffness. Returns
   /// the longest move.

@@ -12,15 +12,14 @@ class JointBlend {
  public:
   JointBlend(const SkinMesh& skin, const Character& character);
 
-  /// Corrects the linearly skinned vertices of `carried`, and sets its turns and its scale. Throws
-  /// InputError unless there is a finite motion for each joint.
+  /// Corrects the linearly skinned vertices of `carried`, and sets its turns. The `motions` are
+  /// rigid.
   void apply(const SkinBody& body, const JointMotions& motions, CarriedSkin& carried) const;
 
  private:
   Eigen::MatrixXi influences_;  // A column for each vertex, the heaviest first.
   Eigen::MatrixXd weights_;
-  Positions pivots_;
-  Eigen::VectorXd shares_;  // Of the skin's area, for each joint.
+  std::vector<Vec3> pivots_;
 };
 
 }  // namespace sinew

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/creature/placement.h"
+#include "core/creature/skin_scale.h"
 #include "core/geometry/parallel.h"
 #include "core/geometry/scalar.h"
 #include "core/geometry/similarity.h"
@@ -128,7 +130,7 @@ std::vector<Entry<double>> SkinMesh::blur_matrix(const Eigen::VectorXd& trust,
 }
 
 Geometry SkinMesh::posed(const Positions& points, const Positions& vertices,
-                         const MatrixField& turns) const {
+                         const MatrixField& turns, const SkinScale& scale) const {
   const Attribute* normal = given.find_attribute("normal");
   if (normal == nullptr || normal->width != 3 ||
       !std::holds_alternative<std::vector<float>>(normal->values) ||
@@ -138,6 +140,7 @@ Geometry SkinMesh::posed(const Positions& points, const Positions& vertices,
   Attribute turned = *normal;
   Eigen::Map<Points> values(std::get<std::vector<float>>(turned.values).data(), 3,
                             given.count(turned.domain));
+  const bool is_scaled = !scale.is_none();
   const Positions now = skin_normals(mesh.triangles, vertices);
   parallel_for(given.count(turned.domain), kSkinBlock, [&](int index) {
     const int vertex =
@@ -147,6 +150,12 @@ Geometry SkinMesh::posed(const Positions& points, const Positions& vertices,
     Vec3 value = matrix_at(turns, vertex) * values.col(index).cast<double>();
     if (!carried.isZero() && !now.col(vertex).isZero()) {
       value = rotation_between(carried, now.col(vertex)) * value;
+    }
+    if (is_scaled) {
+      const Vec3 scaled =
+          cofactors(scale.locals.empty() ? Mat3(scale.whole.linear()) : scale.locals[vertex].map) *
+          value;
+      if (scaled.squaredNorm() > 0) value = scaled.normalized();
     }
     values.col(index) = value.cast<float>();
   });

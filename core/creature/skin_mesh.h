@@ -11,6 +11,8 @@
 
 namespace sinew {
 
+struct SkinScale;
+
 constexpr int kSkinBlock = 512;  ///< Vertices or triangles in one parallel task.
 
 /// Calls `body` for each vertex in parallel, and returns the most that it gives, or 0. All that it
@@ -58,9 +60,9 @@ struct SkinMesh {
                                                        double radius) const;
 
   /// The user's mesh at `points`. Its own normals turn with the surface through `vertices`, so hard
-  /// edges stay hard and seams stay smooth.
+  /// edges stay hard and seams stay smooth. `scale` takes those and `turns` to the points' space.
   [[nodiscard]] Geometry posed(const Positions& points, const Positions& vertices,
-                               const MatrixField& turns) const;
+                               const MatrixField& turns, const SkinScale& scale) const;
 
   [[nodiscard]] std::size_t byte_size() const;
 

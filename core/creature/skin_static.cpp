@@ -2,9 +2,11 @@
 
 #include <numeric>
 
+#include "core/creature/placement.h"
 #include "core/creature/skin_tables.h"
 #include "core/geometry/errors.h"
 #include "core/geometry/point_values.h"
+#include "core/geometry/scalar.h"
 
 namespace sinew {
 namespace {
@@ -18,6 +20,9 @@ constexpr int kSettlingIterations = 3;
 // Shares of the skin's longest side.
 constexpr double kPenetrationLimit = 0.015;
 constexpr double kResidualLimit = 0.005;
+// Shares of its area.
+constexpr double kOverlapLimit = 0.05;
+constexpr double kCrumpledLimit = 0.02;
 
 void require_posed_points(const Positions& posed, int count, const std::string& source,
                           std::string_view what) {
@@ -59,6 +64,26 @@ SkinBody bind_skin_body(const Geometry& rest, const Geometry& maps,
           std::move(fat),  spread,           std::move(free)};
 }
 
+/// The share of the area whose faces point into the body, where those of the driver do not.
+double crumpled_share(const SkinBody& body, const CarriedSkin& carried, const Positions& vertices) {
+  const SkinMesh& skin = body.skin;
+  double crumpled = 0;
+  for (const auto& corners : skin.mesh.triangles.colwise()) {
+    const auto area_in = [&](const auto& place) -> Vec3 {
+      return (place(corners[1]) - place(corners[0])).cross(place(corners[2]) - place(corners[0]));
+    };
+    const Vec3 solved = area_in([&](int vertex) { return vertices.col(vertex); });
+    const Vec3 at_rest = area_in([&](int vertex) { return skin.mesh.vertices.col(vertex); });
+    const Vec3 outward = matrix_at(carried.turns, corners[0]) * at_rest;
+    if (solved.dot(outward) >= 0) continue;
+    const Vec3 driven =
+        area_in([&](int vertex) { return carried.points.col(skin.point_of_vertex[vertex]); });
+    if (driven.dot(outward) > 0 && driven.dot(solved) < 0)
+      crumpled += at_rest.norm() / 2 * square(carried.to_scene.visibility(corners[0]));
+  }
+  return crumpled / skin.areas.sum();
+}
+
 }  // namespace
 
 CarriedSkin Skin::Tables::carry(const SkinPose& pose) const {
@@ -83,10 +108,10 @@ CarriedSkin Skin::Tables::carry(const SkinPose& pose) const {
   return carrier.carry(body, pose);
 }
 
-RelaxedSkin Skin::Tables::relax(const SkinPose& pose, const CarriedSkin& carried,
-                                SkinContacts& contacts, const std::stop_token& stop) const {
+RelaxedSkin Skin::Tables::relax(const CarriedSkin& carried, SkinContacts& contacts,
+                                const std::stop_token& stop) const {
   RelaxedSkin relaxed{carried.vertices, Eigen::VectorXd::Zero(body.skin.count())};
-  const SkinLoads loads = energy.loads(body, system, carried, pose, carried.vertices);
+  const SkinLoads loads = energy.loads(body, system, carried, carried.vertices);
   const int count = iterations.value_or(kStaticIterations);
   Eigen::VectorXd growth = relaxed.pushes;
   for (int iteration = 0; iteration < count; ++iteration) {
@@ -114,11 +139,12 @@ Geometry Skin::Tables::finish(const CarriedSkin& carried, const RelaxedSkin& rel
     throw SolveError(fmt::format(
         "{}: the skin has moved beyond any finite place. Lower its forces.", skin.given.source));
   }
-  Positions points = carried.points;
+  const SkinScale& scale = carried.to_scene;
+  Positions points = scale.is_none() ? carried.points : carried.scene_points;
   for_each_vertex(static_cast<int>(points.cols()), [&](int point) {
     const int vertex = skin.vertex_of_point[point];
     if (vertex >= 0 && !body.paint[vertex].is_held())
-      points.col(point) = relaxed.vertices.col(vertex);
+      points.col(point) = scale.to_scene(vertex, relaxed.vertices.col(vertex));
   });
   const double size = std::max(carried.scale, 1.0) * skin.size;
   report.figures.push_back(
@@ -129,7 +155,16 @@ Geometry Skin::Tables::finish(const CarriedSkin& carried, const RelaxedSkin& rel
       {"residual", relaxed.residual / size, kResidualLimit,
        "The skin was still moving in its last iteration, by this share of its longest side. Raise "
        "its iterations or its substeps."});
-  return skin.posed(points, relaxed.vertices, carried.turns);
+  report.figures.push_back(
+      {"crumpled_area", crumpled_share(body, carried, relaxed.vertices), kCrumpledLimit,
+       "The skin has folded over itself, on this share of its area. Bind it there, or lower its "
+       "forces."});
+  report.figures.push_back({"overlap", contacts.overlap(relaxed.vertices), kOverlapLimit,
+                            "This share of the skin that is not bound lies inside another limb's "
+                            "muscles or bones. Ease the pose."});
+  Geometry result = skin.posed(points, relaxed.vertices, carried.turns, scale);
+  if (scale.whole.linear().determinant() < 0) turn_inside_out(result);
+  return result;
 }
 
 Skin::Skin(const Geometry& rest, const Geometry& maps, const std::vector<Beneath>& beneath,
@@ -152,7 +187,7 @@ Skin::Skin(const Geometry& rest, const Geometry& maps, const std::vector<Beneath
 Geometry Skin::solve(const SkinPose& pose, Report& report, const std::stop_token& stop) const {
   const CarriedSkin carried = tables_->carry(pose);
   SkinContacts contacts(tables_->body, carried, /*has_history=*/false);
-  return tables_->finish(carried, tables_->relax(pose, carried, contacts, stop), contacts, report);
+  return tables_->finish(carried, tables_->relax(carried, contacts, stop), contacts, report);
 }
 
 Geometry Skin::fat() const {

@@ -23,8 +23,8 @@ struct Skin::Tables {
   [[nodiscard]] CarriedSkin carry(const SkinPose& pose) const;
 
   /// The static solution. It never stops early, which would make it pop.
-  [[nodiscard]] RelaxedSkin relax(const SkinPose& pose, const CarriedSkin& carried,
-                                  SkinContacts& contacts, const std::stop_token& stop) const;
+  [[nodiscard]] RelaxedSkin relax(const CarriedSkin& carried, SkinContacts& contacts,
+                                  const std::stop_token& stop) const;
 
   /// The user's mesh, and the figures.
   [[nodiscard]] Geometry finish(const CarriedSkin& carried, const RelaxedSkin& relaxed,

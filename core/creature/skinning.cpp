@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/creature/placement.h"
 #include "core/geometry/errors.h"
 #include "core/geometry/parallel.h"
 #include "core/geometry/point_values.h"
@@ -14,9 +15,18 @@ namespace {
 
 constexpr int kSkinningBlock = 2048;
 
+enum class Scales { kAsKeyed, kUnshrunk };
+
+Vec3 unshrunk_scale(const Vec3& keyed, const Vec3& usual) {
+  constexpr double kShrunk = 0.02;
+  return keyed.binaryExpr(usual, [](double size, double sign) {
+    return (sign < 0 ? -1 : 1) * (std::abs(size) < kShrunk ? 1 : std::abs(size));
+  });
+}
+
 /// Where each `needed` joint is in the scene. The parents of needed joints must be needed too.
 JointMotions joint_places(const Character& character, double seconds,
-                          const std::vector<char>& needed) {
+                          const std::vector<char>& needed, Scales which) {
   if (!std::isfinite(seconds))
     throw InputError(fmt::format("{}: the time {} is not finite.", character.source, seconds));
   std::vector<std::array<const Channel*, 3>> channels(needed.size());
@@ -34,7 +44,8 @@ JointMotions joint_places(const Character& character, double seconds,
       const Eigen::Vector4d keyed = turns->value_at(seconds);
       if (keyed.squaredNorm() > 0) rotation.coeffs() = keyed;
     }
-    const Vec3 scale = scales != nullptr ? Vec3(scales->value_at(seconds).head<3>()) : joint.scale;
+    Vec3 scale = scales != nullptr ? Vec3(scales->value_at(seconds).head<3>()) : joint.scale;
+    if (which == Scales::kUnshrunk) scale = unshrunk_scale(scale, joint.scale);
     Eigen::Affine3d& place = places[index];
     place.linear() = rotation.normalized().toRotationMatrix() * scale.asDiagonal();
     place.translation() =
@@ -86,12 +97,8 @@ Geometry with_turned_normals(Geometry rest, const Positions& positions, const Mo
     const int point = normal->domain == Domain::kPoint    ? i
                       : normal->domain == Domain::kCorner ? rest.corners[i]
                                                           : rest.element(i).front();
-    const Mat3 map = motion_of(point).template topLeftCorner<3, 3>();
-    const Vec3 old = normals.col(i).cast<double>();
-    // Cofactors need no inverse, and follow the winding through a mirror.
-    const Vec3 turned = old.x() * map.col(1).cross(map.col(2)) +
-                        old.y() * map.col(2).cross(map.col(0)) +
-                        old.z() * map.col(0).cross(map.col(1));
+    const Vec3 turned =
+        cofactors(motion_of(point).template topLeftCorner<3, 3>()) * normals.col(i).cast<double>();
     if (turned.squaredNorm() > 0) normals.col(i) = turned.normalized().cast<float>();
   });
   return rest;
@@ -131,10 +138,8 @@ std::vector<int> carrying_joints(const Character& character, const Geometry& res
   return joints;
 }
 
-}  // namespace
-
-JointMotions joint_motions(const Character& character, double seconds,
-                           const std::vector<int>& wanted) {
+JointMotions motions_with(const Character& character, double seconds,
+                          const std::vector<int>& wanted, Scales which) {
   const auto& joints = character.joints;
   std::vector<char> needed(joints.size(), wanted.empty() ? 1 : 0);
   for (int joint : wanted) {
@@ -144,11 +149,23 @@ JointMotions joint_motions(const Character& character, double seconds,
     }
     for (; joint >= 0 && needed[joint] == 0; joint = joints[joint].parent) needed[joint] = 1;
   }
-  JointMotions motions = joint_places(character, seconds, needed);
+  JointMotions motions = joint_places(character, seconds, needed, which);
   for (std::size_t joint = 0; joint < joints.size(); ++joint) {
     if (needed[joint] != 0) motions[joint] = motions[joint] * joints[joint].bind.inverse();
   }
   return motions;
+}
+
+}  // namespace
+
+JointMotions joint_motions(const Character& character, double seconds,
+                           const std::vector<int>& wanted) {
+  return motions_with(character, seconds, wanted, Scales::kAsKeyed);
+}
+
+JointMotions unshrunk_motions(const Character& character, double seconds,
+                              const std::vector<int>& wanted) {
+  return motions_with(character, seconds, wanted, Scales::kUnshrunk);
 }
 
 Positions skinned_positions(const Character& character, const JointMotions& motions,
@@ -191,7 +208,8 @@ Geometry carried_by_joints(const Character& character, const Geometry& rest, dou
 
 Geometry skeleton_lines(const Character& character, double seconds) {
   const auto count = static_cast<int>(character.joints.size());
-  const JointMotions places = joint_places(character, seconds, std::vector<char>(count, 1));
+  const JointMotions places =
+      joint_places(character, seconds, std::vector<char>(count, 1), Scales::kAsKeyed);
   Geometry lines{.source = character.source, .kind = Kind::kCurves, .axes = character.mesh.axes};
   Positions positions(3, count);
   Eigen::MatrixXd axes(9, count);

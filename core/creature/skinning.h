@@ -13,6 +13,11 @@ using JointMotions = std::vector<Eigen::Affine3d>;
 [[nodiscard]] JointMotions joint_motions(const Character& character, double seconds,
                                          const std::vector<int>& wanted = {});
 
+/// The same, but no joint is keyed to shrink away or to mirror. These still show how each has
+/// turned within its parent.
+[[nodiscard]] JointMotions unshrunk_motions(const Character& character, double seconds,
+                                            const std::vector<int>& wanted = {});
+
 /// The mesh's points after its morphs and linear blend skinning. The weights need not sum to 1.
 [[nodiscard]] Positions skinned_positions(const Character& character, const JointMotions& motions,
                                           double seconds);

@@ -208,7 +208,14 @@ void require_same_topology(const Geometry& rest, const Geometry& posed) {
   }
   if (posed.offsets == rest.offsets && posed.corners == rest.corners) return;
   for (int index = 0; index < rest.element_count(); ++index) {
-    if (!std::ranges::equal(rest.element(index), posed.element(index))) {
+    const auto before = rest.element(index);
+    const auto after = posed.element(index);
+    if (!std::ranges::equal(before, after)) {
+      if (before.size() > 2 && before.size() == after.size() && before[0] == after[0] &&
+          std::equal(before.begin() + 1, before.end(), after.rbegin()))
+        fail(fmt::format(
+            "face {} is reversed from that of {}, as in a mirror image, which cannot be followed",
+            index, rest.source));
       fail(fmt::format("element {} joins other points than in {}, so it has been renumbered", index,
                        rest.source));
     }

@@ -65,11 +65,14 @@ void change_space(Geometry& geometry, const SpaceChange& change) {
   geometry.origin = map * geometry.origin;
   geometry.points = (map.linear() * geometry.points.cast<double>()).cast<float>().eval();
   for (Attribute& attribute : geometry.attributes) change_attribute(attribute, change);
-  if (geometry.kind != Kind::kMesh || change.turn.determinant() > 0) return;
-  reverse_corners(geometry.corners, 1, geometry);
-  for (Attribute& attribute : geometry.attributes) {
+  if (geometry.kind == Kind::kMesh && change.turn.determinant() < 0) flip_faces(geometry);
+}
+
+void flip_faces(Geometry& mesh) {
+  reverse_corners(mesh.corners, 1, mesh);
+  for (Attribute& attribute : mesh.attributes) {
     if (attribute.domain != Domain::kCorner) continue;
-    std::visit([&](auto& values) { reverse_corners(values, attribute.width, geometry); },
+    std::visit([&](auto& values) { reverse_corners(values, attribute.width, mesh); },
                attribute.values);
   }
 }

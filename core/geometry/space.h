@@ -22,6 +22,9 @@ void change_space(Geometry& geometry, const SpaceChange& change);
 void change_space(Character& character, const SpaceChange& change);
 void change_space(Nurbs& nurbs, const SpaceChange& change);
 
+/// Reverses each face of a mesh, with the values on its corners. Each keeps its first corner.
+void flip_faces(Geometry& mesh);
+
 /// Scales the attributes that are lengths, velocities or accelerations, and moves no point.
 void scale_lengths(Geometry& geometry, double factor);
 

@@ -9,7 +9,8 @@ sinew_library(nodes
   circuits.cpp glsl_field.cpp isolate_region.cpp mesh_field.cpp mesh_to_volume.cpp part_masks.cpp
   ray_distance.cpp shape_rig.cpp transfer_attributes.cpp
 
-  checkpoint.cpp muscles.cpp propose_skin.cpp skin.cpp skin_inputs.cpp skinning.cpp
+  checkpoint.cpp muscles.cpp propose_skin.cpp setup_character.cpp skin.cpp skin_inputs.cpp
+  skinning.cpp
 
   measure_tail.cpp tail.cpp)
 target_link_libraries(sinew_nodes PUBLIC sinew::wire

@@ -39,9 +39,43 @@ struct Timeline {
   int substeps;
 };
 
+/// The dynamic solver, with its forces as they are keyed. They are read once a frame, since new
+/// forces need a new factorisation: each substep has those of the frame that it leads to.
+class KeyedSkin {
+ public:
+  KeyedSkin(const Timeline& time, const Context& context, const Context& rest)
+      : time_(time), context_(context), rest_(rest) {}
+
+  /// What this returns, and `bound`, last until the next call.
+  const DynamicSkin& at(std::int64_t step) {
+    const std::int64_t frames = (step + time_.substeps - 1) / time_.substeps;
+    if (holder_ && (frames == frames_ || context_.tracks().empty())) return *skin_;
+    frames_ = frames;
+    const v1::Node node = context_.at(time_.first + static_cast<double>(frames)).node();
+    // A context keeps all that it has bound, so each frame has its own.
+    auto holder = std::make_unique<Context>(rest_);
+    bound_ = &bind_skin(node.skin(), *holder);
+    const double seconds = 1 / (context_.frames_per_second() * time_.substeps);
+    skin_ = &holder->bind([&] { return DynamicSkin(bound_->skin, seconds, context_.stop()); },
+                          bound_->key, seconds);
+    holder_ = std::move(holder);
+    return *skin_;
+  }
+  [[nodiscard]] const BoundSkin& bound() const { return *bound_; }
+
+ private:
+  const Timeline& time_;
+  const Context& context_;
+  const Context& rest_;
+  std::int64_t frames_ = 0;
+  std::unique_ptr<Context> holder_;
+  const BoundSkin* bound_ = nullptr;
+  const DynamicSkin* skin_ = nullptr;
+};
+
 /// The state at `step`, run on from the latest that the cache or the checkpoint has.
-SkinState simulate(const DynamicSkin& skin, const SkinAnimation& animation, std::int64_t step,
-                   int substeps, const v1::Skin::Dynamics& dynamics,
+SkinState simulate(KeyedSkin& skin, const SkinAnimation& animation, std::int64_t step, int substeps,
+                   const v1::Skin::Dynamics& dynamics,
                    const std::function<std::string(std::int64_t)>& fingerprint,
                    const Context& context) {
   std::optional<SkinState> state;
@@ -56,10 +90,10 @@ SkinState simulate(const DynamicSkin& skin, const SkinAnimation& animation, std:
     if (const auto known = context.cache().find(key(at)))
       state = *static_cast<const SkinState*>(known.get());
   }
-  SkinState now = state ? std::move(*state) : skin.start(animation, context.stop());
+  SkinState now = state ? std::move(*state) : skin.at(0).start(animation, context.stop());
   while (now.step < step) {
     throw_if_stopped(context.stop());
-    skin.advance(now, animation, context.stop());
+    skin.at(now.step + 1).advance(now, animation, context.stop());
     if (now.step % substeps != 0) continue;
     context.cache().find_or_make(key(now.step), [&] {
       return Cache::Item{std::make_shared<const SkinState>(now),
@@ -69,20 +103,21 @@ SkinState simulate(const DynamicSkin& skin, const SkinAnimation& animation, std:
   return now;
 }
 
-NodeResult run_dynamic_skin(const v1::Skin& node, Context& context, Context& rest) {
+Geometry in_scene(Geometry solved, const BoundSkin& bound) {
+  solved.axes = bound.axes;
+  return solved;
+}
+
+NodeResult run_dynamic_skin(const v1::Skin& node, Context& context, const Context& rest) {
   for (const v1::Track& track : context.tracks()) {
     if (track.parameter().starts_with("dynamics.") || track.parameter() == "rest_frame")
       throw InputError(fmt::format("{} cannot have keys, since that would restart the solver.",
                                    track.parameter()));
   }
   const Timeline time(node.dynamics(), context);
-  const BoundSkin& bound = bind_skin(context.at(time.start).node().skin(), rest);
-  const double seconds_per_step = 1 / (context.frames_per_second() * time.substeps);
-  const DynamicSkin& skin =
-      context.bind([&] { return DynamicSkin(bound.skin, seconds_per_step, context.stop()); },
-                   bound.key, seconds_per_step);
+  KeyedSkin skin(time, context, rest);
   const SkinAnimation animation = [&](double step) {
-    return skin_pose(bound, context.at(time.first + step / time.substeps));
+    return skin_pose(skin.bound(), context.at(time.first + step / time.substeps));
   };
   const double step = std::max(context.frame() - time.first, 0.0) * time.substeps;
   const double whole = std::floor(step + 1e-6);
@@ -91,9 +126,12 @@ NodeResult run_dynamic_skin(const v1::Skin& node, Context& context, Context& res
   };
   const SkinState state = simulate(skin, animation, static_cast<std::int64_t>(whole), time.substeps,
                                    node.dynamics(), fingerprint, context);
+  const DynamicSkin& last = skin.at(state.step);
+  const BoundSkin& bound = skin.bound();
   Report report = bound.report;
-  NodeResult result = result_of(skin.result(state, animation, std::max(step, whole), report),
-                                save_checkpoint(state, fingerprint(state.step)));
+  NodeResult result =
+      result_of(in_scene(last.result(state, animation, std::max(step, whole), report), bound),
+                save_checkpoint(state, fingerprint(state.step)));
   return {{result.outputs[0], bound.fat, result.outputs[1]}, report};
 }
 
@@ -102,11 +140,13 @@ NodeResult run_dynamic_skin(const v1::Skin& node, Context& context, Context& res
 NodeResult run(const v1::Skin& node, Context& context) {
   Context rest = context.at(node.has_rest_frame() ? node.rest_frame() : 1);
   if (node.solver() == v1::Skin::SOLVER_DYNAMIC) return run_dynamic_skin(node, context, rest);
+  if (node.dynamics().has_checkpoint())
+    throw InputError("The static solver takes no checkpoint. Set the solver to dynamic.");
   const BoundSkin& bound = bind_skin(node, rest);
   Report report = bound.report;
-  NodeResult result =
-      result_of(bound.skin.solve(skin_pose(bound, context), report, context.stop()),
-                Document{"the static solver's checkpoint", Document::Format::kCheckpoint});
+  NodeResult result = result_of(
+      in_scene(bound.skin.solve(skin_pose(bound, context), report, context.stop()), bound),
+      Document{"the static solver's checkpoint", Document::Format::kCheckpoint});
   return {{result.outputs[0], bound.fat, result.outputs[1]}, report};
 }
 

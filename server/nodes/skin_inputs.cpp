@@ -2,10 +2,14 @@
 
 #include <fmt/format.h>
 
+#include <cmath>
+
 #include "core/creature/painting.h"
 #include "core/creature/tessellation.h"
 #include "core/geometry/errors.h"
+#include "core/geometry/space.h"
 #include "server/nodes/numbers.h"
+#include "server/nodes/setup_character.h"
 
 namespace sinew::server {
 namespace {
@@ -33,14 +37,15 @@ Geometry mesh_or_nurbs(const v1::Input& input, const Context& context) {
   return nurbs != nullptr ? tessellate(*nurbs) : context.geometry(input);
 }
 
-/// Only what the binding depends on, with each rest input named.
+/// Only what the binding depends on.
 v1::Skin rest_part(v1::Skin node) {
   if (node.has_character() ? node.has_rest() : !node.has_rest() && !node.has_driver())
     throw InputError("The skin needs either a character, or a rest mesh or a driver.");
+  if (node.has_setup_mesh() && !node.has_character())
+    throw InputError("A setup_mesh needs a character. Connect one.");
   if (!node.has_character() && !node.has_rest()) *node.mutable_rest() = node.driver();
   for (v1::Skin::Beneath& beneath : *node.mutable_beneath()) {
-    if (!beneath.has_rest()) *beneath.mutable_rest() = beneath.posed();
-    beneath.clear_posed();
+    if (beneath.has_rest()) beneath.clear_posed();
   }
   node.clear_driver();
   node.clear_solver();
@@ -51,35 +56,70 @@ v1::Skin rest_part(v1::Skin node) {
   return node;
 }
 
-Report overridden_numbers(const v1::Skin& node, const Geometry& maps) {
+/// Scales each painted force that has a number too.
+Report apply_numbers(const v1::Skin& node, const SkinOptions& options, Geometry& maps) {
   Report report;
-  for (const Attribute& map : maps.attributes) {
-    if (!v1::Skin::GetReflection()->HasField(node,
-                                             v1::Skin::descriptor()->FindFieldByName(map.name)))
+  for (const auto& [name, member] : kSkinNumbers) {
+    const double number = options.*member;
+    if (maps.find_attribute(name) == nullptr ||
+        !v1::Skin::GetReflection()->HasField(node, v1::Skin::descriptor()->FindFieldByName(name)))
       continue;
+    if (std::abs(scale_map(maps, name, number) - number) > 1e-6 * std::abs(number)) continue;
     report.warnings.push_back(fmt::format(
-        "The skin's {0} is painted, so its number has no effect. Paint it anew, or scale it with a "
-        "paint whose name and attribute are {0}.",
-        map.name));
+        "The skin's {0} is painted, and is {1:g} at its strongest already. To make it "
+        "{1:g} everywhere, paint it so, or give it a paint whose low and high are {1:g}.",
+        name, number));
   }
   return report;
 }
 
-BoundSkin make_skin(const v1::Skin& node, const Context& rest, const std::string& key) {
-  const Character* character = node.has_character() ? &rest.character(node.character()) : nullptr;
-  std::vector<Geometry> rests = {character != nullptr ? character->mesh
-                                                      : rest.geometry(node.rest())};
-  if (character != nullptr && rests[0].point_count() == 0)
-    throw InputError(character->source +
+/// What has no rest input of its own is read in the rest frame, and taken back to the set-up.
+Geometry rest_of(const v1::Skin::Beneath& beneath, const std::optional<SetupCharacter>& character,
+                 const Context& rest) {
+  if (beneath.has_rest()) return mesh_or_nurbs(beneath.rest(), rest);
+  Geometry posed = mesh_or_nurbs(beneath.posed(), rest);
+  if (!character) return posed;
+  const Eigen::Affine3d motion = character->trunk_motion(rest.seconds());
+  if (!is_invertible(motion)) {
+    throw InputError(character->given.source +
+                     ": it has no size in the skin's rest frame. Set rest_frame to another.");
+  }
+  return transformed(std::move(posed), motion.inverse());
+}
+
+/// Throws InputError unless `posed` is a pose of `rest`, or of its mirror image.
+Positions posed_positions(const Geometry& rest, const Geometry& posed) {
+  if (posed.kind == Kind::kMesh && posed.corners != rest.corners) {
+    Geometry flipped = posed;
+    flip_faces(flipped);
+    if (flipped.corners == rest.corners && flipped.offsets == rest.offsets &&
+        flipped.point_count() == rest.point_count())
+      return posed.positions();
+  }
+  require_same_topology(rest, posed);
+  return posed.positions();
+}
+
+BoundSkin make_skin(const v1::Skin& node, Context& rest, const std::string& key) {
+  std::optional<SetupCharacter> character;
+  if (node.has_character())
+    character.emplace(bind_character(rest, node.character(), node.setup_mesh()));
+  std::vector<Geometry> rests = {character ? character->own.mesh : rest.geometry(node.rest())};
+  if (character && rests[0].point_count() == 0)
+    throw InputError(character->given.source +
                      ": it is a skeleton with no skin. Export it with its mesh.");
   for (const v1::Skin::Beneath& own : node.beneath())
-    rests.push_back(mesh_or_nurbs(own.rest(), rest));
+    rests.push_back(rest_of(own, character, rest));
   std::vector<Beneath> beneath(node.beneath_size());
   for (int k = 0; k < node.beneath_size(); ++k)
     beneath[k] = {&rests[k + 1], node.beneath(k).has_weight() ? node.beneath(k).weight() : 1};
   std::vector<SkinPaint> paints;
   paints.reserve(node.paint_size());
   for (const v1::Skin::Paint& own : node.paint()) {
+    if (own.has_texture() && !own.attribute().empty()) {
+      throw InputError(fmt::format(
+          "The paint {:?} has both a texture and an attribute. Choose one.", own.name()));
+    }
     paints.push_back({own.name(), own.has_texture() ? &rest.image(own.texture()) : nullptr,
                       own.attribute(), own.low(), own.has_high() ? own.high() : 1});
   }
@@ -87,10 +127,12 @@ BoundSkin make_skin(const v1::Skin& node, const Context& rest, const std::string
   read_numbers(node, kSkinNumbers, options);
   if (node.has_connection_count()) options.connection_count = node.connection_count();
   if (node.has_iterations()) options.iterations = node.iterations();
-  const Geometry maps = paint_skin(rests[0], rest.optional_geometry(node.maps()), paints);
-  const Skin skin(rests[0], maps, beneath, character, options, rest.stop());
-  return {skin, std::make_shared<const Value>(skin.fat()), key, std::move(rests),
-          overridden_numbers(node, maps)};
+  Geometry maps = paint_skin(rests[0], rest.optional_geometry(node.maps()), paints);
+  const Report report = apply_numbers(node, options, maps);
+  const Skin skin(rests[0], maps, beneath, character ? &character->own : nullptr, options,
+                  rest.stop());
+  const Axes axes = character ? character->given.mesh.axes : rests[0].axes;
+  return {skin, std::make_shared<const Value>(skin.fat()), key, std::move(rests), axes, report};
 }
 
 }  // namespace
@@ -103,22 +145,29 @@ std::size_t BoundSkin::byte_size() const {
 
 const BoundSkin& bind_skin(const v1::Skin& node, Context& rest) {
   const v1::Skin still = rest_part(node);
-  const std::string key = wire::sha256(rest.key_of(still) + still.SerializeAsString());
+  // The trunk's place in the rest frame counts only for what is read there.
+  const bool reads_pose = !std::ranges::all_of(node.beneath(), &v1::Skin::Beneath::has_rest);
+  const std::string key =
+      wire::sha256(fmt::format("{}{}{}", rest.key_of(still), still.SerializeAsString(),
+                               node.has_character() && reads_pose ? rest.seconds() : 0));
   return rest.bind([&] { return make_skin(still, rest, key); }, key);
 }
 
-SkinPose skin_pose(const BoundSkin& bound, const Context& context) {
+SkinPose skin_pose(const BoundSkin& bound, Context context) {
   const v1::Skin node = context.node().skin();
   const auto positions = [&](const Geometry& posed, int index) {
-    require_same_topology(bound.rests[index], posed);
-    return posed.positions();
+    return posed_positions(bound.rests[index], posed);
   };
   SkinPose pose;
+  pose.gravity = node.has_gravity_acceleration() ? wire::decode(node.gravity_acceleration())
+                                                 : Vec3(-9.81 * bound.axes.up);
   if (node.has_character()) {
-    const Character& character = context.character(node.character());
-    require_same_topology(bound.rests[0], character.mesh);
-    pose.joints = joint_motions(character, context.seconds());
-    pose.driven = skinned_positions(character, pose.joints, context.seconds());
+    const SetupCharacter character = bind_character(context, node.character(), node.setup_mesh());
+    require_same_topology(bound.rests[0], character.own.mesh);
+    pose.joints = joint_motions(character.own, context.seconds());
+    pose.unshrunk_joints = unshrunk_motions(character.own, context.seconds());
+    pose.driven = skinned_positions(character.own, pose.joints, context.seconds());
+    pose.rest_down = character.placement.inverse() * pose.gravity;
   }
   if (node.has_driver())
     (node.has_character() ? pose.bound : pose.driven) =
@@ -130,8 +179,6 @@ SkinPose skin_pose(const BoundSkin& bound, const Context& context) {
     pose.beneath[k] = nurbs != nullptr ? positions(tessellate(*nurbs), k + 1)
                                        : positions(context.geometry(input), k + 1);
   }
-  pose.gravity = node.has_gravity_acceleration() ? wire::decode(node.gravity_acceleration())
-                                                 : Vec3(-9.81 * bound.rests[0].axes.up);
   pose.force = wire::decode(node.force_acceleration());
   pose.pressure = node.pressure_acceleration();
   if (!(pose.gravity.norm() + pose.force.norm() + std::abs(pose.pressure) < 1e15))

@@ -11,6 +11,7 @@ struct BoundSkin {
   std::shared_ptr<const Value> fat;
   std::string key;              ///< Of everything that it was made from.
   std::vector<Geometry> rests;  ///< The skin, and then each thing beneath it.
+  Axes axes;                    ///< Of the scene.
   Report report;
 
   [[nodiscard]] std::size_t byte_size() const;
@@ -20,6 +21,6 @@ struct BoundSkin {
 [[nodiscard]] const BoundSkin& bind_skin(const v1::Skin& node, Context& rest);
 
 /// Throws InputError if an input's topology is not what it was at rest.
-[[nodiscard]] SkinPose skin_pose(const BoundSkin& bound, const Context& context);
+[[nodiscard]] SkinPose skin_pose(const BoundSkin& bound, Context context);
 
 }  // namespace sinew::server

@@ -1,5 +1,6 @@
 #include "core/tail/tail.h"
 
+#include "core/geometry/point_values.h"
 #include "core/geometry/ranges.h"
 #include "server/nodes/kinds.h"
 #include "server/nodes/numbers.h"
@@ -36,6 +37,28 @@ constexpr auto kTailNumbers = std::to_array<NamedNumber<Controls>>({
     {"robe_hold", &Controls::robe_hold},
 });
 
+/// A field that takes the place of others would leave them with no effect.
+void require_no_rivals(const v1::Tail& node) {
+  if (node.has_layer_count() && !node.layer_layouts().empty() &&
+      node.layer_count() != node.layer_layouts_size()) {
+    throw InputError(
+        fmt::format("The tail has a layer_count of {}, but {} layer_layouts. Make them agree.",
+                    node.layer_count(), node.layer_layouts_size()));
+  }
+  if (!node.has_guides()) return;
+  std::vector<const google::protobuf::FieldDescriptor*> given;
+  v1::Tail::GetReflection()->ListFields(node, &given);
+  for (const auto* field : given) {
+    const int number = field->number();
+    if (number < v1::Tail::kTranslateFieldNumber || number > v1::Tail::kSpokesFieldNumber ||
+        number == v1::Tail::kLengthFieldNumber)
+      continue;
+    throw InputError(fmt::format(
+        "The tail's guides pose it, so it cannot have {} too. Leave that out, and move the guides.",
+        field->name()));
+  }
+}
+
 Controls tail_controls(const Context& context) {
   const v1::Node whole = context.node();
   const v1::Tail& node = whole.tail();
@@ -43,7 +66,12 @@ Controls tail_controls(const Context& context) {
   read_numbers(node, kTailNumbers, controls);
   if (node.has_length()) controls.length = node.length();
   if (node.has_count()) controls.count = node.count();
-  if (node.has_guides()) controls.guides = context.geometry(node.guides());
+  if (node.has_guides()) {
+    const Geometry& guides = context.geometry(node.guides());
+    controls.guides = guides;
+    if (const double scale = constant_value(guides, "setup_scale"); scale > 0 && controls.length)
+      *controls.length *= scale;
+  }
   if (!node.spokes().empty()) controls.spokes.clear();
   for (const v1::Tail::Spoke& own : node.spokes()) {
     controls.spokes.push_back(
@@ -94,6 +122,7 @@ const tail::Tail& bind_tail(const v1::Tail& node, Context& context) {
 }  // namespace
 
 NodeResult run(const v1::Tail& node, Context& context) {
+  require_no_rivals(node);
   tail::Surroundings surroundings;
   if (node.has_ground()) surroundings.ground = &bind_ground(node.ground(), context);
   if (node.has_robe()) {

@@ -93,6 +93,16 @@ class Skin(addon.Case):
         self.assertAlmostEqual(rig.pose.bones["fore"].rotation_euler.x, 0.2)
         np.testing.assert_allclose(points(skin), points(arm), atol=1e-5)
 
+    def test_the_skin_is_the_same_wherever_its_rig_is_put(self):
+        arm, skin = skinned_arm(), set_up()
+        go_to(8)
+        usual, rig = points(skin), arm.parent
+        rig.location, rig.rotation_euler, rig.scale = (2, 1, 0), (0.5, 0.7, 1), (3, 3, 3)
+        go_to(7)
+        go_to(8)
+        back = np.array(rig.matrix_world.inverted())
+        np.testing.assert_allclose(points(skin) @ back[:3, :3].T + back[:3, 3], usual, atol=1e-4)
+
     def test_scrubbing_bulges_and_painting_binds(self):
         arm, skin = skinned_arm(), set_up()
         carriers = {own.bone for muscle in skin.sinew_skin.muscles for own in muscle.path}

@@ -368,17 +368,43 @@ TEST(Muscles, SurviveCollapsesTeleportsAndSpeed) {
   }
 }
 
-TEST(Muscles, WarnOfLostVolumeAndFolds) {
+TEST(Muscles, FailOnLostVolumeAndNarrowInsteadOfFolding) {
   Report crushed;
   std::ignore = Muscles({straight_muscle()}).pose(held({unmoved(), shift_by(-0.95)}), {}, crushed);
   EXPECT_FALSE(crushed.figures.at(0).is_within_limit());
   EXPECT_THAT(crushed.warnings, testing::ElementsAre(testing::HasSubstr("biceps")));
   for (const double angle : {0.5, 2.8}) {
     Report report;
-    std::ignore =
-        Muscles({sculpted_muscle()})
-            .pose(held({unmoved(), unmoved(), turn_about({0.5, 0, 0}, angle)}), {}, report);
-    EXPECT_EQ(report.warnings.size(), angle > 1 ? 1U : 0U);
+    const Muscles muscles({sculpted_muscle()});
+    const Geometry bent = muscle_mesh(
+        muscles.pose(held({unmoved(), unmoved(), turn_about({0.5, 0, 0}, angle)}), {}, report));
+    EXPECT_THAT(report.warnings, testing::IsEmpty());
+    EXPECT_NEAR(enclosed_volume(bent) / enclosed_volume(muscle_mesh(muscles.rest())), 1, 0.03);
+    // Each line along it, from one row of 16 points to the next, still runs forwards.
+    const Positions rows = bent.positions().middleCols(1, bent.point_count() - 2);
+    for (Eigen::Index first = 0; first + 32 <= rows.cols(); first += 16) {
+      const Positions steps = rows.middleCols(first + 16, 16) - rows.middleCols(first, 16);
+      EXPECT_GT((steps.rowwise().mean().transpose() * steps).minCoeff(), 0) << angle;
+    }
+  }
+}
+
+TEST(Muscles, FailAFigureWhereAColliderPiercesThem) {
+  for (const auto& [height, pierced] : {std::pair(0.3, 0), {0.17, 0}, {0.03, 1}}) {
+    const Vec3 centre(0.5, height, 0);
+    Geometry particle;
+    particle.set_positions(centre);
+    particle.set_attribute({"radius", Domain::kPoint, 1, std::vector{0.2F}});
+    const Geometry ball =
+        test::mapped(test::sphere(32), [&](const Vec3& p) -> Vec3 { return centre + 0.2 * p; });
+    for (const Geometry& collider : {particle, ball}) {
+      Report report;
+      std::ignore = Muscles({straight_muscle()})
+                        .pose(held({unmoved(), unmoved()}), {.colliders = {&collider}}, report);
+      EXPECT_EQ(report.figures.back().name, "pierced_count");
+      EXPECT_EQ(report.figures.back().value, pierced) << height;
+      EXPECT_EQ(report.figures.back().is_within_limit(), pierced == 0);
+    }
   }
 }
 

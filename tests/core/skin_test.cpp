@@ -385,8 +385,9 @@ TEST_F(SkinOverABall, SurvivesATeleportAndACollapse) {
     };
     Report report;
     const Geometry result = simulated_skin(skin_, animation, 4, report);
-    EXPECT_LT(largest_gap(result.positions(), animation(4).driven), 0.1);
-    EXPECT_THAT(report.warnings, testing::Contains(testing::HasSubstr("jumped")));
+    // It starts afresh, so nothing of the jump is left in it.
+    EXPECT_LT(largest_gap(result.positions(), animation(4).driven), 1e-4);
+    EXPECT_LT(point_values(result, "velocity", 3).cwiseAbs().maxCoeff(), 0.01);
   }
 }
 

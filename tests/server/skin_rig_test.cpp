@@ -62,11 +62,11 @@ TEST_P(SkinInit, GivesAJobThatKeepsOrderUvsAndSeams) {
 INSTANTIATE_TEST_SUITE_P(Characters, SkinInit,
                          testing::Values("makehuman/elbow_flex.glb", "CesiumMan.glb", "Fox.glb"));
 
-TEST_F(SkinJob, SaysThatANumberDoesNothingWhereItsMapIsPainted) {
+TEST_F(SkinJob, SaysSoIfANumberLeavesItsMapAsItIs) {
   write_example();
   EXPECT_THAT(run("plain.obj", {"--frames", "1"}).output, testing::Not(HasSubstr("is painted")));
-  EXPECT_THAT(run("set.obj", {"--frames", "1", "--set", "skin.slide=0"}).output,
-              HasSubstr("slide is painted"));
+  EXPECT_THAT(run("set.obj", {"--frames", "1", "--set", "skin.bound=1"}).output,
+              HasSubstr("bound is painted"));
 }
 
 TEST_F(SkinJob, ResumesFromACheckpointBitForBitAndRefusesAnother) {
@@ -97,7 +97,9 @@ TEST_F(SkinJob, ResumesFromACheckpointBitForBitAndRefusesAnother) {
     scratch_.write("8.checkpoint", bytes);
     EXPECT_THAT(dynamic("x.ply", resume, "moved").output, HasSubstr(cause));
   }
-  EXPECT_THAT(dynamic("x.ply", {"--frames=-3"}, "moved").output, HasSubstr("starts at frame 0"));
+  EXPECT_THAT(
+      dynamic("x.ply", {"--frames=-3", "--set=skin.dynamics.start_frame=1"}, "moved").output,
+      HasSubstr("starts at frame 0"));
   EXPECT_FALSE(std::filesystem::exists(scratch_ / "x.ply"));
 }
 

@@ -85,7 +85,7 @@ def _clip_around_now(skinned: Skinned, owner: bpy.types.Object, memo: Memo) -> P
     return sampling.with_present(clip, partial(_read, skinned, owner))
 
 
-def _maps(settings: Any, mesh: sinew.Geometry, table: Array) -> sinew.Geometry:
+def _maps(settings: Any, mesh: sinew.Geometry, table: Array, to_setup: Matrix) -> sinew.Geometry:
     maps = {}
     for force in FORCES:
         if name := getattr(settings.groups, force):
@@ -96,7 +96,8 @@ def _maps(settings: Any, mesh: sinew.Geometry, table: Array) -> sinew.Geometry:
                 )
             weights = table[:, settings.source.vertex_groups.find(name)]
             maps[force] = sinew.Attribute(getattr(settings, force) * weights)
-    return sinew.Geometry(mesh.points, attributes=maps, up=reading.UP, name=mesh.name)
+    points = reading.transformed(mesh.points, to_setup)
+    return sinew.Geometry(points, attributes=maps, up=reading.UP, name=mesh.name)
 
 
 def _rigid_bones(obj: bpy.types.Object, matrix: Matrix, table: Array) -> sinew.Geometry:
@@ -166,7 +167,9 @@ class Skin(System):
         character = _remembered(memo, "character", (poses, sampling.frames_per_second()), make)
         rig.upload("character", character, outside="hold")
         shared = {"character": "character", "rest_frame": scene.frame_start}
-        fields = [muscles.fields_of(own, rest.mesh) for own in settings.muscles]
+        # The set-up is in the mesh's own space, at its size, wherever the object has been put.
+        sized = Matrix.Diagonal((*rest.mesh.to_scale(), 1))
+        fields = [muscles.fields_of(own, sized) for own in settings.muscles]
         for index, own in enumerate(fields):
             own["activation"] = rest.activations[index]
         rig.add("muscles", "muscles", muscles=fields, **shared)
@@ -176,22 +179,25 @@ class Skin(System):
                 rig.key(f"muscles.muscles.{index}.activation", keys)
         beneath = ["muscles"] if fields else []
         if settings.bones is not None:
-            place = rest.mesh @ _offset(settings.bones, settings.source)
+            place = sized @ _offset(settings.bones, settings.source)
             parts = _rigid_bones(settings.bones, place, weights(settings.bones))
             rig.add(
                 "bones", "skinning", character="character", parts=rig.upload("rest_bones", parts)
             )
             beneath.append("bones")
         assert character.mesh is not None
+        even = [force for force in FORCES if not getattr(settings.groups, force)]
         rig.add(
             "skin",
             "skin",
             beneath=[{"posed": node, "rest": sinew.Input(node, "rest")} for node in beneath],
-            maps=rig.upload("maps", _maps(settings, character.mesh, table)),
+            maps=rig.upload(
+                "maps", _maps(settings, character.mesh, table, sized @ rest.mesh.inverted())
+            ),
             solver="dynamic" if is_dynamic else "static",
             dynamics={"start_frame": scene.frame_start},
             gravity_acceleration=tuple(scene.gravity * scene.use_gravity),
-            **{name: getattr(settings, name) for name in (*FORCES, "reach", "spread")},
+            **{name: getattr(settings, name) for name in (*even, "reach", "spread")},
             **shared,
         )
         rig.add("skinned", "skinning", character="character")

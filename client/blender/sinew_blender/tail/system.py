@@ -123,6 +123,10 @@ class Tail(System):
         times = sorted(poses)
         angles = placements.degrees(poses[time].turn for time in times)
         nodes = {t: {**poses[t].controls, **fixed, "rotate": own} for t, own in zip(times, angles)}
+        if settings.spokes is not None:  # They alone pose it.
+            for node in nodes.values():
+                for name in ("translate", "rotate", *ANGLES):
+                    del node[name]
         sampling.add_keyed(rig, "tail", "tail", nodes)
         for output in ("feathers", "joints", "robe"):
             rig.add_output(output, sinew.Input("tail", output))
