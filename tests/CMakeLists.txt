@@ -49,7 +49,10 @@ sinew_executable(sinew_tests
   client/input_limits_test.cpp
   client/landmarks_test.cpp
   client/misreadings_test.cpp
-  server/coiled_hair_test.cpp)
+  server/coiled_hair_test.cpp
+  schema/probe.cpp
+  schema/scenes.cpp
+  schema/schema_test.cpp)
 target_compile_definitions(sinew_tests PRIVATE
   SINEW_EXAMPLES="${PROJECT_SOURCE_DIR}/examples"
   SINEW_DEFAULT_TEST_DATA="${PROJECT_SOURCE_DIR}/../shared/data")

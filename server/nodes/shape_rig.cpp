@@ -1,3 +1,6 @@
+#include <fmt/format.h>
+
+#include "core/geometry/errors.h"
 #include "core/implicit/shapes.h"
 #include "server/nodes/implicit_messages.h"
 #include "server/nodes/kinds.h"
@@ -19,6 +22,14 @@ implicit::Form form_of(const v1::Shape& shape) {
     return implicit::RoundCone{decode(m.start()), decode(m.end()), m.start_radius(),
                                m.end_radius()};
   if (shape.has_group()) return implicit::Group{};
+  if (shape.operation() > v1::OPERATION_UNION || shape.has_blend() || shape.has_presence() ||
+      !shape.parts().empty()) {
+    throw InputError(
+        fmt::format("The shape {:?} has no form, so it can have no operation, blend, presence or "
+                    "parts. To give "
+                    "them to the shapes that it carries, make it a group.",
+                    shape.name()));
+  }
   return {};
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/geometry/errors.h"
 #include "core/tail/measure.h"
 #include "core/tail/obstacle.h"
 #include "server/nodes/context.h"
@@ -8,6 +9,8 @@ namespace sinew::server {
 
 /// The result lasts as long as `context`.
 inline const tail::Obstacle& bind_ground(const v1::Ground& ground, Context& context) {
+  if (ground.has_mesh() && ground.has_point())
+    throw InputError("The ground has both a mesh and a point. Leave one out.");
   const Vec3 up = ground.has_normal() ? wire::decode(ground.normal()) : Vec3::UnitY();
   return context.bind(
       [&] {

@@ -1,3 +1,4 @@
+#include "core/geometry/errors.h"
 #include "core/geometry/refitted.h"
 #include "core/geometry/similarity.h"
 #include "core/wrap/mesh_wrap.h"
@@ -6,6 +7,8 @@
 namespace sinew::server {
 
 NodeResult run(const v1::Wrap& node, Context& context) {
+  if (node.mode() == v1::Wrap::MODE_AFFINE && (node.stiffness() != 0 || node.snap()))
+    throw InputError("An affine wrap has no stiffness, and cannot snap. Leave those out.");
   const WrapOptions options{
       .mode = node.mode() == v1::Wrap::MODE_AFFINE ? WrapMode::kAffine : WrapMode::kRelax,
       .source_landmarks = context.optional_geometry(node.source_landmarks()),
