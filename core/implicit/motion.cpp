@@ -55,6 +55,14 @@ class RigidGuess {
     return motion_.head<3>() + motion_.segment<3>(3).cross(arm(position));
   }
 
+  /// Whether it would turn a place that shows no motion at all, and that may well be a still ball
+  /// about the same axis. The flat end of a turning shape shows none either, and is not in doubt.
+  [[nodiscard]] bool turns_in_doubt(const Eigen::Vector4d& slope) const {
+    const Vec3 turn = motion_.segment<3>(3);
+    return slope[3] == 0 && turn.norm() > 0.1 * motion_.head<3>().norm() &&
+           turn.normalized().cross(slope.head<3>().normalized()).norm() > 0.1;
+  }
+
  private:
   [[nodiscard]] Vec3 arm(const Vec3& position) const {
     return (position - box_.center()) / std::max(box_.diagonal().norm(), 1e-300);
@@ -67,7 +75,7 @@ class RigidGuess {
   double energy_ = 0;
 };
 
-Points guess_rigid_velocity(const FittedMesh& fitted) {
+Points guess_rigid_velocity(const FittedMesh& fitted, const std::string& source, Report& report) {
   const int count = static_cast<int>(fitted.slopes.cols());
   DisjointSets pieces(count);
   for (const auto& quad : fitted.mesh.quads.colwise()) {
@@ -84,8 +92,18 @@ Points guess_rigid_velocity(const FittedMesh& fitted) {
   }
   for (auto& [piece, guess] : guesses) guess.solve();
   Points result(3, count);
-  for (int v = 0; v < count; ++v)
-    result.col(v) = guesses[pieces.find(v)].velocity(positions.col(v)).cast<float>();
+  double doubtful = 0;
+  for (int v = 0; v < count; ++v) {
+    const RigidGuess& guess = guesses[pieces.find(v)];
+    result.col(v) = guess.velocity(positions.col(v)).cast<float>();
+    if (guess.turns_in_doubt(fitted.slopes.col(v).cast<double>())) ++doubtful;
+  }
+  constexpr double kMostDoubtfulShare = 0.1;
+  report.figures.push_back(
+      {"doubtful_motion_share", doubtful / count, kMostDoubtfulShare,
+       source +
+           ": a part that may be still is given the spin of the part that it is joined to. "
+           "Name its proxies in a job's GlslField, or write it with no velocities, as to .obj."});
   return result;
 }
 
@@ -125,7 +143,7 @@ Points velocities(const Field& field, const Solid& solid, const FittedMesh& fitt
         "moves as a whole. For more, name its proxies in a job's GlslField.",
         field.source));
   }
-  Points result = is_guessed ? guess_rigid_velocity(fitted)
+  Points result = is_guessed ? guess_rigid_velocity(fitted, field.source, report)
                              : sample_velocity(field.graph, solid, points, voxel_size, stop);
   correct_normal_part(fitted.slopes, 4 * voxel_size * field.frames_per_second, result);
   return result;

@@ -216,6 +216,22 @@ TEST(Meshing, ADropletIsMeshedOrElseCountedAsLost) {
   EXPECT_GT(lost, 10);
 }
 
+TEST(Meshing, AStillBallThatWouldSpinWithItsArmIsPoor) {
+  const auto faults = [](const std::string& body) {
+    return faults_in_mesh_of(
+        field_of(
+            "float box(vec3 p) { p = abs(p) - vec3(.7, .1, .2); return max(p.x, max(p.y, p.z)); }\n"
+            "vec3 turned(vec3 p) { float c = cos(time), s = sin(time);\n"
+            "  return vec3(c * p.x + s * p.y, c * p.y - s * p.x, p.z); }\n" +
+                sdf(body),
+            {.seconds = 0.3}),
+        0.03);
+  };
+  EXPECT_THAT(faults("min(length(p) - .4, box(turned(p)))"), ElementsAre("doubtful_motion_share"));
+  EXPECT_THAT(faults("box(turned(p))"), ElementsAre());
+  EXPECT_THAT(faults("box(p - vec3(time, 0, 0))"), ElementsAre());
+}
+
 TEST(Meshing, SharpEdgesAndTipsAreNoLoss) {
   for (const char* body : {"max(max(abs(p.x + .3 * p.y), abs(p.y - .4 * p.z)), abs(p.z)) - .6",
                            "max(length(p.xz) - .25 * (1.2 - p.y), -1. - p.y)",
