@@ -3,6 +3,7 @@
 #include <malloc.h>
 
 #include "client/formats/files.h"
+#include "server/machine.h"
 #include "server/memory/heap.h"
 
 namespace sinew::cli {
@@ -17,11 +18,11 @@ void keep_freed_memory() {
 }
 
 std::unique_ptr<server::Server> embed(int threads) {
-  auto own =
-      std::make_unique<server::Server>(server::ServerOptions{.threads = threads, .workers = 1});
   // Results are unpacked and written outside the server's solves, but in the same memory.
-  server::heap::limit_large_blocks(static_cast<std::int64_t>(own->memory_bytes()));
-  return own;
+  constexpr std::int64_t kBytesBesideHeap = 64 << 20;
+  server::heap::limit_large_blocks(static_cast<std::int64_t>(server::this_machine().memory_bytes) -
+                                   kBytesBesideHeap);
+  return std::make_unique<server::Server>(server::ServerOptions{.threads = threads, .workers = 1});
 }
 
 std::chrono::milliseconds as_milliseconds(double seconds) {
