@@ -1,5 +1,6 @@
 #include "wire/setups.h"
 
+#include <algorithm>
 #include <set>
 
 namespace sinew::wire {
@@ -12,6 +13,38 @@ void for_each_setup_node(v1::Rig& rig, const Visit& visit) {
     if (node.skin().has_character()) visit(*node.mutable_skin());
     if (node.muscles().has_character()) visit(*node.mutable_muscles());
     if (node.skinning().has_character()) visit(*node.mutable_skinning());
+  }
+}
+
+/// An empty node if there is none of that name.
+const v1::Node& node_named(const v1::Rig& rig, const v1::Input& input) {
+  const auto found = std::ranges::find(rig.nodes(), input.node(), &v1::Node::name);
+  return found == rig.nodes().end() ? v1::Node::default_instance() : *found;
+}
+
+bool are_placed_alike(const v1::File& a, const v1::File& b) {
+  return !a.path().empty() && a.path() == b.path() && a.scale() == b.scale() &&
+         a.mirror() == b.mirror() &&
+         a.offset().SerializeAsString() == b.offset().SerializeAsString();
+}
+
+/// A mesh from the character's own file is placed with it, so it binds to the character as placed.
+void bind_own_meshes_in_place(v1::Rig& rig) {
+  for (int index = 0; index < rig.nodes_size(); ++index) {
+    const v1::Node& node = rig.nodes(index);
+    const v1::Input& surface = node.follow_surface().rest_surface();
+    const v1::Skinning& skinning = node_named(rig, surface).skinning();
+    if (surface.output() != "rest" || !skinning.has_setup_mesh() || skinning.has_parts() ||
+        skinning.setup_mesh().node() == skinning.character().node() ||
+        !are_placed_alike(node_named(rig, node.follow_surface().geometry()).file(),
+                          node_named(rig, skinning.character()).file()))
+      continue;
+    v1::Node& placed = *rig.add_nodes();
+    placed.set_name("the placed surface of " + node.name());
+    *placed.mutable_skinning()->mutable_character() = skinning.character();
+    *placed.mutable_skinning()->mutable_setup_mesh() = skinning.character();
+    rig.mutable_nodes(index)->mutable_follow_surface()->mutable_rest_surface()->set_node(
+        placed.name());
   }
 }
 
@@ -38,6 +71,7 @@ void connect_setup_meshes(v1::Rig& rig) {
     if (found != of_character.end() && !node.has_setup_mesh())
       *node.mutable_setup_mesh() = found->second;
   });
+  bind_own_meshes_in_place(rig);
 }
 
 std::map<std::string, std::string> nodes_in_setups(const v1::Rig& rig) {

@@ -218,6 +218,20 @@ class Skins(ShotCase):
         got = self.solve(self.edited(job=text | {"units": "cm"}, offset={"x": 300}), 5, outputs)
         self.assert_placed(got, usual, matrix((300, 0, 0), scale=[100] * 3), outputs)
 
+    def test_a_mesh_from_the_characters_own_file_is_placed_once(self):
+        self.stored_job("skin")
+        Glb("job/arm.glb").add_top_node(**PLACES["mirrored"]).write("job/arm.glb")
+        text = json.loads(Path("job/job.json").read_text())
+        inputs = {"geometry": {"node": "own"}, "posed_surface": {"node": "skin"}}
+        inputs["rest_surface"] = {"node": "skinned", "output": "rest"}
+        text["rig"]["nodes"] += [
+            {"name": "own", "file": {"path": "arm.glb", "space_of": "character"}},
+            {"name": "render", "follow_surface": inputs},
+        ]
+        text["rig"]["outputs"].append({"name": "render", "from": {"node": "render"}})
+        frame = self.solve(self.edited(job=text), 5, ["skin", "render"])
+        self.assertLess(gap(frame["render"].points, frame["skin"].points), TOLERANCE)
+
     def test_the_creature_takes_its_hair_and_tail_along(self):
         self.sinew("example creature job")
         outputs = ["skin", "hair", "feathers"]
