@@ -13,6 +13,7 @@
 #include "client/job/arrays.h"
 #include "client/job/frames.h"
 #include "client/job/job.h"
+#include "client/job/uploading.h"
 #include "core/geometry/defects.h"
 #include "sinew/v1/inspection.pb.h"
 
@@ -80,8 +81,16 @@ v1::Inspection inspect_geometry(const std::string& path, formats::Warnings& warn
 
 v1::Inspection inspect_job(const std::string& path, formats::Warnings& warnings) {
   const v1::Job job = job::read_job(path);
-  if (!job.frames().empty()) std::ignore = job::parse_frames(job.frames());
   client::Rig rig = job::with_arrays(job.rig(), path);
+  if (!job.frames().empty()) {
+    // Its inputs must cover its own first and last frames.
+    const auto [first, last] = std::ranges::minmax(job::parse_frames(job.frames()));
+    job::Needs ends{.frames = {first, last}, .units = job.units()};
+    for (const v1::Output& output : job.rig().outputs()) ends.outputs.push_back(output.name());
+    client::Rig trial = rig;
+    formats::Warnings told_below;
+    job::upload_needed(trial, ends, told_below);
+  }
   const job::Inputs inputs = job::upload_files(rig, {}, warnings, job.units());
   Session({}).client().validate(rig);
   v1::Inspection found;

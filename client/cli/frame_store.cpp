@@ -100,6 +100,11 @@ FrameStore::Frames FrameStore::stitched_frames() const {
   return frames;
 }
 
+// A stitched layer and a file of frames are never each other's continuation.
+std::string FrameStore::setup_of(const std::filesystem::path& path) const {
+  return path == writer_.stitch() ? hash_of_texts({options_.setup, "stitched"}) : options_.setup;
+}
+
 bool FrameStore::holds_all(const Record& record, const Frames& frames) {
   return std::ranges::all_of(frames, [&](const auto& frame) {
     return has_recipe(record, frame.first, frame.second.recipe);
@@ -118,7 +123,7 @@ std::vector<double> FrameStore::frames_to_keep(const std::filesystem::path& path
   }
   if (old.condition == Condition::kDamaged) return {};
   const bool is_known = old.condition != Condition::kUnknown;
-  const bool is_same_setup = is_known && old.record.setup == options_.setup;
+  const bool is_same_setup = is_known && old.record.setup == setup_of(path);
   const bool is_stitched = path == writer_.stitch();
   std::vector<double> times;
   for (const auto& [time, frame] : old.record.frames) times.push_back(time);
@@ -138,11 +143,12 @@ std::vector<double> FrameStore::frames_to_keep(const std::filesystem::path& path
   if (times.empty() || is_same_setup) return times;
   if (!options_.is_part) return {};
   if (!is_known) return times;
-  throw UsageError(fmt::format(
-      "{} holds frames {}, which were made from another job or other settings. Ask for those too, "
-      "{}, or delete it.",
-      name, job::format_frames(times).substr(0, 200),
-      is_stitched ? "leave --stitch out" : "choose another name"));
+  throw UsageError(
+      fmt::format("{} holds frames {}, which were made from another job, or with other settings or "
+                  "options. Ask for those too, "
+                  "{}, or delete it.",
+                  name, job::format_frames(times).substr(0, 200),
+                  is_stitched ? "leave --stitch out" : "choose another name"));
 }
 
 std::optional<client::Frame> FrameStore::kept_frame(
@@ -208,7 +214,16 @@ Guard::Paths FrameStore::add(client::Frame& frame, std::vector<formats::OutputFi
 void FrameStore::store_whole(formats::OutputFile file, const Examined& old, Frames frames,
                              formats::Warnings& warnings) {
   set_aside_if_damaged(file, old, warnings);
-  const Record record{options_.setup, std::move(frames), Checksum::of(file.bytes), old.found};
+  std::vector<double> dropped;
+  for (const auto& [time, frame] : old.record.frames) {
+    if (!frames.contains(time)) dropped.push_back(time);
+  }
+  if (!dropped.empty() && old.record.frames.size() > 1) {
+    warnings.push_back(fmt::format("{} is replaced, and no longer holds frames {}.",
+                                   formats::printable(file.path.string()),
+                                   job::format_frames(dropped).substr(0, 200)));
+  }
+  const Record record{setup_of(file.path), std::move(frames), Checksum::of(file.bytes), old.found};
   std::vector<formats::OutputFile> records = {encode_record(record, file.path)};
   std::vector<formats::OutputFile> files;
   files.push_back(std::move(file));

@@ -44,6 +44,7 @@ class FrameStore {
   [[nodiscard]] static bool holds_all(const Record& record, const Frames& frames);
   [[nodiscard]] static Frames with_kept(Frames frames, const Examined& old,
                                         const std::vector<double>& times);
+  [[nodiscard]] std::string setup_of(const std::filesystem::path& path) const;
   [[nodiscard]] Frames wanted_frames() const;
   [[nodiscard]] Frames stitched_frames() const;
   [[nodiscard]] std::vector<double> frames_to_keep(const std::filesystem::path& path,

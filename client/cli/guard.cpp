@@ -10,8 +10,6 @@
 #include "client/formats/dependencies.h"
 #include "client/formats/drafts.h"
 #include "client/job/frames.h"
-#include "client/job/job.h"
-#include "core/geometry/errors.h"
 
 namespace sinew::cli {
 namespace {
@@ -32,12 +30,17 @@ bool has_contents(const std::filesystem::path& path) {
   return is_regular_file(path, error) && !is_empty(path, error);
 }
 
+/// Even one that is half edited, and does not parse.
 bool is_job(const std::filesystem::path& path) {
-  try {
-    return has_contents(path) && job::read_job(path).has_rig();
-  } catch (const InputError&) {
-    return false;
-  }
+  if (!has_contents(path) || formats::extension_of(path) != ".json") return false;
+  const std::string text = formats::read_file(path);
+  return text.find("\"format_version\"") != std::string::npos ||
+         text.find("\"formatVersion\"") != std::string::npos;
+}
+
+/// Frames that were only converted are still in the file that they came from.
+bool holds_solved_frames(const Record& record) {
+  return record.frames.size() > 1 && record.frames.begin()->second.recipe != kUnknownRecipe;
 }
 
 [[noreturn]] void refuse_output(const std::filesystem::path& path, std::string_view cause) {
@@ -123,9 +126,12 @@ void Guard::claim(const Paths& outputs) {
   claim_frames(outputs);
   for (const auto& output : outputs) {
     if (!has_contents(output) || !has_contents(record_path(output))) continue;
-    if (examine(output).may_hold_edits())
+    const Examined old = examine(output);
+    if (old.may_hold_edits())
       refuse_output(output,
                     "has been edited since Sinew wrote it. Choose another name, or delete it.");
+    if (holds_solved_frames(old.record))
+      refuse_output(output, "holds the frames of a shot. Choose another name, or delete it.");
   }
 }
 

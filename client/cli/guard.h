@@ -28,7 +28,8 @@ class Guard {
   /// Every frame of each of its files, whether or not it is read.
   void protect(const v1::Rig& rig);
 
-  /// Refuses an input, another output, and a result that someone has edited. Empty names are none.
+  /// Refuses an input, another output, a whole shot, and a result that someone has edited. Empty
+  /// names are none.
   void claim(const Paths& outputs);
   /// The same, but for frames, whose edits a FrameStore deals with.
   void claim_frames(const Paths& outputs);

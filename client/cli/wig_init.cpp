@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
 
 #include "client/cli/console.h"
@@ -10,7 +11,7 @@
 #include "client/cli/session.h"
 #include "client/cli/wig_inputs.h"
 #include "client/job/frames.h"
-#include "client/job/job.h"
+#include "client/job/uploading.h"
 #include "core/geometry/errors.h"
 
 namespace sinew::cli {
@@ -56,47 +57,60 @@ client::Rig users_files(const WigArguments& wig, const SetupArguments& setup,
   return rig;
 }
 
-v1::File& add_animation(client::Rig& rig, const WigArguments& wig, const SetupArguments& setup,
+v1::File animation_file(const WigArguments& wig, const SetupArguments& setup,
                         const std::string& target) {
-  v1::File& file =
-      add_file(rig, "animated_target", fill_in(setup.animation, {{"{target}", stem_of(target)}}),
-               v1::Geometry::KIND_MESH, wig.target_space);
+  v1::File file = file_message(fill_in(setup.animation, {{"{target}", stem_of(target)}}),
+                               v1::Geometry::KIND_MESH, wig.target_space);
   file.set_frames(setup.frames);
   file.set_clip(setup.clip);
   file.set_space_of("target");
   return file;
 }
 
-/// With the frames of a glTF or USD animation, if none are given. Throws InputError if it would not
-/// move the hair.
-SetupArguments with_frames(const WigArguments& wig, SetupArguments setup,
-                           const std::string& target) {
-  if (setup.animation.empty()) return setup;
-  client::Rig rig;
-  const v1::File& file = add_animation(rig, wig, setup, target);
-  const bool is_one_file = formats::is_usd(file.path()) || formats::is_gltf(file.path());
-  if (job::has_frame_mark(file.path()) && !setup.frames.empty()) return setup;
-  if (!is_one_file || job::has_frame_mark(file.path())) {
+/// A glTF or USD file gets all its own frames. Throws InputError if nothing in it moves.
+v1::File with_own_frames(v1::File file) {
+  if (job::has_frame_mark(file.path()) && !file.frames().empty()) return file;
+  if (job::has_frame_mark(file.path()) ||
+      !(formats::is_usd(file.path()) || formats::is_gltf(file.path()))) {
     throw UsageError(
         "--animation is a glTF or USD file, or else a pattern such as head.####.obj, which needs "
         "--frames.");
   }
   formats::Warnings ignored;
-  const std::vector<double> frames = read_contents(file, file.path(), ignored).frames;
-  if (frames.empty()) {
+  std::vector<double> ends = read_contents(file, file.path(), ignored).frames;
+  if (ends.empty()) {
     throw InputError(
         formats::printable(file.path()) +
         ": nothing in it moves. Export it with its animation, or leave --animation out.");
   }
-  if (setup.frames.empty())
-    setup.frames = fmt::format("{}-{}", std::floor(frames.front()), std::ceil(frames.back()));
-  return setup;
+  if (formats::is_usd(file.path()))
+    std::ranges::copy(formats::read_usd_range(file.path()), std::back_inserter(ends));
+  const auto [first, last] = std::ranges::minmax(ends);
+  // Subframes that were asked for are read as the stage has them, and not between whole frames.
+  const bool has_subframes = file.frames().find('.') != std::string::npos;
+  file.set_frames(fmt::format("{}-{}{}", std::floor(first), std::ceil(last),
+                              has_subframes ? ',' + file.frames() : ""));
+  return file;
+}
+
+/// Throws InputError if the animation lacks these frames, or is not of the target's mesh.
+void require_target_follows(const Session& session, client::Rig rig, const v1::File& animation,
+                            const std::string& frames) {
+  *rig.node("animated_target").mutable_file() = animation;
+  v1::FollowSurface& follow = *rig.node("follow").mutable_follow_surface();
+  *follow.mutable_geometry() = *follow.mutable_rest_surface() = client::input("target");
+  *follow.mutable_posed_surface() = client::input("animated_target");
+  rig.add_output("follow", client::input("follow"));
+  const auto [first, last] = std::ranges::minmax(job::parse_frames(frames));
+  formats::Warnings ignored;
+  job::upload_needed(rig, {.outputs = {"follow"}, .frames = {first, last}}, ignored);
+  std::ignore = session.client().solve(rig, {.frames = {first}, .on_waiting = print_waiting});
 }
 
 v1::Job make_job(const WigArguments& wig, const SetupArguments& setup, const std::string& target,
-                 const fs::path& folder, const client::Frame& refit) {
+                 const v1::File& animation, const fs::path& folder, const client::Frame& refit) {
   client::Rig rig = users_files(wig, setup, target);
-  if (!setup.animation.empty()) add_animation(rig, wig, setup, target);
+  if (!setup.animation.empty()) *rig.node("animated_target").mutable_file() = animation;
   for (v1::Node& node : *rig.message.mutable_nodes()) make_relative(*node.mutable_file(), folder);
   for (const Saved& saved : files_to_save(wig)) {
     add_file(rig, saved.node, saved.file, saved.kind)
@@ -138,7 +152,8 @@ ExitCode wig_init(const WigArguments& wig, const SetupArguments& setup,
   Guard guard(solve);
   for (const std::string& target : wig.targets) {
     client::Rig rig = users_files(wig, setup, target);
-    if (!setup.animation.empty()) add_animation(rig, wig, setup, target);
+    if (!setup.animation.empty())
+      *rig.node("animated_target").mutable_file() = animation_file(wig, setup, target);
     guard.protect(rig.message);
   }
   guard.claim_summaries({.report = solve.report});
@@ -153,8 +168,14 @@ ExitCode wig_init(const WigArguments& wig, const SetupArguments& setup,
     const fs::path folder = fill_in(wig.output, marks);
     formats::Warnings warnings;
     client::Rig rig = users_files(wig, setup, target);
+    SetupArguments timed = setup;
+    v1::File animation;
+    if (!setup.animation.empty()) {
+      animation = with_own_frames(animation_file(wig, setup, target));
+      if (timed.frames.empty()) timed.frames = animation.frames();
+      require_target_follows(session, rig, animation, timed.frames);
+    }
     job::upload_files(rig, {}, warnings);
-    const SetupArguments timed = with_frames(wig, setup, target);
     client::add_wig_refit(rig, layers, method_of(wig));
     if (!solve.preview.empty()) client::add_wig_preview(rig, layers, "source", "result");
     for (const Saved& saved : files_to_save(wig)) {
@@ -170,7 +191,8 @@ ExitCode wig_init(const WigArguments& wig, const SetupArguments& setup,
     progress.clear();
 
     std::vector<formats::OutputFile> files = {
-        {folder / "job.json", job::to_json(make_job(wig, timed, target, folder, frame))}};
+        {folder / "job.json",
+         job::to_json(make_job(wig, timed, target, animation, folder, frame))}};
     for (const Saved& saved : files_to_save(wig))
       files.push_back(encode(frame.outputs.at(saved.file), folder / saved.file, warnings));
     guard.claim_setup(files);

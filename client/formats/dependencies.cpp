@@ -42,7 +42,8 @@ void add_gltf_dependencies(const std::filesystem::path& path, Paths& named) {
 /// Of an OBJ file or a material library. A name may hold spaces, and follow options or other names,
 /// so each word counts, and so does all from there to the line's end.
 Paths names_in_statements(const std::filesystem::path& path, bool is_library) {
-  const std::string text = read_within(path, kMostInputBytes, "any file", check_obj_start);
+  std::string text = read_within(path, kMostInputBytes, "any file", check_obj_start);
+  std::ranges::replace(text, '\\', '/');  // As Windows writes paths.
   Paths named;
   for (ObjStatements statements(without_byte_order_mark(text)); statements.next();) {
     const std::vector<std::string_view>& words = statements.words();

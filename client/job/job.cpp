@@ -47,6 +47,17 @@ std::size_t line_of_syntax_error(std::string_view text) {
   return 1 + (std::ranges::partition_point(ends, is_sound) - ends.begin());
 }
 
+/// Of a key that a message has twice, protobuf would take the last. It checks those of a Struct.
+void require_distinct_keys(const std::string& name, const std::string& text) {
+  google::protobuf::Struct loose;
+  const std::string fault = json::JsonStringToMessage(text, &loose).message().ToString();
+  constexpr std::string_view kRepeated = "Repeated map key: ";
+  const std::size_t at = fault.find(kRepeated);
+  if (at == std::string::npos) return;
+  throw InputError(fmt::format("{}: the key {} Give it once.", name,
+                               formats::printable(fault.substr(at + kRepeated.size()))));
+}
+
 }  // namespace
 
 v1::Job read_job(const std::filesystem::path& path) {
@@ -61,6 +72,7 @@ v1::Job read_job(const std::filesystem::path& path) {
         fmt::format("{}: its format_version is {}, and this Sinew reads up to {}. Upgrade Sinew.",
                     name, version, kFormatVersion));
   }
+  require_distinct_keys(name, text);
   if (!status.ok()) {
     if (const std::size_t line = line_of_syntax_error(text); line > 0) {
       const std::string fault = status.message().ToString();

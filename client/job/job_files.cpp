@@ -112,6 +112,24 @@ void JobFiles::open_stage(Entry& entry, const std::vector<int>& samples) {
     entry.opened[samples[k]] = std::move(read.samples[k]);
 }
 
+// Beyond its own range a stage holds still, which is no part of its cycle.
+void JobFiles::loop_within_stage(Entry& entry) {
+  const auto [first, last] = entry.stage_frames.value_or(wire::FrameSpan{});
+  v1::Upload within = entry.upload;
+  within.clear_samples();
+  for (const v1::Upload::Sample& sample : entry.upload.samples()) {
+    if (sample.time() >= first && sample.time() <= last) *within.add_samples() = sample;
+  }
+  if (within.samples_size() == entry.upload.samples_size()) return;
+  if (within.samples().empty()) {
+    throw InputError(fmt::format(
+        "{}: it covers frames {}-{}, and the node's `frames` are {}. Set them to its own.",
+        formats::printable(entry.file.path()), first, last, entry.file.frames()));
+  }
+  entry.upload = std::move(within);
+  entry.opened.clear();
+}
+
 Space JobFiles::own_space(Entry& entry) {
   if (entry.own) return *entry.own;
   const v1::File& file = entry.file;
@@ -133,7 +151,9 @@ Space JobFiles::own_space(Entry& entry) {
     if (!frames_.empty()) sample = wire::samples_around(entry.upload, frames_.front()).early;
   }
   open(entry, {sample});
-  return entry.own.emplace(stated.or_else(declared_space(entry.opened.at(sample), paths_.back())));
+  const Space own = stated.or_else(declared_space(entry.opened.at(sample), paths_.back()));
+  if (entry.stage_frames && file.outside() == v1::OUTSIDE_LOOP) loop_within_stage(entry);
+  return entry.own.emplace(own);
 }
 
 v1::Upload JobFiles::upload_without_values(const std::string& node) {

@@ -56,6 +56,7 @@ class JobFiles {
 
   void open(Entry& entry, const std::vector<int>& samples);
   void open_stage(Entry& entry, const std::vector<int>& samples);
+  static void loop_within_stage(Entry& entry);
   Space own_space(Entry& entry);
   void check_rate(const Entry& entry);
   void require_same_space(const Entry& entry, const Value& frame) const;

@@ -64,22 +64,16 @@ bool has_clip(const v1::File& file) {
   return character.duration() > character.start();
 }
 
-/// The file keeps its place, which decides the job's space, and gives up its name.
-void add_skinning(client::Rig& rig, int index, std::set<std::string>& needed) {
-  v1::Node& file = *rig.message.mutable_nodes(index);
-  const std::string name = file.name();
-  std::string character = name + "_character";
-  while (rig.has_node(character)) character += '_';
-  file.set_name(character);
-  needed.insert(character);
-  for (v1::Node& node : *rig.message.mutable_nodes()) {
-    if (node.file().space_of() == name) node.mutable_file()->set_space_of(character);
-  }
+/// Whatever took the file then takes its skinned mesh.
+void add_skinning(client::Rig& rig, const std::string& file, std::set<std::string>& needed) {
+  std::string skinning = file + "_skinning";
+  while (rig.has_node(skinning)) skinning += '_';
+  needed.insert(skinning);
   for (const v1::Input* input : wire::find_all<v1::Input>(rig.message)) {
-    if (input->node() == name && input->output() == "value")
-      const_cast<v1::Input*>(input)->clear_output();
+    if (input->node() == file && (input->output().empty() || input->output() == "value"))
+      *const_cast<v1::Input*>(input) = client::input(skinning);
   }
-  *rig.node(name).mutable_skinning()->mutable_character() = client::input(character);
+  *rig.node(skinning).mutable_skinning()->mutable_character() = client::input(file);
 }
 
 }  // namespace
@@ -115,7 +109,7 @@ void play_moving_files(client::Rig& rig, std::set<std::string>& needed,
         wire::require_covered(name, {first, last}, frames, wire::hold_or_loop(node.name()));
       file.clear_frames();
     }
-    if (plays && uses[node.name()] != Use::kCharacter) add_skinning(rig, index, needed);
+    if (plays && uses[node.name()] != Use::kCharacter) add_skinning(rig, node.name(), needed);
   }
 }
 

@@ -61,9 +61,11 @@ class Uploader {
     const auto covered = wire::covered_frames(node.upload(), rig_.blobs, rate);
     if (!covered) return;
     const auto path = paths_.find(node.name());
+    const bool is_clip = path != paths_.end() && node.upload().has_value();
     wire::require_covered(
         formats::printable(path != paths_.end() ? path->second : needs_.job_file.string()),
-        *covered, needs_.frames, wire::hold_or_loop(node.name()));
+        *covered, needs_.frames,
+        wire::hold_or_loop(node.name()) + (is_clip ? " Its `start_frame` moves the clip." : ""));
   }
 
   std::map<std::string, std::vector<bool>> samples_read() {

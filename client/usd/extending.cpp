@@ -60,10 +60,14 @@ void join_attribute(const ShotLayer& shot, const ShotLayer& added, const SdfPath
   }
   if (!joined->HasSpec(path)) SdfCopySpec(added.layer, path, joined, path);
   if (joined->GetAttributeAtPath(path)->GetVariability() == SdfVariabilityUniform) {
-    // A skeleton's rest is its first frame, and whatever is bound to it needs that to stay.
     const TfToken& name = path.GetNameToken();
-    if (name != UsdSkelTokens->bindTransforms && name != UsdSkelTokens->restTransforms)
+    if (name != UsdSkelTokens->bindTransforms && name != UsdSkelTokens->restTransforms) {
       require_same_fields(shot, added, path, {SdfFieldKeys->Default});
+    } else if (*added.times.begin() <= *shot.times.begin()) {
+      // A skeleton's rest is its first frame.
+      joined->SetField(path, SdfFieldKeys->Default,
+                       added.layer->GetField(path, SdfFieldKeys->Default));
+    }
     return;
   }
   SdfTimeSampleMap samples;

@@ -76,6 +76,8 @@ class Ranges(Solved):
             looped = self.result(job, frame, plain, "--set=character.outside=loop")
             self.assert_near(looped, self.result(job, 20, plain))
         self.sinew("convert", "skin/arm.glb", "a.#.obj", "--frames=1001", code=3)
+        edit_job(job, lambda job, nodes: job.update(frames="1-100"))
+        self.sinew("check", job, code=3)
 
     def test_a_looping_input_is_at_rest_in_its_first_frame(self):
         job = self.example("skin")
@@ -129,7 +131,13 @@ class Ranges(Solved):
         )
         self.sinew(*init, "--animation=head.gltf", "-o", "w", code=3)
         self.sinew(*init, "--animation=wig/target.obj", "--frames=1-9", "-o", "w", code=2)
+        self.sinew(*init, "--animation=hero.gltf", "--frames=1001-1025", "-o", "w", code=3)
+        other = (*init[:-1], "--target=wig/source.obj")
+        self.sinew(*other, "--animation=hero.gltf", "-o", "w", code=3)
+        self.assertFalse(Path("w").exists())
         self.sinew(*init, "--animation=hero.gltf", "-o", "w")
+        self.assertIn('"animated_target"', self.refusal("w/job.json", 100))
+        self.result("w/job.json", 100, "--set=animated_target.outside=loop")
         self.assertEqual(json.loads(Path("w/job.json").read_text())["frames"], "1-25")
         risen = [(x, y + 1, z) for x, y, z in self.result("w/job.json", 1)]
         self.assert_near(self.result("w/job.json", 13), risen, 1e-3)
@@ -141,6 +149,7 @@ class UsdRanges(Solved):
         job = write_job("a.json", {"t": {"file": {"path": "a.usda", "frames": "1-100"}}}, "t")
         self.assertIn("frames 1-5", self.refusal(job, 50))
         self.sinew("convert", "a.usda", "a.#.obj", "--frames=50", code=3)
+        self.assertEqual(self.result(job, 53, "--set=t.outside=loop")[0][0], 3)
         # A prim may stop long before its shot does.
         Path("a.usda").write_text(usd_triangle("startTimeCode = 1; endTimeCode = 100", SLIDING))
         self.assertEqual(self.result(job, 50)[0][0], 5)
@@ -335,6 +344,12 @@ class Fields(Solved):
         edit_job(job, lambda job, nodes: job.update(report_checks=["skin"]))
         poor = ("--frames=24", "--set=skin.iterations=1", "--output=muscles")
         self.sinew("run", job, *poor, "-o", "a.ply", code=5)
+
+    def test_a_key_that_is_given_twice_is_refused(self):
+        text = Path(self.example("profile")).read_text()
+        for key, twice in (("frames", '"frames": "5", '), ("path", '"path": "a.obj", ')):
+            Path("profile/a.json").write_text(text.replace(f'"{key}"', f'{twice}"{key}"', 1))
+            self.assertIn(f"'{key}'", self.refusal("profile/a.json", 1))
 
     def test_a_syntax_error_is_told_by_its_line(self):
         lines = Path(self.example("skin")).read_text().splitlines()

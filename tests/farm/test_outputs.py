@@ -65,11 +65,13 @@ class Inputs(Guarded):
         self.assert_refused("tail", "init", "-o", "t", "--report", "t/job.json")
         self.assert_refused("skin", "init", "skin/arm.glb", "-o", "s", "--report", "s/maps.ply")
         self.assert_refused("wig", "init", *wig, "-o", "w", "--report", "w/hair_shell.obj")
-        self.assert_refused("wig", "refit", *wig, "-o", "a.obj", "--report", "skin/job.json")
+        Path("half.json").write_text(Path("skin/job.json").read_text()[:-50])
+        for job in ("skin/job.json", "half.json"):
+            self.assert_refused("wig", "refit", *wig, "-o", "a.obj", "--report", job)
 
     def test_a_picture_is_never_written_over_a_texture(self):
         Path("a.obj").write_text("mtllib my look.mtl\n" + triangle())
-        Path("my look.mtl").write_text("newmtl skin\nmap_Kd -s 1 1 1 maps/my skin.png\n")
+        Path("my look.mtl").write_text("newmtl skin\nmap_Kd -s 1 1 1 maps\\my skin.png\n")
         self.sinew("convert", "a.obj", "a.gltf")
         scene = json.loads(Path("a.gltf").read_text()) | {"images": [{"uri": "maps/my%20skin.png"}]}
         Path("a.gltf").write_text(json.dumps(scene))
@@ -278,6 +280,21 @@ def "hero" (references = @./middle.usda@</a>; variantSets = "look") {
         for frame in (20, 1, 30):
             self.sinew(*run, f"--frames={frame}", "-o", "shot.usdc")
         self.assert_plays("shot.usdc", "whole")
+
+    def test_a_skeleton_is_the_same_in_whichever_order_its_frames_come(self):
+        run = ("run", self.example("tail"), "--set=tail.count=5", "--output=joints")
+        self.sinew(*run, "--frames=1,2,20,21,30", "-o", "whole.usda")
+        for frames in ("20-21", "1-2", "30"):
+            self.sinew(*run, "--frames", frames, "-o", "added.usda")
+        self.assertEqual(Path("added.usda").read_text(), Path("whole.usda").read_text())
+
+    def test_a_shot_is_not_lost_to_a_file_of_another_sort(self):
+        run = ("run", self.example("profile"))
+        for words in self.SHOTS[::3]:
+            self.sinew(*run, "--frames=1-2", "-o", *words)
+            self.assert_refused("convert", "profile/limb.obj", words[-1])
+        self.assert_refused(*run, "--frames=3-4", "-o", "clips.usda")
+        self.assert_refused(*run, "--frames=3-4", "-o", "f/#.usdc", "--stitch=shot.usdc")
 
     def test_a_pose_replaces_a_pose(self):
         run = ("run", self.example("profile"))
