@@ -184,7 +184,12 @@ void add_ping(CLI::App& app, Invocation& in) {
   CLI::App& command = *app.add_subcommand("ping", "Print a server's version, nodes and limits");
   add_server_options(command, in.solve.server);
   command.get_option("--server")->required();
-  command.callback([&] { in.code = ping(in.solve.server); });
+  // A probe wants its answer at once.
+  CLI::Option* retries = command.get_option("--retry-seconds")->default_str("0");
+  command.callback([&in, retries] {
+    if (retries->count() == 0) in.solve.server.retry_seconds = 0;
+    in.code = ping(in.solve.server);
+  });
 }
 
 void add_pack(CLI::App& app, Invocation& in) {

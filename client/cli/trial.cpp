@@ -3,11 +3,14 @@
 #include <algorithm>
 #include <cmath>
 
+#include "client/cli/console.h"
 #include "client/cli/run.h"
 #include "client/cli/session.h"
 #include "client/cli/shot.h"
 #include "client/job/frames.h"
 #include "client/job/job_files.h"
+#include "core/geometry/errors.h"
+#include "server/memory/heap.h"
 
 namespace sinew::cli {
 namespace {
@@ -68,7 +71,15 @@ void try_job(const v1::Job& job, const RunArguments& run, const SolveArguments& 
     own.frames = job::format_frames({frame});
     const v1::Job shortened = starting_at(job, frame);
     const Shot shot(shortened, own, {});
-    client::Frame solved = session.client().solve(shot.rig(), {{frame}, shot.solved()});
+    client::Frame solved;
+    try {
+      solved = session.client().solve(shot.rig(), {{frame}, shot.solved()});
+    } catch (const InputError& error) {
+      if (!std::string_view(error.what()).starts_with(server::heap::kTooLittleMemory)) throw;
+      return print_warning(
+          std::string("The job is too large to try here, so see that the workers have room. ") +
+          error.what());
+    }
     if (frame != frames.front()) continue;
     formats::Warnings ignored;
     std::ignore = FrameWriter(shot.files()).add(frame, std::move(solved.outputs), ignored);

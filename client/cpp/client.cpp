@@ -112,11 +112,17 @@ Client Client::connect(const std::string& address, const ClientOptions& options)
 }
 
 v1::GetCapabilitiesResponse Client::capabilities() const {
-  grpc::ClientContext context;
-  if (options_.deadline) context.set_deadline(*options_.deadline);
-  v1::GetCapabilitiesResponse response;
-  throw_unless_ok(v1::SinewService::Stub(channel_).GetCapabilities(&context, {}, &response));
-  return response;
+  BackOff back_off(options_.retry_time);
+  for (;;) {
+    grpc::ClientContext context;
+    if (options_.deadline) context.set_deadline(*options_.deadline);
+    v1::GetCapabilitiesResponse response;
+    const grpc::Status status =
+        v1::SinewService::Stub(channel_).GetCapabilities(&context, {}, &response);
+    if (status.ok()) return response;
+    if (!is_worth_retrying(status) || !back_off.wait({})) throw_unless_ok(status);
+    await_connection(*channel_, {});
+  }
 }
 
 void Client::validate(const Rig& rig) const {

@@ -221,10 +221,10 @@ std::string MemoryAccount::refusal(std::string_view what, std::string_view how_m
   const double need = std::max(static_cast<double>(bytes + budget_.idle_bytes_) / portion,
                                static_cast<double>(budget_.limit_));
   return fmt::format(
-      "Too little memory: {} needs {} {:.0f} MB, and the budget is {} MB. Ask for less detail, or "
+      "{}: {} needs {} {:.0f} MB, and the budget is {} MB. Ask for less detail, or "
       "allow more memory: {}the limit of the task or container, and ulimit -v.",
-      what, how_many, std::ceil(need / kMegabyte), budget_.limit_ / kMegabyte,
-      budget_.options_.is_shared ? "sinewd's --memory-mb, " : "");
+      heap::kTooLittleMemory, what, how_many, std::ceil(need / kMegabyte),
+      budget_.limit_ / kMegabyte, budget_.options_.is_shared ? "sinewd's --memory-mb, " : "");
 }
 
 void MemoryAccount::forget_need() {
