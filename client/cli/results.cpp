@@ -36,12 +36,16 @@ void Results::add(const std::string& name, const client::Frame& frame,
     print_warning(results_.size() == 1 ? warning
                                        : fmt::format("{} (First in {}.)", warning, result.name()));
   }
+  // Two nodes may measure one fault.
+  std::set<std::pair<std::string, double>> faults;
   for (const v1::Figure& figure : frame.figures) {
     if (!figure.has_advice()) continue;
     result.set_passed(false);
-    print_note(fmt::format("poor result: {}: {} is {:.3g} at {}, over its limit of {:g}. {}",
+    if (!faults.emplace(figure.name() + figure.advice(), figure.value()).second) continue;
+    print_note(fmt::format("poor result: {}: {} is {:.{}g} at {}, over its limit of {:g}. {}",
                            result.name(), figure.name(), figure.value(),
-                           formats::printable(figure.node()), figure.limit(), figure.advice()));
+                           figure.value() < 1000 ? 3 : 9, formats::printable(figure.node()),
+                           figure.limit(), figure.advice()));
   }
 }
 

@@ -52,9 +52,19 @@ std::vector<double> frames_option(const RunArguments& run) {
   return parse_frames_option(range);
 }
 
+/// Whether it measures an output whose node is not among the `needed`.
+bool checks_another_output(const v1::Job& job, const std::string& check,
+                           const std::set<std::string>& needed) {
+  std::set<std::string> measured = job::needed_nodes(job.rig(), {check});
+  for (const std::string& own : job::nodes_of_outputs(job.rig(), {check})) measured.erase(own);
+  return std::ranges::any_of(job.rig().outputs(), [&](const v1::Output& output) {
+    return measured.contains(output.from().node()) && !needed.contains(output.from().node());
+  });
+}
+
 void warn_of_idle_settings(const v1::Job& job, const RunArguments& run,
                            const SolveArguments& solve) {
-  std::vector<std::string> outputs = outputs_to_solve(job, run);
+  std::vector<std::string> outputs = outputs_to_solve(job, run, solve);
   if (!solve.preview.empty()) outputs.emplace_back("preview");
   const std::set<std::string> needed = job::needed_nodes(job.rig(), outputs);
   for (const std::string& setting : run.settings) {
@@ -118,10 +128,15 @@ std::vector<std::string> outputs_to_write(const v1::Job& job, const RunArguments
   return {job.default_outputs().begin(), job.default_outputs().end()};
 }
 
-std::vector<std::string> outputs_to_solve(const v1::Job& job, const RunArguments& run) {
+std::vector<std::string> outputs_to_solve(const v1::Job& job, const RunArguments& run,
+                                          const SolveArguments& solve) {
   std::vector<std::string> outputs = outputs_to_write(job, run);
   outputs.insert(outputs.end(), job.checks().begin(), job.checks().end());
-  outputs.insert(outputs.end(), job.report_checks().begin(), job.report_checks().end());
+  const std::set<std::string> needed = job::needed_nodes(job.rig(), outputs);
+  for (const std::string& check : job.report_checks()) {
+    if (!solve.report.empty() || !checks_another_output(job, check, needed))
+      outputs.push_back(check);
+  }
   return outputs;
 }
 

@@ -20,9 +20,9 @@ constexpr const char* kCheckpointName = "--checkpoint";
 }
 [[nodiscard]] std::vector<std::string> outputs_to_write(const v1::Job& job,
                                                         const RunArguments& run);
-/// Those, and the job's checks.
-[[nodiscard]] std::vector<std::string> outputs_to_solve(const v1::Job& job,
-                                                        const RunArguments& run);
+/// Those, and the job's checks of them.
+[[nodiscard]] std::vector<std::string> outputs_to_solve(const v1::Job& job, const RunArguments& run,
+                                                        const SolveArguments& solve);
 [[nodiscard]] std::vector<v1::Node*> dynamic_skins(v1::Rig& rig);
 
 /// A command with no job and no frames makes one result, under the very name that it is given.

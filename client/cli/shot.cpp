@@ -44,7 +44,7 @@ Shot::Shot(const v1::Job& job, const RunArguments& run, const SolveArguments& so
            bool keeps_samples)
     : job_(job),
       run_(run),
-      solved_(outputs_to_solve(job, run)),
+      solved_(outputs_to_solve(job, run, solve)),
       rig_{job.rig()},
       inputs_(job::upload_needed(rig_,
                                  {outputs_to_read(solved_, solve), frames_to_run(job, run),

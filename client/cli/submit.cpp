@@ -26,8 +26,8 @@ std::vector<std::vector<Item>> in_chunks(const std::vector<Item>& items, std::si
   return chunks;
 }
 
-void require_outputs(const v1::Job& job, const RunArguments& run) {
-  for (const std::string& output : outputs_to_solve(job, run)) {
+void require_outputs(const v1::Job& job, const RunArguments& run, const SolveArguments& solve) {
+  for (const std::string& output : outputs_to_solve(job, run, solve)) {
     if (std::ranges::count(job.rig().outputs(), output, &v1::Output::name) > 0) continue;
     throw InputError(fmt::format("{}: it has no output {:?}. `sinew check` lists those it has.",
                                  formats::printable(run.job), output));
@@ -42,10 +42,11 @@ class JobSubmission {
         submitter_(submit, solve),
         guard_(solve),
         job_(job_to_run(run, solve)) {
-    require_outputs(job_, run);
+    require_outputs(job_, run, solve);
     std::vector<double> frames = frames_to_run(job_, run);
     const std::vector<v1::Node*> skins = dynamic_skins(*job_.mutable_rig());
-    const std::set<std::string> needed = job::needed_nodes(job_.rig(), outputs_to_solve(job_, run));
+    const std::set<std::string> needed =
+        job::needed_nodes(job_.rig(), outputs_to_solve(job_, run, solve));
     is_dynamic_ = std::ranges::any_of(
         skins, [&](const v1::Node* skin) { return needed.contains(skin->name()); });
     if (is_dynamic_) std::ranges::sort(frames);

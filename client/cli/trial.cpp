@@ -19,10 +19,12 @@ namespace {
 constexpr std::size_t kMostTrialFrames = 16;
 
 /// The frames at which tracks are lowest and highest, with those of the most tracks first.
-std::vector<double> trial_frames(const v1::Job& job, const RunArguments& run) {
+std::vector<double> trial_frames(const v1::Job& job, const RunArguments& run,
+                                 const SolveArguments& solve) {
   std::vector<double> frames = frames_to_run(job, run);
   std::ranges::sort(frames);
-  const std::set<std::string> needed = job::needed_nodes(job.rig(), outputs_to_solve(job, run));
+  const std::set<std::string> needed =
+      job::needed_nodes(job.rig(), outputs_to_solve(job, run, solve));
   std::map<double, int> extremes;
   for (const v1::Node& node : job.rig().nodes()) {
     for (const v1::Track& track : node.tracks()) {
@@ -64,13 +66,13 @@ v1::Job starting_at(v1::Job job, double frame) {
 
 void try_job(const v1::Job& job, const RunArguments& run, const SolveArguments& solve) {
   const Session session({.threads = solve.threads});
-  std::vector<double> frames = trial_frames(job, run);
+  std::vector<double> frames = trial_frames(job, run, solve);
   if (!run.checkpoint.empty()) frames.resize(1);
   for (const double frame : frames) {
     RunArguments own = run;
     own.frames = job::format_frames({frame});
     const v1::Job shortened = starting_at(job, frame);
-    const Shot shot(shortened, own, {});
+    const Shot shot(shortened, own, {.report = solve.report});
     client::Frame solved;
     try {
       solved = session.client().solve(shot.rig(), {{frame}, shot.solved()});

@@ -81,7 +81,7 @@ job::Setup creature_job(const client::Client& service) {
   client::add_skin_proposal(first);
   const client::Frame proposal = service.solve(first);
 
-  job::Setup setup{.frames = "1-48", .checks = {"hair_buried", "crossings"}};
+  job::Setup setup{.frames = "1-48", .report_checks = {"hair_buried", "crossings"}};
   setup.add("character", "strongman.glb", character);
   setup.add("maps", "maps.ply", proposal.geometry("proposed_maps"));
   setup.add("rest_bones", "bones.obj", proposal.geometry("proposed_bones"));

@@ -9,6 +9,7 @@
 #include "client/formats/files.h"
 #include "client/formats/input_limits.h"
 #include "client/formats/text.h"
+#include "client/job/migration.h"
 #include "client/job/uploading.h"
 #include "core/geometry/errors.h"
 #include "wire/parameters.h"
@@ -92,6 +93,7 @@ v1::Job read_job(const std::filesystem::path& path) {
   for (v1::Node& node : *job.mutable_rig()->mutable_nodes()) {
     if (node.has_file()) node.mutable_file()->set_path(path.parent_path() / node.file().path());
   }
+  drop_overridden_settings(job);
   return job;
 }
 

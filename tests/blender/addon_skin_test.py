@@ -175,5 +175,8 @@ class Skin(addon.Case):
         bpy.context.view_layer.objects.active = arm
         self.assertRaisesRegex(RuntimeError, "Arm has no Armature modifier", set_up)
         arm.modifiers.new("Armature", "ARMATURE").object = arm.parent
+        arm.modifiers[0].use_bone_envelopes = True
+        self.assertRaisesRegex(RuntimeError, "Bone Envelopes", set_up)
+        arm.modifiers[0].use_bone_envelopes = False
         undo(set_up)
         self.assertEqual(state(), before)

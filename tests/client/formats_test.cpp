@@ -193,7 +193,8 @@ TEST_F(Formats, AFailedWriteLeavesNoFile) {
 using RealFiles = WithData;
 
 TEST_F(RealFiles, AllOpenWithTheirPublishedCounts) {
-  // The end of each file's path, its points, and its faces or strands.
+  // The end of each file's path, its points, and its faces or strands. Where none are
+  // published, they are counted from a glTF's accessors or an OBJ's lines.
   std::istringstream table(R"(
     sintel/head.obj 3046 5952 strands.tfx 182400 11400 guides_cm.tfx 7296 228
     guides.obj 7296 228 ponytail/head.obj 4236 4202 bands.obj 800 800 jacket.obj 2418 2348
@@ -218,7 +219,15 @@ TEST_F(RealFiles, AllOpenWithTheirPublishedCounts) {
     points.ply 4 0 cube_binary.ply 8 12 suzanne_blender_binary.ply 556 500
     RiggedSimple.gltf 96 188 RiggedSimple_embedded.gltf 96 188
     CesiumMan_unnormalised_weights.glb 3273 4672 MorphStressTest.gltf 1528 2412
-    Mesh_PrimitiveMode_11.gltf 4 2 Mesh_PrimitiveMode_12.gltf 4 2)");
+    Mesh_PrimitiveMode_11.gltf 4 2 Mesh_PrimitiveMode_12.gltf 4 2
+    clips.glb 8722 13713 dragon.glb 2905 3498 gull.glb 1797 2166 horse.glb 2146 3414
+    character.glb 1038 550 knight.glb 7024 6952 mage.glb 5279 5683 mannequiny.glb 10366 13932
+    sintel.glb 25413 41306 moves.glb 13380 26756 cat.obj 7949 15894 penguin.obj 3362 6720
+    max_transformed_skin_15.obj 90 88 max_transformed_skin_5.obj 90 88
+    maya_game_sausage_wiggle_10.obj 24 22 maya_game_sausage_wiggle_18.obj 24 22
+    maya_transformed_skin_0.obj 20 18 maya_transformed_skin_4.obj 20 18
+    maya_transformed_skin_8.obj 20 18 braid01.obj 4493 2759 eyebrow001.obj 124 96
+    eyelashes01.obj 250 184)");
   std::vector<std::string> unlisted;
   for (const auto& file : std::filesystem::recursive_directory_iterator(data(""))) {
     const std::set<std::string> known = {".obj", ".ply", ".gltf", ".glb", ".hair", ".tfx"};

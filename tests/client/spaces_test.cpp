@@ -267,7 +267,8 @@ TEST_F(Spaces, APackedJobRunsWithoutItsFilesAndKnowsADamagedArray) {
                      "-o",  scratch_ / "after.ply"};
   succeed(run);
   EXPECT_EQ(contents(scratch_ / "after.ply"), contents(scratch_ / "before.ply"));
-  std::filesystem::resize_file(*std::filesystem::directory_iterator(scratch_ / "packed/arrays"), 4);
+  for (const auto& array : std::filesystem::directory_iterator(scratch_ / "packed/arrays"))
+    std::filesystem::resize_file(array, 4);
   EXPECT_THAT(run_sinew(run).output, HasSubstr("damaged"));
 }
 

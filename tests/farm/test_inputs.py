@@ -345,6 +345,50 @@ class Fields(Solved):
         poor = ("--frames=24", "--set=skin.iterations=1", "--output=muscles")
         self.sinew("run", job, *poor, "-o", "a.ply", code=5)
 
+    def test_a_check_of_another_output_waits_for_that_or_for_a_report(self):
+        job = self.example("creature")
+        run = ("run", job, "--frames=1", "--progress=lines", "-o", "a.ply")
+        for more, is_checked in (
+            ((), False),
+            (("--output=hair",), True),
+            (("--report=a.json",), True),
+        ):
+            self.assertEqual("hair_quality" in self.sinew(*run, *more).stderr, is_checked, more)
+
+    def test_settings_that_an_export_of_release_1_overrode_stay_idle(self):
+        Path("guides.obj").write_text("v -1 0 -2\nv 0 0 0\nv 1 0 -2\nv 0.1 0 0\nl 2 1\nl 4 3\n")
+        tail = {"guides": {"node": "guides"}, "count": 3, "layer_count": 1}
+        write_job(
+            "tail.json", {"guides": {"file": {"path": "guides.obj"}}, "n": {"tail": tail}}, "n"
+        )
+        Path("a.obj").write_text(triangle() + "v 0 0 1\nf 1 3 4\nf 1 4 2\nf 2 4 3\n")
+        wrap = {"source": {"node": "a"}, "target": {"node": "a"}, "mode": "MODE_AFFINE"}
+        write_job("wrap.json", {"a": {"file": {"path": "a.obj"}}, "n": {"wrap": wrap}}, "n")
+        angles = dict.fromkeys("fan lift swing roll cup bend curl twist".split(), 20)
+        forces = {"attach": 1, "slide": 0.7, "max_slide": 0.02, "fat_keep": 0.5, "stretch": 1}
+        forces |= {
+            "compress": 0.3,
+            "bend": 1,
+            "mass": 1,
+            "damping": 0.3,
+            "gravity": 0,
+            "bound": 0.2,
+        }
+        for job, node, kind, overridden in (
+            ("tail.json", "n", "tail", angles | {"translate": {"y": 1}, "rotate": {}}),
+            ("wrap.json", "n", "wrap", {"stiffness": 0.5, "snap": True}),
+            (self.example("skin"), "skin", "skin", forces),
+        ):
+            self.sinew("pack", job, "-o", f"packed/{kind}")
+            packed = Path(f"packed/{kind}/job.json")
+            plain = self.result(packed, 12)
+            stored = json.loads(packed.read_text())
+            [own] = [each for each in stored["rig"]["nodes"] if each["name"] == node]
+            own[kind] |= overridden
+            packed.write_text(json.dumps(stored))
+            self.assertEqual(self.result(packed, 12), plain, kind)
+        self.refusal("packed/tail/job.json", 1, "--set=n.fan=20")
+
     def test_a_key_that_is_given_twice_is_refused(self):
         text = Path(self.example("profile")).read_text()
         for key, twice in (("frames", '"frames": "5", '), ("path", '"path": "a.obj", ')):

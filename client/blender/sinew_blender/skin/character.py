@@ -67,6 +67,11 @@ class Skinned:
                 raise Problem(f"{own.name} is in Edit Mode. Leave it.")
         for modifier in obj.modifiers:
             if modifier.type == "ARMATURE":
+                if modifier.use_bone_envelopes or not modifier.use_vertex_groups:
+                    raise Problem(
+                        f"{obj.name} is not bound to its armature by vertex groups alone. Parent it"
+                        " With Envelope Weights, and turn Bone Envelopes off."
+                    )
                 break
             if modifier.show_viewport:
                 raise Problem(
