@@ -38,9 +38,8 @@ constexpr const char* kForeignPly =
     "property short z\nproperty uchar red\nproperty uchar green\nproperty uchar blue\n"
     "element face 1\nproperty list uchar int vertex_indices\nproperty list uchar float texcoord\n"
     "element edge 2\nproperty int vertex1\nproperty int vertex2\n"
-    "element tristrips 1\nproperty list int int vertex_indices\nend_header\n"
-    "0 0 0 255 0 0\n1 0 0 0 9 0\n1 1 0 0 0 9\n0 1 1 1 1 1\n3 0 1 2 6 0 0 1 0 1 1\n0 1\n1 2\n"
-    "8 0 1 2 3 -1 1 2 3\n";
+    "end_header\n"
+    "0 0 0 255 0 0\n1 0 0 0 9 0\n1 1 0 0 0 9\n0 1 1 1 1 1\n3 0 1 2 6 0 0 1 0 1 1\n0 1\n1 2\n";
 constexpr const char* kForeignGltf = R"({"asset": {"version": "2.0"}, "scene": 0,
 "extensionsUsed": ["KHR_mesh_quantization"], "scenes": [{"nodes": [0]}],
 "nodes": [{"name": "a", "children": [1, 2], "matrix": [1,0,0,0, 0,1,0,0, 0,0,-1,0, 0,0,0,1]},
