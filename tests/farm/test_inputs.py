@@ -342,8 +342,8 @@ class Fields(Solved):
     def test_checks_run_with_or_without_a_report(self):
         job = self.example("skin")
         edit_job(job, lambda job, nodes: job.update(report_checks=["skin"]))
-        poor = ("--frames=24", "--set=skin.iterations=1", "--output=muscles")
-        self.sinew("run", job, *poor, "-o", "a.ply", code=5)
+        poor = ("--frames=24", "--set=skin.iterations=1", "--output=muscles", "--output=bones")
+        self.sinew("run", job, *poor, "-o", "{output}.ply", code=5)
 
     def test_a_check_of_another_output_waits_for_that_or_for_a_report(self):
         job = self.example("creature")
