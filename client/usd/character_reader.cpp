@@ -108,8 +108,8 @@ class CharacterReader {
     return is_optional ? -1 : add_joint(prim.GetName(), -1, rest, rest, times, poses);
   }
 
-  const Rig& add_skeleton(const UsdSkelSkeletonQuery& skeleton) {
-    const auto [entry, is_new] = rigs_.try_emplace(skeleton.GetPrim().GetPath());
+  const Rig& add_skeleton(const PlacedSkeleton& skeleton) {
+    const auto [entry, is_new] = rigs_.try_emplace(skeleton.prim.GetPath());
     Rig& rig = entry->second;
     const VtTokenArray paths = skeleton.GetJointOrder();
     if (!is_new || paths.empty()) return rig;
@@ -121,19 +121,19 @@ class CharacterReader {
     for (const double time : times) {
       VtMatrix4dArray locals;
       if (!skeleton.ComputeJointLocalTransforms(&locals, time) || locals.size() != paths.size())
-        refuse(skeleton.GetPrim(), "needs a rest transform for each joint");
+        refuse(skeleton.prim, "needs a rest transform for each joint");
       for (std::size_t j = 0; j < paths.size(); ++j)
         poses[j].push_back(to_pose(to_affine(locals[j])));
       if (rests.empty()) rests = locals;
     }
     if (skeleton.HasRestPose()) skeleton.ComputeJointLocalTransforms(&rests, zero_time_, true);
     if (!skeleton.GetJointWorldBindTransforms(&binds))
-      refuse(skeleton.GetPrim(), "needs a bind transform for each joint");
+      refuse(skeleton.prim, "needs a bind transform for each joint");
     // Many exporters bind in the skeleton's space, and not in the stage's.
     if (to_affine(binds[0]).isApprox(to_affine(rests[0]), 1e-4))
-      rig.bind_space = world_transform(skeleton.GetPrim(), zero_time_);
+      rig.bind_space = world_transform(skeleton.prim, zero_time_);
 
-    const int carrier = add_carrier(skeleton.GetPrim(), /*is_optional=*/true);
+    const int carrier = add_carrier(skeleton.prim, /*is_optional=*/true);
     rig.first_joint = static_cast<int>(character_.joints.size());
     const auto names = value_of<VtTokenArray>(skeleton.GetSkeleton().GetJointNamesAttr());
     for (std::size_t j = 0; j < paths.size(); ++j) {

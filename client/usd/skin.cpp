@@ -44,7 +44,7 @@ Eigen::Affine3d Skin::apply(Geometry& geometry, UsdTimeCode time) const {
 
   VtMatrix4dArray motions;
   if (!skeleton.ComputeSkinningTransforms(&motions, time))
-    refuse(skeleton.GetPrim(), "needs a bind and a rest transform for each joint");
+    refuse(skeleton.prim, "needs a bind and a rest transform for each joint");
   const auto skinned = [&](const Points& rest) {
     auto moved = to_array<GfVec3f>(rest);
     if (!skinning.ComputeSkinnedPoints(motions, &moved, time))
@@ -54,7 +54,7 @@ Eigen::Affine3d Skin::apply(Geometry& geometry, UsdTimeCode time) const {
   };
   const Points rest = geometry.points;
   geometry.points = skinned(rest);
-  if (geometry.kind != Kind::kMesh) return world_transform(skeleton.GetPrim(), time);
+  if (geometry.kind != Kind::kMesh) return world_transform(skeleton.prim, time);
 
   // Any skinning method moves each point by an affine map, which three more points reveal.
   const float step = rest.cwiseAbs().maxCoeff();
@@ -81,11 +81,11 @@ Eigen::Affine3d Skin::apply(Geometry& geometry, UsdTimeCode time) const {
   for (int point = 0; point < geometry.point_count(); ++point)
     mirrored += map_at(point).determinant() < 0 ? 1 : 0;
   if (mirrored > geometry.point_count() / 2) reverse_faces(geometry);
-  return world_transform(skeleton.GetPrim(), time);
+  return world_transform(skeleton.prim, time);
 }
 
-void add_skeleton_times(const UsdSkelSkeletonQuery& skeleton, std::set<double>& times) {
-  add_sample_times(skeleton.GetPrim(), times);
+void add_skeleton_times(const PlacedSkeleton& skeleton, std::set<double>& times) {
+  add_sample_times(skeleton.prim, times);
   if (skeleton.GetAnimQuery()) add_sample_times(skeleton.GetAnimQuery().GetPrim(), times);
 }
 
@@ -96,7 +96,7 @@ const Skin* Skins::find(const UsdPrim& prim) {
     cache_.Populate(root, UsdTraverseInstanceProxies());
     cache_.ComputeSkelBindings(root, &bindings, UsdTraverseInstanceProxies());
     for (const UsdSkelBinding& binding : bindings) {
-      const UsdSkelSkeletonQuery bones = skeleton(binding.GetSkeleton().GetPrim());
+      const PlacedSkeleton bones = skeleton(binding.GetSkeleton().GetPrim());
       for (const UsdSkelSkinningQuery& target : binding.GetSkinningTargets()) {
         skins_[target.GetPrim().GetPath()] = {
             bones, target, UsdSkelBlendShapeQuery(UsdSkelBindingAPI(target.GetPrim()))};
@@ -107,8 +107,8 @@ const Skin* Skins::find(const UsdPrim& prim) {
   return found == skins_.end() ? nullptr : &found->second;
 }
 
-UsdSkelSkeletonQuery Skins::skeleton(const UsdPrim& prim) const {
-  UsdSkelSkeletonQuery query = cache_.GetSkelQuery(UsdSkelSkeleton(prim));
+PlacedSkeleton Skins::skeleton(const UsdPrim& prim) const {
+  PlacedSkeleton query{cache_.GetSkelQuery(UsdSkelSkeleton(prim)), prim};
   if (!query) refuse(prim, "must list each joint after its parent");
   return query;
 }

@@ -6,9 +6,14 @@
 
 namespace sinew::usd {
 
+/// The instances of a skeleton share one query, whose own prim is their prototype at the origin.
+struct PlacedSkeleton : UsdSkelSkeletonQuery {
+  UsdPrim prim;  ///< Where this one is in the stage.
+};
+
 /// What deforms one prim.
 struct Skin {
-  UsdSkelSkeletonQuery skeleton;
+  PlacedSkeleton skeleton;
   UsdSkelSkinningQuery skinning;
   UsdSkelBlendShapeQuery shapes;
 
@@ -19,13 +24,13 @@ struct Skin {
 };
 
 /// Adds the times at which the skeleton moves, or its blend shapes change.
-void add_skeleton_times(const UsdSkelSkeletonQuery& skeleton, std::set<double>& times);
+void add_skeleton_times(const PlacedSkeleton& skeleton, std::set<double>& times);
 
 class Skins {
  public:
   /// Null if nothing deforms the prim.
   [[nodiscard]] const Skin* find(const UsdPrim& prim);
-  [[nodiscard]] UsdSkelSkeletonQuery skeleton(const UsdPrim& prim) const;
+  [[nodiscard]] PlacedSkeleton skeleton(const UsdPrim& prim) const;
 
  private:
   UsdSkelCache cache_;

@@ -282,6 +282,24 @@ class WrittenFiles(unittest.TestCase):
         self.assertEqual(done.returncode, 3)
         self.assertIn("out of step", done.stderr)
 
+    def test_each_instance_of_a_character_is_where_the_shot_puts_it(self):
+        truth = self.write_shot(1, 24)
+        for is_shared in (False, True):
+            shot = Usd.Stage.CreateNew(str(self.folder / f"{is_shared}.usda"))
+            UsdGeom.SetStageMetersPerUnit(shot, 1)
+            for index in range(2):
+                UsdGeom.Xform.Define(shot, f"/top{index}").AddTranslateOp().Set((10 + index, 0, 0))
+                hero = shot.DefinePrim(f"/top{index}/hero")
+                hero.GetReferences().AddReference("./1.usda")
+                hero.SetInstanceable(is_shared)
+            shot.Save()
+            expected = [p + Gf.Vec3d(x, 0, 0) for x in (10, 11) for p in truth[3]]
+            self.sinew(f"convert {is_shared}.usda posed.obj --frames 3")
+            self.assert_near(self.obj_points("posed.obj"), expected)
+            self.sinew(f"convert {is_shared}.usda rigged.glb")
+            self.sinew("convert rigged.glb skinned.obj --frames 3")
+            self.assert_near(self.obj_points("skinned.obj"), expected, 1e-3)
+
     def test_converting_keeps_splines_unbound_meshes_and_time_codes(self):
         truth = self.write_shot(1001, 30)
         self.sinew("convert 1001.usda f.####.obj")
