@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <atomic>
 #include <bit>
+#include <cmath>
 #include <cstring>
 
 #include "core/geometry/errors.h"
@@ -93,7 +94,10 @@ class Octree {
   /// Refuses hopeless work before it starts, from random paths down the tree: Knuth, "Estimating
   /// the Efficiency of Backtrack Programs", 1975.
   void require_likely_affordable(const Branch& root) const {
-    constexpr int kPaths = 24;
+    constexpr int kLeastPaths = 48;
+    constexpr int kMostPaths = 4096;
+    constexpr double kWantedError = 0.04;  // The standard error of the faces, as a share of them.
+    constexpr double kLeavesPerPath = 50;  // So that guessing costs little beside the work.
     const double most_voxels = lattice_.counts.cast<double>().prod();
     if (most_voxels < kMostCrossings &&
         most_voxels * static_cast<double>(root.tape.code.size()) < kMostSteps)
@@ -101,25 +105,21 @@ class Octree {
     Pruner pruner;
     Batch batch;
     const std::vector<Branch> top = split(root, pruner);
-    Cost mean;
-    for (int path = 0; path < kPaths; ++path) {
-      double weight = 1.0 / kPaths;
-      for (std::vector<Branch> level = top; !level.empty();) {
-        const auto count = static_cast<double>(level.size());
-        const Branch chosen = level[static_cast<int>(count * hashed(path, level[0].block.side, 0))];
-        weight *= count;
-        if (chosen.block.side > kBlockSide) {
-          level = split(chosen, pruner);
-          continue;
-        }
-        const Cost cost = cost_of(chosen.tape, *sample(chosen.block, chosen.tape, batch));
-        mean = {mean.voxels + weight * cost.voxels, mean.steps + weight * cost.steps,
-                mean.crossings + weight * cost.crossings};
-        break;
-      }
+    Cost sum;
+    double squares = 0;
+    double error = 1;
+    int paths = 0;
+    while (paths < kLeastPaths || (paths < kMostPaths && error > kWantedError &&
+                                   kLeavesPerPath * paths < sum.voxels / paths / kLeafVoxels)) {
+      const Cost own = cost_by_path(top, paths++, pruner, batch);
+      sum = {sum.voxels + own.voxels, sum.steps + own.steps, sum.crossings + own.crossings};
+      squares += own.crossings * own.crossings;
+      if (sum.crossings > 0)
+        error = std::sqrt(std::max(squares / (sum.crossings * sum.crossings) - 1.0 / paths, 0.0));
     }
+    const Cost mean{sum.voxels / paths, sum.steps / paths, sum.crossings / paths};
     require_affordable(mean, 3);
-    expect_mesh_memory(mean, 2.0 / 3, 0);
+    expect_mesh_memory(mean, std::clamp(4 * error, 0.2, 0.9), 0);
   }
 
   /// Once all is sampled, the number of faces is known.
@@ -129,6 +129,21 @@ class Octree {
   }
 
  private:
+  /// What the whole tree would cost if all its paths were like this one.
+  Cost cost_by_path(std::vector<Branch> level, int path, Pruner& pruner, Batch& batch) const {
+    for (double weight = 1; !level.empty();) {
+      const auto count = static_cast<double>(level.size());
+      const Branch chosen = level[static_cast<int>(count * hashed(path, level[0].block.side, 0))];
+      weight *= count;
+      if (chosen.block.side <= kBlockSide) {
+        const Cost cost = cost_of(chosen.tape, *sample(chosen.block, chosen.tape, batch));
+        return {weight * cost.voxels, weight * cost.steps, weight * cost.crossings};
+      }
+      level = split(chosen, pruner);
+    }
+    return {};
+  }
+
   /// Visits those that the surface may reach, each while `pruner` has just bounded it.
   template <class Visit>
   void for_each_eighth(const Block& parent, const Tape& tape, Pruner& pruner,

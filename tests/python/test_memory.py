@@ -58,6 +58,16 @@ class Budget(DaemonCase):
         self.assertLess(server.peak_megabytes(), ALLOWED * 1024)
         self.assertFalse(Path("ball.ply").exists())
 
+    def test_a_stated_need_follows_the_area_of_the_mesh(self):
+        server = self.daemon("--memory-mb=110")
+        for voxel in (0.0011, 0.0013, 0.0017, 0.002, 0.003, 0.004):
+            with self.assertRaises(sinew.InputError) as refusal:
+                digest(server.client, ball(voxel), 1, "body")
+            # A unit ball crosses one and a half edges of a lattice for each square of its area.
+            faces = 1.5 * 4 * np.pi / voxel**2
+            millions = float(re.search(r"([\d.]+) million", str(refusal.exception))[1])
+            self.assertAlmostEqual(1e6 * millions / faces, 1, delta=0.25, msg=voxel)
+
     def test_every_solver_keeps_to_it_and_a_stated_need_is_enough(self):
         small = self.daemon("--memory-mb=110")
         for name, work in self.heavy_work().items():
