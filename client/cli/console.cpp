@@ -66,7 +66,7 @@ const char* verdict_on(ExitCode code) {
     case ExitCode::kOutsideLimits:
       return "written, but outside the quality limits. Do not retry.";
     case ExitCode::kRetry:
-      return "the server was busy, unreachable or too slow, or memory ran out. Retry.";
+      return "the server was busy, unreachable or too slow, or a program was killed. Retry.";
     case ExitCode::kFailed:
       break;
   }

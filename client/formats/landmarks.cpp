@@ -152,9 +152,12 @@ class LandmarkTable {
                        ": it holds no landmarks. Write rows of a name, x, y and z, with commas "
                        "between them.");
     }
-    // A comment is a header only if it fits the rows.
-    if (header_ == nullptr && commented != nullptr &&
-        titles(*commented).size() == rows_.front()->cells.size())
+    if (header_ != nullptr || commented == nullptr) return;
+    // A comment is a header only if it fits the rows, whose last cells may be empty.
+    const auto width = std::ssize(titles(*commented));
+    const TableRow& first = *rows_.front();
+    if (width == std::ssize(first.cells) ||
+        width == 1 + std::ranges::count(first.text, table_.separator))
       header_ = commented;
   }
 

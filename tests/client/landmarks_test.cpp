@@ -25,6 +25,7 @@ TEST(LandmarkTables, AHeaderSaysWhichColumnsToTake) {
            "z_pos|x_pos|y_pos|name\n3|1.5|-2|eye\n6|4|5|nose\n",
            "name x [m] y [m] z [m]\neye 1.5 -2 3 # 2 off\nnose 4 5 6\n",
            "# name,x,y,z,weight\neye,1.5,-2,3,1\nnose,4,5,6,1\n",
+           "# columns = id,x,y,z,lock,label,desc,node\na,1.5,-2,3,0,eye,,\nb,4,5,6,0,nose,,\n",
            "sep=;\rScan 12;2024;7\r\rname;x;y;z\reye;1.5;-2;3\rname;x;y;z\rnose;4;5;6\r",
            "\"x\" \"y\" \"z\"\n\"eye\" 1.5 -2 3\n\"nose\" 4 5 6\n",
            ",name,x,y,z\n0,eye,1.5,-2,3\n1,nose,4,5,6\n",

@@ -276,7 +276,8 @@ TEST_F(Usd, PlaysChangingTopologyFromOneFileOrFromClips) {
 TEST_F(Usd, KeepsNurbs) {
   NurbsSurface surface{"left arm", 3, 2, {0, 0, 0, 2, 2, 2}, {0, 0, 1, 1}, Eigen::Matrix4Xd(4, 6)};
   for (int i = 0; i < 6; ++i) surface.points.col(i) << i % 3, i < 3 ? 0 : 1, i * i, 1 + i % 2;
-  const auto [back, unit, moves] = read_usd_nurbs(written(Nurbs{.surfaces = {surface}}), "", warnings_);
+  const auto [back, unit, moves] =
+      read_usd_nurbs(written(Nurbs{.surfaces = {surface}}), "", warnings_);
   EXPECT_EQ(unit, 1);
   ASSERT_EQ(back.surfaces.size(), 1U);
   EXPECT_EQ(back.surfaces[0].name, surface.name);
