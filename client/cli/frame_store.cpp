@@ -126,6 +126,7 @@ std::vector<double> FrameStore::frames_to_keep(const std::filesystem::path& path
   const bool is_same_setup = is_known && old.record.setup == setup_of(path);
   const bool is_stitched = path == writer_.stitch();
   std::vector<double> times;
+  times.reserve(old.record.frames.size());
   for (const auto& [time, frame] : old.record.frames) times.push_back(time);
   if (!is_known && old.found.size > 0 && (options_.is_part || is_stitched)) {
     const formats::UsdShot shot = shot_in(path);

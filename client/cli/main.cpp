@@ -6,10 +6,11 @@
 namespace sinew::cli {
 namespace {
 
-const CLI::App& chosen_command(const CLI::App& command) {
+/// The --report of the chosen command. Null if that solves nothing in this process.
+const CLI::Option* report_option(const CLI::App& command) {
+  if (command.get_name() == "submit") return nullptr;
   const std::vector<CLI::App*> chosen = command.get_subcommands();
-  return chosen.empty() || command.get_name() == "submit" ? command
-                                                          : chosen_command(*chosen.front());
+  return chosen.empty() ? command.get_option_no_throw("--report") : report_option(*chosen.front());
 }
 
 ExitCode run(int argc, char** argv) {
@@ -17,8 +18,8 @@ ExitCode run(int argc, char** argv) {
   CLI::App app;
   add_commands(app, invocation);
   const auto begin = [&] {
-    const CLI::Option* reports = chosen_command(app).get_option_no_throw("--report");
-    if (reports == nullptr) return;  // It solves nothing here.
+    const CLI::Option* reports = report_option(app);
+    if (reports == nullptr) return;
     begin_log(invocation.solve.progress);
     for (const std::string& report : reports->results()) withdraw_report(report);
   };

@@ -40,9 +40,12 @@ std::optional<std::string> take_quoted(std::string_view& rest) {
   const char quote = rest.front();
   std::string text;
   for (std::size_t k = 1; k < rest.size(); ++k) {
-    if (rest[k] == quote && (++k == rest.size() || rest[k] != quote)) {
-      rest.remove_prefix(k);
-      return text;
+    if (rest[k] == quote) {
+      ++k;
+      if (k == rest.size() || rest[k] != quote) {
+        rest.remove_prefix(k);
+        return text;
+      }
     }
     text += rest[k];
   }

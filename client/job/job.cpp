@@ -32,10 +32,10 @@ double stated_version(const std::string& text) {
 
 /// The line at which `text` stops being JSON, or 0 if it is JSON. Protobuf's parser does not say,
 /// but of a text that is sound as far as it goes, it says only that the end is unexpected.
-std::size_t line_of_syntax_error(std::string_view text) {
+std::size_t line_of_syntax_error(const std::string& text) {
   const auto fault_in = [&](std::size_t size) {
     google::protobuf::Value loose;
-    return json::JsonStringToMessage({text.data(), size}, &loose).message().ToString();
+    return json::JsonStringToMessage(text.substr(0, size), &loose).message().ToString();
   };
   if (fault_in(text.size()).empty()) return 0;
   std::vector<std::size_t> ends;

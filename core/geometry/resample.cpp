@@ -10,7 +10,7 @@ Points resampled(const Eigen::Ref<const Points>& line, int count) {
   if (segments == 0) return line.replicate(1, count);
   const Eigen::RowVectorXf lengths =
       (line.rightCols(segments) - line.leftCols(segments)).colwise().norm();
-  const double step = lengths.sum() / (count - 1);
+  const double step = lengths.sum() / static_cast<float>(count - 1);
   Points result(3, count);
   Eigen::Index segment = 0;
   double walked = 0;

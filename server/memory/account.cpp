@@ -112,8 +112,8 @@ void MemoryAccount::release() {
 }
 
 std::int64_t MemoryAccount::expect(const MemoryNeed& need, Lock& lock) {
-  const std::int64_t sure = std::llround(std::min<double>(need.least, kVastBytes));
-  const std::int64_t likely = std::llround(std::min<double>(need.likely, kVastBytes));
+  const std::int64_t sure = std::llround(std::min(need.least, static_cast<double>(kVastBytes)));
+  const std::int64_t likely = std::llround(std::min(need.likely, static_cast<double>(kVastBytes)));
   if (held() + likely > estimate_) purpose_ = need.purpose;
   estimate_ = std::max(estimate_, held() + likely);
   need_ = std::max(need_, estimate_);

@@ -19,8 +19,8 @@ TEST(LandmarkTables, AHeaderSaysWhichColumnsToTake) {
            "P.x,P.y,P.z,name\n1.5,-2,3,eye\n4,5,6,nose\n",
            "ptnum,P[x],P[y],P[z],N[x],N[y],N[z],name\n0,1.5,-2,3,0,1,0,eye\n1,4,5,6,0,1,0,nose",
            "P[0],P[1],P[2],id\n1.5,-2,3,eye\n4,5,6,nose\n",
-           "node\trotateX\trotateY\trotateZ\ttranslateX\ttranslateY\ttranslateZ\n"
-           "eye\t0\t0\t0\t1.5\t-2\t3\nnose\t0\t0\t0\t4\t5\t6\n",
+           ("node\trotateX\trotateY\trotateZ\ttranslateX\ttranslateY\ttranslateZ\n"
+            "eye\t0\t0\t0\t1.5\t-2\t3\nnose\t0\t0\t0\t4\t5\t6\n"),
            "Label;X (mm);Y (mm);Z (mm);Note\neye;1,5;-2;3;left, I think\nnose;4;5;6;\n",
            "z_pos|x_pos|y_pos|name\n3|1.5|-2|eye\n6|4|5|nose\n",
            "name x [m] y [m] z [m]\neye 1.5 -2 3 # 2 off\nnose 4 5 6\n",

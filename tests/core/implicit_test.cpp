@@ -201,7 +201,7 @@ TEST(Meshing, AShellThatBreaksUpIsPoorUntilItHasTheVoxelsThatAreAdvised) {
 }
 
 TEST(Meshing, ADropletIsMeshedOrElseCountedAsLost) {
-  std::mt19937 random(1);
+  std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed): it must repeat.
   std::uniform_real_distribution<double> within(0.9, 1.3);
   int lost = 0;
   for (int trial = 0; trial < 20; ++trial) {

@@ -285,7 +285,7 @@ class Prober {
         if (!now) note(name, outcome, usual_);
         continue;
       }
-      if (!note(name, outcome, first ? first->second : usual_)) continue;
+      if (!note(name, outcome, first ? first->second : usual_) || !first) continue;
       job::add_track(plain, parameter, {{1, first->first}, {frame_, value}});
       note(as_keys, solve(plain), first->second);
       return;

@@ -19,7 +19,7 @@ Geometry coiled_guides(int points, double turns) {
   const Geometry bob = examples::bob(150);
   Geometry guides{.source = "coils", .kind = Kind::kCurves};
   Positions positions(3, bob.element_count() * points);
-  std::mt19937 random(1);
+  std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed): it must repeat.
   for (int s = 0; s < bob.element_count(); ++s) {
     const Vec3 root = bob.position(bob.element(s)[0]);
     const Vec3 axis = root.normalized();
