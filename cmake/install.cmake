@@ -6,7 +6,7 @@ install(TARGETS sinew sinewd COMPONENT programs)
 install(FILES deploy/systemd/sinewd.service DESTINATION lib/systemd/system COMPONENT programs)
 install(DIRECTORY proto/sinew DESTINATION ${CMAKE_INSTALL_DATADIR}/sinew/proto COMPONENT programs)
 set(manual ${CMAKE_INSTALL_DATADIR}/doc/sinew)
-install(FILES README.md THIRD-PARTY.md DESTINATION ${manual} COMPONENT programs)
+install(FILES README.md CHANGELOG.md THIRD-PARTY.md DESTINATION ${manual} COMPONENT programs)
 install(DIRECTORY docs examples DESTINATION ${manual} COMPONENT programs)
 install(DIRECTORY deploy/kubernetes deploy/systemd DESTINATION ${manual}/deploy COMPONENT programs
         FILES_MATCHING PATTERN *.yaml PATTERN *.conf)
