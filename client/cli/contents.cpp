@@ -28,8 +28,10 @@ void read_parts(const v1::File& file, const std::string& path, Contents& content
     if (is_usd) {
       formats::UsdSamples read = formats::read_usd(path, {file.prim(), kind}, warnings);
       part = std::move(read.samples[0]);
-      if (read.authored_times.size() > std::max<std::size_t>(contents.frames.size(), 1))
+      if (read.authored_times.size() > std::max<std::size_t>(contents.frames.size(), 1)) {
         contents.frames = read.authored_times;
+        contents.span = job::frames_of_stage(read);
+      }
       contents.frames_per_second = read.frames_per_second;
     } else {
       part = formats::read_geometry(path, kind, warnings);
@@ -78,6 +80,7 @@ Contents read_contents(const v1::File& file, const std::string& path, formats::W
   if (formats::is_gltf(path) && contents.character && contents.character->duration() > 0) {
     contents.frames.resize(job::frames_in_clip(contents.character->duration()));
     std::iota(contents.frames.begin(), contents.frames.end(), 1);
+    contents.span = {1, contents.frames.back()};
   }
   return contents;
 }

@@ -5,6 +5,7 @@
 
 #include "client/formats/formats.h"
 #include "client/job/spaces.h"
+#include "wire/playback.h"
 
 namespace sinew::cli {
 
@@ -16,6 +17,8 @@ struct Contents {
   std::optional<Nurbs> nurbs;
   job::Space space;
   std::vector<double> frames;  ///< At which it has samples, if it moves.
+  /// From its first frame to its last, if it moves. A USD stage's own range counts too.
+  std::optional<wire::FrameSpan> span;
   double frames_per_second = 24;
   double start_frame = 1;  ///< Of the character's time 0.
 };

@@ -135,12 +135,8 @@ class Conversion {
   }
 
   void require_frames_covered() const {
-    if (is_sequence_ || arguments_.frames.empty() || contents_.frames.empty()) return;
-    std::vector<double> ends = contents_.frames;
-    if (formats::is_usd(file_.path()))
-      std::ranges::copy(formats::read_usd_range(file_.path()), std::back_inserter(ends));
-    const auto [first, last] = std::ranges::minmax(ends);
-    wire::require_covered(name_, {first, last}, frames_, "Ask for frames that it has.");
+    if (is_sequence_ || arguments_.frames.empty() || !contents_.span) return;
+    wire::require_covered(name_, *contents_.span, frames_, "Ask for frames that it has.");
   }
 
   /// The input is known by its name alone, so no frame counts as made already.

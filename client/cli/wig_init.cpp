@@ -77,18 +77,15 @@ v1::File with_own_frames(v1::File file) {
         "--frames.");
   }
   formats::Warnings ignored;
-  std::vector<double> ends = read_contents(file, file.path(), ignored).frames;
-  if (ends.empty()) {
+  const std::optional<wire::FrameSpan> span = read_contents(file, file.path(), ignored).span;
+  if (!span) {
     throw InputError(
         formats::printable(file.path()) +
         ": nothing in it moves. Export it with its animation, or leave --animation out.");
   }
-  if (formats::is_usd(file.path()))
-    std::ranges::copy(formats::read_usd_range(file.path()), std::back_inserter(ends));
-  const auto [first, last] = std::ranges::minmax(ends);
   // Subframes that were asked for are read as the stage has them, and not between whole frames.
   const bool has_subframes = file.frames().find('.') != std::string::npos;
-  file.set_frames(fmt::format("{}-{}{}", std::floor(first), std::ceil(last),
+  file.set_frames(fmt::format("{}-{}{}", std::floor(span->first), std::ceil(span->last),
                               has_subframes ? ',' + file.frames() : ""));
   return file;
 }
