@@ -28,22 +28,16 @@ class JobBake {
         writer_(shot_.files()),
         guard_(solve),
         session_(solve),
-        shown_(shot_.rig()) {}
+        store_(open_store()),
+        shown_(shot_.rig()),
+        kept_(store_.kept_frames()) {}
 
   ExitCode run() {
-    if (!run_.submitted.empty())
-      require_as_submitted(run_.submitted, shot_.hash(writer_.frames()), run_.job);
-    claim_files();
     if (!kept_.empty())
       print_result(fmt::format("kept {} of {} frames", kept_.size(), writer_.frames().size()));
     bake_the_rest();
     report_kept();
-    std::vector<formats::OutputFile> shots = writer_.finish(warnings_);
-    if (store_) {
-      std::ranges::for_each(store_->finish(std::move(shots), warnings_), print_written);
-    } else {
-      guard_.write(std::move(shots));
-    }
+    std::ranges::for_each(store_.finish(writer_.finish(warnings_), warnings_), print_written);
 
     std::vector<formats::OutputFile> summaries;
     if (!solve_.preview.empty()) summaries.push_back(picture());
@@ -54,12 +48,14 @@ class JobBake {
   }
 
  private:
-  void claim_files() {
+  /// Refuses a run that may not be written, before anything is solved.
+  FrameStore open_store() {
+    if (!run_.submitted.empty())
+      require_as_submitted(run_.submitted, shot_.hash(writer_.frames()), run_.job);
     shot_.protect_inputs(guard_);
     guard_.claim_summaries(solve_);
-    if (is_still(run_)) return guard_.claim(writer_.paths());
-    version_ = session_.client().capabilities().version();
-    kept_ = store_.emplace(guard_, writer_, shot_.store_options(version_)).kept_frames();
+    if (!writer_.is_still()) version_ = session_.client().capabilities().version();
+    return {guard_, writer_, shot_.store_options(version_)};
   }
 
   void bake_the_rest() {
@@ -105,7 +101,7 @@ class JobBake {
   /// A resumed run will go by the server's capabilities, so a frame is recorded under those. They
   /// are asked for again when a replica of another version takes over.
   void note_version(client::Frame& frame) {
-    if (store_ && frame.version != version_ && frame.version != solver_version_)
+    if (!writer_.is_still() && frame.version != version_ && frame.version != solver_version_)
       version_ = session_.client().capabilities().version();
     solver_version_ = std::exchange(frame.version, version_);
   }
@@ -115,12 +111,7 @@ class JobBake {
   }
 
   void store_and_report(client::Frame frame, std::vector<formats::OutputFile> files) {
-    Guard::Paths written = paths_of(files);
-    if (store_) {
-      written = store_->add(frame, std::move(files));
-    } else {
-      guard_.store(std::move(files));
-    }
+    const Guard::Paths written = store_.add(frame, std::move(files));
     const std::scoped_lock lock(console_);
     progress_.clear();
     report_kept();
@@ -164,11 +155,11 @@ class JobBake {
   formats::Warnings warnings_;  // Not yet told.
   FrameWriter writer_;
   Guard guard_;
-  std::optional<FrameStore> store_;  // A still needs none.
 
   Session session_;
   std::string version_;         // In the server's capabilities.
   std::string solver_version_;  // In the last frame.
+  FrameStore store_;            // After all that opening it uses.
   Progress progress_;
   client::Rig shown_;
   std::map<double, client::Frame> kept_;

@@ -53,12 +53,7 @@ class Conversion {
                         /*is_still=*/!is_timed_});
     Guard guard;
     for (const double time : frames_) guard.protect(Guard::Paths{path_at(time)});
-    std::optional<FrameStore> store;
-    if (is_timed_) {
-      store.emplace(guard, writer, store_options());
-    } else {
-      guard.claim(writer.paths());
-    }
+    FrameStore store(guard, writer, store_options());
     Results results;
     const auto take = [&](double time, std::vector<Value> parts) {
       std::map<std::string, Value> named;
@@ -66,10 +61,9 @@ class Conversion {
         job::bring_into(parts[k], file_, from_, to_);
         named[part_names()[k]] = std::move(parts[k]);
       }
-      std::vector<formats::OutputFile> files = writer.add(time, std::move(named), warnings_);
-      if (!store) return guard.write(std::move(files));
       client::Frame frame{.time = time};
-      std::ranges::for_each(store->add(frame, std::move(files)), print_written);
+      std::ranges::for_each(store.add(frame, writer.add(time, std::move(named), warnings_)),
+                            print_written);
       results.add(fmt::format("frame {}", time), frame, {});
     };
     if (keeps_rig) {
@@ -77,12 +71,7 @@ class Conversion {
     } else {
       read_frames(writer.frames(), take);
     }
-    std::vector<formats::OutputFile> shots = writer.finish(warnings_);
-    if (store) {
-      std::ranges::for_each(store->finish(std::move(shots), warnings_), print_written);
-    } else {
-      guard.write(std::move(shots));
-    }
+    std::ranges::for_each(store.finish(writer.finish(warnings_), warnings_), print_written);
     print_warnings(warnings_);
     return results.exit_code();
   }

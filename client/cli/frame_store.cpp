@@ -74,6 +74,10 @@ formats::OpenFile lock_shot(const std::filesystem::path& path) {
 
 FrameStore::FrameStore(Guard& guard, const FrameWriter& writer, Options options)
     : guard_(guard), writer_(writer), options_(std::move(options)) {
+  if (writer_.is_still()) {
+    guard_.claim(writer_.paths());
+    return;
+  }
   guard_.claim_frames(writer_.paths());
   // What would be refused at the end is refused now.
   if (writer_.gathers_frames()) {
@@ -173,7 +177,7 @@ std::optional<client::Frame> FrameStore::kept_frame(
 
 std::map<double, client::Frame> FrameStore::kept_frames() const {
   std::map<double, client::Frame> kept;
-  if (!options_.resumes && !writer_.gathers_frames()) return kept;
+  if (writer_.is_still() || (!options_.resumes && !writer_.gathers_frames())) return kept;
   for (const double time : writer_.frames()) {
     std::map<std::filesystem::path, Examined> own;
     for (const auto& path : writer_.paths_of(time)) {
@@ -187,6 +191,7 @@ std::map<double, client::Frame> FrameStore::kept_frames() const {
 }
 
 Guard::Paths FrameStore::add(client::Frame& frame, std::vector<formats::OutputFile> files) {
+  if (writer_.is_still()) return store_files(std::move(files), {});
   const Record::Frame made{options_.recipe(frame.time, frame.version), frame};
   if (writer_.gathers_frames()) added_[frame.time] = made;
   std::vector<formats::OutputFile> records;
@@ -207,8 +212,13 @@ Guard::Paths FrameStore::add(client::Frame& frame, std::vector<formats::OutputFi
       records.push_back(encode_record(record, file.path));
     written.push_back(std::move(file));
   }
-  Guard::Paths paths = paths_of(written);
-  guard_.store(std::move(written), std::move(records));
+  return store_files(std::move(written), std::move(records));
+}
+
+Guard::Paths FrameStore::store_files(std::vector<formats::OutputFile> files,
+                                     std::vector<formats::OutputFile> records) {
+  Guard::Paths paths = paths_of(files);
+  guard_.store(std::move(files), std::move(records));
   return paths;
 }
 
@@ -284,6 +294,7 @@ bool FrameStore::store_stitched_layer(formats::Warnings& warnings) {
 
 Guard::Paths FrameStore::finish(std::vector<formats::OutputFile> shots,
                                 formats::Warnings& warnings) {
+  if (writer_.is_still()) return store_files(std::move(shots), {});
   Guard::Paths written;
   for (formats::OutputFile& shot : shots) {
     const std::filesystem::path path = shot.path;

@@ -10,7 +10,7 @@
 namespace sinew::cli {
 
 /// Puts frames on disk among those that are there. A file that someone has edited stays, and a file
-/// of many frames gains the new ones.
+/// of many frames gains the new ones. A still has no record, and is left to the guard.
 class FrameStore {
  public:
   struct Options {
@@ -49,6 +49,9 @@ class FrameStore {
   [[nodiscard]] Frames stitched_frames() const;
   [[nodiscard]] std::vector<double> frames_to_keep(const std::filesystem::path& path,
                                                    const Examined& old, const Frames& added) const;
+  /// Returns the paths of `files`.
+  Guard::Paths store_files(std::vector<formats::OutputFile> files,
+                           std::vector<formats::OutputFile> records);
   // Each returns false if the file that is there stays as it is.
   bool store_shot(formats::OutputFile shot, formats::Warnings& warnings);
   bool store_stitched_layer(formats::Warnings& warnings);

@@ -28,6 +28,7 @@ class FrameWriter {
   /// The order in which frames must be added.
   [[nodiscard]] const std::vector<double>& frames() const { return options_.frames; }
   [[nodiscard]] const std::string& stitch() const { return options_.stitch; }
+  [[nodiscard]] bool is_still() const { return options_.is_still; }
   /// True if each file holds all frames, and so is whole only at the end.
   [[nodiscard]] bool gathers_frames() const { return gathers_frames_; }
   /// All that will be written. One that is listed twice would be written twice.
