@@ -17,9 +17,25 @@ function(sinew_executable name)
   sinew_configure(${name})
 endfunction()
 
-# Compiles the target's sources `count` at a time. Most of a file's build and lint time goes on the
-# libraries' headers, which are then read once per batch. Its private names must not collide.
-# Further arguments are files to compile alone.
+# Gives the target every .cpp file in the named folders, as one translation unit. Most of a file's
+# build and lint time goes on Eigen's and protobuf's templates, which are then instantiated once. So
+# private names must differ within one call. Highway kernels (*_kernel.cpp, *_kernels.cpp) include
+# themselves once per instruction set, and are compiled alone, as are the files after ALONE.
+function(sinew_sources target)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "ALONE;EXCEPT")
+  list(TRANSFORM arg_UNPARSED_ARGUMENTS APPEND /*.cpp OUTPUT_VARIABLE patterns)
+  file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} ${patterns})
+  list(REMOVE_ITEM sources ${arg_EXCEPT} "")
+  target_sources(${target} PRIVATE ${sources})
+  list(FILTER sources EXCLUDE REGEX "_kernels?\\.cpp$")
+  list(REMOVE_ITEM sources ${arg_ALONE} "")
+  list(GET arg_UNPARSED_ARGUMENTS 0 group)
+  string(MAKE_C_IDENTIFIER ${group} group)
+  set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${group})
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+endfunction()
+
+# Compiles the target's sources `count` at a time. Further arguments are files to compile alone.
 function(sinew_batch target count)
   set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE ${count})
   set_source_files_properties(${ARGN} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

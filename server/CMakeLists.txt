@@ -1,14 +1,10 @@
 add_subdirectory(nodes)
 
-sinew_library(server
-  machine.cpp worker_pool.cpp memory/account.cpp memory/budget.cpp memory/footprint.cpp
-  memory/heap.cpp
-  evaluator.cpp metrics.cpp plan.cpp solver.cpp call_record.cpp intake.cpp
-  bake_stream.cpp listening.cpp preview_stream.cpp server.cpp)
+sinew_library(server)
+sinew_sources(sinew_server . memory EXCEPT log.cpp sinewd.cpp memory/metered_malloc.cpp)
 target_compile_definitions(sinew_server PRIVATE SINEW_VERSION="${PROJECT_VERSION}")
 target_link_libraries(sinew_server PUBLIC sinew::wire
   PRIVATE sinew::nodes OpenSSL::Crypto prometheus-cpp::core spdlog::spdlog TBB::tbb)
-sinew_batch(sinew_server 6)
 
 # Only Sinew's own programs take this: a library must leave its host's allocator alone.
 add_library(sinew_metered_malloc OBJECT memory/metered_malloc.cpp)

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/base/stop_scope.h"
 #include "core/geometry/errors.h"
-#include "core/geometry/stop_scope.h"
 #include "core/geometry/stray_points.h"
 #include "server/nodes/animation.h"
 #include "wire/messages.h"

@@ -6,8 +6,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/base/ranges.h"
 #include "core/geometry/errors.h"
-#include "core/geometry/ranges.h"
 #include "server/limits.h"
 #include "server/nodes/animation.h"
 #include "wire/messages.h"

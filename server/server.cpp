@@ -5,7 +5,7 @@
 #include <grpcpp/server.h>
 #include <grpcpp/server_builder.h>
 
-#include "core/geometry/ranges.h"
+#include "core/base/ranges.h"
 #include "server/limits.h"
 #include "server/listening.h"
 #include "server/machine.h"

@@ -3,7 +3,7 @@
 #include <mutex>
 #include <stop_token>
 
-#include "core/geometry/supervisor.h"
+#include "core/base/supervisor.h"
 #include "server/memory/account.h"
 #include "server/worker_pool.h"
 #include "wire/blobs.h"

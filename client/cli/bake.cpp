@@ -4,11 +4,11 @@
 #include <future>
 #include <mutex>
 
-#include "client/cli/console.h"
-#include "client/cli/preview.h"
-#include "client/cli/reports.h"
-#include "client/cli/results.h"
-#include "client/cli/run.h"
+#include "client/cli/commands/run.h"
+#include "client/cli/output/console.h"
+#include "client/cli/output/preview.h"
+#include "client/cli/output/reports.h"
+#include "client/cli/output/results.h"
 #include "client/cli/session.h"
 #include "client/cli/shot.h"
 #include "client/job/frames.h"

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "client/cli/run.h"
+#include "client/cli/commands/run.h"
 #include "client/job/job_files.h"
 #include "core/geometry/errors.h"
 #include "wire/messages.h"

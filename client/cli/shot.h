@@ -3,7 +3,7 @@
 #include <optional>
 #include <span>
 
-#include "client/cli/frame_store.h"
+#include "client/cli/output/frame_store.h"
 #include "client/job/job.h"
 #include "wire/timeline.h"
 

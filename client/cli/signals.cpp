@@ -7,7 +7,7 @@
 #include <csignal>
 #include <thread>
 
-#include "client/cli/console.h"
+#include "client/cli/output/console.h"
 #include "client/formats/drafts.h"
 
 namespace sinew::cli {

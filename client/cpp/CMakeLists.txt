@@ -1,3 +1,3 @@
-sinew_library(client client.cpp exchange.cpp preview.cpp rig.cpp skin_rig.cpp wig_rig.cpp)
+sinew_library(client)
+sinew_sources(sinew_client .)
 target_link_libraries(sinew_client PUBLIC sinew::wire)
-sinew_batch(sinew_client 8)

@@ -1,6 +1,6 @@
 #include "client/cpp/skin_rig.h"
 
-#include "core/geometry/decimal.h"
+#include "core/base/decimal.h"
 
 namespace sinew::client {
 namespace {

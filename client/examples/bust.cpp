@@ -6,7 +6,7 @@
 #include <numbers>
 #include <numeric>
 
-#include "core/geometry/scalar.h"
+#include "core/base/scalar.h"
 
 namespace sinew::examples {
 namespace {

@@ -6,8 +6,8 @@
 #include <numeric>
 
 #include "client/examples/sculptor.h"
-#include "core/geometry/scalar.h"
-#include "core/geometry/similarity.h"
+#include "core/base/scalar.h"
+#include "core/base/similarity.h"
 
 namespace sinew::examples {
 namespace {

@@ -1,3 +1,3 @@
-sinew_library(farm kubernetes.cpp openjd.cpp quoting.cpp slurm.cpp submission.cpp)
+sinew_library(farm)
+sinew_sources(sinew_farm .)
 target_link_libraries(sinew_farm PUBLIC sinew::formats)
-sinew_batch(sinew_farm 8)

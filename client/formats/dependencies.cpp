@@ -5,11 +5,11 @@
 #include <charconv>
 
 #include "client/formats/codecs.h"
-#include "client/formats/gltf_file.h"
+#include "client/formats/gltf/file.h"
 #include "client/formats/input_limits.h"
-#include "client/formats/obj_statements.h"
+#include "client/formats/obj/statements.h"
 #include "client/formats/text.h"
-#include "client/formats/usd_shots.h"
+#include "client/formats/usd/shots.h"
 #include "core/geometry/errors.h"
 
 namespace sinew::formats {

@@ -9,8 +9,8 @@
 #include "client/formats/input_limits.h"
 #include "client/formats/text.h"
 #include "client/formats/usd.h"
+#include "core/base/decimal.h"
 #include "core/geometry/curve_points.h"
-#include "core/geometry/decimal.h"
 #include "core/geometry/errors.h"
 #include "core/geometry/space.h"
 

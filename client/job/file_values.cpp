@@ -6,7 +6,7 @@
 #include "client/formats/files.h"
 #include "client/formats/gltf.h"
 #include "client/formats/input_limits.h"
-#include "client/formats/obj_nurbs.h"
+#include "client/formats/obj/nurbs.h"
 #include "client/formats/text.h"
 #include "client/formats/usd.h"
 #include "core/geometry/errors.h"

@@ -9,8 +9,8 @@
 #include <set>
 #include <sstream>
 
+#include "core/base/ranges.h"
 #include "core/geometry/errors.h"
-#include "core/geometry/ranges.h"
 
 namespace sinew::job {
 namespace {

@@ -4,8 +4,8 @@
 
 #include <cmath>
 
+#include "core/base/ranges.h"
 #include "core/geometry/errors.h"
-#include "core/geometry/ranges.h"
 
 namespace sinew::job {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "client/formats/usd_shots.h"
+#include "client/formats/usd/shots.h"
 
 namespace sinew::usd {
 

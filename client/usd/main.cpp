@@ -3,7 +3,7 @@
 #include <csignal>
 #include <cstdio>
 
-#include "client/formats/usd_exchange.h"
+#include "client/formats/usd/exchange.h"
 #include "client/usd/character_reader.h"
 #include "client/usd/dependencies.h"
 #include "client/usd/extending.h"

@@ -8,8 +8,8 @@
 #include "client/formats/text.h"
 #include "client/usd/attributes.h"
 #include "client/usd/messages.h"
+#include "core/base/ranges.h"
 #include "core/geometry/errors.h"
-#include "core/geometry/ranges.h"
 
 namespace sinew::usd {
 namespace {

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "client/formats/usd_shots.h"
+#include "client/formats/usd/shots.h"
 
 namespace sinew::usd {
 

@@ -6,10 +6,10 @@
 #include <cmath>
 #include <numeric>
 
-#include "core/geometry/disjoint_sets.h"
+#include "core/base/disjoint_sets.h"
+#include "core/base/scalar.h"
+#include "core/base/similarity.h"
 #include "core/geometry/errors.h"
-#include "core/geometry/scalar.h"
-#include "core/geometry/similarity.h"
 #include "core/geometry/space.h"
 
 namespace sinew {

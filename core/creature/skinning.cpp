@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/base/parallel.h"
 #include "core/creature/placement.h"
 #include "core/geometry/errors.h"
-#include "core/geometry/parallel.h"
 #include "core/geometry/point_values.h"
 
 namespace sinew {

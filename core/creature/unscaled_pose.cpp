@@ -5,11 +5,11 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/base/parallel.h"
+#include "core/base/scalar.h"
+#include "core/base/similarity.h"
 #include "core/creature/placement.h"
-#include "core/geometry/parallel.h"
-#include "core/geometry/scalar.h"
-#include "core/geometry/similarity.h"
-#include "core/geometry/surface.h"
+#include "core/spatial/closest_point.h"
 
 namespace sinew {
 namespace {

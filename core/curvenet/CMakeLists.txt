@@ -1,3 +1,3 @@
-sinew_library(curvenet curvenet.cpp cut_mesh.cpp net_frames.cpp profile_mover.cpp surface_path.cpp)
+sinew_library(curvenet)
+sinew_sources(sinew_curvenet .)
 target_link_libraries(sinew_curvenet PUBLIC sinew::geometry PRIVATE sinew::solve)
-sinew_batch(sinew_curvenet 8)

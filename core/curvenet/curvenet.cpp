@@ -6,7 +6,7 @@
 #include <set>
 
 #include "core/geometry/errors.h"
-#include "core/geometry/weld.h"
+#include "core/mesh/weld.h"
 
 namespace sinew {
 namespace {

@@ -5,8 +5,8 @@
 #include <map>
 #include <optional>
 
-#include "core/geometry/disjoint_sets.h"
-#include "core/geometry/parallel.h"
+#include "core/base/disjoint_sets.h"
+#include "core/base/parallel.h"
 
 namespace sinew {
 namespace {

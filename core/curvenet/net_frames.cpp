@@ -4,8 +4,8 @@
 #include <cmath>
 #include <numbers>
 
-#include "core/geometry/parallel.h"
-#include "core/geometry/similarity.h"
+#include "core/base/parallel.h"
+#include "core/base/similarity.h"
 
 namespace sinew {
 namespace {

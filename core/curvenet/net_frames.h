@@ -3,8 +3,8 @@
 #include <vector>
 
 #include "core/curvenet/curvenet.h"
-#include "core/geometry/surface.h"
 #include "core/solve/fields.h"
+#include "core/spatial/closest_point.h"
 
 namespace sinew {
 

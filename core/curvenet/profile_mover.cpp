@@ -5,13 +5,13 @@
 #include <algorithm>
 #include <map>
 
+#include "core/base/disjoint_sets.h"
+#include "core/base/run_together.h"
 #include "core/curvenet/cut_mesh.h"
-#include "core/geometry/disjoint_sets.h"
 #include "core/geometry/errors.h"
-#include "core/geometry/nearest_points.h"
-#include "core/geometry/together.h"
 #include "core/solve/gradient_operator.h"
 #include "core/solve/laplacian.h"
+#include "core/spatial/nearest_points.h"
 
 namespace sinew {
 

@@ -4,7 +4,7 @@
 #include <compare>
 #include <vector>
 
-#include "core/geometry/surface.h"
+#include "core/spatial/closest_point.h"
 
 namespace sinew {
 

@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "core/geometry/geometry.h"
-#include "core/implicit/graph.h"
+#include "core/implicit/expression/graph.h"
 
 namespace sinew::implicit {
 

@@ -1,4 +1,3 @@
-sinew_library(picture caption.cpp facets.cpp glow.cpp palette.cpp picture.cpp raster.cpp
-              stage.cpp studio.cpp)
+sinew_library(picture)
+sinew_sources(sinew_picture .)
 target_link_libraries(sinew_picture PUBLIC sinew::geometry PRIVATE PkgConfig::stb)
-sinew_batch(sinew_picture 8)

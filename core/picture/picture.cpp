@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "core/base/parallel.h"
 #include "core/geometry/errors.h"
-#include "core/geometry/parallel.h"
 #include "core/picture/caption.h"
 #include "core/picture/stage.h"
 

@@ -4,10 +4,10 @@
 #include <array>
 #include <cmath>
 
+#include "core/base/parallel.h"
+#include "core/base/run_together.h"
+#include "core/base/similarity.h"
 #include "core/geometry/errors.h"
-#include "core/geometry/parallel.h"
-#include "core/geometry/similarity.h"
-#include "core/geometry/together.h"
 #include "core/picture/glow.h"
 
 namespace sinew {

@@ -3,8 +3,8 @@
 #include <memory>
 #include <optional>
 
-#include "core/picture/facets.h"
-#include "core/picture/raster.h"
+#include "core/picture/rasteriser.h"
+#include "core/picture/shaded_mesh.h"
 #include "core/picture/studio.h"
 
 namespace sinew {

@@ -5,8 +5,8 @@
 #include <cmath>
 #include <numbers>
 
+#include "core/base/parallel.h"
 #include "core/geometry/errors.h"
-#include "core/geometry/parallel.h"
 
 namespace sinew {
 namespace {

@@ -3,9 +3,9 @@
 #include <stop_token>
 #include <vector>
 
-#include "core/geometry/tracer.h"
 #include "core/picture/camera.h"
 #include "core/picture/palette.h"
+#include "core/spatial/ray_caster.h"
 
 namespace sinew {
 

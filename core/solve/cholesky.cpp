@@ -3,8 +3,8 @@
 #include <cmath>
 #include <numeric>
 
+#include "core/base/parallel.h"
 #include "core/geometry/errors.h"
-#include "core/geometry/parallel.h"
 
 namespace sinew {
 namespace {

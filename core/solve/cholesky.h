@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/solve/elimination.h"
-#include "core/solve/panels.h"
+#include "core/solve/supernodes.h"
 
 namespace sinew {
 

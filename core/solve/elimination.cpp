@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "core/solve/panels.h"
+#include "core/solve/supernodes.h"
 
 namespace sinew {
 namespace {

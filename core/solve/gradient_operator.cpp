@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "core/geometry/parallel.h"
+#include "core/base/parallel.h"
 
 namespace sinew {
 namespace {

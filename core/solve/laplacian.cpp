@@ -1,6 +1,6 @@
 #include "core/solve/laplacian.h"
 
-#include "core/geometry/scalar.h"
+#include "core/base/scalar.h"
 
 namespace sinew {
 namespace {

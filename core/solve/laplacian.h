@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "core/geometry/triangle_mesh.h"
+#include "core/mesh/triangle_mesh.h"
 #include "core/solve/sparse_solver.h"
 
 namespace sinew {

@@ -7,7 +7,7 @@
 #define HWY_TARGET_INCLUDE "core/solve/rotation_kernel.cpp"
 #include <hwy/foreach_target.h>
 
-#include "core/geometry/vector_lanes-inl.h"
+#include "core/base/vector_lanes-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace sinew::kernels::HWY_NAMESPACE {

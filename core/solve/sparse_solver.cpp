@@ -1,6 +1,6 @@
 #include "core/solve/sparse_solver.h"
 
-#include "core/geometry/parallel.h"
+#include "core/base/parallel.h"
 #include "core/solve/cholesky.h"
 
 namespace sinew {

@@ -1,6 +1,3 @@
-sinew_library(tail
-  clones.cpp columns.cpp controls.cpp face_splitting.cpp feather.cpp measure.cpp obstacle.cpp
-  peacock_feather.cpp placement.cpp roster.cpp shaft.cpp sheet.cpp sheet_kernel.cpp spokes.cpp
-  stack.cpp tail.cpp)
+sinew_library(tail)
+sinew_sources(sinew_tail .)
 target_link_libraries(sinew_tail PUBLIC sinew::geometry PRIVATE hwy::hwy)
-sinew_batch(sinew_tail 7 sheet_kernel.cpp)

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "core/geometry/ranges.h"
+#include "core/base/ranges.h"
 
 namespace sinew::tail {
 namespace {

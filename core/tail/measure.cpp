@@ -2,8 +2,8 @@
 
 #include <Eigen/Geometry>
 
+#include "core/base/parallel.h"
 #include "core/geometry/errors.h"
-#include "core/geometry/parallel.h"
 #include "core/tail/obstacle.h"
 
 namespace sinew::tail {

@@ -2,7 +2,7 @@
 
 #include <stop_token>
 
-#include "core/geometry/crossings.h"
+#include "core/spatial/crossings.h"
 #include "core/tail/controls.h"
 
 namespace sinew::tail {

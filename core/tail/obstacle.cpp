@@ -1,7 +1,7 @@
 #include "core/tail/obstacle.h"
 
 #include "core/geometry/errors.h"
-#include "core/geometry/mending.h"
+#include "core/mesh/hole_filling.h"
 
 namespace sinew::tail {
 

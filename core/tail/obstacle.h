@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "core/geometry/surface.h"
+#include "core/spatial/closest_point.h"
 
 namespace sinew::tail {
 

@@ -1,7 +1,7 @@
-#include "core/geometry/hashed.h"
+#include "core/base/hashed.h"
 #include "core/geometry/point_values.h"
 #include "core/tail/feather.h"
-#include "core/tail/turns.h"
+#include "core/tail/rotations.h"
 
 namespace sinew::tail {
 namespace {

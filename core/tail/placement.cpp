@@ -1,6 +1,6 @@
 #include "core/tail/placement.h"
 
-#include "core/geometry/hashed.h"
+#include "core/base/hashed.h"
 
 namespace sinew::tail {
 namespace {

@@ -3,7 +3,7 @@
 #include <Eigen/Core>
 
 #include "core/tail/columns.h"
-#include "core/tail/roster.h"
+#include "core/tail/instances.h"
 
 namespace sinew::tail {
 

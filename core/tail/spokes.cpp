@@ -4,8 +4,8 @@
 
 #include <complex>
 
+#include "core/base/similarity.h"
 #include "core/geometry/errors.h"
-#include "core/geometry/similarity.h"
 
 namespace sinew::tail {
 namespace {

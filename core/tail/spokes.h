@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "core/tail/controls.h"
-#include "core/tail/turns.h"
+#include "core/tail/rotations.h"
 
 namespace sinew::tail {
 

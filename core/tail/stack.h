@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "core/tail/feather.h"
-#include "core/tail/roster.h"
+#include "core/tail/instances.h"
 #include "core/tail/sheet.h"
 
 namespace sinew::tail {

@@ -2,13 +2,13 @@
 
 #include <cstring>
 
+#include "core/base/parallel.h"
+#include "core/base/run_together.h"
 #include "core/geometry/errors.h"
-#include "core/geometry/parallel.h"
 #include "core/geometry/point_values.h"
-#include "core/geometry/together.h"
-#include "core/tail/clones.h"
+#include "core/tail/instanced_geometry.h"
+#include "core/tail/instances.h"
 #include "core/tail/placement.h"
-#include "core/tail/roster.h"
 #include "core/tail/shaft.h"
 
 namespace sinew::tail {

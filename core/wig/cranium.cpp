@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/geometry/parallel.h"
-#include "core/geometry/scalar.h"
+#include "core/base/parallel.h"
+#include "core/base/scalar.h"
 #include "core/wig/head.h"
-#include "core/wrap/cloud.h"
+#include "core/wrap/surface_samples.h"
 
 namespace sinew {
 namespace {

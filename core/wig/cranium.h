@@ -2,8 +2,8 @@
 
 #include <vector>
 
-#include "core/geometry/similarity.h"
-#include "core/geometry/surface.h"
+#include "core/base/similarity.h"
+#include "core/spatial/closest_point.h"
 
 namespace sinew {
 

@@ -5,11 +5,11 @@
 #include <algorithm>
 #include <numeric>
 
-#include "core/geometry/disjoint_sets.h"
+#include "core/base/disjoint_sets.h"
+#include "core/base/run_together.h"
 #include "core/geometry/errors.h"
-#include "core/geometry/nearest_points.h"
-#include "core/geometry/resample.h"
-#include "core/geometry/together.h"
+#include "core/mesh/resample.h"
+#include "core/spatial/nearest_points.h"
 
 namespace sinew {
 namespace {

@@ -3,8 +3,8 @@
 #include <string>
 #include <vector>
 
-#include "core/geometry/surface.h"
-#include "core/geometry/tracer.h"
+#include "core/spatial/closest_point.h"
+#include "core/spatial/ray_caster.h"
 #include "core/wig/cranium.h"
 
 namespace sinew {

@@ -1,6 +1,6 @@
 #include "core/wig/lattice.h"
 
-#include "core/geometry/parallel.h"
+#include "core/base/parallel.h"
 
 namespace sinew {
 

@@ -5,12 +5,12 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/base/parallel.h"
+#include "core/base/scalar.h"
 #include "core/geometry/errors.h"
-#include "core/geometry/parallel.h"
-#include "core/geometry/scalar.h"
 #include "core/wig/cranium.h"
 #include "core/wig/lattice.h"
-#include "core/wig/misfit.h"
+#include "core/wig/transform_diagnosis.h"
 
 namespace sinew {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "core/geometry/similarity.h"
+#include "core/base/similarity.h"
 #include "core/solve/local_rotations.h"
 #include "core/wig/head.h"
 #include "core/wrap/conform.h"

@@ -8,8 +8,8 @@
 #include <numbers>
 #include <vector>
 
-#include "core/geometry/parallel.h"
-#include "core/wrap/affine_rounds.h"
+#include "core/base/parallel.h"
+#include "core/wrap/affine_icp.h"
 
 namespace sinew {
 namespace {

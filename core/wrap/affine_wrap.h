@@ -5,8 +5,8 @@
 #include <memory>
 #include <stop_token>
 
-#include "core/geometry/surface.h"
-#include "core/wrap/warp.h"
+#include "core/spatial/closest_point.h"
+#include "core/wrap/rbf_warp.h"
 
 namespace sinew {
 

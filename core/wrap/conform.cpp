@@ -1,7 +1,7 @@
 #include "core/wrap/conform.h"
 
-#include "core/geometry/parallel.h"
-#include "core/geometry/scalar.h"
+#include "core/base/parallel.h"
+#include "core/base/scalar.h"
 
 namespace sinew {
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/geometry/surface.h"
 #include "core/solve/laplacian.h"
+#include "core/spatial/closest_point.h"
 
 namespace sinew {
 

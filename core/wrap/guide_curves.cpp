@@ -7,7 +7,7 @@
 #include <numeric>
 
 #include "core/geometry/errors.h"
-#include "core/geometry/resample.h"
+#include "core/mesh/resample.h"
 #include "core/wrap/landmark_pairs.h"
 
 namespace sinew {

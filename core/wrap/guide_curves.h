@@ -2,8 +2,8 @@
 
 #include <vector>
 
-#include "core/geometry/surface.h"
-#include "core/wrap/warp.h"
+#include "core/spatial/closest_point.h"
+#include "core/wrap/rbf_warp.h"
 
 namespace sinew {
 

@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "core/wrap/warp.h"
+#include "core/wrap/rbf_warp.h"
 
 namespace sinew {
 

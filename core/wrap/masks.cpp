@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/base/parallel.h"
 #include "core/geometry/errors.h"
-#include "core/geometry/parallel.h"
-#include "core/geometry/surface.h"
+#include "core/spatial/closest_point.h"
 
 namespace sinew {
 namespace {

@@ -5,11 +5,11 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/base/parallel.h"
 #include "core/geometry/errors.h"
-#include "core/geometry/parallel.h"
-#include "core/wrap/affine_rounds.h"
+#include "core/wrap/affine_carrier.h"
+#include "core/wrap/affine_icp.h"
 #include "core/wrap/affine_wrap.h"
-#include "core/wrap/carrier.h"
 #include "core/wrap/guide_curves.h"
 #include "core/wrap/landmark_pairs.h"
 #include "core/wrap/masks.h"

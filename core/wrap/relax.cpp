@@ -4,9 +4,9 @@
 #include <cmath>
 #include <span>
 
+#include "core/base/parallel.h"
+#include "core/base/scalar.h"
 #include "core/geometry/errors.h"
-#include "core/geometry/parallel.h"
-#include "core/geometry/scalar.h"
 #include "core/solve/sparse_solver.h"
 #include "core/wrap/coarsening.h"
 #include "core/wrap/relax_energy.h"

@@ -3,8 +3,8 @@
 #include <stop_token>
 #include <vector>
 
-#include "core/wrap/pulls.h"
-#include "core/wrap/warp.h"
+#include "core/wrap/correspondences.h"
+#include "core/wrap/rbf_warp.h"
 
 namespace sinew {
 

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "core/geometry/parallel.h"
+#include "core/base/parallel.h"
 
 namespace sinew {
 namespace {

@@ -4,7 +4,7 @@
 
 #include <vector>
 
-#include "core/geometry/triangle_mesh.h"
+#include "core/mesh/triangle_mesh.h"
 
 namespace sinew {
 

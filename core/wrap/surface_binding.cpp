@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/geometry/parallel.h"
-#include "core/geometry/refitted.h"
-#include "core/geometry/scalar.h"
-#include "core/geometry/similarity.h"
+#include "core/base/parallel.h"
+#include "core/base/scalar.h"
+#include "core/base/similarity.h"
+#include "core/mesh/fitted_attributes.h"
 
 namespace sinew {
 namespace {

@@ -3,8 +3,8 @@
 #include <optional>
 #include <vector>
 
-#include "core/geometry/surface.h"
 #include "core/solve/local_rotations.h"
+#include "core/spatial/closest_point.h"
 
 namespace sinew {
 

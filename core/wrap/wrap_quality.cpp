@@ -4,9 +4,9 @@
 
 #include <cmath>
 
-#include "core/geometry/parallel.h"
-#include "core/geometry/scalar.h"
-#include "core/wrap/affine_rounds.h"
+#include "core/base/parallel.h"
+#include "core/base/scalar.h"
+#include "core/wrap/affine_icp.h"
 
 namespace sinew {
 namespace {

@@ -5,7 +5,7 @@
 #include <stop_token>
 #include <string>
 
-#include "core/geometry/supervisor.h"
+#include "core/base/supervisor.h"
 #include "server/memory/budget.h"
 #include "server/memory/heap.h"
 

@@ -1,6 +1,6 @@
 #include "core/geometry/point_values.h"
-#include "core/implicit/mesher.h"
-#include "core/implicit/shapes.h"
+#include "core/implicit/meshing/mesher.h"
+#include "core/implicit/shapes/shapes.h"
 #include "tests/bench/timings.h"
 #include "tests/support/solids.h"
 

@@ -7,9 +7,9 @@
 #include <tbb/global_control.h>
 
 #include "core/curvenet/profile_mover.h"
-#include "core/geometry/nearest_points.h"
-#include "core/solve/rigid_solver.h"
-#include "core/wig/shell_binding.h"
+#include "core/solve/arap_solver.h"
+#include "core/spatial/nearest_points.h"
+#include "core/wig/shell/shell_binding.h"
 #include "tests/bench/timings.h"
 
 namespace sinew {

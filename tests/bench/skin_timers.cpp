@@ -3,7 +3,7 @@
 #include "core/creature/muscles.h"
 #include "core/creature/skin.h"
 #include "core/geometry/point_values.h"
-#include "core/geometry/surface.h"
+#include "core/spatial/closest_point.h"
 #include "tests/bench/timings.h"
 
 namespace sinew {

@@ -9,7 +9,7 @@
 
 #include "client/formats/files.h"
 #include "client/formats/formats.h"
-#include "core/geometry/scalar.h"
+#include "core/base/scalar.h"
 
 // What the timers of every workload share.
 namespace sinew {

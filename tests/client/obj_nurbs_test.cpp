@@ -1,7 +1,6 @@
-#include "client/formats/obj_nurbs.h"
-
 #include <regex>
 
+#include "client/formats/obj/nurbs.h"
 #include "core/creature/muscles.h"
 #include "core/creature/tessellation.h"
 #include "tests/support/checks.h"

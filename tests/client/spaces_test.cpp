@@ -9,7 +9,7 @@
 #include "client/job/setup.h"
 #include "core/creature/skinning.h"
 #include "core/geometry/defects.h"
-#include "core/wig/face_places.h"
+#include "core/wig/seat/face_coordinates.h"
 #include "sinew/v1/inspection.pb.h"
 #include "tests/support/checks.h"
 #include "tests/support/programs.h"

@@ -1,4 +1,4 @@
-#include "core/geometry/crossings.h"
+#include "core/spatial/crossings.h"
 
 #include <Eigen/Geometry>
 #include <gtest/gtest.h>
@@ -10,8 +10,8 @@
 #include <limits>
 #include <set>
 
+#include "core/base/hashed.h"
 #include "core/geometry/errors.h"
-#include "core/geometry/hashed.h"
 
 namespace sinew {
 namespace {

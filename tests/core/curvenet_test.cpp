@@ -1,7 +1,7 @@
 #include "core/curvenet/curvenet.h"
 
 #include "core/curvenet/profile_mover.h"
-#include "core/geometry/surface.h"
+#include "core/spatial/closest_point.h"
 #include "tests/support/checks.h"
 #include "tests/support/shapes.h"
 

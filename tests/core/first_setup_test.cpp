@@ -12,7 +12,7 @@
 #include "core/creature/muscles.h"
 #include "core/creature/skin.h"
 #include "core/geometry/point_values.h"
-#include "core/geometry/surface.h"
+#include "core/spatial/closest_point.h"
 #include "tests/support/checks.h"
 #include "tests/support/elbow_measures.h"
 #include "tests/support/tube_figure.h"

@@ -1,11 +1,11 @@
 #include <numbers>
 
-#include "core/geometry/edge_paths.h"
-#include "core/geometry/nearest_points.h"
 #include "core/geometry/nurbs.h"
-#include "core/geometry/resample.h"
-#include "core/geometry/surface.h"
-#include "core/geometry/tracer.h"
+#include "core/mesh/edge_paths.h"
+#include "core/mesh/resample.h"
+#include "core/spatial/closest_point.h"
+#include "core/spatial/nearest_points.h"
+#include "core/spatial/ray_caster.h"
 #include "tests/support/checks.h"
 #include "tests/support/shapes.h"
 

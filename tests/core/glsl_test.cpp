@@ -10,7 +10,7 @@
 #include <random>
 #include <thread>
 
-#include "core/implicit/batch.h"
+#include "core/implicit/expression/batch.h"
 #include "core/implicit/glsl/program.h"
 #include "tests/support/checks.h"
 #include "tests/support/shapes.h"

@@ -3,7 +3,7 @@
 #include <gtest/gtest.h>
 
 #include "core/geometry/point_values.h"
-#include "core/picture/raster.h"
+#include "core/picture/rasteriser.h"
 #include "tests/support/checks.h"
 #include "tests/support/shapes.h"
 

@@ -1,7 +1,7 @@
 #include "client/examples/bust.h"
-#include "core/wig/probe_grid.h"
-#include "core/wig/shell_binding.h"
-#include "core/wig/shell_builder.h"
+#include "core/wig/seat/probe_grid.h"
+#include "core/wig/shell/shell_binding.h"
+#include "core/wig/shell/shell_builder.h"
 #include "tests/support/checks.h"
 #include "tests/support/shapes.h"
 

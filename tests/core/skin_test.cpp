@@ -9,13 +9,13 @@
 
 #include "client/formats/formats.h"
 #include "client/formats/gltf.h"
-#include "core/creature/capsule.h"
+#include "core/base/scalar.h"
 #include "core/creature/first_setup.h"
-#include "core/creature/membrane_kernel.h"
 #include "core/creature/muscles.h"
+#include "core/creature/skin/capsule.h"
+#include "core/creature/skin/membrane_kernel.h"
 #include "core/geometry/point_values.h"
-#include "core/geometry/scalar.h"
-#include "core/geometry/surface.h"
+#include "core/spatial/closest_point.h"
 #include "tests/support/checks.h"
 #include "tests/support/shapes.h"
 

@@ -2,8 +2,8 @@
 
 #include <random>
 
+#include "core/solve/arap_solver.h"
 #include "core/solve/laplacian.h"
-#include "core/solve/rigid_solver.h"
 #include "tests/support/checks.h"
 #include "tests/support/shapes.h"
 

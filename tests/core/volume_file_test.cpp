@@ -7,9 +7,9 @@
 #include <set>
 #include <sstream>
 
-#include "core/geometry/nearest_points.h"
-#include "core/implicit/regions.h"
-#include "core/implicit/solid_mesh.h"
+#include "core/implicit/volume/regions.h"
+#include "core/implicit/volume/solid_mesh.h"
+#include "core/spatial/nearest_points.h"
 #include "tests/support/shapes.h"
 #include "tests/support/solids.h"
 

@@ -7,8 +7,8 @@
 
 #include "client/examples/arm.h"
 #include "client/formats/formats.h"
+#include "core/base/scalar.h"
 #include "core/creature/skinning.h"
-#include "core/geometry/scalar.h"
 #include "core/wrap/affine_wrap.h"
 #include "core/wrap/gram_kernel.h"
 #include "core/wrap/guide_curves.h"

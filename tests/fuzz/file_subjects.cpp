@@ -3,7 +3,7 @@
 #include "client/formats/files.h"
 #include "client/formats/formats.h"
 #include "client/formats/gltf.h"
-#include "client/formats/obj_nurbs.h"
+#include "client/formats/obj/nurbs.h"
 #include "core/creature/skinning.h"
 #include "core/creature/tessellation.h"
 #include "core/geometry/defects.h"

@@ -6,7 +6,7 @@
 #include "core/implicit/glsl/dialect.h"
 #include "core/implicit/glsl/refusal.h"
 #include "core/implicit/glsl_field.h"
-#include "core/implicit/mesher.h"
+#include "core/implicit/meshing/mesher.h"
 #include "tests/fuzz/subjects.h"
 
 namespace sinew::fuzz {

@@ -3,7 +3,7 @@
 #include "client/formats/files.h"
 #include "client/job/frames.h"
 #include "client/job/job.h"
-#include "server/nodes/checkpoint.h"
+#include "server/nodes/creature/checkpoint.h"
 #include "server/plan.h"
 #include "tests/fuzz/subjects.h"
 #include "tests/support/programs.h"

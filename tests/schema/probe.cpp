@@ -9,7 +9,7 @@
 
 #include "client/job/setup.h"
 #include "core/geometry/errors.h"
-#include "core/geometry/triangle_mesh.h"
+#include "core/mesh/triangle_mesh.h"
 #include "server/evaluator.h"
 #include "wire/messages.h"
 #include "wire/parameters.h"

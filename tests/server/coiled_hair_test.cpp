@@ -4,7 +4,7 @@
 
 #include "client/cpp/wig_rig.h"
 #include "client/examples/bust.h"
-#include "core/geometry/scalar.h"
+#include "core/base/scalar.h"
 #include "tests/support/checks.h"
 #include "tests/support/wigs.h"
 

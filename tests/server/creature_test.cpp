@@ -1,4 +1,4 @@
-#include "core/geometry/surface.h"
+#include "core/spatial/closest_point.h"
 #include "tests/support/checks.h"
 #include "tests/support/programs.h"
 #include "tests/support/shapes.h"

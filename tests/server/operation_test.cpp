@@ -6,8 +6,8 @@
 #include <numeric>
 
 #include "client/cpp/preview.h"
-#include "core/geometry/parallel.h"
-#include "core/geometry/stop_scope.h"
+#include "core/base/parallel.h"
+#include "core/base/stop_scope.h"
 #include "server/machine.h"
 #include "sinew/v1/service.grpc.pb.h"
 #include "tests/support/checks.h"

@@ -4,7 +4,7 @@
 #include "client/job/job.h"
 #include "client/job/setup.h"
 #include "core/geometry/point_values.h"
-#include "core/geometry/weld.h"
+#include "core/mesh/weld.h"
 #include "tests/support/checks.h"
 #include "tests/support/programs.h"
 #include "tests/support/shapes.h"

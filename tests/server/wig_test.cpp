@@ -1,6 +1,6 @@
 #include "client/examples/bust.h"
-#include "core/geometry/scalar.h"
-#include "core/geometry/surface.h"
+#include "core/base/scalar.h"
+#include "core/spatial/closest_point.h"
 #include "tests/support/checks.h"
 #include "tests/support/shapes.h"
 #include "tests/support/wigs.h"

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "core/geometry/character.h"
-#include "core/geometry/triangle_mesh.h"
+#include "core/mesh/triangle_mesh.h"
 
 namespace sinew::test {
 

@@ -3,8 +3,8 @@
 #include <functional>
 #include <vector>
 
-#include "core/geometry/similarity.h"
-#include "core/geometry/triangle_mesh.h"
+#include "core/base/similarity.h"
+#include "core/mesh/triangle_mesh.h"
 
 namespace sinew::test {
 

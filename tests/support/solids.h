@@ -3,7 +3,7 @@
 #include <map>
 #include <utility>
 
-#include "core/geometry/triangle_mesh.h"
+#include "core/mesh/triangle_mesh.h"
 
 // Measures of meshes as they are given, with no welding or rewinding.
 namespace sinew::test {

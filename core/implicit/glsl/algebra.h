@@ -7,7 +7,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "core/implicit/graph.h"
+#include "core/implicit/expression/graph.h"
 
 namespace sinew::implicit::glsl {
 

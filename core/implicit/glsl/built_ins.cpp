@@ -3,7 +3,7 @@
 #include <cmath>
 #include <numbers>
 
-#include "core/geometry/scalar.h"
+#include "core/base/scalar.h"
 #include "core/implicit/glsl/bits.h"
 #include "core/implicit/glsl/matrices.h"
 

@@ -11,8 +11,8 @@
 #include <string>
 
 #include "core/implicit/glsl/child_process.h"
+#include "core/implicit/glsl/dead_code.h"
 #include "core/implicit/glsl/dialect.h"
-#include "core/implicit/glsl/reach.h"
 #include "core/implicit/glsl/refusal.h"
 
 namespace sinew::implicit::glsl {

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "core/implicit/glsl/built_ins.h"
+#include "core/implicit/glsl/diagnostics.h"
 #include "core/implicit/glsl/matrices.h"
-#include "core/implicit/glsl/obstacles.h"
 
 namespace sinew::implicit::glsl {
 namespace {

@@ -6,8 +6,8 @@
 #include <unordered_set>
 #include <vector>
 
+#include "core/implicit/glsl/access_chain.h"
 #include "core/implicit/glsl/operators.h"
-#include "core/implicit/glsl/places.h"
 #include "core/implicit/glsl/refusal.h"
 #include "core/implicit/glsl/uniforms.h"
 

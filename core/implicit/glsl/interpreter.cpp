@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/implicit/glsl/diagnostics.h"
 #include "core/implicit/glsl/dialect.h"
-#include "core/implicit/glsl/obstacles.h"
 
 namespace sinew::implicit::glsl {
 namespace {

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "core/implicit/graph.h"
+#include "core/implicit/expression/graph.h"
 
 namespace sinew::implicit {
 

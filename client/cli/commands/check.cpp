@@ -1,0 +1,172 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+#include "client/cli/commands/contents.h"
+#include "client/cli/inputs.h"
+#include "client/cli/output/console.h"
+#include "client/cli/session.h"
+#include "client/formats/dependencies.h"
+#include "client/formats/files.h"
+#include "client/formats/usd.h"
+#include "client/job/arrays.h"
+#include "client/job/frames.h"
+#include "client/job/job.h"
+#include "client/job/uploading.h"
+#include "core/geometry/defects.h"
+#include "sinew/v1/inspection.pb.h"
+
+namespace sinew::cli {
+namespace {
+
+constexpr std::ptrdiff_t kMostListed = 100;
+constexpr int kMostPrinted = 10;
+
+std::string domain_name(Domain domain, Kind kind) {
+  if (domain == Domain::kElement) return kind == Kind::kMesh ? "face" : "curve";
+  return domain == Domain::kConstant ? "constant" : domain == Domain::kPoint ? "point" : "corner";
+}
+
+v1::Inspection::Part describe(const Geometry& geometry) {
+  v1::Inspection::Part part;
+  part.set_kind(kind_name(geometry.kind));
+  part.set_point_count(geometry.point_count());
+  part.set_face_count(geometry.kind == Kind::kMesh ? geometry.element_count() : 0);
+  part.set_curve_count(geometry.kind == Kind::kCurves ? geometry.element_count() : 0);
+  for (int axis = 0; axis < 3 && geometry.point_count() > 0; ++axis) {
+    part.add_min(geometry.origin[axis] + geometry.points.row(axis).minCoeff());
+    part.add_max(geometry.origin[axis] + geometry.points.row(axis).maxCoeff());
+  }
+  for (const Attribute& attribute : geometry.attributes) {
+    if (attribute.name == formats::kUnitAttribute) continue;
+    v1::Inspection::Attribute& message = *part.add_attributes();
+    message.set_name(formats::printable(attribute.name));
+    message.set_domain(domain_name(attribute.domain, geometry.kind));
+    message.set_type(!attribute.labels.empty()       ? "label"
+                     : attribute.values.index() == 0 ? "float"
+                                                     : "integer");
+    message.set_width(attribute.width);
+  }
+  for (const Defect& defect : find_defects(geometry)) {
+    v1::Inspection::Defect& message = *part.add_defects();
+    message.set_name(defect.name);
+    message.set_description(defect.description);
+    message.set_element(domain_name(defect.domain, geometry.kind));
+    message.set_count(static_cast<int>(defect.indices.size()));
+    message.mutable_first()->Assign(
+        defect.indices.begin(),
+        defect.indices.begin() + std::min(kMostListed, std::ssize(defect.indices)));
+  }
+  return part;
+}
+
+v1::Inspection inspect_geometry(const std::string& path, formats::Warnings& warnings) {
+  const v1::File file = file_message(path, v1::Geometry::KIND_UNSPECIFIED);
+  const Contents contents = read_contents(file, file.path(), warnings);
+  v1::Inspection found;
+  if (contents.space.meters_per_unit) found.set_meters_per_unit(*contents.space.meters_per_unit);
+  if (contents.space.up) found.set_up(axis_name(*contents.space.up));
+  if (!contents.frames.empty())
+    found.set_frames(fmt::format("{:g}-{:g}", contents.frames.front(), contents.frames.back()));
+  for (const Geometry& part : contents.parts) *found.add_parts() = describe(part);
+  if (contents.character) {
+    found.set_joint_count(static_cast<int>(contents.character->joints.size()));
+    found.set_morph_count(static_cast<int>(contents.character->morphs.size()));
+  }
+  if (contents.nurbs)
+    found.set_nurbs_surface_count(static_cast<int>(contents.nurbs->surfaces.size()));
+  return found;
+}
+
+v1::Inspection inspect_job(const std::string& path, formats::Warnings& warnings) {
+  const v1::Job job = job::read_job(path);
+  client::Rig rig = job::with_arrays(job.rig(), path);
+  if (!job.frames().empty()) {
+    // Its inputs must cover its own first and last frames.
+    const auto [first, last] = std::ranges::minmax(job::parse_frames(job.frames()));
+    job::Needs ends{.frames = {first, last}, .units = job.units()};
+    for (const v1::Output& output : job.rig().outputs()) ends.outputs.push_back(output.name());
+    client::Rig trial = rig;
+    formats::Warnings told_below;
+    job::upload_needed(trial, ends, told_below);
+  }
+  const job::Inputs inputs = job::upload_files(rig, {}, warnings, job.units());
+  Session({}).client().validate(rig);
+  v1::Inspection found;
+  if (inputs.meters_per_unit) found.set_meters_per_unit(*inputs.meters_per_unit);
+  found.set_frames(job.frames());
+  found.set_node_count(job.rig().nodes_size());
+  for (const v1::Output& output : job.rig().outputs()) found.add_outputs(output.name());
+  for (const v1::Node& node : rig.message.nodes()) {
+    const v1::Upload& upload = node.upload();
+    const v1::Value& value = upload.samples().empty() ? upload.value() : upload.samples(0).value();
+    if (!value.has_geometry() && !value.character().has_mesh()) continue;
+    const v1::Geometry& geometry =
+        value.has_geometry() ? value.geometry() : value.character().mesh();
+    (*found.add_parts() = describe(wire::decode(geometry, rig.blobs))).set_node(node.name());
+  }
+  return found;
+}
+
+void print_part(const v1::Inspection::Part& part) {
+  fmt::print("{}{}: {} points", part.node().empty() ? "" : formats::printable(part.node()) + ", ",
+             part.kind(), part.point_count());
+  if (part.kind() == "mesh") fmt::print(", {} faces", part.face_count());
+  if (part.kind() == "curves") fmt::print(", {} curves", part.curve_count());
+  if (part.point_count() > 0)
+    fmt::print("\n  from ({:g}) to ({:g})", fmt::join(part.min(), ", "),
+               fmt::join(part.max(), ", "));
+  fmt::print("\n");
+  for (const v1::Inspection::Attribute& attribute : part.attributes()) {
+    fmt::print("  attribute {}: {} {}, {}\n", attribute.name(), attribute.width(), attribute.type(),
+               attribute.domain() == "constant" ? "constant" : "per " + attribute.domain());
+  }
+  for (const v1::Inspection::Defect& defect : part.defects()) {
+    const auto first = defect.first().begin();
+    fmt::print("  {} {}: {} {}{}\n", defect.count(), defect.description(), defect.element(),
+               fmt::join(first, first + std::min(kMostPrinted, defect.count()), ", "),
+               defect.count() > kMostPrinted ? ", ..." : "");
+  }
+}
+
+void print_inspection(const v1::Inspection& found) {
+  fmt::print("{}\nunits: {}\n", found.file(),
+             found.has_meters_per_unit() ? fmt::format("{:g} m", found.meters_per_unit())
+                                         : "not declared");
+  if (found.has_up()) fmt::print("up: {}\n", found.up());
+  if (!found.frames().empty()) fmt::print("frames: {}\n", found.frames());
+  for (const auto& [name, count] : {std::pair{"joints", found.joint_count()},
+                                    {"morphs", found.morph_count()},
+                                    {"NURBS surfaces", found.nurbs_surface_count()},
+                                    {"nodes", found.node_count()}}) {
+    if (count > 0) fmt::print("{}: {}\n", name, count);
+  }
+  for (const std::string& output : found.outputs())
+    fmt::print("output: {}\n", formats::printable(output));
+  std::ranges::for_each(found.parts(), print_part);
+}
+
+}  // namespace
+
+ExitCode check(const std::string& file, bool as_json) {
+  formats::Warnings warnings;
+  v1::Inspection found = formats::extension_of(file) == ".json" ? inspect_job(file, warnings)
+                                                                : inspect_geometry(file, warnings);
+  found.set_file(formats::printable(file));
+  if (as_json) {
+    if (formats::is_usd(file)) {
+      for (const auto& named : formats::dependencies_of({file}))
+        found.add_named_files(formats::printable(named.string()));
+    }
+    for (const std::string& warning : std::set(warnings.begin(), warnings.end()))
+      found.add_warnings(warning);
+    fmt::print("{}", job::to_json(found, /*with_defaults=*/true));
+  } else {
+    print_inspection(found);
+    print_warnings(warnings);
+  }
+  return ExitCode::kDone;
+}
+
+}  // namespace sinew::cli

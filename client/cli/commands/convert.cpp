@@ -1,0 +1,223 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "client/cli/commands/contents.h"
+#include "client/cli/inputs.h"
+#include "client/cli/output/console.h"
+#include "client/cli/output/frame_store.h"
+#include "client/cli/output/names.h"
+#include "client/cli/output/results.h"
+#include "client/cli/session.h"
+#include "client/job/file_values.h"
+#include "client/job/frames.h"
+#include "core/geometry/errors.h"
+
+namespace sinew::cli {
+namespace {
+
+class Conversion {
+ public:
+  explicit Conversion(const ConvertArguments& arguments)
+      : arguments_(arguments),
+        file_(file_message(arguments.input, v1::Geometry::KIND_UNSPECIFIED, arguments.from)),
+        name_(formats::printable(arguments.input)),
+        is_sequence_(!arguments.frames.empty() && job::has_frame_mark(file_.path())) {
+    require_extension("OUT", arguments.output, formats::writable_extensions());
+    if (!arguments.clip.empty() && !formats::is_gltf(file_.path()))
+      throw UsageError("--clip is for a glTF file. Leave it out.");
+    file_.set_clip(arguments.clip);
+    if (!arguments.frames.empty()) frames_ = parse_frames_option(arguments.frames);
+    contents_ = read_contents(file_, path_at(frames_.front()), warnings_);
+    from_ = job::stated_space(file_).or_else(contents_.space);
+    to_ = job::stated_space(file_message({}, {}, arguments.to)).or_else(from_);
+    if (to_.meters_per_unit && !from_.meters_per_unit)
+      throw UsageError(name_ + " does not declare its units. Give them with --from-units.");
+  }
+
+  ExitCode run() {
+    choose_parts();
+    const bool keeps_rig = contents_.character && arguments_.frames.empty() &&
+                           arguments_.kind.empty() && !job::has_frame_mark(arguments_.output) &&
+                           (formats::extension_of(arguments_.output) == ".glb" ||
+                            (formats::is_usd(arguments_.output) && contents_.parts.size() == 1));
+    if (!keeps_rig) choose_frames();
+    require_frames_covered();
+    warn_of_lost_space();
+    const Labels labels{{},
+                        to_.meters_per_unit,
+                        contents_.frames_per_second,
+                        arguments_.as_text,
+                        contents_.start_frame};
+    FrameWriter writer({arguments_.output, part_names(), frames_, arguments_.stitch, labels,
+                        /*is_still=*/!is_timed_});
+    Guard guard;
+    for (const double time : frames_) guard.protect(Guard::Paths{path_at(time)});
+    FrameStore store(guard, writer, store_options());
+    Results results;
+    const auto take = [&](double time, std::vector<Value> parts) {
+      std::map<std::string, Value> named;
+      for (std::size_t k = 0; k < parts.size(); ++k) {
+        job::bring_into(parts[k], file_, from_, to_);
+        named[part_names()[k]] = std::move(parts[k]);
+      }
+      client::Frame frame{.time = time};
+      std::ranges::for_each(store.add(frame, writer.add(time, std::move(named), warnings_)),
+                            print_written);
+      results.add(fmt::format("frame {}", time), frame, {});
+    };
+    if (keeps_rig) {
+      take(1, {*contents_.character});
+    } else {
+      read_frames(writer.frames(), take);
+    }
+    std::ranges::for_each(store.finish(writer.finish(warnings_), warnings_), print_written);
+    print_warnings(warnings_);
+    return results.exit_code();
+  }
+
+ private:
+  using Take = std::function<void(double, std::vector<Value>)>;
+
+  [[nodiscard]] std::string path_at(double time) const {
+    return is_sequence_ ? job::frame_path(file_.path(), time) : file_.path();
+  }
+
+  [[nodiscard]] std::vector<std::string> part_names() const {
+    if (contents_.nurbs) return {"surfaces"};
+    std::vector<std::string> names(contents_.parts.size());
+    std::ranges::transform(contents_.parts, names.begin(), kind_name, &Geometry::kind);
+    return names;
+  }
+
+  void choose_parts() {
+    std::vector<Geometry>& parts = contents_.parts;
+    const std::vector<std::string> names = part_names();
+    std::string kind = arguments_.kind;
+    if (!kind.empty() && std::ranges::count(names, kind) == 0) {
+      throw InputError(fmt::format("{}: it holds no {}, only {}. Leave --kind out.", name_, kind,
+                                   fmt::join(names, " and ")));
+    }
+    if (kind.empty()) {
+      if (names.size() == 1 || formats::is_usd(arguments_.output)) return;
+      const std::string extension = formats::extension_of(arguments_.output);
+      const bool is_hair = extension == ".hair" || extension == ".tfx";
+      kind = is_hair && std::ranges::count(names, "curves") > 0 ? "curves" : names.front();
+      warnings_.push_back(
+          fmt::format("{}: it holds {}, and only its {} is written. Choose with --kind.", name_,
+                      fmt::join(names, " and "), kind));
+    }
+    std::erase_if(parts, [&](const Geometry& part) { return kind_name(part.kind) != kind; });
+  }
+
+  void choose_frames() {
+    is_timed_ = !arguments_.frames.empty();
+    if (is_timed_ || contents_.frames.empty()) return;
+    is_timed_ = formats::is_usd(arguments_.output) || job::has_frame_mark(arguments_.output);
+    if (is_timed_) {
+      frames_ = contents_.frames;
+    } else {
+      warnings_.push_back(
+          name_ +
+          ": it moves, and one pose is written. For every frame, put #### in the output's name.");
+    }
+  }
+
+  void require_frames_covered() const {
+    if (is_sequence_ || arguments_.frames.empty() || !contents_.span) return;
+    wire::require_covered(name_, *contents_.span, frames_, "Ask for frames that it has.");
+  }
+
+  /// The input is known by its name alone, so no frame counts as made already.
+  [[nodiscard]] FrameStore::Options store_options() const {
+    v1::File source = file_;
+    source.clear_path();
+    const std::string setup =
+        hash_of_texts({std::filesystem::weakly_canonical(std::filesystem::absolute(file_.path())),
+                       source.SerializeAsString(),
+                       file_message({}, {}, arguments_.to).SerializeAsString(), arguments_.kind});
+    const auto recipe = [](double /*time*/, const std::string& /*version*/) {
+      return kUnknownRecipe;
+    };
+    return {.setup = setup, .recipe = recipe, .is_part = !arguments_.frames.empty()};
+  }
+
+  void warn_of_lost_space() {
+    const std::string extension = formats::extension_of(arguments_.output);
+    if (extension != ".obj" && extension != ".hair" && extension != ".tfx") return;
+    const Vec3 up = to_.axes().up;
+    if (up != Vec3::UnitY() && arguments_.to.up.empty()) {
+      warnings_.push_back(fmt::format(
+          "{}: the output cannot say that {} is up. --to-up y turns it.", name_, axis_name(up)));
+    }
+    if (to_.meters_per_unit.value_or(1) != 1 && arguments_.to.units.empty()) {
+      warnings_.push_back(
+          fmt::format("{}: the output cannot say that its unit is {:g} m. --to-units m scales it.",
+                      name_, to_.meters_per_unit.value_or(1)));
+    }
+  }
+
+  void read_frames(const std::vector<double>& times, const Take& take) {
+    if (is_timed_ && !is_sequence_ && formats::is_usd(file_.path()))
+      return read_samples(times, take);
+    if (is_timed_ && !is_sequence_ && contents_.character)
+      return pose(*contents_.character, times, take);
+    for (const double time : times) {
+      if (contents_.nurbs) {
+        take(time, {read_contents(file_, path_at(time), warnings_).nurbs.value_or(Nurbs{})});
+        continue;
+      }
+      std::vector<Value> parts(contents_.parts.begin(), contents_.parts.end());
+      for (std::size_t k = 0; k < parts.size() && is_sequence_; ++k) {
+        v1::File frame = file_;
+        frame.set_kind(
+            static_cast<v1::Geometry::Kind>(static_cast<int>(contents_.parts[k].kind) + 1));
+        parts[k] = job::read_value(frame, path_at(time), job::Use::kPlain, warnings_);
+      }
+      take(time, std::move(parts));
+    }
+  }
+
+  /// A few at a time, so that a long shot is never in memory whole.
+  void read_samples(const std::vector<double>& times, const Take& take) {
+    constexpr std::ptrdiff_t kAtOnce = 24;
+    for (std::ptrdiff_t first = 0; first < std::ssize(times); first += kAtOnce) {
+      const std::vector some(times.begin() + first,
+                             times.begin() + std::min(first + kAtOnce, std::ssize(times)));
+      std::vector<std::vector<Value>> frames(some.size());
+      for (const Geometry& part : contents_.parts) {
+        auto read = formats::read_usd(file_.path(), {file_.prim(), part.kind, some}, warnings_);
+        for (std::size_t k = 0; k < some.size(); ++k)
+          frames[k].emplace_back(std::move(read.samples[k]));
+      }
+      for (std::size_t k = 0; k < some.size(); ++k) take(some[k], std::move(frames[k]));
+    }
+  }
+
+  static void pose(const Character& character, const std::vector<double>& times, const Take& take) {
+    client::Rig rig;
+    const v1::Input input = rig.upload("character", character);
+    *rig.node("skinning").mutable_skinning()->mutable_character() = input;
+    rig.add_output("mesh", client::input("skinning"));
+    Session({}).client().bake(rig, {times}, [&](client::Frame frame) {
+      take(frame.time, {std::move(frame.outputs.at("mesh"))});
+    });
+  }
+
+  const ConvertArguments& arguments_;
+  v1::File file_;
+  std::string name_;
+  bool is_sequence_;
+  bool is_timed_ = false;
+  std::vector<double> frames_ = {1};
+  formats::Warnings warnings_;
+  Contents contents_;
+  job::Space from_;
+  job::Space to_;
+};
+
+}  // namespace
+
+ExitCode convert(const ConvertArguments& arguments) { return Conversion(arguments).run(); }
+
+}  // namespace sinew::cli

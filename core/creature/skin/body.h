@@ -1,0 +1,39 @@
+#pragma once
+
+#include <vector>
+
+#include "core/creature/skin/fat.h"
+#include "core/creature/skin/scale.h"
+
+namespace sinew {
+
+/// The skin and what lies under it, at rest.
+struct SkinBody {
+  SkinMesh skin;
+  std::vector<VertexForces> paint;
+  std::vector<Organ> organs;
+  Fat fat;
+  double spread = 0;      ///< In scene units.
+  std::vector<int> free;  ///< The vertices that are not held, which on a body are the fewer.
+};
+
+/// The same in one pose, with the skin carried there but not yet relaxed. On a character, that pose
+/// is of its skeleton with no scale.
+struct CarriedSkin {
+  std::vector<PosedOrgan> organs;
+  Positions points;    ///< Where each of the user's points goes if it is bound, or in no face.
+  Positions vertices;  ///< The held ones are in their places.
+  MatrixField turns;   ///< How each vertex has turned since rest,
+  Positions normals;   ///< and its normal with it.
+  double scale = 1;    ///< Of a driver that is no character. Never zero.
+  // Accelerations, as in SkinPose.
+  Vec3 gravity = Vec3::Zero();
+  Vec3 rest_gravity = Vec3::Zero();
+  Vec3 force = Vec3::Zero();
+  double pressure = 0;
+
+  SkinScale to_scene;
+  Positions scene_points;  ///< `points` in the scene, if that is another space.
+};
+
+}  // namespace sinew

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "core/geometry/report.h"
+#include "core/implicit/meshing/mesher.h"
+#include "core/implicit/meshing/projection.h"
+
+namespace sinew::implicit {
+
+/// In units per second, at each vertex of a mesh of `solid`. Warns where motion cannot be known.
+[[nodiscard]] Points velocities(const Field& field, const Solid& solid, const FittedMesh& fitted,
+                                double voxel_size, Motion motion, Report& report,
+                                const std::stop_token& stop);
+
+}  // namespace sinew::implicit

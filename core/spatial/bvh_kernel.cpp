@@ -1,0 +1,222 @@
+#include <algorithm>
+#include <bit>
+#include <cstdint>
+#include <limits>
+
+#include "core/spatial/point_bvh.h"
+#include "core/spatial/triangle_bvh.h"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "core/spatial/bvh_kernel.cpp"
+#include <hwy/foreach_target.h>
+
+#include "core/base/vector_lanes-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace sinew::HWY_NAMESPACE {
+
+constexpr int kWidth = TriangleTree::kWidth;
+using Tag = hn::CappedTag<float, kWidth>;
+using Floats = hn::Vec<Tag>;
+using Vector = VectorLanes<Tag>;
+
+HWY_INLINE Vector load(const TriangleTree::Vectors& vectors, std::size_t lane) {
+  const Tag d;
+  return {hn::Load(d, &vectors[0][lane]), hn::Load(d, &vectors[1][lane]),
+          hn::Load(d, &vectors[2][lane])};
+}
+
+HWY_INLINE Floats squared_distance(const Vector& p, const TriangleTree::Boxes& boxes,
+                                   std::size_t lane) {
+  const Vector below = load(boxes.low, lane) - p;
+  const Vector above = p - load(boxes.high, lane);
+  const Floats zero = hn::Zero(Tag());
+  const Vector gap{hn::Max(hn::Max(below.x, above.x), zero),
+                   hn::Max(hn::Max(below.y, above.y), zero),
+                   hn::Max(hn::Max(below.z, above.z), zero)};
+  return dot(gap, gap);
+}
+
+HWY_INLINE Floats squared_distance(const Vector& p, const TriangleTree::Triangles& triangles,
+                                   std::size_t lane) {
+  const Tag d;
+  const Vector normal = load(triangles.normal, lane);
+  Floats to_edges = hn::Set(d, std::numeric_limits<float>::max());
+  Floats inside = to_edges;
+#pragma GCC unroll 3
+  for (int k = 0; k < 3; ++k) {
+    const Vector start = load(triangles.corners[k], lane);
+    const Vector edge = load(triangles.corners[(k + 1) % 3], lane) - start;
+    const Vector offset = p - start;
+    const Floats along = dot(offset, edge) * hn::Load(d, &triangles.inverse_squared_edges[k][lane]);
+    const Vector gap = offset - edge * hn::Min(hn::Max(along, hn::Zero(d)), hn::Set(d, 1));
+    to_edges = hn::Min(to_edges, dot(gap, gap));
+    inside = hn::Min(inside, dot(cross(edge, offset), normal));
+  }
+  const Floats height = dot(p - load(triangles.corners[0], lane), normal);
+  return hn::IfThenElse(inside > hn::Zero(d), height * height, to_edges);
+}
+
+/// A squared distance with its lane in the last four bits. Such keys sort as their distances do,
+/// so one minimum finds both.
+using Key = std::int32_t;
+using KeyTag = hn::RebindToSigned<Tag>;
+constexpr Key kNoKey = 0x7f800000;  // Infinity.
+
+HWY_INLINE int lane_of(Key key) { return key & (kWidth - 1); }
+
+HWY_INLINE void store_keys(Floats squared_distances, std::size_t lane, Key* keys) {
+  const KeyTag d;
+  const auto bits = hn::And(hn::BitCast(d, squared_distances), hn::Set(d, ~(kWidth - 1)));
+  hn::Store(hn::Or(bits, hn::Iota(d, lane)), d, keys + lane);
+}
+
+template <class Packet>
+HWY_INLINE void store_keys(const Vector& p, const Packet& packet, Key* keys) {
+  for (std::size_t lane = 0; lane < kWidth; lane += hn::Lanes(Tag()))
+    store_keys(squared_distance(p, packet, lane), lane, keys);
+}
+
+HWY_INLINE Key least_above(const Key* keys, Key floor) {
+  const KeyTag d;
+  auto least = hn::Set(d, kNoKey);
+  for (std::size_t lane = 0; lane < kWidth; lane += hn::Lanes(d)) {
+    const auto key = hn::Load(d, keys + lane);
+    least = hn::Min(least, hn::IfThenElse(key > hn::Set(d, floor), key, least));
+  }
+  return hn::GetLane(hn::MinOfLanes(d, least));
+}
+
+struct Search {
+  const TriangleTree& tree;
+  const float* point;
+  Key best = kNoKey;
+  int best_leaf = 0;
+};
+
+void visit(Search& search, int level, int node) {
+  const Tag d;
+  const Vector p{hn::Set(d, search.point[0]), hn::Set(d, search.point[1]),
+                 hn::Set(d, search.point[2])};
+  HWY_ALIGN std::array<Key, kWidth> keys;
+  store_keys(p, search.tree.levels[level][node], keys.data());
+  for (Key key = least_above(keys.data(), -1); key < search.best;
+       key = least_above(keys.data(), key)) {
+    const int child = node * kWidth + lane_of(key);
+    if (level > 0) {
+      visit(search, level - 1, child);
+      continue;
+    }
+    HWY_ALIGN std::array<Key, kWidth> triangle_keys;
+    store_keys(p, search.tree.leaves[child], triangle_keys.data());
+    if (const Key nearest = least_above(triangle_keys.data(), -1); nearest < search.best) {
+      search.best = nearest;
+      search.best_leaf = child;
+    }
+  }
+}
+
+int nearest_lane(const TriangleTree& tree, const float* point) {
+  Search search{tree, point};
+  visit(search, static_cast<int>(tree.levels.size()) - 1, 0);
+  return search.best_leaf * kWidth + lane_of(search.best);
+}
+
+/// Whether the key's distance may be under that of the last point found.
+HWY_INLINE bool may_improve(Key key, std::span<const FoundPoint> found) {
+  return (key & ~(kWidth - 1)) < std::bit_cast<Key>(found.back().squared_distance);
+}
+
+template <int kDimensions>
+HWY_INLINE void take_points(const typename PointTree<kDimensions>::Leaf& leaf, const float* query,
+                            std::span<FoundPoint> found) {
+  const Tag d;
+  HWY_ALIGN std::array<float, kWidth> squares;
+  HWY_ALIGN std::array<Key, kWidth> keys;
+  for (std::size_t lane = 0; lane < kWidth; lane += hn::Lanes(d)) {
+    Floats sum = hn::Zero(d);
+#pragma GCC unroll 6
+    for (int axis = 0; axis < kDimensions; ++axis) {
+      const Floats gap = hn::Load(d, &leaf.points[axis][lane]) - hn::Set(d, query[axis]);
+      sum = hn::MulAdd(gap, gap, sum);
+    }
+    hn::Store(sum, d, &squares[lane]);
+    store_keys(sum, lane, keys.data());
+  }
+  for (Key key = least_above(keys.data(), -1); may_improve(key, found);
+       key = least_above(keys.data(), key)) {
+    const FoundPoint point{squares[lane_of(key)], leaf.numbers[lane_of(key)]};
+    if (point.squared_distance >= found.back().squared_distance) continue;
+    std::size_t place = found.size() - 1;
+    for (; place > 0 && found[place - 1].squared_distance > point.squared_distance; --place)
+      found[place] = found[place - 1];
+    found[place] = point;
+  }
+}
+
+template <int kDimensions>
+void visit_points(const PointTree<kDimensions>& tree, std::size_t level, int node,
+                  const float* query, std::span<FoundPoint> found) {
+  const Tag d;
+  const auto& boxes = tree.levels[level][node];
+  HWY_ALIGN std::array<Key, kWidth> keys;
+  for (std::size_t lane = 0; lane < kWidth; lane += hn::Lanes(d)) {
+    Floats sum = hn::Zero(d);
+#pragma GCC unroll 6
+    for (int axis = 0; axis < kDimensions; ++axis) {
+      const Floats at = hn::Set(d, query[axis]);
+      const Floats gap = hn::Max(hn::Max(hn::Load(d, &boxes.low[axis][lane]) - at,
+                                         at - hn::Load(d, &boxes.high[axis][lane])),
+                                 hn::Zero(d));
+      sum = hn::MulAdd(gap, gap, sum);
+    }
+    store_keys(sum, lane, keys.data());
+  }
+  for (Key key = least_above(keys.data(), -1); may_improve(key, found);
+       key = least_above(keys.data(), key)) {
+    const int child = node * kWidth + lane_of(key);
+    if (level > 0) {
+      visit_points(tree, level - 1, child, query, found);
+    } else {
+      take_points<kDimensions>(tree.leaves[child], query, found);
+    }
+  }
+}
+
+void nearest_in_3d(const PointTree<3>& tree, const float* query, std::span<FoundPoint> found) {
+  visit_points(tree, tree.levels.size() - 1, 0, query, found);
+}
+
+void nearest_in_6d(const PointTree<6>& tree, const float* query, std::span<FoundPoint> found) {
+  visit_points(tree, tree.levels.size() - 1, 0, query, found);
+}
+
+}  // namespace sinew::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace sinew {
+
+HWY_EXPORT(nearest_lane);
+HWY_EXPORT(nearest_in_3d);
+HWY_EXPORT(nearest_in_6d);
+
+void find_nearest(const PointTree<3>& tree, const float* query, std::span<FoundPoint> found) {
+  HWY_DYNAMIC_DISPATCH(nearest_in_3d)(tree, query, found);
+}
+
+void find_nearest(const PointTree<6>& tree, const float* query, std::span<FoundPoint> found) {
+  HWY_DYNAMIC_DISPATCH(nearest_in_6d)(tree, query, found);
+}
+
+int TriangleTree::nearest(double x, double y, double z) const {
+  // Written so that NaN, too, becomes a finite coordinate.
+  const auto local = [&](double value, int axis) {
+    return static_cast<float>(std::max(-1e9, std::min((value - centre[axis]) * inverse_size, 1e9)));
+  };
+  const std::array<float, 3> point = {local(x, 0), local(y, 1), local(z, 2)};
+  return triangle_of_lane[HWY_DYNAMIC_DISPATCH(nearest_lane)(*this, point.data())];
+}
+
+}  // namespace sinew
+#endif

@@ -1,0 +1,59 @@
+#include "core/tail/instances.h"
+
+#include "core/base/hashed.h"
+#include "core/base/ranges.h"
+#include "core/tail/rotations.h"
+
+namespace sinew::tail {
+namespace {
+
+/// A half, then the quarters, then the eighths, and so on.
+double halving_place(std::size_t rank) {
+  double place = 0;
+  for (double digit = 0.5; rank > 0; rank /= 2, digit /= 2) place += rank % 2 == 1 ? digit : 0;
+  return place;
+}
+
+}  // namespace
+
+Roster make_roster(const Layout& layout) {
+  require_in_range("The feather count", layout.count, 1, kMostFeathers);
+  require_in_range("The number of layers", static_cast<double>(layout.layers.size()), 1, 32);
+  require_in_range("joint_count", layout.joints, 2, 1000);
+  require_in_range("variation", layout.variation, 0, 2);
+  for (const LayerLayout& layer : layout.layers) {
+    require_in_range("A layer's share", layer.share, 1e-6, 1e6);
+    require_in_range("A layer's length", layer.length, 0.05, 1);
+  }
+  std::vector<std::vector<std::pair<double, Clone>>> placed(layout.layers.size());
+  for (int id = 0; id < layout.count; ++id) {
+    const auto fullness = [&](std::size_t k) {
+      return (static_cast<double>(placed[k].size()) + 0.5) / layout.layers[k].share;
+    };
+    std::size_t layer = 0;
+    for (std::size_t k = 1; k < placed.size(); ++k)
+      layer = fullness(k) < fullness(layer) ? k : layer;
+    const auto vary = [&](int what, double most) {
+      return static_cast<float>(1 - most * layout.variation * hashed(layout.seed, id, what));
+    };
+    const auto length = static_cast<float>(layout.layers[layer].length);
+    placed[layer].emplace_back(
+        halving_place(placed[layer].size() + 1),
+        Clone{id, length * vary(0, 0.09), std::sqrt(length) * vary(1, 0.12), vary(2, 0.3),
+              vary(3, 0.18),
+              (layer % 2 == 0 ? -0.2 : 0.2) +
+                  0.1 * layout.variation * (hashed(layout.seed, id, 4) - 0.5)});
+  }
+  Roster roster(placed.size());
+  for (std::size_t layer = 0; layer < placed.size(); ++layer) {
+    std::ranges::sort(placed[layer], {}, &std::pair<double, Clone>::first);
+    for (const auto& [place, clone] : placed[layer]) roster[layer].push_back(clone);
+  }
+  return roster;
+}
+
+double presence_of(const Clone& clone, const Controls& controls) {
+  return controls.count ? fade_in(*controls.count - clone.id) : 1;
+}
+
+}  // namespace sinew::tail

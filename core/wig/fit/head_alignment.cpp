@@ -1,0 +1,103 @@
+#include "core/wig/fit/head_alignment.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "core/base/parallel.h"
+#include "core/geometry/errors.h"
+#include "core/geometry/space.h"
+#include "core/wig/cranium.h"
+
+namespace sinew {
+namespace {
+
+// Human heads, however unalike, mismatch by up to 0.3. Cartoons and mannequins start near 0.45.
+constexpr double kDoubtfulMismatch = 0.36;
+constexpr double kMostMismatch = 0.44;
+// The stated facing stands unless another one matches this much better.
+constexpr double kOtherFacingHandicap = 1.25;
+// A start is given up if it soon costs this many times what the likeliest one ends at.
+constexpr double kHopelessCost = 2;
+
+/// Little of a character is higher than its head, however well a belly matches one.
+double share_above(const TriangleMesh& skin, const Vec3& up, double height) {
+  double above = 0;
+  double total = 0;
+  for (int t = 0; t < skin.triangle_count(); ++t) {
+    const double area = skin.vector_area(t).norm();
+    total += area;
+    if (up.dot(skin.centre(t)) > height) above += area;
+  }
+  return above / total;
+}
+
+/// The best of several places, sizes and facings, for a target that stands along `axes`.
+Stance best_start(const Cloud& cloud, const Head& target, const Axes& axes,
+                  const std::stop_token& stop) {
+  std::vector<Stance> starts;
+  for (const Cranium& cranium : target.crania(axes)) {
+    const double top = axes.up.dot(cranium.centre) + 0.6 * cranium.width;
+    const double handicap = 1 + 4 * share_above(target.skin().mesh(), axes.up, top);
+    for (const double scale : {1.0, 0.8, 1.25}) {
+      const Similarity hanging_from_top{Mat3::Identity(), scale, Vec3(0, (1 - scale) / 2, 0)};
+      starts.push_back({axes, {cranium.frame(axes) * hanging_from_top}, handicap});
+    }
+    const Vec3 side = axes.up.cross(axes.forward);
+    for (const Vec3& forward : {side, Vec3(-axes.forward), Vec3(-side)}) {
+      const Axes turned{axes.up, forward};
+      starts.push_back({turned, {cranium.frame(turned)}, handicap * kOtherFacingHandicap});
+    }
+  }
+  const auto run = [&](Stance& start, double hopeless_cost) {
+    throw_if_stopped(stop);
+    start.alignment = align(cloud, target.skin(), start.alignment.frame, start.axes.rotation(), 12,
+                            hopeless_cost / start.handicap);
+  };
+  run(starts.front(), HUGE_VAL);
+  parallel_for(static_cast<int>(starts.size()) - 1, 1,
+               [&](int k) { run(starts[k + 1], kHopelessCost * starts.front().cost()); });
+  // Starts that were heading for one place all but tie. Running on makes it not matter which won.
+  Stance best = std::ranges::min(starts, {}, &Stance::cost);
+  best.alignment = align(cloud, target.skin(), best.alignment.frame, best.axes.rotation(), 60);
+  return best;
+}
+
+}  // namespace
+
+Stance find_stance(const Cloud& cloud, const Head& target, const std::stop_token& stop) {
+  const Axes& stated = target.axes();
+  Stance best = best_start(cloud, target, stated, stop);
+  Vec3 facing_tried = stated.forward;
+  const Vec3 side = stated.up.cross(stated.forward);
+  for (const Axes& axes : {Axes{stated.forward, -stated.up}, Axes{-stated.forward, stated.up},
+                           Axes{-stated.up, stated.forward}, Axes{side, stated.forward},
+                           Axes{-side, stated.forward}}) {
+    // A head that lies on its back can pass for one that stands and looks another way.
+    const double mismatch = best.alignment.mismatch;
+    if (mismatch < kDoubtfulMismatch && best.axes.forward == facing_tried) break;
+    const Stance other = best_start(cloud, target, axes, stop);
+    if (other.alignment.mismatch >= 0.8 * std::min(mismatch, kDoubtfulMismatch)) continue;
+    best = other;
+    facing_tried = axes.forward;
+  }
+  return best;
+}
+
+Report judge_stance(const Stance& stance, const Head& source, const Head& target) {
+  const std::string doubt = fmt::format(
+      "{} is so unlike {} that the automatic fit is doubtful. Check the preview, and steer it with "
+      "a few landmarks.",
+      target.name(), source.name());
+  Report report{{{"head_mismatch", stance.alignment.mismatch, kMostMismatch, doubt}}};
+  if (stance.alignment.mismatch > kDoubtfulMismatch) report.warnings.push_back(doubt);
+  if (stance.axes.rotation() != target.axes().rotation()) {
+    report.warnings.push_back(fmt::format(
+        "{0}: it seems to stand along {1} and face {2}, and the wig is turned to match. If that is "
+        "right, say so with --target-up={1} --target-forward={2}.",
+        target.name(), axis_name(stance.axes.up), axis_name(stance.axes.forward)));
+  }
+  return report;
+}
+
+}  // namespace sinew

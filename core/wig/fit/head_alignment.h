@@ -1,0 +1,28 @@
+#pragma once
+
+#include <stop_token>
+
+#include "core/geometry/report.h"
+#include "core/wig/head.h"
+#include "core/wrap/similarity_icp.h"
+
+namespace sinew {
+
+/// Where a head is on a target, and how it is held.
+struct Stance {
+  Axes axes;
+  Alignment alignment;
+  double handicap = 1;  ///< Against a place or a facing that is unlikely.
+
+  [[nodiscard]] double cost() const { return alignment.mismatch * handicap; }
+};
+
+/// `cloud` is a head of unit width at the origin, Y up and facing +Z. The target is tried on its
+/// back, side and head too, but only if it matches badly as it stands.
+[[nodiscard]] Stance find_stance(const Cloud& cloud, const Head& target,
+                                 const std::stop_token& stop);
+
+/// The figure "head_mismatch", and warnings if the stance is doubtful or is not the stated one.
+[[nodiscard]] Report judge_stance(const Stance& stance, const Head& source, const Head& target);
+
+}  // namespace sinew

@@ -1,0 +1,173 @@
+#include "core/wig/groom/hair_operators.h"
+
+#include <fmt/format.h>
+
+#include <cmath>
+#include <map>
+#include <numbers>
+
+#include "core/base/hashed.h"
+#include "core/base/parallel.h"
+#include "core/base/scalar.h"
+#include "core/geometry/errors.h"
+#include "core/mesh/resample.h"
+#include "core/spatial/nearest_points.h"
+#include "core/wig/strand_shape.h"
+
+namespace sinew {
+namespace {
+
+using Eigen::Vector3f;
+using Weights = std::vector<double>;
+constexpr double kTurn = 2 * std::numbers::pi;
+
+void require_range(std::string_view name, double value, double least, double most) {
+  if (value >= least && value <= most) return;
+  throw InputError(fmt::format("{} is from {} to {}, not {}.", name, least, most, value));
+}
+
+template <class Body>
+void for_each_strand(const Fleece& fleece, const Body& body) {
+  parallel_for(fleece.count(), 256, body);
+}
+
+/// Moves each point by `offset(u)`, given along two directions across its spine. They are carried
+/// from the root with the least twist, since a Frenet frame would flip.
+template <class Offset>
+void displace(Fleece& fleece, int index, const Offset& offset) {
+  auto strand = fleece.strand(index);
+  const Points line = spine_of(strand, fleece.coil_reaches[index]);
+  const int last = fleece.points_per_strand - 1;
+  Vector3f side = fleece.sideways.col(index);
+  for (int k = 1; k <= last; ++k) {
+    const Vector3f tangent = (line.col(std::min(k + 1, last)) - line.col(k - 1)).normalized();
+    side = (side - side.dot(tangent) * tangent).normalized();
+    const Eigen::Vector2f across = (fleece.size * offset(1.0 * k / last)).template cast<float>();
+    strand.col(k) += across.x() * side + across.y() * tangent.cross(side);
+  }
+}
+
+void run(const Clump& clump, const Weights& weights, Fleece& fleece) {
+  require_range("clump.strength", clump.strength, 0, 1);
+  require_range("clump.spacing", clump.spacing, 0.005, 2);
+  // The lowest id in a cell leads it, which adding more hair does not change.
+  std::map<std::int64_t, int> leader_of_cell;
+  for (int s = 0; s < fleece.count(); ++s) {
+    int& leader =
+        leader_of_cell
+            .try_emplace(cell_key(fleece.rest_roots.col(s).cast<double>(), clump.spacing), s)
+            .first->second;
+    if (fleece.ids[s] < fleece.ids[leader]) leader = s;
+  }
+  std::vector<int> leaders;
+  leaders.reserve(leader_of_cell.size());
+  for (const auto& [cell, leader] : leader_of_cell) leaders.push_back(leader);
+  const NearestPoints<3> nearest(fleece.rest_roots(Eigen::all, leaders));
+  for_each_strand(fleece, [&](int s) {
+    const int leader = leaders[nearest.nearest(fleece.rest_roots.col(s)).index];
+    if (leader == s) return;
+    const auto centre = fleece.strand(leader);
+    auto strand = fleece.strand(s);
+    const auto heading = [](const auto& line) -> Vector3f {
+      return (line.template rightCols<1>() - line.col(0)).normalized();
+    };
+    // A strand on the other side of a parting stays there.
+    const double pull =
+        clump.strength * weights[s] * fade_out((0.8 - heading(centre).dot(heading(strand))) / 0.3);
+    const Points gap =
+        spine_of(centre - strand, std::max(fleece.coil_reaches[s], fleece.coil_reaches[leader]));
+    for (int k = 1; k < fleece.points_per_strand; ++k)
+      strand.col(k) += static_cast<float>(pull * k / (fleece.points_per_strand - 1)) * gap.col(k);
+  });
+}
+
+void add_points(Fleece& fleece, int points_per_strand) {
+  if (points_per_strand <= fleece.points_per_strand) return;
+  if (1.0 * points_per_strand * fleece.count() > kMostGrownPoints) {
+    throw InputError(fmt::format(
+        "The curl would need over {:g} points. Use fewer turns or strands.", kMostGrownPoints));
+  }
+  Points finer(3, 1L * points_per_strand * fleece.count());
+  std::vector<float> widths(fleece.widths.empty() ? 0 : finer.cols());
+  for_each_strand(fleece, [&](int s) {
+    finer.middleCols(1L * s * points_per_strand, points_per_strand) =
+        smoothly_resampled(fleece.strand(s), points_per_strand);
+    for (int k = 0; k < points_per_strand && !widths.empty(); ++k) {
+      const float at = static_cast<float>(k * (fleece.points_per_strand - 1)) /
+                       static_cast<float>(points_per_strand - 1);
+      const float* old = &fleece.widths[1L * s * fleece.points_per_strand];
+      widths[1L * s * points_per_strand + k] = std::lerp(
+          old[static_cast<int>(at)], old[static_cast<int>(std::ceil(at))], at - std::floor(at));
+    }
+  });
+  fleece.points = std::move(finer);
+  fleece.widths = std::move(widths);
+  fleece.points_per_strand = points_per_strand;
+}
+
+void run(const Curl& curl, const Weights& weights, Fleece& fleece) {
+  require_range("curl.radius", curl.radius, 0, 1);
+  require_range("curl.turns", curl.turns, -100, 100);
+  if (curl.radius == 0) return;
+  add_points(fleece, static_cast<int>(std::ceil(8 * std::abs(curl.turns))) + 1);
+  for_each_strand(fleece, [&](int s) {
+    // Nearby strands are nearly in phase, so that a lock curls as one.
+    const double phase = 9 * fleece.rest_roots.col(s).sum() + hashed(fleece.seed, fleece.ids[s], 0);
+    displace(fleece, s, [&](double u) -> Eigen::Vector2d {
+      const double angle = kTurn * curl.turns * u + phase;
+      return curl.radius * weights[s] * (1 - fade_out(u / 0.25)) *
+             Eigen::Vector2d(std::cos(angle), std::sin(angle));
+    });
+  });
+}
+
+void run(const Frizz& frizz, const Weights& weights, Fleece& fleece) {
+  require_range("frizz.amount", frizz.amount, 0, 1);
+  require_range("frizz.waves", frizz.waves, 0, 100);
+  for_each_strand(fleece, [&](int s) {
+    const auto noise = [&](double t, std::uint64_t axis) {
+      const auto knot = [&](double k) {
+        return 2 * hashed(fleece.seed, fleece.ids[s], 2 * static_cast<std::uint64_t>(k) + axis) - 1;
+      };
+      return std::lerp(knot(t + 1), knot(t), fade_out(t - std::floor(t)));
+    };
+    displace(fleece, s, [&](double u) -> Eigen::Vector2d {
+      return frizz.amount * weights[s] * u *
+             Eigen::Vector2d(noise(frizz.waves * u, 0), noise(frizz.waves * u, 1));
+    });
+  });
+}
+
+void run(const Length& length, const Weights& weights, Fleece& fleece) {
+  require_range("length.scale", length.scale, 0, 10);
+  require_range("length.variation", length.variation, 0, 1);
+  for_each_strand(fleece, [&](int s) {
+    const double share = std::lerp(
+        1.0, length.scale * (1 - length.variation * hashed(fleece.seed, fleece.ids[s], 0)),
+        weights[s]);
+    if (share != 1)
+      fleece.strand(s) = smoothly_resampled(fleece.strand(s), fleece.points_per_strand, share);
+  });
+}
+
+void run(const Width& width, const Weights& weights, Fleece& fleece) {
+  require_range("width.root", width.root, 0, 1);
+  require_range("width.tip", width.tip, 0, 1);
+  fleece.widths.resize(fleece.points.cols());
+  for_each_strand(fleece, [&](int s) {
+    for (int k = 0; k < fleece.points_per_strand; ++k) {
+      float& value = fleece.widths[1L * s * fleece.points_per_strand + k];
+      const double wanted =
+          fleece.size * std::lerp(width.root, width.tip, k / (fleece.points_per_strand - 1.0));
+      value = static_cast<float>(std::lerp(value, wanted, weights[s]));
+    }
+  });
+}
+
+}  // namespace
+
+void apply(const HairOperator& styling, const std::vector<double>& weights, Fleece& fleece) {
+  std::visit([&](const auto& style) { run(style, weights, fleece); }, styling.style);
+}
+
+}  // namespace sinew

@@ -1,0 +1,248 @@
+#include "core/wig/seat/quality.h"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <numbers>
+
+#include "core/base/parallel.h"
+#include "core/base/run_together.h"
+#include "core/base/scalar.h"
+#include "core/spatial/nearest_points.h"
+#include "core/wig/cranium.h"
+#include "core/wig/seat/probe_grid.h"
+
+namespace sinew {
+namespace {
+
+constexpr double kDeep = 0.005;
+constexpr int kNeighbours = 8;
+constexpr int kMostSamples = 200'000;
+constexpr int kMostNeighbourhoods = 16'384;
+
+double degrees_between(const Vec3& a, const Vec3& b) {
+  return std::atan2(a.cross(b).norm(), a.dot(b)) * 180 / std::numbers::pi;
+}
+
+/// The wig before and after, both in widths of the source's roots.
+class Comparison {
+ public:
+  Comparison(const Geometry& before, const Geometry& after, double width, double scale)
+      : before_(before), after_(after), width_(width), scale_(scale) {}
+
+  [[nodiscard]] double stretch() const {
+    return log_ratio(over_corners([&](int a, int b, int /*c*/) { return distortion(a, b); }));
+  }
+
+  [[nodiscard]] double bend() const {
+    if (before_.kind == Kind::kMesh) return fold();
+    // The chord between two angles on the unit circle grows with their difference.
+    const double chord = over_corners([&](int a, int b, int c) -> std::optional<double> {
+      if (c < 0 || all_but_coincide(a, b) || all_but_coincide(b, c)) return std::nullopt;
+      const auto angle = [&](const Geometry& hair) -> Eigen::Vector2d {
+        const Vec3 in = (hair.points.col(b) - hair.points.col(a)).cast<double>();
+        const Vec3 out = (hair.points.col(c) - hair.points.col(b)).cast<double>();
+        const Eigen::Vector2d turn(in.dot(out), in.cross(out).norm());
+        return turn.isZero(0) ? Eigen::Vector2d::UnitX() : turn.normalized();
+      };
+      return (angle(after_) - angle(before_)).norm();
+    });
+    return std::asin(std::min(chord / 2, 1.0)) * 360 / std::numbers::pi;
+  }
+
+  [[nodiscard]] double neighbour_shear() const {
+    const NearestPoints<3> tree(before_.points);
+    const int total = before_.point_count();
+    const int count = std::min(total, kMostNeighbourhoods);
+    std::vector<double> changes(1L * kNeighbours * count, -1);
+    parallel_for(count, 512, [&](int sample) {
+      // Unevenly spaced, or they could all be at one place along their strands.
+      const std::int64_t begin = 1L * sample * total / count;
+      const std::int64_t choices = (sample + 1L) * total / count - begin;
+      const std::uint32_t noise = sample * 2654435769U;
+      const int point = static_cast<int>(begin + (choices * noise >> 32));
+      std::array<NearestPoints<3>::Match, kNeighbours + 1> matches{};
+      const int found = tree.nearest(before_.points.col(point), matches);
+      for (int k = 1; k < found; ++k)
+        changes[sample * kNeighbours + k - 1] = distortion(point, matches[k].index).value_or(-1);
+    });
+    std::erase(changes, -1);
+    return log_ratio(percentile(std::move(changes), 0.95));
+  }
+
+ private:
+  /// Cards bend at the edges between their faces.
+  [[nodiscard]] double fold() const {
+    const CleanMesh cards = clean(before_);
+    const TriangleMesh posed{cards.gather(after_), cards.mesh.triangles};
+    const std::vector<int> twins = twin_edges(cards.mesh);
+    std::vector<double> changes;
+    for (int edge = 0; edge < std::ssize(twins); ++edge) {
+      if (twins[edge] < edge) continue;
+      const auto angle = [&](const TriangleMesh& mesh) {
+        return degrees_between(mesh.vector_area(edge / 3), mesh.vector_area(twins[edge] / 3));
+      };
+      changes.push_back(std::abs(angle(posed) - angle(cards.mesh)));
+    }
+    return percentile(std::move(changes), 0.95);
+  }
+
+  [[nodiscard]] static double squared_gap(const Geometry& hair, int a, int b) {
+    return (hair.points.col(a) - hair.points.col(b)).cast<double>().squaredNorm();
+  }
+
+  /// Then the ratio of their distances is rounding noise.
+  [[nodiscard]] bool all_but_coincide(int a, int b) const {
+    return squared_gap(before_, a, b) < square(1e-5 * width_);
+  }
+
+  /// The larger of their squared distances, before and after, over the smaller. It sorts as
+  /// abs(log(ratio)) does, and needs no root or logarithm.
+  [[nodiscard]] std::optional<double> distortion(int a, int b) const {
+    if (all_but_coincide(a, b)) return std::nullopt;
+    const double was = square(scale_) * squared_gap(before_, a, b);
+    const double is = std::max(squared_gap(after_, a, b), 1e-12 * was);
+    return std::max(was, is) / std::min(was, is);
+  }
+
+  [[nodiscard]] static double log_ratio(double distortion) {
+    return std::log(std::max(distortion, 1.0)) / 2;
+  }
+
+  /// The 95th percentile of `measure(a, b, c)` over runs of three points; c is -1 past a tip.
+  template <class Measure>
+  [[nodiscard]] double over_corners(const Measure& measure) const {
+    std::vector<double> values;
+    const int stride = before_.count(Domain::kCorner) / kMostSamples + 1;
+    for (int element = 0; element < before_.element_count(); element += stride) {
+      const auto points = before_.element(element);
+      const auto at = [&](std::size_t k) {
+        return k < points.size() || before_.kind == Kind::kMesh ? points[k % points.size()] : -1;
+      };
+      for (std::size_t k = 0; k < points.size() && at(k + 1) >= 0; ++k) {
+        if (const auto value = measure(at(k), at(k + 1), at(k + 2))) values.push_back(*value);
+      }
+    }
+    return percentile(std::move(values), 0.95);
+  }
+
+  const Geometry& before_;
+  const Geometry& after_;
+  double width_;
+  double scale_;
+};
+
+double side_to_side(const Positions& positions, const Axes& axes) {
+  const Eigen::RowVectorXd across = axes.rotation().col(0).transpose() * positions;
+  return across.maxCoeff() - across.minCoeff();
+}
+
+double gap_to_hair(const Vec3& position, const Geometry& hair) {
+  if (hair.kind == Kind::kMesh)
+    return std::abs(Surface(clean(hair).mesh).closest(position).distance);
+  return (hair.points.colwise() - (position - hair.origin).cast<float>())
+      .colwise()
+      .norm()
+      .minCoeff();
+}
+
+Positions sampled_positions(const Geometry& hair) {
+  const int stride = hair.count(Domain::kCorner) / kMostSamples + 1;
+  Positions positions(3, hair.count(Domain::kCorner) / stride);
+  for (int k = 0; k < positions.cols(); ++k)
+    positions.col(k) = hair.position(hair.corners[1L * k * stride]);
+  return positions;
+}
+
+}  // namespace
+
+Quality measure_refit(const Geometry& hair, const Roots& roots, const Head& source,
+                      const Geometry& refitted, const Head& target) {
+  require_same_topology(hair, refitted);
+  const Positions new_roots =
+      refitted.points(Eigen::all, roots.points).cast<double>().colwise() + refitted.origin;
+  Crown old_crown;
+  Crown new_crown;
+  Similarity overall;
+  const auto crown_under = [](const Head& head, const Axes& axes, const Positions& positions) {
+    return measure_crown(head, axes, cranium_under(head, axes, positions));
+  };
+  run_together(
+      [&] { new_crown = crown_under(target, refitted.axes, new_roots); },
+      [&] { old_crown = crown_under(source, source.axes(), roots.positions); },
+      [&] { overall = fit_similarity(sampled_positions(hair), sampled_positions(refitted)); });
+  const double old_width = side_to_side(roots.positions, source.axes());
+  // The roots of a ponytail, a crest or a few strands say nothing of a wig's width.
+  const bool has_width = old_width > 0.5 * old_crown.width;
+  const double width = has_width ? old_width : old_crown.width;
+  const bool has_spread = bounds(roots.positions).diagonal().norm() > 0.5 * old_crown.width;
+  const double scale = has_spread               ? fit_similarity(roots.positions, new_roots).scale
+                       : hair.point_count() > 1 ? overall.scale
+                                                : new_crown.width / old_crown.width;
+  const auto old_height = [&](int point) {
+    return source.skin().closest(hair.position(point)).distance / width;
+  };
+  const auto new_height = [&](int point) {
+    return target.skin().closest(refitted.position(point)).distance / (scale * width);
+  };
+
+  std::vector<double> root_growths(roots.points.size());
+  parallel_for(static_cast<int>(root_growths.size()), 512, [&](int k) {
+    // A root that starts in a band or another layer, far off the skin, is not judged by the skin.
+    const double height = std::abs(old_height(roots.points[k]));
+    if (height < 0.1) root_growths[k] = std::abs(new_height(roots.points[k])) - height;
+  });
+  Quality quality;
+  const auto find_buried = [&] {
+    const ProbeGrid probes(target.skin(), refitted);
+    std::vector<char> is_buried(hair.point_count());
+    parallel_for(hair.point_count(), 512, [&](int point) {
+      const Vec3 position = refitted.position(point);
+      if (probes.near(position).least_height(position) >= -kDeep * scale * width) return;
+      is_buried[point] = new_height(point) < -kDeep && old_height(point) >= -kDeep ? 1 : 0;
+    });
+    for (int point = 0; point < hair.point_count(); ++point) {
+      if (is_buried[point] != 0) quality.buried_points.push_back(point);
+    }
+  };
+  const Comparison comparison(hair, refitted, width, scale);
+  double shear = 0;
+  double bend = 0;
+  double stretch = 0;
+  run_together([&] { shear = comparison.neighbour_shear(); }, find_buried,
+               [&] { bend = comparison.bend(); }, [&] { stretch = comparison.stretch(); });
+
+  const double relative_width =
+      side_to_side(new_roots, refitted.axes) / new_crown.width / (old_width / old_crown.width);
+  const Mat3 turn =
+      refitted.axes.rotation().transpose() * overall.rotation * source.axes().rotation();
+  quality.report.figures = {
+      {"root_distance_growth", std::max(0.0, percentile(root_growths, 0.95)), 0.005,
+       "Roots float off the skin, or are sunk in it. Check that the target has a whole scalp."},
+      {"newly_inside_share", static_cast<double>(quality.buried_points.size()) / hair.point_count(),
+       0.005,
+       "Hair is inside the target, where the preview shows red. Check that its skin does not pass "
+       "through itself there."},
+      {"segment_stretch", stretch, 0.3,
+       "Strands are stretched or squashed, because the heads differ greatly in shape or the hair "
+       "runs into the body."},
+      {"bend_change_degrees", bend, 10,
+       "Strands are bent out of shape. Look for ears, horns or shoulders in the hair's way."},
+      {"neighbour_distance_change", shear, 0.5,
+       "Neighbouring strands are pulled apart or together. Look for ears, horns or shoulders in "
+       "the hair's way."},
+      {"crown_gap_growth",
+       std::max(0.0,
+                (gap_to_hair(new_crown.top, refitted) / scale - gap_to_hair(old_crown.top, hair)) /
+                    width),
+       0.05,
+       "The crown is more bare than on the source. Check that the target is the right way up."},
+      {"width_error", has_width ? std::abs(std::log(std::max(relative_width, 1e-6))) : 0, 0.25,
+       "The wig is too wide or too narrow for the cranium. Look for large ears or a hat."},
+      {"turn_degrees", rotation_degrees(turn), 20,
+       "The wig is turned on the target. Check the up and forward axes of both heads."},
+      {"scale", scale}};
+  return quality;
+}
+
+}  // namespace sinew

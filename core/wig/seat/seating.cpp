@@ -1,0 +1,315 @@
+#include "core/wig/seat/seating.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "core/base/parallel.h"
+#include "core/base/scalar.h"
+#include "core/geometry/errors.h"
+#include "core/wig/cranium.h"
+#include "core/wig/lattice.h"
+
+namespace sinew {
+namespace {
+
+using Path = HairPaths::Path;
+
+constexpr int kMostSampledPoints = 40'000;
+constexpr int kStrandRounds = 3;
+constexpr int kCardRounds = 18;
+// A point that must move outvotes this many neighbours that need not.
+constexpr float kUrgentWeight = 4;
+// Shares of the scalp's size.
+constexpr double kProbeTrust = 0.03;
+constexpr double kSeatedOnSkin = 0.06;
+constexpr double kCrownSlack = 0.025;
+constexpr double kLongestDrift = 0.04;
+
+/// Roots keep their height relative to the spread of their own layer, which may have grown less
+/// than the whole scalp.
+double root_scale(const HairPaths& layer, const ScalpPose& pose) {
+  const std::size_t stride = layer.paths().size() / 4000 + 1;
+  Positions before(3, layer.paths().size() / stride + 1);
+  Positions after = before;
+  int count = 0;
+  for (std::size_t p = 0; p < layer.paths().size(); p += stride) {
+    const Path& path = layer.paths()[p];
+    if (!path.root) continue;
+    before.col(count) = layer.position(layer.hair(), path.begin);
+    after.col(count++) = pose.carry(*path.root);
+  }
+  const double scale = pose.overall.scale;
+  return count < 3 ? scale
+                   : std::clamp(fit_similarity(before.leftCols(count), after.leftCols(count)).scale,
+                                0.85 * scale, scale);
+}
+
+class Seater {
+ public:
+  Seater(const std::vector<PosedLayer>& layers, const Scalp& scalp, const ScalpPose& pose,
+         const Head& target, const SeatOptions& options, const std::stop_token& stop)
+      : layers_(layers),
+        pose_(pose),
+        skin_(target.skin()),
+        options_(options),
+        stop_(stop),
+        size_(scalp.size()),
+        mender_(target, size_, pose.overall.scale, pose.vertices.rowwise().mean()),
+        crown_(highest_point(target, pose.axes, pose.vertices.rowwise().mean(),
+                             pose.overall.scale * size_)),
+        rest_origin_(layers.front().rest.hair().origin),
+        has_cards_(std::ranges::any_of(layers, [](const PosedLayer& layer) {
+          return layer.posed.kind == Kind::kMesh && !layer.is_rigid;
+        })) {
+    Eigen::AlignedBox3f box;
+    for (const PosedLayer& layer : layers) {
+      root_scales_.push_back(root_scale(layer.rest, pose));
+      const Geometry& hair = layer.rest.hair();
+      const Eigen::AlignedBox3f own = used_bounds(hair);
+      if (layer.is_rigid) accessories_.push_back(own.cast<double>().translated(hair.origin));
+      box.extend(own.translated((hair.origin - rest_origin_).cast<float>()));
+    }
+    for (const double cell : has_cards_ ? std::vector{0.8, 0.3, 0.1} : std::vector{0.25, 0.08}) {
+      fields_.push_back(lattices_.emplace_back(box, cell * size_).zero_field());
+    }
+  }
+
+  std::vector<Geometry> run() {
+    choose_samples();
+    for (int left = has_cards_ ? kCardRounds : kStrandRounds; left > 0; --left) {
+      throw_if_stopped(stop_);
+      // A card's vertices cannot spread a correction among themselves, so the broadest field goes
+      // first and alone.
+      const std::size_t levels = !has_cards_ ? 2 : left > kCardRounds / 2 ? 1 : left > 2 ? 2 : 3;
+      add_to_fields(wishes(left > 1 ? options_.keep_length : 0), levels);
+    }
+    std::vector<Geometry> results;
+    results.reserve(layers_.size());
+    for (const PosedLayer& layer : layers_) results.push_back(moved_by_fields(layer));
+    if (!has_cards_) cover_crown(results);
+    for (std::size_t k = 0; k < layers_.size(); ++k) {
+      Geometry& result = results[k];
+      result = layers_[k].is_rigid
+                   ? rigid_copy(layers_[k].rest.hair(), result)
+                   : deformed(layers_[k].rest.hair(), result.origin, mended(k, result));
+      result.axes = pose_.axes;
+    }
+    return results;
+  }
+
+ private:
+  /// One of the paths that the fields are found from.
+  struct Sample {
+    std::size_t layer;
+    const Path* path;
+    int first_point;
+    std::optional<StrandPoint> seat;  // Of a root on the skin.
+  };
+
+  void choose_samples() {
+    int point_count = 0;
+    for (std::size_t layer = 0; layer < layers_.size(); ++layer) {
+      const HairPaths& rest = layers_[layer].rest;
+      const std::size_t stride = rest.slot_count() * layers_.size() / kMostSampledPoints + 1;
+      first_slots_.push_back(stride == 1 ? point_count : -1);
+      for (std::size_t p = 0; p < rest.paths().size(); p += stride) {
+        samples_.push_back({layer, &rest.paths()[p], point_count});
+        point_count += rest.paths()[p].end - rest.paths()[p].begin;
+      }
+    }
+    points_.resize(point_count);
+    current_.resize(3, point_count);
+    sample_rest_.resize(3, point_count);
+    parallel_for(static_cast<int>(samples_.size()), 32, [&](int s) {
+      Sample& sample = samples_[s];
+      const PosedLayer& layer = layers_[sample.layer];
+      for (int slot = sample.path->begin, k = sample.first_point; slot < sample.path->end;
+           ++slot, ++k) {
+        points_[k].shape = layer.rest.position(layer.shaped, slot);
+        current_.col(k) = layer.rest.position(layer.posed, slot);
+        sample_rest_.col(k) =
+            (layer.rest.position(layer.rest.hair(), slot) - rest_origin_).cast<float>();
+      }
+      // A root off the skin belongs to whatever it starts in, and stays where its shell took it.
+      const double height = layer.rest.rest(*sample.path)[0].height;
+      if (const auto& root = sample.path->root; root && height < kSeatedOnSkin * size_)
+        sample.seat = mender_.land(pose_.carry(*root), root_scales_[sample.layer] * height);
+    });
+  }
+
+  [[nodiscard]] bool is_tied(const Vec3& rest_tip) const {
+    return std::ranges::any_of(accessories_, [&](const auto& box) {
+      return box.exteriorDistance(rest_tip) < kSeatedOnSkin * size_;
+    });
+  }
+
+  /// The move that each sampled point would make alone, and then its weight.
+  Eigen::Matrix4Xf wishes(double keep_length) {
+    Eigen::Matrix4Xf result(4, current_.cols());
+    parallel_for(static_cast<int>(samples_.size()), 4, [&](int s) {
+      const auto& [layer, path, first, seat] = samples_[s];
+      const auto rest = layers_[layer].rest.rest(*path);
+      const Strand strand{rest, {&points_[first], rest.size()}, path->root.has_value()};
+      for (int k = 0; k < std::ssize(rest); ++k)
+        strand.points[k].position = current_.col(first + k);
+      if (path->root) {
+        const double height = root_scales_[layer] * rest[0].height;
+        mender_.move_root(strand, seat ? *seat : mender_.land(strand.points[0].position, height),
+                          0.6);
+      }
+      // A strand that ends in a band would be drawn out of it.
+      if (!is_tied(strand.points.back().shape)) mender_.restore_lengths(strand, keep_length);
+      const bool was_lifted = mender_.lift(strand, options_.clearance, kProbeTrust);
+      for (int k = 0; k < std::ssize(rest); ++k) {
+        result.col(first + k)
+            << (strand.points[k].position - current_.col(first + k)).cast<float>(),
+            was_lifted || (k == 0 && path->root) ? kUrgentWeight : 1;
+      }
+    });
+    return result;
+  }
+
+  /// Each of the first `levels` lattices takes what it can of the wishes, and passes on the rest.
+  void add_to_fields(Eigen::Matrix4Xf wishes, std::size_t levels) {
+    const int count = static_cast<int>(wishes.cols());
+    Eigen::Matrix4Xf weighted(4, count);
+    for (std::size_t level = 0; level < levels; ++level) {
+      parallel_for(count, 1024, [&](int k) {
+        weighted.col(k) << wishes.col(k).head<3>() * wishes(3, k), wishes(3, k);
+      });
+      Lattice::Field field = lattices_[level].spread(weighted, sample_rest_);
+      // Where there are few samples the field fades, and so stays smooth.
+      parallel_for(static_cast<int>(field.cols()), 4096, [&](int node) {
+        field.col(node) *= 1 / (field(3, node) + 0.1F);
+        fields_[level].col(node) += field.col(node);
+      });
+      const Points moves = lattices_[level].interpolate(field, sample_rest_);
+      parallel_for(count, 1024, [&](int k) {
+        wishes.col(k).head<3>() -= moves.col(k);
+        current_.col(k) += moves.col(k).cast<double>();
+      });
+    }
+  }
+
+  /// Only the points of the result are set.
+  [[nodiscard]] Geometry moved_by_fields(const PosedLayer& layer) const {
+    const Geometry& hair = layer.rest.hair();
+    const Points rest = hair.points.colwise() + (hair.origin - rest_origin_).cast<float>();
+    Geometry result{.origin = layer.posed.origin, .points = layer.posed.points};
+    for (std::size_t level = 0; level < lattices_.size(); ++level)
+      result.points += lattices_[level].interpolate(fields_[level], rest);
+    return result;
+  }
+
+  /// Skulls peak in different places. If this one peaks between guides, the hair around drifts a
+  /// little way towards the peak, where a bare patch would show most.
+  void cover_crown(std::vector<Geometry>& results) const {
+    const double size = pose_.overall.scale * size_;
+    double old_gap = HUGE_VAL;
+    Vec3 nearest = Vec3::Constant(HUGE_VAL);
+    for (std::size_t k = 0; k < results.size(); ++k) {
+      old_gap = std::min(old_gap, pose_.overall.scale * layers_[k].rest.crown_gap());
+      int point = 0;
+      (results[k].points.colwise() - (crown_ - results[k].origin).cast<float>())
+          .colwise()
+          .squaredNorm()
+          .minCoeff(&point);
+      if ((results[k].position(point) - crown_).norm() < (nearest - crown_).norm())
+        nearest = results[k].position(point);
+    }
+    const double excess =
+        std::min((nearest - crown_).norm() - old_gap - kCrownSlack * size, kLongestDrift * size);
+    if (!(excess > 0) || old_gap > 0.2 * size) return;
+    const Eigen::Vector3f drift = (excess * (crown_ - nearest).normalized()).cast<float>();
+    for (Geometry& result : results) {
+      const Eigen::Vector3f centre = (nearest - result.origin).cast<float>();
+      for (auto point : result.points.colwise())
+        point += static_cast<float>(fade_out((point - centre).norm() / (0.6 * size))) * drift;
+    }
+  }
+
+  static Geometry rigid_copy(const Geometry& rest, const Geometry& moved) {
+    const Positions positions = rest.positions();
+    return deformed(rest, fit_similarity(positions, moved.positions()).apply(positions));
+  }
+
+  [[nodiscard]] Points mended(std::size_t index, const Geometry& moved) const {
+    const PosedLayer& layer = layers_[index];
+    const auto& paths = layer.rest.paths();
+    Points by_slot(3, layer.rest.slot_count());  // Because strands may share a point.
+    std::optional<ProbeGrid> probes;
+    if (first_slots_[index] < 0) probes.emplace(skin_, moved);
+    parallel_blocks(static_cast<int>(paths.size()), 8, [&](int begin, int end) {
+      throw_if_stopped(stop_);
+      std::vector<StrandPoint> points;
+      for (const Path& path : std::span(paths).subspan(begin, end - begin)) {
+        if (layer.rest.point_of(path.begin) < 0) continue;
+        points.clear();
+        for (int slot = path.begin; slot < path.end; ++slot) {
+          const Vec3 position = layer.rest.position(moved, slot);
+          // What is known of the free space around it saves most probes.
+          points.push_back(
+              {position, layer.rest.position(layer.shaped, slot),
+               probes ? probes->near(position) : points_[first_slots_[index] + slot].probe});
+        }
+        const Strand strand{layer.rest.rest(path), points, path.root.has_value()};
+        mender_.restore_curls(strand);
+        if (path.root)
+          mender_.move_root(
+              strand, mender_.land(points[0].position, root_scales_[index] * strand.rest[0].height),
+              0);
+        mender_.clear_of_skin(strand);
+        for (int slot = path.begin; slot < path.end; ++slot) {
+          by_slot.col(slot) = (points[slot - path.begin].position - moved.origin).cast<float>();
+        }
+      }
+    });
+    Points result = moved.points;
+    for (int slot = 0; slot < by_slot.cols(); ++slot) {
+      if (layer.rest.point_of(slot) >= 0) result.col(layer.rest.point_of(slot)) = by_slot.col(slot);
+    }
+    return result;
+  }
+
+  const std::vector<PosedLayer>& layers_;
+  const ScalpPose& pose_;
+  const Surface& skin_;
+  const SeatOptions& options_;
+  const std::stop_token& stop_;
+  double size_;
+  StrandMender mender_;
+  Vec3 crown_;
+  Vec3 rest_origin_;
+  bool has_cards_;
+  std::vector<double> root_scales_;
+  std::vector<Eigen::AlignedBox3d> accessories_;
+  std::vector<Lattice> lattices_;  // Over the hair at rest, from coarse to fine.
+  std::vector<Lattice::Field> fields_;
+  std::vector<Sample> samples_;
+  std::vector<int> first_slots_;  // Of each layer in `points_`, or -1 unless all of it is there.
+  std::vector<StrandPoint> points_;
+  Positions current_;
+  Points sample_rest_;
+};
+
+}  // namespace
+
+std::vector<Geometry> seat_groom(const std::vector<PosedLayer>& layers, const Scalp& scalp,
+                                 const ScalpPose& pose, const Head& target,
+                                 const SeatOptions& options, const std::stop_token& stop) {
+  if (!(options.clearance > 0 && options.clearance <= 0.5)) {
+    throw InputError(
+        fmt::format("clearance is above 0 and at most 0.5, not {}.", options.clearance));
+  }
+  if (!(options.keep_length >= 0 && options.keep_length <= 1)) {
+    throw InputError(fmt::format("keep_length is from 0 to 1, not {}.", options.keep_length));
+  }
+  for (const PosedLayer& layer : layers) {
+    require_same_topology(layer.rest.hair(), layer.posed);
+    require_same_topology(layer.rest.hair(), layer.shaped);
+  }
+  return Seater(layers, scalp, pose, target, options, stop).run();
+}
+
+}  // namespace sinew

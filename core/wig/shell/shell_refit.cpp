@@ -1,0 +1,176 @@
+#include "core/wig/shell/shell_refit.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <numeric>
+
+#include "core/base/disjoint_sets.h"
+#include "core/geometry/errors.h"
+#include "core/mesh/hole_filling.h"
+#include "core/spatial/nearest_points.h"
+
+namespace sinew {
+namespace {
+
+using Springs = std::vector<Entry<double>>;
+
+class RootFinder {
+ public:
+  explicit RootFinder(const Roots& roots)
+      : origin_(roots.positions.col(0)),
+        tree_((roots.positions.colwise() - origin_).cast<float>()) {}
+
+  [[nodiscard]] double gap(const Vec3& position) const {
+    return tree_.nearest((position - origin_).cast<float>()).distance;
+  }
+
+ private:
+  Vec3 origin_;
+  NearestPoints<3> tree_;
+};
+
+/// One shell within the mesh of all of them.
+struct Part {
+  Surface surface;
+  int first_vertex;
+  double edge;
+};
+
+/// Joins each vertex to the opposite wall, without which the two walls would slide and swell.
+void add_struts(const Part& part, Springs& springs) {
+  const TriangleMesh& shell = part.surface.mesh();
+  Tracer walls(bounds(shell.vertices));
+  walls.add_triangles(shell);
+  walls.commit();
+  const Positions normals = vertex_normals(shell);
+  for (int v = 0; v < shell.vertex_count(); ++v) {
+    const Vec3 inward = -normals.col(v);
+    const auto hit =
+        walls.trace(shell.vertices.col(v) + 0.1 * part.edge * inward, inward, 10 * part.edge);
+    if (!hit) continue;
+    int corner = 0;
+    Vec3(1 - hit->uv.sum(), hit->uv.x(), hit->uv.y()).maxCoeff(&corner);
+    const int other = shell.triangles(corner, hit->primitive);
+    if (other == v) continue;
+    springs.push_back({part.first_vertex + v, part.first_vertex + other,
+                       part.edge / std::max(part.edge, hit->distance)});
+  }
+}
+
+/// Joins each vertex of one shell that is inside another to the nearest triangle of that one.
+void add_links(const Part& part, const Part& other, Springs& springs) {
+  for (int v = 0; v < part.surface.mesh().vertex_count(); ++v) {
+    const SurfacePoint nearest = other.surface.closest(part.surface.mesh().vertices.col(v));
+    if (nearest.distance > 0) continue;
+    int corner = 0;
+    nearest.weights.maxCoeff(&corner);
+    springs.push_back(
+        {part.first_vertex + v,
+         other.first_vertex + other.surface.mesh().triangles(corner, nearest.triangle), 1});
+  }
+}
+
+/// What reaches neither the skin nor a shell that does hangs from its vertices nearest a root.
+void hold_loose_pieces(const TriangleMesh& mesh, const Springs& springs,
+                       const std::vector<double>& root_gaps, std::vector<bool>& is_held) {
+  constexpr int kFewestHeld = 12;
+  DisjointSets pieces(mesh.vertex_count());
+  for (const auto& triangle : mesh.triangles.colwise()) {
+    pieces.join(triangle[0], triangle[1]);
+    pieces.join(triangle[0], triangle[2]);
+  }
+  for (const auto& spring : springs) pieces.join(spring.row, spring.column);
+  std::vector<int> held_in_piece(mesh.vertex_count());
+  for (int v = 0; v < mesh.vertex_count(); ++v) held_in_piece[pieces.find(v)] += is_held[v] ? 1 : 0;
+  std::vector<int> by_gap(mesh.vertex_count());
+  std::iota(by_gap.begin(), by_gap.end(), 0);
+  std::ranges::stable_sort(by_gap, {}, [&](int v) { return root_gaps[v]; });
+  for (const int v : by_gap) {
+    if (is_held[v] || held_in_piece[pieces.find(v)] >= kFewestHeld) continue;
+    is_held[v] = true;
+    ++held_in_piece[pieces.find(v)];
+  }
+}
+
+}  // namespace
+
+std::vector<int> root_vertices(const TriangleMesh& shell, const Roots& roots, const Head& head) {
+  const double edge = mean_edge_length(shell);
+  const RootFinder finder(roots);
+  std::vector<int> vertices;
+  for (int v = 0; v < shell.vertex_count(); ++v) {
+    const SurfacePoint skin = head.skin().closest(shell.vertices.col(v));
+    if (skin.distance < 0 && finder.gap(skin.position) < edge) vertices.push_back(v);
+  }
+  return vertices;
+}
+
+ShellRefit::ShellRefit(const std::vector<Layer>& layers, const Head& source, const Scalp& scalp) {
+  TriangleMesh all;
+  std::vector<Part> parts;
+  std::vector<bool> is_held;
+  std::vector<double> root_gaps;
+  for (const Layer& layer : layers) {
+    CleanMesh cleaned = mended(clean(layer.shell), layer.shell.source);
+    const TriangleMesh& mesh = cleaned.mesh;
+    const int first = all.vertex_count();
+    all.vertices.conservativeResize(3, first + mesh.vertex_count());
+    all.vertices.rightCols(mesh.vertex_count()) = mesh.vertices;
+    all.triangles.conservativeResize(3, all.triangle_count() + mesh.triangle_count());
+    all.triangles.rightCols(mesh.triangle_count()) = mesh.triangles.array() + first;
+    for (int& vertex : cleaned.vertex_of_point) vertex += vertex < 0 ? 0 : first;
+    shells_.push_back({layer.shell, std::move(cleaned.vertex_of_point)});
+    parts.push_back({Surface(mesh), first, mean_edge_length(mesh)});
+
+    is_held.resize(all.vertex_count());
+    for (const int v : root_vertices(mesh, layer.roots, source)) is_held[first + v] = true;
+    const RootFinder finder(layer.roots);
+    for (const auto& vertex : mesh.vertices.colwise()) root_gaps.push_back(finder.gap(vertex));
+  }
+
+  Springs springs;
+  for (const Part& part : parts) {
+    add_struts(part, springs);
+    for (const Part& other : parts) {
+      if (&other != &part) add_links(part, other, springs);
+    }
+  }
+  hold_loose_pieces(all, springs, root_gaps, is_held);
+  for (int v = 0; v < all.vertex_count(); ++v) {
+    if (is_held[v]) anchors_.emplace_back(v, scalp.anchor(all.vertices.col(v)));
+  }
+  solver_ = RigidSolver(all, is_held, springs);
+  rest_ = std::move(all.vertices);
+}
+
+std::vector<Geometry> ShellRefit::evaluate(const ScalpPose& scalp, const ShellRefitOptions& options,
+                                           const std::stop_token& stop) const {
+  if (options.iterations < 1 || options.iterations > 1000) {
+    throw InputError(fmt::format("iterations is from 1 to 1000, not {}.", options.iterations));
+  }
+  // With the overall turn and scale taken out, the rest shape is the first guess.
+  const Similarity to_source = scalp.overall.inverse();
+  RigidSolver::State state = RigidSolver::start(rest_);
+  for (const auto& [vertex, anchor] : anchors_)
+    state.positions.col(vertex).head<3>() = to_source(scalp.carry(anchor));
+  solver_.place(state);
+  for (int round = 1; round < options.iterations; ++round) {
+    throw_if_stopped(stop);
+    solver_.improve(state);
+  }
+
+  std::vector<Geometry> results;
+  for (const Shell& shell : shells_) {
+    Positions positions = shell.geometry.positions();
+    for (int point = 0; point < positions.cols(); ++point) {
+      const int vertex = shell.vertex_of_point[point];
+      if (vertex >= 0) positions.col(point) = state.positions.col(vertex).head<3>();
+    }
+    results.push_back(deformed(shell.geometry, scalp.overall.apply(positions)));
+    results.back().axes = scalp.axes;
+  }
+  return results;
+}
+
+}  // namespace sinew

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <stop_token>
+#include <vector>
+
+#include "core/solve/arap_solver.h"
+#include "core/wig/roots.h"
+#include "core/wig/scalp.h"
+
+namespace sinew {
+
+struct ShellRefitOptions {
+  /// Solver rounds, from 1 to 1000. The count is fixed so that the result varies smoothly.
+  int iterations = 10;
+};
+
+/// The vertices of a shell that lie under the skin where its roots are.
+[[nodiscard]] std::vector<int> root_vertices(const TriangleMesh& shell, const Roots& roots,
+                                             const Head& head);
+
+/// Carries the shells of a groom to a new scalp. Their vertices under the roots follow the scalp,
+/// and the rest keep each shell's shape and thickness as well as they can. Shells are linked
+/// wherever they overlap, so layers keep their order, and one that is rooted in another layer or
+/// in an accessory travels with it.
+class ShellRefit {
+ public:
+  struct Layer {
+    const Geometry& shell;
+    const Roots& roots;
+  };
+
+  /// There must be a layer. Throws InputError if a shell has no face with any area.
+  ShellRefit(const std::vector<Layer>& layers, const Head& source, const Scalp& scalp);
+
+  /// One shell per layer, for a pose of the bound scalp. Throws InputError if an option is out of
+  /// range.
+  [[nodiscard]] std::vector<Geometry> evaluate(const ScalpPose& scalp,
+                                               const ShellRefitOptions& options = {},
+                                               const std::stop_token& stop = {}) const;
+
+  [[nodiscard]] std::size_t byte_size() const { return 2 * solver_.byte_size(); }
+
+ private:
+  struct Shell {
+    Geometry geometry;
+    std::vector<int> vertex_of_point;  // In `rest_`, or -1.
+  };
+
+  std::vector<Shell> shells_;
+  Positions rest_;
+  std::vector<std::pair<int, Anchor>> anchors_;
+  RigidSolver solver_;
+};
+
+}  // namespace sinew

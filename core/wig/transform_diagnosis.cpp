@@ -1,0 +1,146 @@
+#include "core/wig/transform_diagnosis.h"
+
+#include <Eigen/Cholesky>
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/base/parallel.h"
+#include "core/base/scalar.h"
+#include "core/geometry/space.h"
+#include "core/wig/cranium.h"
+
+namespace sinew {
+namespace {
+
+constexpr int kMisfitSamples = 200;
+// In cranium widths: how near the skin three quarters of the samples are when the hair fits.
+constexpr double kFittingRootGap = 0.025;
+constexpr double kFittingCardGap = 0.12;
+
+/// One way in which a groom is commonly out of step with its head.
+struct Mistake {
+  SpaceChange cure;
+  std::vector<std::string> causes;
+  std::vector<std::string> options;
+  double gap = HUGE_VAL;
+};
+
+std::vector<Mistake> wrong_axes(const Axes& head) {
+  std::vector<Mistake> all(1);
+  for (const int axis : {2, 0, 1}) {
+    Mistake mirrored{{}, {"mirrored"}, {"--hair-mirror=" + axis_name(Vec3::Unit(axis))}};
+    mirrored.cure.turn(axis, axis) = -1;
+    all.push_back(mirrored);
+  }
+  for (const Vec3& up : {Vec3(0, 1, 0), Vec3(0, 0, 1)}) {
+    const Vec3 ahead = usual_axes(up).forward;
+    for (const Vec3& forward : {ahead, Vec3(-ahead), Vec3(1, 0, 0), Vec3(-1, 0, 0)}) {
+      Mistake turned{{head.rotation() * Axes{up, forward}.rotation().transpose()}};
+      if (turned.cure.is_identity()) continue;
+      turned.causes = {up == head.up ? "turned" : up.z() == 1 ? "Z up" : "Y up"};
+      turned.options = {"--hair-up=" + axis_name(up)};
+      if (forward != ahead || head.forward != usual_axes(head.up).forward)
+        turned.options.push_back("--hair-forward=" + axis_name(forward));
+      all.push_back(turned);
+    }
+  }
+  return all;
+}
+
+/// Those that leave the samples about as wide as a scalp, the plainest first.
+std::vector<Mistake> likely_mistakes(const Axes& head, double widths_across) {
+  std::vector<Mistake> all;
+  for (const double scale :
+       {1.0, 0.01, 100.0, 0.1, 10.0, 1e-3, 1e3, 2.54, 1 / 2.54, 0.0254, 1 / 0.0254}) {
+    if (scale * widths_across < 0.4 || scale * widths_across > 6) continue;
+    for (Mistake mistake : wrong_axes(head)) {
+      mistake.cure.scale = scale;
+      if (scale != 1) {
+        mistake.causes.push_back(fmt::format("at {:.4g} times its head's scale", 1 / scale));
+        mistake.options.push_back(fmt::format("--hair-scale={:.6g}", scale));
+      }
+      all.push_back(std::move(mistake));
+    }
+  }
+  return all;
+}
+
+Positions misfit_samples(const Geometry& hair) {
+  const int count = std::min(hair.element_count(), kMisfitSamples);
+  Positions samples(3, count);
+  for (int k = 0; k < count; ++k)
+    samples.col(k) =
+        hair.position(hair.element(static_cast<int>(1L * k * hair.element_count() / count))[0]);
+  return samples;
+}
+
+double sample_gap(const Positions& samples, const Head& head) {
+  std::vector<double> gaps(samples.cols());
+  for (int k = 0; k < samples.cols(); ++k)
+    gaps[k] = std::abs(head.skin().closest(samples.col(k)).distance);
+  return percentile(gaps, 0.75);
+}
+
+/// The shift that lays the samples on the skin, from a start on top of the cranium.
+Vec3 settling_shift(const Positions& samples, const Head& head, const Cranium& cranium) {
+  Vec3 shift = cranium.centre + 0.25 * cranium.width * head.axes().up - samples.rowwise().mean();
+  for (int round = 0; round < 12; ++round) {
+    Mat3 stiffness = 1e-2 * Mat3::Identity();
+    Vec3 pull = Vec3::Zero();
+    for (const auto& sample : samples.colwise()) {
+      const SurfacePoint nearest = head.skin().closest(sample + shift);
+      const double weight = 1 / (1 + square(nearest.distance / (0.05 * cranium.width)));
+      stiffness += weight * nearest.outward * nearest.outward.transpose();
+      pull -= weight * nearest.distance * nearest.outward;
+    }
+    shift += stiffness.ldlt().solve(pull);
+  }
+  return shift;
+}
+
+/// A later one must fit clearly better, since a head is nearly symmetrical.
+const Mistake& plainest_best(const std::vector<Mistake>& mistakes) {
+  const Mistake* best = &mistakes.front();
+  for (const Mistake& mistake : mistakes) {
+    if (mistake.gap < 0.7 * best->gap) best = &mistake;
+  }
+  return *best;
+}
+
+}  // namespace
+
+std::string explain_misfit(const Geometry& hair, const Head& head, bool may_move) {
+  const Cranium cranium = head.crania(head.axes()).front();
+  const Positions samples = misfit_samples(hair);
+  std::vector<Mistake> mistakes =
+      likely_mistakes(head.axes(), bounds(samples).diagonal().norm() / cranium.width);
+  if (mistakes.empty()) return {};
+  const double fitting_gap =
+      std::min((hair.kind == Kind::kMesh ? kFittingCardGap : kFittingRootGap) * cranium.width,
+               sample_gap(samples, head) / 4);
+  for (const bool moves : {false, true}) {
+    if (moves && !may_move) break;
+    parallel_for(static_cast<int>(mistakes.size()), 1, [&](int k) {
+      SpaceChange& cure = mistakes[k].cure;
+      const Positions cured = cure.scale * cure.turn * samples;
+      if (moves) cure.offset = settling_shift(cured, head, cranium);
+      mistakes[k].gap = sample_gap(cured.colwise() + cure.offset, head);
+    });
+    Mistake best = plainest_best(mistakes);
+    if (best.gap >= fitting_gap) continue;
+    if (moves) {
+      const int decimals = std::max(0, 3 - static_cast<int>(std::floor(std::log10(cranium.width))));
+      best.causes.emplace_back("out of place");
+      best.options.push_back(
+          fmt::format("--hair-offset={:.{}f}", fmt::join(best.cure.offset, ","), decimals));
+    }
+    return fmt::format(
+        "It seems to be {}: it fits with {} (or those fields of its file, in a job).",
+        fmt::join(best.causes, ", and "), fmt::join(best.options, " "));
+  }
+  return {};
+}
+
+}  // namespace sinew

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <stop_token>
+
+#include "core/wrap/surface_samples.h"
+
+namespace sinew {
+
+/// Points of the source, and where each must go.
+struct Pins {
+  Positions from;
+  Positions to;
+
+  void append(const Pins& more) {
+    from.conservativeResize(3, from.cols() + more.from.cols());
+    to.conservativeResize(3, from.cols());
+    from.rightCols(more.from.cols()) = more.from;
+    to.rightCols(more.to.cols()) = more.to;
+  }
+};
+
+/// A smooth deformation of space: an affine map plus Gaussian bumps.
+class Warp {
+ public:
+  /// Bends `source` onto `target`, from stiff to soft. Both are about unit size and roughly
+  /// aligned, and `target` may cover more. Samples pair up by place and by normal, in both
+  /// directions, so that an ear finds an ear. Neither cloud may be empty.
+  static Warp fit(const Cloud& source, const Cloud& target, const Pins& pins = {},
+                  const std::stop_token& stop = {});
+
+  [[nodiscard]] Positions apply(const Positions& positions) const;
+
+ private:
+  [[nodiscard]] Eigen::MatrixXf basis(const Positions& positions) const;
+
+  Positions centres_;
+  Eigen::MatrixX3f coefficients_;  // Of the displacement: 1, x, y, z, then one row per bump.
+};
+
+}  // namespace sinew

@@ -1,0 +1,17 @@
+#include "core/wig/shell/shell_builder.h"
+#include "server/nodes/kinds.h"
+#include "server/nodes/wig/bindings.h"
+
+namespace sinew::server {
+
+NodeResult run(const v1::BuildShell& node, Context& context) {
+  ShellOptions options;
+  if (node.has_vertex_count()) options.vertices = node.vertex_count();
+  return context.remember([&] {
+    return result_of(build_shell(context.geometry(node.hair()),
+                                 bind_scalp(context, node.scalp()).size(), options,
+                                 context.stop()));
+  });
+}
+
+}  // namespace sinew::server

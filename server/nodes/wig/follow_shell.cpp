@@ -1,0 +1,16 @@
+#include "core/wig/shell/shell_binding.h"
+#include "server/nodes/kinds.h"
+
+namespace sinew::server {
+
+NodeResult run(const v1::FollowShell& node, Context& context) {
+  const ShellBinding& binding = context.bind(
+      [&] {
+        return ShellBinding(context.geometry(node.hair()), context.geometry(node.rest_shell()),
+                            context.stop());
+      },
+      node.hair(), node.rest_shell());
+  return result_of(binding.evaluate(context.geometry(node.posed_shell())));
+}
+
+}  // namespace sinew::server
