@@ -87,7 +87,8 @@ struct Placed : Error {
 
 }  // namespace
 
-class Evaluator::PlanMoment final : public Moment, public std::enable_shared_from_this<PlanMoment> {
+class Evaluator::PlanMoment final : public FrameEvaluation,
+                                    public std::enable_shared_from_this<PlanMoment> {
  public:
   PlanMoment(const Evaluator& owner, double frame)
       : owner_(owner), frame_(frame), slots_(owner.latest_.size()) {}
@@ -116,7 +117,7 @@ class Evaluator::PlanMoment final : public Moment, public std::enable_shared_fro
     return timeline(node).animation_start(node.name());
   }
 
-  std::shared_ptr<Moment> at(double frame) override {
+  std::shared_ptr<FrameEvaluation> at(double frame) override {
     return std::make_shared<PlanMoment>(owner_, frame);
   }
 
@@ -224,11 +225,11 @@ v1::Frame Evaluator::frame(double time, wire::Blobs& blobs) const {
 
 void Evaluator::evaluate(double time, const std::function<void(int)>& before_step) {
   const StopScope scope(&environment_.stop);
-  const auto moment = std::make_shared<PlanMoment>(*this, time);
+  const auto evaluation = std::make_shared<PlanMoment>(*this, time);
   for (int step = 0; step < std::ssize(latest_); ++step) {
-    if (moment->hash(step) == latest_[step].hash) continue;
+    if (evaluation->hash(step) == latest_[step].hash) continue;
     before_step(step);
-    latest_[step] = moment->slot(step);
+    latest_[step] = evaluation->slot(step);
   }
 }
 

@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <charconv>
-
 #include "client/formats/codecs.h"
 #include "client/formats/gltf/file.h"
 #include "client/formats/input_limits.h"
@@ -16,18 +14,6 @@ namespace sinew::formats {
 namespace {
 
 using Paths = std::vector<std::filesystem::path>;
-
-std::string percent_decoded(std::string_view uri) {
-  std::string name;
-  while (!uri.empty()) {
-    unsigned char byte = 0;
-    const bool is_escape = uri.size() > 2 && uri[0] == '%' &&
-                           std::from_chars(&uri[1], &uri[2] + 1, byte, 16).ptr == &uri[2] + 1;
-    name += is_escape ? static_cast<char>(byte) : uri[0];
-    uri.remove_prefix(is_escape ? 3 : 1);
-  }
-  return name;
-}
 
 void add_gltf_dependencies(const std::filesystem::path& path, Paths& named) {
   const GltfFile file(path);

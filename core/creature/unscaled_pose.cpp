@@ -60,7 +60,7 @@ std::vector<JointShares> joint_shares_near(const Character& character, const Pos
   std::vector<JointShares> all(places.cols());
   if (all.empty()) return all;
   const CleanMesh cleaned = clean(character.mesh);
-  const Surface surface(cleaned.mesh);
+  const ClosestPointQuery surface(cleaned.mesh);
   parallel_for(static_cast<int>(all.size()), 256, [&](int index) {
     const SurfacePoint nearest = surface.closest(places.col(index));
     JointShares each;

@@ -20,7 +20,8 @@ struct Chord {
 };
 
 /// The chords of every triangle that a curve touches; none if it touches only an edge or corner.
-std::map<int, std::vector<Chord>> lay_curves(const Surface& surface, const NetFrames& net) {
+std::map<int, std::vector<Chord>> lay_curves(const ClosestPointQuery& surface,
+                                             const NetFrames& net) {
   const TriangleMesh& mesh = surface.mesh();
   std::vector<Site> sites(net.rest_samples().cols());
   parallel_for(static_cast<int>(sites.size()), 256, [&](int sample) {
@@ -221,7 +222,7 @@ void assign_nodes(const std::vector<Face>& faces, int vertex_count, CutMesh& cut
 
 }  // namespace
 
-CutMesh cut_mesh(const Surface& surface, const NetFrames& net) {
+CutMesh cut_mesh(const ClosestPointQuery& surface, const NetFrames& net) {
   const TriangleMesh& mesh = surface.mesh();
   const std::map<int, std::vector<Chord>> chords = lay_curves(surface, net);
   CutMesh cut;

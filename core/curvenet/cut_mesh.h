@@ -30,6 +30,6 @@ struct CutMesh {
   std::vector<std::vector<int>> cut_faces;
 };
 
-[[nodiscard]] CutMesh cut_mesh(const Surface& surface, const NetFrames& net);
+[[nodiscard]] CutMesh cut_mesh(const ClosestPointQuery& surface, const NetFrames& net);
 
 }  // namespace sinew

@@ -101,7 +101,7 @@ bool NetFrames::visit_frames(int curve, const Segments& segments, const std::vec
   return true;
 }
 
-NetFrames::NetFrames(const Curvenet& net, const Geometry& rest, const Surface& surface,
+NetFrames::NetFrames(const Curvenet& net, const Geometry& rest, const ClosestPointQuery& surface,
                      double spacing)
     : least_length_(1e-6 * spacing) {
   const Positions controls = net.controls(rest);
@@ -183,7 +183,7 @@ int NetFrames::segment_of(const Arm& arm) const {
   return arm.is_curve_end ? curves_[arm.curve].last_sample - 1 : curves_[arm.curve].first_sample;
 }
 
-void NetFrames::order_arms(const Surface& surface) {
+void NetFrames::order_arms(const ClosestPointQuery& surface) {
   const Segments segments(rest_samples_, least_length_);
   const auto leaving = [&](const Arm& arm) -> Vec3 {
     return segments.tangents.col(segment_of(arm)) * (arm.is_curve_end ? -1 : 1);

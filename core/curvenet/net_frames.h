@@ -16,7 +16,8 @@ enum Side : int { kLeft = 0, kRight = 1 };
 class NetFrames {
  public:
   /// Samples lie about `spacing` apart at rest. `surface` orders the curves at each intersection.
-  NetFrames(const Curvenet& net, const Geometry& rest, const Surface& surface, double spacing);
+  NetFrames(const Curvenet& net, const Geometry& rest, const ClosestPointQuery& surface,
+            double spacing);
 
   /// A run of samples from one intersection or loose end to the next, or around a loop.
   struct Curve {
@@ -51,7 +52,7 @@ class NetFrames {
   struct Bearing;
 
   void trace_curves(const Curvenet& net, const Positions& controls, double spacing);
-  void order_arms(const Surface& surface);
+  void order_arms(const ClosestPointQuery& surface);
   [[nodiscard]] Positions sample(const Positions& controls) const;
   [[nodiscard]] int segment_of(const Arm& arm) const;
   [[nodiscard]] std::vector<Bearing> bearings(const Segments& segments) const;

@@ -36,7 +36,7 @@ constexpr double kSamplesPerEdge = 5;
 constexpr int kColumnsPerBlock = 4096;
 constexpr double kFarthestCurve = 0.2;  // Of the surface's diagonal.
 
-void require_near_surface(const Geometry& curvenet, const Surface& surface,
+void require_near_surface(const Geometry& curvenet, const ClosestPointQuery& surface,
                           std::string_view surface_name) {
   const double size = bounds(surface.mesh().vertices).diagonal().norm();
   for (int curve = 0; curve < curvenet.element_count(); ++curve) {
@@ -170,7 +170,7 @@ struct ProfileMover::Tables {
 ProfileMover ProfileMover::bind(const Geometry& surface, const Geometry& curvenet,
                                 const std::vector<int>& pinned, const std::stop_token& stop) {
   CleanMesh cleaned = clean(surface);
-  const Surface rest(std::move(cleaned.mesh));
+  const ClosestPointQuery rest(std::move(cleaned.mesh));
   const TriangleMesh& mesh = rest.mesh();
   const Curvenet net(curvenet);
   require_near_surface(curvenet, rest, surface.source);

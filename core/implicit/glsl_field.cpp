@@ -19,9 +19,9 @@ Proxy proxy_of(const ProxyUniform& given, const GlslProgram::Terms& terms, const
   Eigen::Matrix4d matrix = Eigen::Matrix4d::Identity();
   Eigen::Matrix4d rate = Eigen::Matrix4d::Zero();
   for (int k = 0; k < static_cast<int>(size); ++k) {
-    const int place = size == 3 ? 12 + k : k;
-    matrix(place) = field.graph.known_float(found->second[k]).value_or(0);
-    rate(place) = field.graph.term(found->second[k]).rate;
+    const int chain = size == 3 ? 12 + k : k;
+    matrix(chain) = field.graph.known_float(found->second[k]).value_or(0);
+    rate(chain) = field.graph.term(found->second[k]).rate;
   }
   Proxy proxy{given.name, matrix.col(3).head<3>(), matrix.topLeftCorner<3, 3>(), given.radius};
   proxy.velocity = rate.col(3).head<3>();

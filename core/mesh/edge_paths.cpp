@@ -6,7 +6,7 @@
 
 namespace sinew {
 
-EdgePaths::EdgePaths(const TriangleMesh& mesh)
+EdgeGeodesics::EdgeGeodesics(const TriangleMesh& mesh)
     : vertices_(mesh.vertices), neighbours_(mesh.vertex_count()) {
   for (const auto triangle : mesh.triangles.colwise()) {
     for (int k = 0; k < 3; ++k) {
@@ -16,7 +16,8 @@ EdgePaths::EdgePaths(const TriangleMesh& mesh)
   }
 }
 
-EdgePaths::Reached EdgePaths::search(const std::vector<int>& starts, double reach, int goal) const {
+EdgeGeodesics::Reached EdgeGeodesics::search(const std::vector<int>& starts, double reach,
+                                             int goal) const {
   Reached reached{Eigen::VectorXd::Constant(vertices_.cols(), reach),
                   std::vector<int>(neighbours_.size(), -1)};
   using Offer = std::pair<double, int>;
@@ -40,11 +41,11 @@ EdgePaths::Reached EdgePaths::search(const std::vector<int>& starts, double reac
   return reached;
 }
 
-Eigen::VectorXd EdgePaths::distances(const std::vector<int>& starts, double reach) const {
+Eigen::VectorXd EdgeGeodesics::distances(const std::vector<int>& starts, double reach) const {
   return search(starts, reach, -1).distances;
 }
 
-std::vector<std::pair<int, double>> EdgePaths::path(int from, int to) const {
+std::vector<std::pair<int, double>> EdgeGeodesics::path(int from, int to) const {
   const Reached reached = search({from}, HUGE_VAL, to);
   std::vector<std::pair<int, double>> way;
   if (std::isinf(reached.distances[to])) return way;

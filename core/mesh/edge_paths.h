@@ -8,9 +8,9 @@
 namespace sinew {
 
 /// The shortest ways along the edges of a mesh, to which it refers.
-class EdgePaths {
+class EdgeGeodesics {
  public:
-  explicit EdgePaths(const TriangleMesh& mesh);
+  explicit EdgeGeodesics(const TriangleMesh& mesh);
 
   /// Of each vertex from the nearest of `starts`, but at most `reach`.
   [[nodiscard]] Eigen::VectorXd distances(const std::vector<int>& starts, double reach) const;

@@ -66,7 +66,7 @@ void drop_scraps(LooseSheets loose_sheets, CleanMesh& solid) {
   const std::vector<JoinedPatch> patches = patches_of(mesh, twin_edges(mesh));
   if (patches.size() <= 1) return;
   const JoinedPatch& largest = *std::ranges::max_element(patches, {}, &JoinedPatch::area);
-  const Surface body(submesh(mesh, largest.triangles));
+  const ClosestPointQuery body(submesh(mesh, largest.triangles));
   const auto is_inside = [&](int t) {
     const SurfacePoint nearest = body.closest(mesh.centre(t));
     // Beside a hole the sign says nothing, but the rim's normal does.
@@ -152,13 +152,13 @@ int cap_narrow_holes(CleanMesh& solid) {
 
 }  // namespace
 
-CleanMesh patched(CleanMesh surface) {
+CleanMesh fill_holes(CleanMesh surface) {
   drop_scraps(LooseSheets::kKeep, surface);
   cap_narrow_holes(surface);
   return surface;
 }
 
-CleanMesh mended(CleanMesh solid, const std::string& source) {
+CleanMesh repaired_solid(CleanMesh solid, const std::string& source) {
   drop_scraps(LooseSheets::kDrop, solid);
   if (const int edge = cap_narrow_holes(solid); edge >= 0) {
     throw InputError(fmt::format("{}: it is open at face {}, so it has no inside. Fill its holes.",

@@ -64,7 +64,7 @@ std::vector<Light> blur_and_turn(const std::vector<Light>& layer, int size) {
 }  // namespace
 
 void add_glow(const std::vector<const Geometry*>& interior, const Palette& palette,
-              const Tracer& tracer, const Camera& camera, std::vector<Colour>& tile,
+              const RayCaster& ray_caster, const Camera& camera, std::vector<Colour>& tile,
               const std::stop_token& stop) {
   const int size = camera.size;
   std::vector<Light> layer(tile.size(), Light::Zero());
@@ -75,8 +75,8 @@ void add_glow(const std::vector<const Geometry*>& interior, const Palette& palet
     const auto widths = point_values(*curves, "width", 1, domain);
     const auto spark = [&](int curve, int corner) {
       const Vec3 place = camera.project(curves->position(curves->corners[corner]));
-      const auto cover =
-          tracer.trace(camera.ray_start(place.x(), place.y()), -camera.towards_eye(), place.z());
+      const auto cover = ray_caster.trace(camera.ray_start(place.x(), place.y()),
+                                          -camera.towards_eye(), place.z());
       const double depth = cover ? (place.z() - cover->distance) / camera.span : 0;
       const double diameter = widths.size() > 0
                                   ? widths(0, curves->value_index(domain, curve, corner))

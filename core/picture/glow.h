@@ -10,9 +10,9 @@
 namespace sinew {
 
 /// Lays bright curves and their halo over a tile of pixels, row by row. They are dimmer the deeper
-/// they lie behind what `tracer` holds.
+/// they lie behind what `ray_caster` holds.
 void add_glow(const std::vector<const Geometry*>& interior, const Palette& palette,
-              const Tracer& tracer, const Camera& camera, std::vector<Colour>& tile,
+              const RayCaster& ray_caster, const Camera& camera, std::vector<Colour>& tile,
               const std::stop_token& stop);
 
 }  // namespace sinew

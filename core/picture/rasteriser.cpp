@@ -26,7 +26,7 @@ float depth_of(std::uint64_t sample) {
 
 }  // namespace
 
-inline Vec3 Raster::project(const Vec3& position) const {
+inline Vec3 Rasteriser::project(const Vec3& position) const {
   const Vec3 offset = position - camera_.centre;
   const auto along = [&](int axis) {
     return to_tile_(axis, 0) * offset.x() + to_tile_(axis, 1) * offset.y() +
@@ -37,7 +37,8 @@ inline Vec3 Raster::project(const Vec3& position) const {
 
 /// `span(x)` gives the top and bottom of the shape there, and `depth(x, y)` its depth.
 template <class Span, class Depth>
-void Raster::fill(double left, double right, const Span& span, const Depth& depth, int primitive) {
+void Rasteriser::fill(double left, double right, const Span& span, const Depth& depth,
+                      int primitive) {
   const int size = camera_.size;
   const int end = count_up_to(right * samples_ - 0.5, size * samples_);
   for (int column = count_up_to(left * samples_ - 0.5, size * samples_); column < end; ++column) {
@@ -51,8 +52,8 @@ void Raster::fill(double left, double right, const Span& span, const Depth& dept
   }
 }
 
-Raster::Raster(const std::vector<Drawable>& objects, const Camera& camera, int samples,
-               const std::stop_token& stop)
+Rasteriser::Rasteriser(const std::vector<Drawable>& objects, const Camera& camera, int samples,
+                       const std::stop_token& stop)
     : objects_(objects),
       camera_(camera),
       samples_(samples),
@@ -95,7 +96,7 @@ Raster::Raster(const std::vector<Drawable>& objects, const Camera& camera, int s
   }
 }
 
-void Raster::draw_triangle(Vec3 a, Vec3 b, Vec3 c, int primitive) {
+void Rasteriser::draw_triangle(Vec3 a, Vec3 b, Vec3 c, int primitive) {
   if (std::min({a.y(), b.y(), c.y()}) > camera_.size) return;
   // An edge is always followed rightwards, so the triangles that share it leave no crack.
   if (b.x() < a.x()) std::swap(a, b);
@@ -123,7 +124,7 @@ void Raster::draw_triangle(Vec3 a, Vec3 b, Vec3 c, int primitive) {
       primitive);
 }
 
-void Raster::draw_ribbon(const Vec3& a, const Vec3& b, double radius, int primitive) {
+void Rasteriser::draw_ribbon(const Vec3& a, const Vec3& b, double radius, int primitive) {
   // Never quite level or upright, so that both its sides and its ends cross every column.
   const auto nonzero = [](double step) { return std::abs(step) < 1e-9 ? 1e-9 : step; };
   const double dy = nonzero(b.y() - a.y());
@@ -147,7 +148,7 @@ void Raster::draw_ribbon(const Vec3& a, const Vec3& b, double radius, int primit
       primitive);
 }
 
-std::optional<RayHit> Raster::hit(int column, int y) const {
+std::optional<RayHit> Rasteriser::hit(int column, int y) const {
   const Sample sample = nearest_[1L * column * camera_.size + y];
   if (sample == nothing_) return std::nullopt;
   const auto primitive = static_cast<int>(sample & 0xffffffff);
@@ -179,7 +180,7 @@ std::optional<RayHit> Raster::hit(int column, int y) const {
   return hit;
 }
 
-bool Raster::hides(const Vec3& position) const {
+bool Rasteriser::hides(const Vec3& position) const {
   const Vec3 at = project(position);
   if (!(at.x() > 0 && at.y() > 0 && at.x() < camera_.size - 1 && at.y() < camera_.size - 1))
     return false;

@@ -19,17 +19,17 @@ struct Drawable {
 
 /// What a camera sees first at each sample, found with a depth buffer. For parallel rays that is
 /// several times as fast as tracing them. It keeps a reference to the objects.
-class Raster {
+class Rasteriser {
  public:
   /// Each pixel has `samples` columns with a sample in each, and no two are at one height.
-  Raster(const std::vector<Drawable>& objects, const Camera& camera, int samples,
-         const std::stop_token& stop);
+  Rasteriser(const std::vector<Drawable>& objects, const Camera& camera, int samples,
+             const std::stop_token& stop);
 
   /// Where a sample is in the tile. The columns of pixel (x, y) start at x times `samples`.
   [[nodiscard]] Eigen::Vector2d place(int column, int y) const {
     return {(column + 0.5) * column_width_, y + shifts_[column]};
   }
-  /// What a Tracer of the same objects finds along the camera's ray there, but a ribbon's normal
+  /// What a RayCaster of the same objects finds along the camera's ray there, but a ribbon's normal
   /// faces the camera.
   [[nodiscard]] std::optional<RayHit> hit(int column, int y) const;
   /// Whether the sample nearest `position` sees something in front of it. Not so off the tile.

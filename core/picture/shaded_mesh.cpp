@@ -50,7 +50,7 @@ Vec3 corner_weights(const RayHit& hit) { return {1 - hit.uv.sum(), hit.uv.x(), h
 
 }  // namespace
 
-Facets::Facets(const Geometry& geometry, bool is_as_modelled)
+ShadedMesh::ShadedMesh(const Geometry& geometry, bool is_as_modelled)
     : geometry_(&geometry), is_as_modelled_(is_as_modelled) {
   const Attribute* own = geometry.find_attribute("normal");
   if (is_as_modelled && own != nullptr && own->width == 3 &&
@@ -66,7 +66,7 @@ Facets::Facets(const Geometry& geometry, bool is_as_modelled)
   }
 }
 
-Vec3 Facets::normal(const RayHit& hit, const Vec3& towards_eye) const {
+Vec3 ShadedMesh::normal(const RayHit& hit, const Vec3& towards_eye) const {
   const Vec3 weights = corner_weights(hit);
   const double side = hit.normal.dot(towards_eye) < 0 ? -1 : 1;
   const Vec3 flat = side * hit.normal.normalized();
@@ -93,7 +93,7 @@ Vec3 Facets::normal(const RayHit& hit, const Vec3& towards_eye) const {
   return sum.squaredNorm() > 0 ? sum.normalized() : flat;
 }
 
-Colour Facets::colour(const RayHit& hit, const Tint& tint) const {
+Colour ShadedMesh::colour(const RayHit& hit, const Tint& tint) const {
   const Vec3 weights = corner_weights(hit);
   Colour sum = Colour::Zero();
   for (int k = 0; k < 3; ++k) {

@@ -6,11 +6,11 @@
 namespace sinew {
 
 /// A mesh as triangles to trace, with the way back to its normals and attributes.
-class Facets {
+class ShadedMesh {
  public:
   /// Keeps a reference to `geometry`. With `is_as_modelled` it shows the mesh's own normals, or
   /// else its sharp edges; without, it is smooth all over.
-  Facets(const Geometry& geometry, bool is_as_modelled);
+  ShadedMesh(const Geometry& geometry, bool is_as_modelled);
 
   [[nodiscard]] const TriangleMesh& mesh() const { return triangles_.mesh; }
   /// Of unit length, on the side from which the surface is seen.

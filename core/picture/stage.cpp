@@ -73,21 +73,21 @@ Stage::Stage(const Panel& panel, const Palette& palette, const PictureOptions& o
   const auto is_dots = [](const Geometry* geometry) { return geometry->kind == Kind::kPoints; };
   if (panel.hair.empty() || !panel.interior.empty() || std::ranges::any_of(panel.bodies, is_dots) ||
       std::ranges::any_of(panel.hair, is_dots)) {
-    prepare_tracer();
+    prepare_ray_caster();
   }
 }
 
-void Stage::prepare_tracer() {
-  tracer_ = std::make_unique<Tracer>(
+void Stage::prepare_ray_caster() {
+  ray_caster_ = std::make_unique<RayCaster>(
       Eigen::AlignedBox3d(centre_.array() - depth_, centre_.array() + depth_));
   for (const auto& [mesh, curves, radius] : drawables_) {
     if (mesh != nullptr) {
-      tracer_->add_triangles(*mesh);
+      ray_caster_->add_triangles(*mesh);
     } else {
-      tracer_->add_tubes(*curves, radius);
+      ray_caster_->add_tubes(*curves, radius);
     }
   }
-  tracer_->commit();
+  ray_caster_->commit();
 }
 
 /// False if there is nothing to see.
@@ -142,7 +142,8 @@ void Stage::draw(View view, int left, int top, Image& image, const std::stop_tok
       if (points->kind == Kind::kPoints) draw_dots(*points, false, camera, tile);
     }
   }
-  if (!panel_.interior.empty()) add_glow(panel_.interior, palette_, *tracer_, camera, tile, stop);
+  if (!panel_.interior.empty())
+    add_glow(panel_.interior, palette_, *ray_caster_, camera, tile, stop);
   for (const Geometry* faults : panel_.faults) draw_dots(*faults, true, camera, tile);
   parallel_for(size_, 32, [&](int y) {
     std::uint8_t* out = &image.pixels[3 * (1L * (top + y) * image.width + left)];
@@ -156,12 +157,12 @@ void Stage::draw(View view, int left, int top, Image& image, const std::stop_tok
 std::vector<Colour> Stage::shade_tile(const Camera& camera, const std::stop_token& stop) const {
   Shot shot{camera, (camera.axes * Vec3(-0.35, 0.5, 0.8)).normalized()};
   shot.halfway = (shot.light + camera.towards_eye()).normalized();
-  std::optional<Raster> seen;
+  std::optional<Rasteriser> seen;
   run_together(
       [&] { seen.emplace(drawables_, camera, kSamplesPerPixel, stop); },
       [&] {
         if (panel_.hair.empty()) {
-          shot.studio.emplace(*tracer_, camera, stop);
+          shot.studio.emplace(*ray_caster_, camera, stop);
           return;
         }
         const Mat3 axes = rotation_between(camera.towards_eye(), shot.light) * camera.axes;
@@ -265,8 +266,8 @@ void Stage::draw_dots(const Geometry& points, bool is_fault, const Camera& camer
   for (int p = 0; p < points.point_count(); ++p) {
     const Vec3 place = camera.project(points.position(p));
     if (place.head<2>().minCoeff() < 2 || place.head<2>().maxCoeff() > size_ - 2) continue;
-    if (!is_fault && tracer_->is_blocked(camera.ray_start(place.x(), place.y()),
-                                         -camera.towards_eye(), place.z() - 0.004 * span_)) {
+    if (!is_fault && ray_caster_->is_blocked(camera.ray_start(place.x(), place.y()),
+                                             -camera.towards_eye(), place.z() - 0.004 * span_)) {
       continue;
     }
     Colour colour = is_fault ? Colour(1, 0, 0) : Colour(0.3 * clay());

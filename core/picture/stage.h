@@ -24,7 +24,7 @@ class Stage {
     const Geometry* geometry;
     int layer;  // -1 for a body.
     Tint tint;
-    std::optional<Facets> facets;  // Of a mesh.
+    std::optional<ShadedMesh> facets;  // Of a mesh.
   };
 
   /// One view, and what lights it: a studio, or else a lamp whose raster gives the shadows.
@@ -33,11 +33,11 @@ class Stage {
     Vec3 light;
     Vec3 halfway;  // Between the light and the eye.
     std::optional<Studio> studio;
-    std::optional<Raster> lamp;
+    std::optional<Rasteriser> lamp;
   };
 
   bool frame(const std::vector<View>& views);
-  void prepare_tracer();
+  void prepare_ray_caster();
   void add(const Geometry& geometry, int layer);
   [[nodiscard]] Colour shade(const Shot& shot, const RayHit& hit,
                              const Eigen::Vector2d& place) const;
@@ -56,8 +56,8 @@ class Stage {
   double depth_ = 1;  // No less than the subject's longest side.
   bool has_subject_ = false;
   std::vector<Object> objects_;
-  std::vector<Drawable> drawables_;  // One for each object.
-  std::unique_ptr<Tracer> tracer_;   // Only for a studio, a glow or dots.
+  std::vector<Drawable> drawables_;        // One for each object.
+  std::unique_ptr<RayCaster> ray_caster_;  // Only for a studio, a glow or dots.
 };
 
 }  // namespace sinew

@@ -35,7 +35,7 @@ Mat3 frame_about(const Vec3& direction) {
 
 }  // namespace
 
-Studio::Studio(const Tracer& tracer, const Camera& camera, const std::stop_token& stop)
+Studio::Studio(const RayCaster& ray_caster, const Camera& camera, const std::stop_token& stop)
     : camera_(camera), exposures_(1L * camera.size * camera.size) {
   const Mat3 key_frame = camera.axes * frame_about(key_direction());
   std::array<Vec3, kCells> key_rays;
@@ -50,7 +50,7 @@ Studio::Studio(const Tracer& tracer, const Camera& camera, const std::stop_token
     throw_if_stopped(stop);
     for (int x = 0; x < camera.size; ++x) {
       const Vec3 from = camera.ray_start(x + 0.5, y + 0.5);
-      const auto hit = tracer.trace(from, -eye, 2 * camera.reach);
+      const auto hit = ray_caster.trace(from, -eye, 2 * camera.reach);
       if (!hit || hit->normal.squaredNorm() == 0) continue;
       const Vec3 normal = std::copysign(1.0, hit->normal.dot(eye)) * hit->normal.normalized();
       const Vec3 point = from - hit->distance * eye + 0.002 * camera.span * normal;
@@ -58,9 +58,9 @@ Studio::Studio(const Tracer& tracer, const Camera& camera, const std::stop_token
       const Mat3 frame = frame_about(normal);
       Exposure& exposure = exposures_[1L * y * camera.size + x];
       exposure.depth = static_cast<float>(hit->distance / camera.span);
-      exposure.key = tracer.is_blocked(point, key_rays[cell], camera.span) ? 0 : 1;
+      exposure.key = ray_caster.is_blocked(point, key_rays[cell], camera.span) ? 0 : 1;
       for (const Vec3& ray : sky_rays[cell]) {
-        if (!tracer.is_blocked(point, frame * ray, 0.2 * camera.span))
+        if (!ray_caster.is_blocked(point, frame * ray, 0.2 * camera.span))
           exposure.sky += 1.0F / kSkyRays;
       }
     }

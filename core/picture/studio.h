@@ -14,7 +14,7 @@ namespace sinew {
 /// Keller and Heidrich, "Interleaved Sampling", EGWR 2001.
 class Studio {
  public:
-  Studio(const Tracer& tracer, const Camera& camera, const std::stop_token& stop);
+  Studio(const RayCaster& ray_caster, const Camera& camera, const std::stop_token& stop);
 
   /// The colour of a surface that pixel (x, y) sees at `distance` along its ray.
   [[nodiscard]] Colour shade(int x, int y, double distance, const Vec3& normal,

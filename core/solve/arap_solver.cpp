@@ -5,8 +5,8 @@
 
 namespace sinew {
 
-RigidSolver::RigidSolver(const TriangleMesh& rest, const std::vector<bool>& held,
-                         const std::vector<Entry<double>>& struts) {
+ArapSolver::ArapSolver(const TriangleMesh& rest, const std::vector<bool>& held,
+                       const std::vector<Entry<double>>& struts) {
   std::vector<Entry<double>> stiffness;
   std::vector<Entry<Vec3>> pulls;
   stiffness.reserve(9L * rest.triangle_count() + 4 * struts.size());
@@ -42,24 +42,24 @@ RigidSolver::RigidSolver(const TriangleMesh& rest, const std::vector<bool>& held
                });
 }
 
-RigidSolver::State RigidSolver::start(const Positions& guess) {
+ArapSolver::State ArapSolver::start(const Positions& guess) {
   return {padded(guess), constant_field(Mat3::Identity(), static_cast<int>(guess.cols()))};
 }
 
-void RigidSolver::improve(State& state) const {
+void ArapSolver::improve(State& state) const {
   covariance_.apply(state.positions, state.covariances);
   fit_rotations(state.covariances, state.rotations);
   place(state);
 }
 
-void RigidSolver::place(State& state) const {
+void ArapSolver::place(State& state) const {
   force_.apply(state.rotations, state.forces);
   for (const int vertex : held_) state.forces.col(vertex) = state.positions.col(vertex);
   solver_.solve(state.forces);
   state.positions.swap(state.forces);
 }
 
-std::size_t RigidSolver::byte_size() const {
+std::size_t ArapSolver::byte_size() const {
   return covariance_.byte_size() + force_.byte_size() + solver_.byte_size();
 }
 

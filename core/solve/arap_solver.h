@@ -10,14 +10,14 @@ namespace sinew {
 
 /// Deforms a surface as rigidly as possible while some of its vertices are held: Sorkine and
 /// Alexa, 2007, with the spokes-and-rims cells that converge on any triangles.
-class RigidSolver {
+class ArapSolver {
  public:
-  RigidSolver() = default;
+  ArapSolver() = default;
 
   /// Factors the system. Every piece of `rest` needs a held vertex. `struts` are extra springs,
   /// such as between the two walls of a shell; a mesh edge has a weight near 0.6.
-  RigidSolver(const TriangleMesh& rest, const std::vector<bool>& held,
-              const std::vector<Entry<double>>& struts = {});
+  ArapSolver(const TriangleMesh& rest, const std::vector<bool>& held,
+             const std::vector<Entry<double>>& struts = {});
 
   struct State {
     VectorField positions;  ///< The current guess, with the held vertices in their places.

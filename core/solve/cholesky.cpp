@@ -9,8 +9,8 @@
 namespace sinew {
 namespace {
 
-using kernels::kWidestPanel;
-using kernels::Panel;
+using kernels::kWidestSupernode;
+using kernels::Supernode;
 
 /// Left-looking: each panel gathers what earlier ones leave of it, and then is final.
 class PanelFactoring {
@@ -22,7 +22,7 @@ class PanelFactoring {
     find_rows();
   }
 
-  kernels::Panels run() && {
+  kernels::Supernodes run() && {
     for (std::size_t stage = 1; stage < plan_.stage_starts.size(); ++stage) {
       const int first = plan_.stage_starts[stage - 1];
       parallel_for(plan_.stage_starts[stage] - first, 1, [&](int k) { factor_branch(first + k); });
@@ -32,16 +32,16 @@ class PanelFactoring {
 
  private:
   using MatrixEntry = Eigen::SparseMatrix<double>::InnerIterator;
-  using Work = Eigen::Matrix<double, kWidestPanel, Eigen::Dynamic>;
+  using Work = Eigen::Matrix<double, kWidestSupernode, Eigen::Dynamic>;
 
   void lay_out_panels() {
-    factor_.panels.resize(plan_.panel_starts.size() - 1);
-    Panel next;
-    for (std::size_t index = 0; index < factor_.panels.size(); ++index) {
-      const int end = plan_.panel_starts[index + 1];
-      next.width = end - plan_.panel_starts[index];
+    factor_.supernodes.resize(plan_.supernode_starts.size() - 1);
+    Supernode next;
+    for (std::size_t index = 0; index < factor_.supernodes.size(); ++index) {
+      const int end = plan_.supernode_starts[index + 1];
+      next.width = end - plan_.supernode_starts[index];
       next.near_row_count = next.row_count = next.width + plan_.rows_below[end - 1];
-      factor_.panels[index] = next;
+      factor_.supernodes[index] = next;
       next.first_row += next.row_count;
       next.first_weight += std::ptrdiff_t{next.width} * next.row_count;
     }
@@ -51,10 +51,10 @@ class PanelFactoring {
 
   /// Lists each panel's rows in order, and the earlier panels that update it.
   void find_rows() {
-    const int panel_count = static_cast<int>(factor_.panels.size());
+    const int panel_count = static_cast<int>(factor_.supernodes.size());
     std::vector<int> panel_of(column_of_.size());
     for (int index = 0; index < panel_count; ++index)
-      std::fill_n(&panel_of[plan_.panel_starts[index]], factor_.panels[index].width, index);
+      std::fill_n(&panel_of[plan_.supernode_starts[index]], factor_.supernodes[index].width, index);
     struct Progress {
       int parent;
       int next_row;
@@ -62,18 +62,18 @@ class PanelFactoring {
     };
     std::vector<Progress> progress(panel_count);
     for (int index = 0; index < panel_count; ++index) {
-      const Panel& panel = factor_.panels[index];
-      const int first = plan_.panel_starts[index];
-      const int above = plan_.parents[first + panel.width - 1];
-      progress[index] = {above < 0 ? -1 : panel_of[above], panel.first_row + panel.width};
-      std::iota(&factor_.rows[panel.first_row], &factor_.rows[panel.first_row] + panel.width,
-                first);
-      for (int row = first; row < first + panel.width; ++row) {
+      const Supernode& supernode = factor_.supernodes[index];
+      const int first = plan_.supernode_starts[index];
+      const int above = plan_.parents[first + supernode.width - 1];
+      progress[index] = {above < 0 ? -1 : panel_of[above], supernode.first_row + supernode.width};
+      std::iota(&factor_.rows[supernode.first_row],
+                &factor_.rows[supernode.first_row] + supernode.width, first);
+      for (int row = first; row < first + supernode.width; ++row) {
         for (MatrixEntry entry(matrix_, plan_.unknowns[row]); entry; ++entry) {
           for (int k = panel_of[column_of_[entry.index()]];
                k < index && progress[k].last_row != row; k = progress[k].parent) {
             if (progress[k].last_row < first)
-              updates_.push_back({k, progress[k].next_row - factor_.panels[k].first_row});
+              updates_.push_back({k, progress[k].next_row - factor_.supernodes[k].first_row});
             factor_.rows[progress[k].next_row++] = progress[k].last_row = row;
           }
         }
@@ -83,14 +83,14 @@ class PanelFactoring {
   }
 
   void factor_branch(int branch) {
-    Work work(kWidestPanel, column_of_.size());  // Each panel sets the few rows that it uses.
+    Work work(kWidestSupernode, column_of_.size());  // Each panel sets the few rows that it uses.
     for (int index = plan_.branch_starts[branch]; index < plan_.branch_starts[branch + 1];
          ++index) {
-      const Panel& panel = factor_.panels[index];
-      const int first = plan_.panel_starts[index];
-      for (int k = 0; k < panel.row_count; ++k)
-        work.col(factor_.rows[panel.first_row + k]).setZero();
-      for (int k = 0; k < panel.width; ++k) {
+      const Supernode& supernode = factor_.supernodes[index];
+      const int first = plan_.supernode_starts[index];
+      for (int k = 0; k < supernode.row_count; ++k)
+        work.col(factor_.rows[supernode.first_row + k]).setZero();
+      for (int k = 0; k < supernode.width; ++k) {
         for (MatrixEntry entry(matrix_, plan_.unknowns[first + k]); entry; ++entry) {
           const int row = column_of_[entry.index()];
           if (row >= first) work(k, row) = entry.value();
@@ -99,18 +99,18 @@ class PanelFactoring {
       kernels::subtract_updates(
           factor_,
           {updates_.data() + update_starts_[index], updates_.data() + update_starts_[index + 1]},
-          first, panel.width, work.data());
-      factor_panel(panel, work);
+          first, supernode.width, work.data());
+      factor_panel(supernode, work);
     }
   }
 
-  void factor_panel(const Panel& panel, const Work& work) {
-    double* const block = &factor_.weights[panel.first_weight];
-    for (std::ptrdiff_t row = 0; row < panel.row_count; ++row) {
-      double* const weights = block + panel.width * row;
-      for (std::ptrdiff_t column = 0; column < panel.width && column <= row; ++column) {
-        const double* const pivot = block + panel.width * column;
-        double rest = work(column, factor_.rows[panel.first_row + row]);
+  void factor_panel(const Supernode& supernode, const Work& work) {
+    double* const block = &factor_.weights[supernode.first_weight];
+    for (std::ptrdiff_t row = 0; row < supernode.row_count; ++row) {
+      double* const weights = block + supernode.width * row;
+      for (std::ptrdiff_t column = 0; column < supernode.width && column <= row; ++column) {
+        const double* const pivot = block + supernode.width * column;
+        double rest = work(column, factor_.rows[supernode.first_row + row]);
         for (int k = 0; k < column; ++k) rest -= weights[k] * pivot[k];
         if (column == row && !(rest > 0))
           throw SolveError("A linear system could not be factored: the mesh is too degenerate.");
@@ -122,15 +122,15 @@ class PanelFactoring {
   const Eigen::SparseMatrix<double>& matrix_;
   const Elimination& plan_;
   std::vector<int> column_of_;
-  kernels::Panels factor_;
-  std::vector<kernels::PanelUpdate> updates_;
+  kernels::Supernodes factor_;
+  std::vector<kernels::SupernodeUpdate> updates_;
   std::vector<int> update_starts_ = {0};
 };
 
 }  // namespace
 
-kernels::Panels factor_in_panels(const Eigen::SparseMatrix<double>& matrix,
-                                 const Elimination& plan) {
+kernels::Supernodes supernodal_cholesky(const Eigen::SparseMatrix<double>& matrix,
+                                        const Elimination& plan) {
   return PanelFactoring(matrix, plan).run();
 }
 

@@ -7,7 +7,7 @@ namespace sinew {
 
 /// The lower Cholesky factor of `matrix`, which has both its halves. Rows are numbered in the
 /// plan's order, and all are near. Throws SolveError unless the matrix is positive definite.
-[[nodiscard]] kernels::Panels factor_in_panels(const Eigen::SparseMatrix<double>& matrix,
-                                               const Elimination& plan);
+[[nodiscard]] kernels::Supernodes supernodal_cholesky(const Eigen::SparseMatrix<double>& matrix,
+                                                      const Elimination& plan);
 
 }  // namespace sinew

@@ -125,22 +125,22 @@ void group_into_panels(const std::vector<int>& sorted_branches, Elimination& tre
   const int count = static_cast<int>(tree.parents.size());
   for (int top = count - 1; top >= 0;) {
     const auto may_join = [&](int k) {
-      return k >= 0 && top - k < kernels::kWidestPanel && tree.parents[k] >= 0 &&
+      return k >= 0 && top - k < kernels::kWidestSupernode && tree.parents[k] >= 0 &&
              tree.parents[k] <= top && sorted_branches[k] == sorted_branches[top] &&
              tree.rows_below[top] <= 2 * tree.rows_below[k] + 8;
     };
     int next = top - 1;
     while (may_join(next)) --next;
-    tree.panel_starts.push_back(next + 1);
+    tree.supernode_starts.push_back(next + 1);
     top = next;
   }
-  std::ranges::reverse(tree.panel_starts);
-  for (int panel = 0; panel < std::ssize(tree.panel_starts); ++panel) {
-    if (sorted_branches[tree.panel_starts[panel]] == std::ssize(tree.branch_starts))
-      tree.branch_starts.push_back(panel);
+  std::ranges::reverse(tree.supernode_starts);
+  for (int supernode = 0; supernode < std::ssize(tree.supernode_starts); ++supernode) {
+    if (sorted_branches[tree.supernode_starts[supernode]] == std::ssize(tree.branch_starts))
+      tree.branch_starts.push_back(supernode);
   }
-  tree.branch_starts.push_back(static_cast<int>(tree.panel_starts.size()));
-  tree.panel_starts.push_back(count);
+  tree.branch_starts.push_back(static_cast<int>(tree.supernode_starts.size()));
+  tree.supernode_starts.push_back(count);
 }
 
 }  // namespace

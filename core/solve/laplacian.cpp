@@ -50,7 +50,7 @@ void add_spring(int a, int b, double stiffness, std::vector<Entry<double>>& entr
                  {{a, a, stiffness}, {b, b, stiffness}, {a, b, -stiffness}, {b, a, -stiffness}});
 }
 
-Smoother::Smoother(const TriangleMesh& mesh, double radius)
+LaplacianSmoother::LaplacianSmoother(const TriangleMesh& mesh, double radius)
     : areas_(vertex_areas(mesh).array() / square(radius) + 1e-9) {
   std::vector<Entry<double>> entries;
   for (int t = 0; t < mesh.triangle_count(); ++t) {

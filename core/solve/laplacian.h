@@ -20,10 +20,10 @@ namespace sinew {
 void add_spring(int a, int b, double stiffness, std::vector<Entry<double>>& entries);
 
 /// Blurs values over a surface, the same way for any tessellation of it.
-class Smoother {
+class LaplacianSmoother {
  public:
   /// A value spreads over about `radius`.
-  Smoother(const TriangleMesh& mesh, double radius);
+  LaplacianSmoother(const TriangleMesh& mesh, double radius);
 
   template <class Field>
   void smooth(Field& field) const {

@@ -21,7 +21,7 @@ class LocalRotations {
 
  private:
   GradientOperator gradients_;
-  Smoother smoother_;
+  LaplacianSmoother smoother_;
 };
 
 }  // namespace sinew

@@ -47,14 +47,14 @@ std::vector<Entry<double>> summed_held_entries(const std::vector<Entry<double>>&
 struct SparseSolver::Tables {
   Tables(const Eigen::SparseMatrix<double>& matrix, const std::vector<int>& column_of_unknown) {
     Elimination plan = plan_elimination(matrix);
-    factor = factor_in_panels(matrix, plan);
+    factor = supernodal_cholesky(matrix, plan);
     std::vector<int> copy_of(plan.unknowns.size(), -1);
     for (std::size_t branch = 1; branch < plan.branch_starts.size(); ++branch) {
-      const int first_far_row = plan.panel_starts[plan.branch_starts[branch]];
+      const int first_far_row = plan.supernode_starts[plan.branch_starts[branch]];
       for (int index = plan.branch_starts[branch - 1]; index < plan.branch_starts[branch];
            ++index) {
-        kernels::Panel& panel = factor.panels[index];
-        for (int& row : std::span(&factor.rows[panel.first_row], panel.row_count)) {
+        kernels::Supernode& supernode = factor.supernodes[index];
+        for (int& row : std::span(&factor.rows[supernode.first_row], supernode.row_count)) {
           const int column = column_of_unknown[plan.unknowns[row]];
           if (row < first_far_row) {
             row = column;
@@ -65,7 +65,7 @@ struct SparseSolver::Tables {
             copied_columns.push_back(column);
           }
           row = copy_of[row];
-          --panel.near_row_count;
+          --supernode.near_row_count;
         }
       }
       copy_starts.push_back(static_cast<int>(copied_columns.size()));
@@ -105,7 +105,7 @@ struct SparseSolver::Tables {
     }
   }
 
-  kernels::Panels factor;
+  kernels::Supernodes factor;
   std::vector<int> branch_starts;
   std::vector<int> stage_starts;
   std::vector<int> copied_columns;
@@ -140,7 +140,7 @@ void SparseSolver::solve(Eigen::Map<MatrixField> field) const {
 std::size_t SparseSolver::byte_size() const {
   if (!tables_) return 0;
   const auto bytes = [](const auto& values) { return std::span(values).size_bytes(); };
-  return bytes(tables_->factor.panels) + bytes(tables_->factor.rows) +
+  return bytes(tables_->factor.supernodes) + bytes(tables_->factor.rows) +
          bytes(tables_->factor.weights) + bytes(tables_->copied_columns) +
          bytes(tables_->held_entries);
 }

@@ -113,87 +113,89 @@ class PanelValues {
 /// Calls `body` with the width as a constant, so that its loops unroll.
 template <class Body>
 HWY_INLINE void with_width(int width, const Body& body) {
-  static_assert(kWidestPanel == 4);
+  static_assert(kWidestSupernode == 4);
   if (width == 4) return body(std::integral_constant<int, 4>());
   if (width == 1) return body(std::integral_constant<int, 1>());
   if (width == 2) return body(std::integral_constant<int, 2>());
   body(std::integral_constant<int, 3>());
 }
 
-void update_columns(const Panels& factor, std::span<const PanelUpdate> updates, int first_column,
-                    int width, double* work) {
-  constexpr std::array<int, kWidestPanel> kInOrder = {0, 1, 2, 3};
-  for (const PanelUpdate update : updates) {
-    const Panel& panel = factor.panels[update.panel];
-    const int* rows = &factor.rows[panel.first_row];
-    const double* weights = &factor.weights[panel.first_weight];
-    with_width(panel.width, [&](auto own_width) HWY_ATTR {
-      std::array<double, std::size_t{own_width} * kWidestPanel> block{};
-      for (int row = update.row; row < panel.row_count && rows[row] < first_column + width; ++row) {
+void update_columns(const Supernodes& factor, std::span<const SupernodeUpdate> updates,
+                    int first_column, int width, double* work) {
+  constexpr std::array<int, kWidestSupernode> kInOrder = {0, 1, 2, 3};
+  for (const SupernodeUpdate update : updates) {
+    const Supernode& supernode = factor.supernodes[update.supernode];
+    const int* rows = &factor.rows[supernode.first_row];
+    const double* weights = &factor.weights[supernode.first_weight];
+    with_width(supernode.width, [&](auto own_width) HWY_ATTR {
+      std::array<double, std::size_t{own_width} * kWidestSupernode> block{};
+      for (int row = update.row; row < supernode.row_count && rows[row] < first_column + width;
+           ++row) {
         for (int k = 0; k < own_width; ++k)
-          block[kWidestPanel * k + rows[row] - first_column] = weights[own_width * row + k];
+          block[kWidestSupernode * k + rows[row] - first_column] = weights[own_width * row + k];
       }
-      PanelValues<own_width, kWidestPanel>(kInOrder.data(), block.data())
-          .scatter(rows, weights, update.row, panel.row_count, work);
+      PanelValues<own_width, kWidestSupernode>(kInOrder.data(), block.data())
+          .scatter(rows, weights, update.row, supernode.row_count, work);
     });
   }
 }
 
 /// A panel's own values lie anywhere in the field, and are seldom in the cache.
 template <std::ptrdiff_t kSize>
-HWY_INLINE void prefetch_values(const Panels& factor, int index, const double* values) {
-  const Panel& panel = factor.panels[index];
+HWY_INLINE void prefetch_values(const Supernodes& factor, int index, const double* values) {
+  const Supernode& supernode = factor.supernodes[index];
 #pragma GCC unroll 4
-  for (int k = 0; k < kWidestPanel; ++k) {
+  for (int k = 0; k < kWidestSupernode; ++k) {
     const double* value =
-        values + kSize * factor.rows[panel.first_row + std::min(k, panel.width - 1)];
+        values + kSize * factor.rows[supernode.first_row + std::min(k, supernode.width - 1)];
     hwy::Prefetch(value);
     if (kSize > 4) hwy::Prefetch(value + kSize - 1);
   }
 }
 
 template <int kSize>
-void forward(const Panels& factor, int begin, int end, double* near, double* far) {
+void forward(const Supernodes& factor, int begin, int end, double* near, double* far) {
   for (int index = begin; index < end; ++index) {
     prefetch_values<kSize>(factor, std::min(index + kPanelsAhead, end - 1), near);
-    hwy::Prefetch(&factor.rows[factor.panels[index].first_row] + kRowsAhead);
-    const Panel panel = factor.panels[index];
-    const int* rows = &factor.rows[panel.first_row];
-    const double* weights = &factor.weights[panel.first_weight];
-    with_width(panel.width, [&](auto width) HWY_ATTR {
+    hwy::Prefetch(&factor.rows[factor.supernodes[index].first_row] + kRowsAhead);
+    const Supernode supernode = factor.supernodes[index];
+    const int* rows = &factor.rows[supernode.first_row];
+    const double* weights = &factor.weights[supernode.first_weight];
+    with_width(supernode.width, [&](auto width) HWY_ATTR {
       PanelValues<width, kSize> values(rows, near);
       if (values.is_zero()) return;  // As most are, where held values alone drive a field.
       values.solve_lower(weights);
       values.store(rows, near);
-      values.scatter(rows, weights, width, panel.near_row_count, near);
-      values.scatter(rows, weights, panel.near_row_count, panel.row_count, far);
+      values.scatter(rows, weights, width, supernode.near_row_count, near);
+      values.scatter(rows, weights, supernode.near_row_count, supernode.row_count, far);
     });
   }
 }
 
 template <int kSize>
-void backward(const Panels& factor, int begin, int end, double* near, const double* far) {
+void backward(const Supernodes& factor, int begin, int end, double* near, const double* far) {
   for (int index = end - 1; index >= begin; --index) {
     prefetch_values<kSize>(factor, std::max(index - kPanelsAhead, begin), near);
-    hwy::Prefetch(&factor.rows[factor.panels[index].first_row] - kRowsAhead);
-    const Panel panel = factor.panels[index];
-    const int* rows = &factor.rows[panel.first_row];
-    const double* weights = &factor.weights[panel.first_weight];
-    with_width(panel.width, [&](auto width) HWY_ATTR {
+    hwy::Prefetch(&factor.rows[factor.supernodes[index].first_row] - kRowsAhead);
+    const Supernode supernode = factor.supernodes[index];
+    const int* rows = &factor.rows[supernode.first_row];
+    const double* weights = &factor.weights[supernode.first_weight];
+    with_width(supernode.width, [&](auto width) HWY_ATTR {
       PanelValues<width, kSize> values(rows, near);
-      values.gather(rows, weights, panel.near_row_count, panel.row_count, far);
-      values.gather(rows, weights, width, panel.near_row_count, near);
+      values.gather(rows, weights, supernode.near_row_count, supernode.row_count, far);
+      values.gather(rows, weights, width, supernode.near_row_count, near);
       values.solve_upper(weights);
       values.store(rows, near);
     });
   }
 }
 
-void forward_panels(const Panels& factor, int begin, int end, int size, double* near, double* far) {
+void forward_panels(const Supernodes& factor, int begin, int end, int size, double* near,
+                    double* far) {
   (size == 4 ? forward<4> : forward<12>)(factor, begin, end, near, far);
 }
 
-void backward_panels(const Panels& factor, int begin, int end, int size, double* near,
+void backward_panels(const Supernodes& factor, int begin, int end, int size, double* near,
                      const double* far) {
   (size == 4 ? backward<4> : backward<12>)(factor, begin, end, near, far);
 }
@@ -208,16 +210,17 @@ HWY_EXPORT(update_columns);
 HWY_EXPORT(forward_panels);
 HWY_EXPORT(backward_panels);
 
-void subtract_updates(const Panels& factor, std::span<const PanelUpdate> updates, int first_column,
-                      int width, double* work) {
+void subtract_updates(const Supernodes& factor, std::span<const SupernodeUpdate> updates,
+                      int first_column, int width, double* work) {
   HWY_DYNAMIC_DISPATCH(update_columns)(factor, updates, first_column, width, work);
 }
 
-void sweep_forward(const Panels& factor, int begin, int end, int size, double* near, double* far) {
+void sweep_forward(const Supernodes& factor, int begin, int end, int size, double* near,
+                   double* far) {
   HWY_DYNAMIC_DISPATCH(forward_panels)(factor, begin, end, size, near, far);
 }
 
-void sweep_backward(const Panels& factor, int begin, int end, int size, double* near,
+void sweep_backward(const Supernodes& factor, int begin, int end, int size, double* near,
                     const double* far) {
   HWY_DYNAMIC_DISPATCH(backward_panels)(factor, begin, end, size, near, far);
 }

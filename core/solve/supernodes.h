@@ -8,11 +8,11 @@
 namespace sinew::kernels {
 
 /// Four columns of twelve numbers fill AVX2's registers.
-constexpr int kWidestPanel = 4;
+constexpr int kWidestSupernode = 4;
 
 /// Neighbouring columns of the factor that are stored densely on the same rows, so that a sweep
 /// loads each row's value once for them all. Its first rows are those of its own columns.
-struct Panel {
+struct Supernode {
   std::ptrdiff_t first_weight = 0;
   int first_row = 0;
   int width = 0;
@@ -20,27 +20,28 @@ struct Panel {
   int near_row_count = 0;  ///< The rest belong to later branches.
 };
 
-struct Panels {
-  std::vector<Panel> panels;
+struct Supernodes {
+  std::vector<Supernode> supernodes;
   std::vector<int> rows;
   std::vector<double> weights;  ///< Row by row. The diagonal holds reciprocals.
 };
 
 /// Where an earlier panel first has a row among the columns of a later one.
-struct PanelUpdate {
-  int panel;
+struct SupernodeUpdate {
+  int supernode;
   int row;  ///< Counted within that panel.
 };
 
 /// Takes from the columns that start at `first_column` what the earlier panels account for. `work`
-/// has kWidestPanel numbers for each row of the factor.
-void subtract_updates(const Panels& factor, std::span<const PanelUpdate> updates, int first_column,
-                      int width, double* work);
+/// has kWidestSupernode numbers for each row of the factor.
+void subtract_updates(const Supernodes& factor, std::span<const SupernodeUpdate> updates,
+                      int first_column, int width, double* work);
 
 /// Triangular solves in place, over the panels from `begin` to `end`, on values of `size` (4 or
 /// 12) numbers. Near rows index `near`, and the others `far`.
-void sweep_forward(const Panels& factor, int begin, int end, int size, double* near, double* far);
-void sweep_backward(const Panels& factor, int begin, int end, int size, double* near,
+void sweep_forward(const Supernodes& factor, int begin, int end, int size, double* near,
+                   double* far);
+void sweep_backward(const Supernodes& factor, int begin, int end, int size, double* near,
                     const double* far);
 
 }  // namespace sinew::kernels

@@ -15,18 +15,18 @@
 HWY_BEFORE_NAMESPACE();
 namespace sinew::HWY_NAMESPACE {
 
-constexpr int kWidth = TriangleTree::kWidth;
+constexpr int kWidth = TriangleBvh::kWidth;
 using Tag = hn::CappedTag<float, kWidth>;
 using Floats = hn::Vec<Tag>;
 using Vector = VectorLanes<Tag>;
 
-HWY_INLINE Vector load(const TriangleTree::Vectors& vectors, std::size_t lane) {
+HWY_INLINE Vector load(const TriangleBvh::Vectors& vectors, std::size_t lane) {
   const Tag d;
   return {hn::Load(d, &vectors[0][lane]), hn::Load(d, &vectors[1][lane]),
           hn::Load(d, &vectors[2][lane])};
 }
 
-HWY_INLINE Floats squared_distance(const Vector& p, const TriangleTree::Boxes& boxes,
+HWY_INLINE Floats squared_distance(const Vector& p, const TriangleBvh::Boxes& boxes,
                                    std::size_t lane) {
   const Vector below = load(boxes.low, lane) - p;
   const Vector above = p - load(boxes.high, lane);
@@ -37,7 +37,7 @@ HWY_INLINE Floats squared_distance(const Vector& p, const TriangleTree::Boxes& b
   return dot(gap, gap);
 }
 
-HWY_INLINE Floats squared_distance(const Vector& p, const TriangleTree::Triangles& triangles,
+HWY_INLINE Floats squared_distance(const Vector& p, const TriangleBvh::Triangles& triangles,
                                    std::size_t lane) {
   const Tag d;
   const Vector normal = load(triangles.normal, lane);
@@ -88,7 +88,7 @@ HWY_INLINE Key least_above(const Key* keys, Key floor) {
 }
 
 struct Search {
-  const TriangleTree& tree;
+  const TriangleBvh& tree;
   const float* point;
   Key best = kNoKey;
   int best_leaf = 0;
@@ -116,7 +116,7 @@ void visit(Search& search, int level, int node) {
   }
 }
 
-int nearest_lane(const TriangleTree& tree, const float* point) {
+int nearest_lane(const TriangleBvh& tree, const float* point) {
   Search search{tree, point};
   visit(search, static_cast<int>(tree.levels.size()) - 1, 0);
   return search.best_leaf * kWidth + lane_of(search.best);
@@ -128,7 +128,7 @@ HWY_INLINE bool may_improve(Key key, std::span<const FoundPoint> found) {
 }
 
 template <int kDimensions>
-HWY_INLINE void take_points(const typename PointTree<kDimensions>::Leaf& leaf, const float* query,
+HWY_INLINE void take_points(const typename PointBvh<kDimensions>::Leaf& leaf, const float* query,
                             std::span<FoundPoint> found) {
   const Tag d;
   HWY_ALIGN std::array<float, kWidth> squares;
@@ -155,7 +155,7 @@ HWY_INLINE void take_points(const typename PointTree<kDimensions>::Leaf& leaf, c
 }
 
 template <int kDimensions>
-void visit_points(const PointTree<kDimensions>& tree, std::size_t level, int node,
+void visit_points(const PointBvh<kDimensions>& tree, std::size_t level, int node,
                   const float* query, std::span<FoundPoint> found) {
   const Tag d;
   const auto& boxes = tree.levels[level][node];
@@ -183,11 +183,11 @@ void visit_points(const PointTree<kDimensions>& tree, std::size_t level, int nod
   }
 }
 
-void nearest_in_3d(const PointTree<3>& tree, const float* query, std::span<FoundPoint> found) {
+void nearest_in_3d(const PointBvh<3>& tree, const float* query, std::span<FoundPoint> found) {
   visit_points(tree, tree.levels.size() - 1, 0, query, found);
 }
 
-void nearest_in_6d(const PointTree<6>& tree, const float* query, std::span<FoundPoint> found) {
+void nearest_in_6d(const PointBvh<6>& tree, const float* query, std::span<FoundPoint> found) {
   visit_points(tree, tree.levels.size() - 1, 0, query, found);
 }
 
@@ -201,15 +201,15 @@ HWY_EXPORT(nearest_lane);
 HWY_EXPORT(nearest_in_3d);
 HWY_EXPORT(nearest_in_6d);
 
-void find_nearest(const PointTree<3>& tree, const float* query, std::span<FoundPoint> found) {
+void find_nearest(const PointBvh<3>& tree, const float* query, std::span<FoundPoint> found) {
   HWY_DYNAMIC_DISPATCH(nearest_in_3d)(tree, query, found);
 }
 
-void find_nearest(const PointTree<6>& tree, const float* query, std::span<FoundPoint> found) {
+void find_nearest(const PointBvh<6>& tree, const float* query, std::span<FoundPoint> found) {
   HWY_DYNAMIC_DISPATCH(nearest_in_6d)(tree, query, found);
 }
 
-int TriangleTree::nearest(double x, double y, double z) const {
+int TriangleBvh::nearest(double x, double y, double z) const {
   // Written so that NaN, too, becomes a finite coordinate.
   const auto local = [&](double value, int axis) {
     return static_cast<float>(std::max(-1e9, std::min((value - centre[axis]) * inverse_size, 1e9)));

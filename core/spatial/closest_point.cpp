@@ -35,12 +35,12 @@ Vec3 closest_weights(const Vec3& p, const Mat3& corners) {
 
 }  // namespace
 
-struct Surface::Tables {
+struct ClosestPointQuery::Tables {
   explicit Tables(TriangleMesh given)
       : mesh(std::move(given)),
         face_normals(3, mesh.triangle_count()),
         on_border(mesh.vertex_count()) {
-    run_together([&] { tree = TriangleTree(mesh); }, [&] { normals = vertex_normals(mesh); },
+    run_together([&] { tree = TriangleBvh(mesh); }, [&] { normals = vertex_normals(mesh); },
                  [&] { twins = twin_edges(mesh); });
     for (int t = 0; t < mesh.triangle_count(); ++t) {
       face_normals.col(t) = mesh.vector_area(t).normalized();
@@ -51,16 +51,17 @@ struct Surface::Tables {
   }
 
   TriangleMesh mesh;
-  TriangleTree tree;
+  TriangleBvh tree;
   std::vector<int> twins;
   Positions normals;
   Positions face_normals;
   std::vector<bool> on_border;
 };
 
-Surface::Surface(TriangleMesh mesh) : tables_(std::make_shared<Tables>(std::move(mesh))) {}
+ClosestPointQuery::ClosestPointQuery(TriangleMesh mesh)
+    : tables_(std::make_shared<Tables>(std::move(mesh))) {}
 
-SurfacePoint Surface::closest(const Vec3& position) const {
+SurfacePoint ClosestPointQuery::closest(const Vec3& position) const {
   const Tables& tables = *tables_;
   SurfacePoint point{tables.tree.nearest(position.x(), position.y(), position.z())};
   const auto vertices = tables.mesh.triangles.col(point.triangle);
@@ -86,14 +87,14 @@ SurfacePoint Surface::closest(const Vec3& position) const {
   return point;
 }
 
-Vec3 Surface::smooth_normal(const SurfacePoint& point) const {
+Vec3 ClosestPointQuery::smooth_normal(const SurfacePoint& point) const {
   const Mat3 normals = tables_->normals(Eigen::all, tables_->mesh.triangles.col(point.triangle));
   return (normals * point.weights).normalized();
 }
 
-const TriangleMesh& Surface::mesh() const { return tables_->mesh; }
+const TriangleMesh& ClosestPointQuery::mesh() const { return tables_->mesh; }
 
-std::size_t Surface::byte_size() const {
+std::size_t ClosestPointQuery::byte_size() const {
   constexpr std::size_t kBytesPerTriangle = 140;
   return kBytesPerTriangle * tables_->mesh.triangle_count();
 }

@@ -19,10 +19,10 @@ struct SurfacePoint {
 /// Answers closest-point and inside-or-outside queries on an outward-wound mesh, open or closed.
 /// The sign comes from angle-weighted normals, so a self-intersection misleads it only nearby.
 /// Immutable, cheap to copy, and safe to query from many threads.
-class Surface {
+class ClosestPointQuery {
  public:
   /// `mesh` must have some area.
-  explicit Surface(TriangleMesh mesh);
+  explicit ClosestPointQuery(TriangleMesh mesh);
 
   [[nodiscard]] SurfacePoint closest(const Vec3& position) const;
 

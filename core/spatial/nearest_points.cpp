@@ -10,8 +10,8 @@
 namespace sinew {
 
 template <int kDimensions>
-struct NearestPoints<kDimensions>::Tree : PointTree<kDimensions> {
-  using Base = PointTree<kDimensions>;
+struct NearestPoints<kDimensions>::Tree : PointBvh<kDimensions> {
+  using Base = PointBvh<kDimensions>;
   using Base::kWidth;
 
   explicit Tree(const PointSet& points) {

@@ -9,7 +9,7 @@ namespace sinew {
 /// What NearestPoints searches. Boxes and points are stored sixteen abreast, so that a whole node
 /// or leaf is tested in SIMD lanes.
 template <int kDimensions>
-struct PointTree {
+struct PointBvh {
   static constexpr int kWidth = 16;
   using Vectors = std::array<std::array<float, kWidth>, kDimensions>;
 
@@ -33,7 +33,7 @@ struct FoundPoint {
 };
 
 /// Keeps in `found`, which is sorted, the nearest of what it held and the points of the tree.
-void find_nearest(const PointTree<3>& tree, const float* query, std::span<FoundPoint> found);
-void find_nearest(const PointTree<6>& tree, const float* query, std::span<FoundPoint> found);
+void find_nearest(const PointBvh<3>& tree, const float* query, std::span<FoundPoint> found);
+void find_nearest(const PointBvh<6>& tree, const float* query, std::span<FoundPoint> found);
 
 }  // namespace sinew

@@ -65,7 +65,7 @@ void unpair(const std::vector<int>& starts, RayHit& hit) {
 
 }  // namespace
 
-struct Tracer::Scene {
+struct RayCaster::Scene {
   std::unique_ptr<RTCSceneTy, decltype(&rtcReleaseScene)> handle{rtcNewScene(shared_device()),
                                                                  rtcReleaseScene};
   Vec3 centre;
@@ -101,7 +101,8 @@ struct Tracer::Scene {
   }
 };
 
-Tracer::Tracer(const Eigen::AlignedBox3d& region, Index index) : scene_(std::make_shared<Scene>()) {
+RayCaster::RayCaster(const Eigen::AlignedBox3d& region, Index index)
+    : scene_(std::make_shared<Scene>()) {
   rtcGetDeviceError(shared_device());  // Clears what a failed solve has left on this thread.
   if (!scene_->handle) throw std::bad_alloc();
   scene_->centre = region.center();
@@ -113,7 +114,7 @@ Tracer::Tracer(const Eigen::AlignedBox3d& region, Index index) : scene_(std::mak
   if (scene_->is_quick) rtcSetSceneBuildQuality(scene_->handle.get(), RTC_BUILD_QUALITY_LOW);
 }
 
-void Tracer::add_triangles(const TriangleMesh& mesh) {
+void RayCaster::add_triangles(const TriangleMesh& mesh) {
   Scene::Object object{scene_->is_quick ? RTC_GEOMETRY_TYPE_QUAD : RTC_GEOMETRY_TYPE_TRIANGLE};
   RTCGeometry geometry = rtcNewGeometry(shared_device(), object.type);
   Eigen::Map<Points> vertices(new_buffer<float>(geometry, RTC_BUFFER_TYPE_VERTEX, RTC_FORMAT_FLOAT3,
@@ -132,7 +133,7 @@ void Tracer::add_triangles(const TriangleMesh& mesh) {
   scene_->attach(geometry, std::move(object));
 }
 
-void Tracer::add_tubes(const Geometry& curves, double radius) {
+void RayCaster::add_tubes(const Geometry& curves, double radius) {
   RTCGeometry geometry = rtcNewGeometry(shared_device(), RTC_GEOMETRY_TYPE_FLAT_LINEAR_CURVE);
   const int corner_count = curves.count(Domain::kCorner);
   Eigen::Map<Eigen::Matrix4Xf> vertices(
@@ -154,7 +155,7 @@ void Tracer::add_tubes(const Geometry& curves, double radius) {
   scene_->attach(geometry, {RTC_GEOMETRY_TYPE_FLAT_LINEAR_CURVE, std::move(starts)});
 }
 
-void Tracer::commit() {
+void RayCaster::commit() {
   // Embree maps its large blocks itself, so a budget would see them only when they were full.
   constexpr double kBytesPerPrimitive = 100;
   const double bytes = kBytesPerPrimitive * scene_->primitive_count;
@@ -176,7 +177,8 @@ void Tracer::commit() {
   }
 }
 
-std::optional<RayHit> Tracer::trace(const Vec3& from, const Vec3& direction, double reach) const {
+std::optional<RayHit> RayCaster::trace(const Vec3& from, const Vec3& direction,
+                                       double reach) const {
   const std::optional<RTCRay> ray = scene_->ray(from, direction, reach);
   if (!ray) return std::nullopt;
   RTCIntersectContext context;
@@ -198,7 +200,7 @@ std::optional<RayHit> Tracer::trace(const Vec3& from, const Vec3& direction, dou
   return found;
 }
 
-bool Tracer::is_blocked(const Vec3& from, const Vec3& direction, double reach) const {
+bool RayCaster::is_blocked(const Vec3& from, const Vec3& direction, double reach) const {
   std::optional<RTCRay> ray = scene_->ray(from, direction, reach);
   if (!ray) return false;
   RTCIntersectContext context;

@@ -17,13 +17,13 @@ struct RayHit {
 
 /// Casts rays at triangles and tubes, with Embree. Add the objects, commit, then trace from any
 /// number of threads.
-class Tracer {
+class RayCaster {
  public:
   /// With about one ray for each vertex, most time goes on the index, and a rough one is quicker.
   enum class Index { kThorough, kQuick };
 
   /// `region` holds what will be added; floats are spent inside it.
-  explicit Tracer(const Eigen::AlignedBox3d& region, Index index = Index::kThorough);
+  explicit RayCaster(const Eigen::AlignedBox3d& region, Index index = Index::kThorough);
 
   void add_triangles(const TriangleMesh& mesh);
   /// A tube of `radius` along each curve. Its segments are numbered by their first corner.

@@ -9,15 +9,15 @@
 namespace sinew {
 namespace {
 
-constexpr int kWidth = TriangleTree::kWidth;
+constexpr int kWidth = TriangleBvh::kWidth;
 
-void set_lane(TriangleTree::Vectors& vectors, int lane, const Eigen::Vector3f& value) {
+void set_lane(TriangleBvh::Vectors& vectors, int lane, const Eigen::Vector3f& value) {
   for (int axis = 0; axis < 3; ++axis) vectors[axis][lane] = value[axis];
 }
 
 }  // namespace
 
-TriangleTree::TriangleTree(const TriangleMesh& mesh) {
+TriangleBvh::TriangleBvh(const TriangleMesh& mesh) {
   const Eigen::AlignedBox3d box = bounds(mesh.vertices);
   Vec3::Map(centre.data()) = box.center();
   inverse_size = 1 / box.diagonal().norm();

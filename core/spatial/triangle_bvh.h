@@ -9,7 +9,7 @@ struct TriangleMesh;
 
 /// Finds the triangle nearest a point. Boxes and triangles are stored sixteen abreast, so that a
 /// whole node or leaf is tested in SIMD lanes.
-struct TriangleTree {
+struct TriangleBvh {
   static constexpr int kWidth = 16;
   using Lanes = std::array<float, kWidth>;
   using Vectors = std::array<Lanes, 3>;
@@ -24,8 +24,8 @@ struct TriangleTree {
     std::array<Lanes, 3> inverse_squared_edges;
   };
 
-  TriangleTree() = default;
-  explicit TriangleTree(const TriangleMesh& mesh);
+  TriangleBvh() = default;
+  explicit TriangleBvh(const TriangleMesh& mesh);
 
   /// The index in the mesh of the triangle nearest (x, y, z), to float precision.
   [[nodiscard]] int nearest(double x, double y, double z) const;

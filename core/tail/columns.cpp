@@ -56,7 +56,7 @@ Columns loft(const Spokes& spokes, double hub_radius, double overhang, double pa
   std::vector<std::array<Vec3, kSegments + 1>> steps(spoke_count - 1);
   for (int k = 0; k + 1 < spoke_count; ++k) {
     for (int j = 0; j <= kSegments; ++j) {
-      steps[k][j] = vector_of(spokes.all[k + 1].turns[j] * spokes.all[k].turns[j].conjugate());
+      steps[k][j] = rotation_log(spokes.all[k + 1].turns[j] * spokes.all[k].turns[j].conjugate());
       if (steps[k][j].norm() < kWidestGap) continue;
       throw InputError(
           fmt::format("Spokes {} and {} are half a turn apart, so the way between them is unknown. "
@@ -77,9 +77,9 @@ Columns loft(const Spokes& spokes, double hub_radius, double overhang, double pa
     for (int j = 0; j + 1 < kRows; ++j) {
       const Vec3 before = frame.col(2);
       if (j <= kSegments) {
-        Turn turn = spokes.all[blend.spoke].turns[j];
+        Rotation turn = spokes.all[blend.spoke].turns[j];
         for (int k = 0; k < 3; ++k)
-          turn = turn_by(blend.shares[k] * steps[blend.steps[k]][j]) * turn;
+          turn = rotation_exp(blend.shares[k] * steps[blend.steps[k]][j]) * turn;
         frame = turn.toRotationMatrix();
       }
       position += (before + frame.col(2)).normalized() * (j == 0 ? hub_radius : 1.0 / kSegments);

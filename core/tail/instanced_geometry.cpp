@@ -12,20 +12,20 @@ namespace {
 
 constexpr double kMostTailCorners = 2e8;
 
-void add_ids(const Roster& roster, int elements_each, Geometry& all) {
+void add_ids(const FeatherInstances& instances, int elements_each, Geometry& all) {
   std::vector<std::int32_t> ids(all.element_count());
   std::vector<std::int32_t> layers(ids.size());
-  for (int layer = 0; layer < std::ssize(roster); ++layer) {
-    for (const Clone& clone : roster[layer]) {
-      std::fill_n(ids.begin() + 1L * clone.id * elements_each, elements_each, clone.id);
-      std::fill_n(layers.begin() + 1L * clone.id * elements_each, elements_each, layer);
+  for (int layer = 0; layer < std::ssize(instances); ++layer) {
+    for (const FeatherInstance& instance : instances[layer]) {
+      std::fill_n(ids.begin() + 1L * instance.id * elements_each, elements_each, instance.id);
+      std::fill_n(layers.begin() + 1L * instance.id * elements_each, elements_each, layer);
     }
   }
   all.set_attribute({"id", Domain::kElement, 1, std::move(ids)});
   all.set_attribute({"layer", Domain::kElement, 1, std::move(layers)});
 }
 
-Attribute repeated(Attribute attribute, const Roster& roster, int count) {
+Attribute repeated(Attribute attribute, const FeatherInstances& instances, int count) {
   if (attribute.domain == Domain::kConstant) return attribute;
   std::visit(
       [&](auto& values) {
@@ -37,15 +37,15 @@ Attribute repeated(Attribute attribute, const Roster& roster, int count) {
   auto* colours = std::get_if<std::vector<float>>(&attribute.values);
   if (attribute.name != "color" || colours == nullptr) return attribute;
   auto each = Eigen::MatrixXf::Map(colours->data(), std::ssize(*colours) / count, count);
-  for (const auto& layer : roster) {
-    for (const Clone& clone : layer) each.col(clone.id) *= clone.shade;
+  for (const auto& layer : instances) {
+    for (const FeatherInstance& instance : layer) each.col(instance.id) *= instance.shade;
   }
   return attribute;
 }
 
 }  // namespace
 
-Geometry cloned_faces(const Feather& feather, const Roster& roster, int count) {
+Geometry instanced_faces(const Feather& feather, const FeatherInstances& instances, int count) {
   const Geometry& one = feather.mesh;
   if (count * static_cast<double>(one.corners.size() + one.point_count()) > kMostTailCorners) {
     throw InputError(
@@ -65,8 +65,8 @@ Geometry cloned_faces(const Feather& feather, const Roster& roster, int count) {
     for (const int point : one.corners) all.corners.push_back(id * one.point_count() + point);
   }
   for (const Attribute& attribute : one.attributes)
-    all.set_attribute(repeated(attribute, roster, count));
-  add_ids(roster, one.element_count(), all);
+    all.set_attribute(repeated(attribute, instances, count));
+  add_ids(instances, one.element_count(), all);
   // The same, for formats that hold only names.
   Attribute groups{"group", Domain::kElement, 1, all.find_attribute("id")->values};
   for (int id = 0; id < count; ++id) groups.labels.push_back(fmt::format("feather_{}", id));
@@ -74,12 +74,12 @@ Geometry cloned_faces(const Feather& feather, const Roster& roster, int count) {
   return all;
 }
 
-Geometry cloned_curves(const Roster& roster, const Layout& layout) {
+Geometry instanced_curves(const FeatherInstances& instances, const Layout& layout) {
   Geometry all{.source = "the feathers' joints", .kind = Kind::kCurves};
   all.corners.resize(1L * layout.count * layout.joints);
   std::iota(all.corners.begin(), all.corners.end(), 0);
   for (int id = 1; id <= layout.count; ++id) all.offsets.push_back(id * layout.joints);
-  add_ids(roster, 1, all);
+  add_ids(instances, 1, all);
   return all;
 }
 

@@ -16,7 +16,7 @@ double halving_place(std::size_t rank) {
 
 }  // namespace
 
-Roster make_roster(const Layout& layout) {
+FeatherInstances make_instances(const Layout& layout) {
   require_in_range("The feather count", layout.count, 1, kMostFeathers);
   require_in_range("The number of layers", static_cast<double>(layout.layers.size()), 1, 32);
   require_in_range("joint_count", layout.joints, 2, 1000);
@@ -25,7 +25,7 @@ Roster make_roster(const Layout& layout) {
     require_in_range("A layer's share", layer.share, 1e-6, 1e6);
     require_in_range("A layer's length", layer.length, 0.05, 1);
   }
-  std::vector<std::vector<std::pair<double, Clone>>> placed(layout.layers.size());
+  std::vector<std::vector<std::pair<double, FeatherInstance>>> placed(layout.layers.size());
   for (int id = 0; id < layout.count; ++id) {
     const auto fullness = [&](std::size_t k) {
       return (static_cast<double>(placed[k].size()) + 0.5) / layout.layers[k].share;
@@ -39,21 +39,21 @@ Roster make_roster(const Layout& layout) {
     const auto length = static_cast<float>(layout.layers[layer].length);
     placed[layer].emplace_back(
         halving_place(placed[layer].size() + 1),
-        Clone{id, length * vary(0, 0.09), std::sqrt(length) * vary(1, 0.12), vary(2, 0.3),
-              vary(3, 0.18),
-              (layer % 2 == 0 ? -0.2 : 0.2) +
-                  0.1 * layout.variation * (hashed(layout.seed, id, 4) - 0.5)});
+        FeatherInstance{id, length * vary(0, 0.09), std::sqrt(length) * vary(1, 0.12), vary(2, 0.3),
+                        vary(3, 0.18),
+                        (layer % 2 == 0 ? -0.2 : 0.2) +
+                            0.1 * layout.variation * (hashed(layout.seed, id, 4) - 0.5)});
   }
-  Roster roster(placed.size());
+  FeatherInstances instances(placed.size());
   for (std::size_t layer = 0; layer < placed.size(); ++layer) {
-    std::ranges::sort(placed[layer], {}, &std::pair<double, Clone>::first);
-    for (const auto& [place, clone] : placed[layer]) roster[layer].push_back(clone);
+    std::ranges::sort(placed[layer], {}, &std::pair<double, FeatherInstance>::first);
+    for (const auto& [place, instance] : placed[layer]) instances[layer].push_back(instance);
   }
-  return roster;
+  return instances;
 }
 
-double presence_of(const Clone& clone, const Controls& controls) {
-  return controls.count ? fade_in(*controls.count - clone.id) : 1;
+double presence_of(const FeatherInstance& instance, const Controls& controls) {
+  return controls.count ? fade_in(*controls.count - instance.id) : 1;
 }
 
 }  // namespace sinew::tail

@@ -7,7 +7,7 @@
 namespace sinew::tail {
 
 /// Factors on the one feather. None of them depends on how many others there are.
-struct Clone {
+struct FeatherInstance {
   int id;
   float length;
   float width;
@@ -18,10 +18,10 @@ struct Clone {
 
 /// Each layer's feathers, in order across the tail. As ids rise, they fill the widest gaps first.
 /// Throws InputError for a number that is out of range.
-using Roster = std::vector<std::vector<Clone>>;
-[[nodiscard]] Roster make_roster(const Layout& layout);
+using FeatherInstances = std::vector<std::vector<FeatherInstance>>;
+[[nodiscard]] FeatherInstances make_instances(const Layout& layout);
 
 /// From 0 for a feather past the count, to 1.
-[[nodiscard]] double presence_of(const Clone& clone, const Controls& controls);
+[[nodiscard]] double presence_of(const FeatherInstance& instance, const Controls& controls);
 
 }  // namespace sinew::tail

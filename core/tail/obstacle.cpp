@@ -12,7 +12,7 @@ Obstacle::Obstacle(const Vec3& point, const Vec3& normal)
 }
 
 Obstacle::Obstacle(const Geometry& mesh, const Vec3& free) {
-  TriangleMesh triangles = patched(clean(mesh)).mesh;
+  TriangleMesh triangles = fill_holes(clean(mesh)).mesh;
   const auto [piece_of, piece_count] = vertex_pieces(triangles);
   std::vector<double> facing(piece_count);
   for (int t = 0; t < triangles.triangle_count(); ++t) {

@@ -24,7 +24,7 @@ class Obstacle {
  private:
   Vec3 point_ = Vec3::Zero();
   Vec3 normal_ = Vec3::UnitY();
-  std::optional<Surface> surface_;
+  std::optional<ClosestPointQuery> surface_;
 };
 
 }  // namespace sinew::tail

@@ -28,7 +28,8 @@ double side_of(double place, double split) {
   return std::lerp(side(below), side(below + 1), fade_in((100 * split - below - 0.1) / 0.8));
 }
 
-std::vector<double> even_places(const std::vector<Clone>& layer, const Controls& controls) {
+std::vector<double> even_places(const std::vector<FeatherInstance>& layer,
+                                const Controls& controls) {
   std::vector<double> places(layer.size());
   double total = 1e-9;
   for (std::size_t k = 0; k < layer.size(); ++k) {
@@ -74,12 +75,13 @@ double overhang_of(const Controls& controls) {
   return controls.spread / 2 + (1 + controls.spread) * controls.sway * controls.sway_overshoot;
 }
 
-Eigen::Matrix<double, kRows, Eigen::Dynamic> place_layer(const std::vector<Clone>& layer, int index,
-                                                         const Controls& c, double seconds) {
+Eigen::Matrix<double, kRows, Eigen::Dynamic> place_layer(const std::vector<FeatherInstance>& layer,
+                                                         int index, const Controls& c,
+                                                         double seconds) {
   Eigen::Matrix<double, kRows, Eigen::Dynamic> places(kRows, layer.size());
   if (layer.empty()) return places;
   const std::vector<double> even = even_places(layer, c);
-  const Sway sway(c, index, std::ranges::max(layer, {}, &Clone::length).length, seconds);
+  const Sway sway(c, index, std::ranges::max(layer, {}, &FeatherInstance::length).length, seconds);
   for (int k = 0; k < std::ssize(layer); ++k) {
     // A feather's side comes from its place among all that may show, so it never changes.
     const double among_all = (k + 0.5 + layer[k].jitter) / static_cast<double>(layer.size());

@@ -12,6 +12,6 @@ namespace sinew::tail {
 
 /// The place across the fan of each of a layer's feathers, as a column, in each row of the sheet.
 [[nodiscard]] Eigen::Matrix<double, kRows, Eigen::Dynamic> place_layer(
-    const std::vector<Clone>& layer, int index, const Controls& controls, double seconds);
+    const std::vector<FeatherInstance>& layer, int index, const Controls& controls, double seconds);
 
 }  // namespace sinew::tail

@@ -11,10 +11,10 @@
 namespace sinew::tail {
 
 /// Its X runs across the tail, its Y out of the tail's face, and its Z along a spoke.
-using Turn = Eigen::Quaterniond;
+using Rotation = Eigen::Quaterniond;
 
 /// About `vector`, by its length in radians.
-inline Turn turn_by(const Vec3& vector) {
+inline Rotation rotation_exp(const Vec3& vector) {
   const double angle = vector.norm();
   const double sine = std::sin(angle / 2);  // Beside the cosine, so that one call gives both.
   const double cosine = std::cos(angle / 2);
@@ -23,7 +23,7 @@ inline Turn turn_by(const Vec3& vector) {
 }
 
 /// The shortest vector that gives `turn`.
-inline Vec3 vector_of(const Turn& turn) {
+inline Vec3 rotation_log(const Rotation& turn) {
   const Eigen::AngleAxisd own(turn);
   return own.angle() * own.axis();
 }

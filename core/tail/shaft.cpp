@@ -13,11 +13,11 @@ VaneRows::VaneRows(const Eigen::Matrix3Xf& places)
   }
 }
 
-Shaft::Shaft(const Lane& lane, const Clone& clone, float size)
+Shaft::Shaft(const Lane& lane, const FeatherInstance& instance, float size)
     : lane_(lane),
       size_(size),
-      width_(size * clone.width),
-      chord_(size * clone.length / Feather::kSamples) {}
+      width_(size * instance.width),
+      chord_(size * instance.length / Feather::kSamples) {}
 
 [[gnu::flatten]] void Shaft::measure(std::span<Shaft> shafts, const Sheet& sheet,
                                      const Feather& feather) {

@@ -28,7 +28,7 @@ struct VaneRows {
 class Shaft {
  public:
   /// `size` scales the clone, for one that is growing in.
-  Shaft(const Lane& lane, const Clone& clone, float size);
+  Shaft(const Lane& lane, const FeatherInstance& instance, float size);
 
   /// Gives each shaft its true length, and must come before the rest. A step along one shaft waits
   /// for the step before, so up to SheetPlaces::kWidth of them walk abreast.

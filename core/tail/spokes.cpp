@@ -14,9 +14,9 @@ constexpr int kPastSamples = 16;
 constexpr double kSampleSeconds = 1.0 / 30;
 constexpr double kLongestLag = 40 * kDegree;
 
-Turn root_turn(const Controls& c) {
-  return rotation_from_degrees(c.rotate) * turn_by({0, (180 + c.swing) * kDegree, 0}) *
-         turn_by({-c.lift * kDegree, 0, 0}) * turn_by({0, 0, c.roll * kDegree});
+Rotation root_turn(const Controls& c) {
+  return rotation_from_degrees(c.rotate) * rotation_exp({0, (180 + c.swing) * kDegree, 0}) *
+         rotation_exp({-c.lift * kDegree, 0, 0}) * rotation_exp({0, 0, c.roll * kDegree});
 }
 
 /// The sum of the joints' angles up to a share of the spoke's length.
@@ -29,21 +29,21 @@ Vec3 joint_angles(const std::vector<Vec3>& joints, double share) {
 }
 
 Spokes from_angles(const Controls& c) {
-  std::array<Turn, kSegments + 1> spine = {root_turn(c)};
-  const Turn spine_step = turn_by(Vec3(0, c.bend, c.twist) * kDegree / kSegments);
+  std::array<Rotation, kSegments + 1> spine = {root_turn(c)};
+  const Rotation spine_step = rotation_exp(Vec3(0, c.bend, c.twist) * kDegree / kSegments);
   for (int j = 0; j < kSegments; ++j) spine[j + 1] = spine[j] * spine_step;
   Spokes spokes{c.position, std::vector<Spoke>(c.spokes.size())};
   for (int k = 0; k < std::ssize(c.spokes); ++k) {
     const SpokeControls& own = c.spokes[k];
     const double across = k / (static_cast<double>(c.spokes.size()) - 1) - 0.5;
-    Turn turn = turn_by({0, (c.fan * across + own.fan) * kDegree, 0}) *
-                turn_by({-(c.cup + own.lift) * kDegree, 0, 0}) *
-                turn_by({0, 0, own.roll * kDegree});
+    Rotation turn = rotation_exp({0, (c.fan * across + own.fan) * kDegree, 0}) *
+                    rotation_exp({-(c.cup + own.lift) * kDegree, 0, 0}) *
+                    rotation_exp({0, 0, own.roll * kDegree});
     const Vec3 even = Vec3(c.curl + own.curl, own.bend, own.twist) / kSegments;
     const auto step_of = [](const Vec3& angles) {
-      return turn_by(angles.cwiseProduct(Vec3(-kDegree, kDegree, kDegree)));
+      return rotation_exp(angles.cwiseProduct(Vec3(-kDegree, kDegree, kDegree)));
     };
-    const Turn even_step = step_of(even);
+    const Rotation even_step = step_of(even);
     for (int j = 0; j <= kSegments; ++j) {
       spokes.all[k].turns[j] = spine[j] * turn;
       turn *= own.joints.empty() ? even_step
@@ -103,7 +103,7 @@ Spokes from_guides(const Controls& c, const Geometry& guides, const SpokeSizes& 
     frame << side, along.cross(side), along;
     for (int j = 0; j <= kSegments; ++j) {
       frame = rotation_between(frame.col(2), direction(k, j)) * frame;
-      spokes.all[k].turns[j] = Turn(frame).normalized();
+      spokes.all[k].turns[j] = Rotation(frame).normalized();
     }
     spokes.all[k].hub =
         (lines[k].front() - spokes.origin) / sizes.length - sizes.hub_radius * along;
@@ -116,9 +116,9 @@ Spokes still_spokes(const Controls& c, const SpokeSizes& sizes) {
   return c.guides ? from_guides(c, *c.guides, sizes) : from_angles(c);
 }
 
-Turn middle_turn(const Spokes& spokes, int j) {
+Rotation middle_turn(const Spokes& spokes, int j) {
   const std::size_t count = spokes.all.size();
-  const Turn& first = spokes.all[(count - 1) / 2].turns[j];
+  const Rotation& first = spokes.all[(count - 1) / 2].turns[j];
   return count % 2 == 1 ? first : first.slerp(0.5, spokes.all[count / 2].turns[j]);
 }
 
@@ -146,27 +146,27 @@ void add_dynamics(const std::vector<Spokes>& past, const Controls& c, double len
     const double frequency = c.dynamics_frequency * (2 - along);
     const PastWeights swinging = spring_weights(frequency, c.dynamics_damping);
     const PastWeights settling = spring_weights(frequency, 1);
-    std::array<Turn, kPastSamples> middles = {middle_turn(past[0], j)};
+    std::array<Rotation, kPastSamples> middles = {middle_turn(past[0], j)};
     Vec3 turned = Vec3::Zero();
     Vec3 lag = Vec3::Zero();
     for (int i = 1; i < kPastSamples; ++i) {
       middles[i] = middle_turn(past[i], j);
-      turned += vector_of(middles[i] * middles[i - 1].conjugate());
+      turned += rotation_log(middles[i] * middles[i - 1].conjugate());
       lag += swinging[i] *
              (turned + (middles[0] * Vec3::UnitZ()).cross(past[i].origin - spokes.origin) / length);
     }
     if (lag.norm() > 0) lag *= kLongestLag * std::tanh(lag.norm() / kLongestLag) / lag.norm();
-    const Turn middle = turn_by(c.dynamics * along * lag) * middles[0];
+    const Rotation middle = rotation_exp(c.dynamics * along * lag) * middles[0];
     for (std::size_t k = 0; k < spokes.all.size(); ++k) {
-      Turn earlier = middles[0].conjugate() * past[0].all[k].turns[j];
+      Rotation earlier = middles[0].conjugate() * past[0].all[k].turns[j];
       const double share = 0.5 * c.dynamics * along;
       Eigen::Vector4d sum = (1 - share) * earlier.coeffs();
       for (int i = 1; i < kPastSamples; ++i) {
-        const Turn own = middles[i].conjugate() * past[i].all[k].turns[j];
+        const Rotation own = middles[i].conjugate() * past[i].all[k].turns[j];
         earlier.coeffs() = own.dot(earlier) < 0 ? (-own.coeffs()).eval() : own.coeffs();
         sum += share * settling[i] * earlier.coeffs();
       }
-      spokes.all[k].turns[j] = middle * Turn(sum).normalized();
+      spokes.all[k].turns[j] = middle * Rotation(sum).normalized();
     }
   }
 }
@@ -184,7 +184,7 @@ void hold_under_robe(const Controls& c, Spokes& spokes) {
     const double closing = c.robe_hold * (1 - c.robe_opening * kDegree / fan) *
                            fade_out((1.0 * j / kSegments - c.robe_length) / 0.5);
     for (std::size_t k = 0; k < headings.size(); ++k)
-      spokes.all[k].turns[j] = turn_by(-closing * headings[k] * face) * spokes.all[k].turns[j];
+      spokes.all[k].turns[j] = rotation_exp(-closing * headings[k] * face) * spokes.all[k].turns[j];
   }
 }
 

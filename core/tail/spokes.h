@@ -15,7 +15,7 @@ constexpr int kSegments = 24;
 struct Spoke {
   /// From the tail's origin, in lengths. The spoke's root is the hub's radius along it from here.
   Vec3 hub = Vec3::Zero();
-  std::array<Turn, kSegments + 1> turns;
+  std::array<Rotation, kSegments + 1> turns;
 };
 
 struct Spokes {

@@ -7,8 +7,8 @@ constexpr float kLeastGap = 5e-5F;  // Well over the rounding of floats.
 constexpr int kTipRow = kSegments + 1;
 constexpr int kLastUsedRow = kSegments + 3;
 
-int last_row_of(const Clone& clone) {
-  return std::min(static_cast<int>(1.2F * clone.length * kSegments) + 2, kLastUsedRow);
+int last_row_of(const FeatherInstance& instance) {
+  return std::min(static_cast<int>(1.2F * instance.length * kSegments) + 2, kLastUsedRow);
 }
 
 float bow_share(const std::vector<double>& profile, float nearness) {
@@ -21,18 +21,18 @@ float bow_share(const std::vector<double>& profile, float nearness) {
 
 }  // namespace
 
-Stack::Stack(const Feather& feather, const Roster& roster, const Controls& controls,
+Stack::Stack(const Feather& feather, const FeatherInstances& instances, const Controls& controls,
              const Sheet& sheet,
              const std::vector<Eigen::Matrix<double, kRows, Eigen::Dynamic>>& places)
     : feather_(feather),
-      roster_(roster),
+      instances_(instances),
       controls_(controls),
       sheet_(sheet),
-      lanes_(roster.size()),
-      half_widths_(roster.size()) {
-  for (std::size_t layer = 0; layer < roster.size(); ++layer) {
+      lanes_(instances.size()),
+      half_widths_(instances.size()) {
+  for (std::size_t layer = 0; layer < instances.size(); ++layer) {
     std::vector<Lane>& lanes = lanes_[layer];
-    lanes.resize(roster[layer].size());
+    lanes.resize(instances[layer].size());
     if (lanes.empty()) continue;
     for (int k = 0; k < std::ssize(lanes); ++k) {
       for (int row = 0; row < kRows; ++row) {
@@ -41,49 +41,50 @@ Stack::Stack(const Feather& feather, const Roster& roster, const Controls& contr
       }
     }
     const float half_width = half_widths_[layer] =
-        feather.half_width * std::ranges::max(roster[layer], {}, &Clone::width).width;
+        feather.half_width * std::ranges::max(instances[layer], {}, &FeatherInstance::width).width;
 
     // A tilt makes room for the bow in an open fan, but would only thicken a bunch.
     const float span = lanes.back().rows[kTipRow][kOffset] - lanes.front().rows[kTipRow][kOffset];
     const double wanted =
         std::clamp(0.6 * controls.bow * feather.bow / feather.half_width, 0.04, 0.25);
     const double affordable =
-        std::min(0.007, 0.028 / static_cast<double>(roster.size())) / half_width;
+        std::min(0.007, 0.028 / static_cast<double>(instances.size())) / half_width;
     for (Lane& lane : lanes)
       lane.tilt =
           static_cast<float>(std::min(wanted, affordable) * fade_in((span / half_width - 2) / 8));
   }
-  std::vector<std::vector<Wish>> wishes(roster.size());
-  for (int layer = 0; layer < std::ssize(roster); ++layer) wishes[layer] = wishes_of(layer);
+  std::vector<std::vector<StackingNeed>> needs(instances.size());
+  for (int layer = 0; layer < std::ssize(instances); ++layer) needs[layer] = needs_of(layer);
   // The gap depends on how the slabs bend, which depends a little on the gap.
-  pile(wishes, 8 * kLeastGap);
-  pile(wishes, needed_gap());
-  pile(wishes, needed_gap());
+  pile(needs, 8 * kLeastGap);
+  pile(needs, needed_gap());
+  pile(needs, needed_gap());
 }
 
-std::vector<Stack::Wish> Stack::wishes_of(int layer) const {
+std::vector<Stack::StackingNeed> Stack::needs_of(int layer) const {
   const std::vector<Lane>& lanes = lanes_[layer];
   const float full_bow = static_cast<float>(controls_.bow) * feather_.bow;
   const float width = 2 * half_widths_[layer];
-  std::vector<Wish> wishes(lanes.size());
+  std::vector<StackingNeed> needs(lanes.size());
   Rows spacings_after = Rows::Constant(HUGE_VALF);
   for (int k = static_cast<int>(lanes.size()) - 1; k >= 0; --k) {
-    const Clone& clone = roster_[layer][k];
+    const FeatherInstance& instance = instances_[layer][k];
     for (int row = 0; row < kRows; ++row) {
       const float spacing = k > 0 ? lanes[k].rows[row][kOffset] - lanes[k - 1].rows[row][kOffset]
                             : lanes.size() > 1 ? spacings_after[row]
                                                : width;
       const float nearness = std::min(spacing, spacings_after[row]) / width;
-      wishes[k].clear[row] = lanes[k].tilt * spacing;
-      wishes[k].bow[row] =
-          full_bow * (clone.bow * clone.width * bow_share(controls_.bow_profile, nearness) + 0.01F);
+      needs[k].clear[row] = lanes[k].tilt * spacing;
+      needs[k].bow[row] =
+          full_bow *
+          (instance.bow * instance.width * bow_share(controls_.bow_profile, nearness) + 0.01F);
       spacings_after[row] = spacing;
     }
   }
-  return wishes;
+  return needs;
 }
 
-[[gnu::flatten]] void Stack::pile(const std::vector<std::vector<Wish>>& wishes, float gap) {
+[[gnu::flatten]] void Stack::pile(const std::vector<std::vector<StackingNeed>>& needs, float gap) {
   top_.setZero();
   for (int layer = 0; layer < std::ssize(lanes_); ++layer) {
     std::vector<Lane>& lanes = lanes_[layer];
@@ -91,7 +92,7 @@ std::vector<Stack::Wish> Stack::wishes_of(int layer) const {
     const float overhead = lanes[0].tilt * half_widths_[layer];
     Rows height = top_ + overhead;
     for (int k = static_cast<int>(lanes.size()) - 1; k >= 0; --k) {
-      const auto& [clear, wanted] = wishes[layer][k];
+      const auto& [clear, wanted] = needs[layer][k];
       // The step up to the next feather is soft_positive(lack, 2 * gap), in every row at once.
       const Rows lack = gap - clear;
       const Rows step = ((lack + 2 * gap).max(0).square() * (1 / (8 * gap))).min(lack.max(2 * gap));
@@ -118,10 +119,10 @@ float Stack::needed_gap() const {
   for (std::size_t layer = 0; layer < lanes_.size(); ++layer) {
     for (std::size_t k = 0; k < lanes_[layer].size(); ++k) {
       const Lane& lane = lanes_[layer][k];
-      const float length = roster_[layer][k].length;
+      const float length = instances_[layer][k].length;
       tilt = std::max(tilt, lane.tilt);
       shortest = std::min(shortest, length);
-      for (int row = 1; row <= last_row_of(roster_[layer][k]); ++row) {
+      for (int row = 1; row <= last_row_of(instances_[layer][k]); ++row) {
         const Eigen::Array4f bend =
             (lane.rows[row - 1] - 2 * lane.rows[row] + lane.rows[row + 1]).abs();
         wobble[row] =
@@ -154,7 +155,7 @@ double Stack::fold() const {
   double most = 0;
   for (std::size_t layer = 0; layer < lanes_.size(); ++layer) {
     for (std::size_t k = 0; k < lanes_[layer].size(); ++k) {
-      for (int row = 1; row <= last_row_of(roster_[layer][k]); ++row) {
+      for (int row = 1; row <= last_row_of(instances_[layer][k]); ++row) {
         const Eigen::Array4f& own = lanes_[layer][k].rows[row];
         most = std::max<double>(
             most, sheet_.hollow(row, own[kOffset] / own[kRowWidth]) * (own[kHeight] + own[kBow]));

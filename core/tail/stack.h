@@ -25,7 +25,8 @@ struct Lane {
 class Stack {
  public:
   /// `places` has each layer's, from place_layer.
-  Stack(const Feather& feather, const Roster& roster, const Controls& controls, const Sheet& sheet,
+  Stack(const Feather& feather, const FeatherInstances& instances, const Controls& controls,
+        const Sheet& sheet,
         const std::vector<Eigen::Matrix<double, kRows, Eigen::Dynamic>>& places);
 
   [[nodiscard]] const Lane& lane(int layer, int index) const { return lanes_[layer][index]; }
@@ -38,17 +39,17 @@ class Stack {
  private:
   using Rows = Eigen::Array<float, kRows, 1>;
   /// What a feather asks for in each row, whatever the gap.
-  struct Wish {
+  struct StackingNeed {
     Rows clear;  ///< The height between it and the feather before that the tilt alone gives.
     Rows bow;
   };
 
-  [[nodiscard]] std::vector<Wish> wishes_of(int layer) const;
-  void pile(const std::vector<std::vector<Wish>>& wishes, float gap);
+  [[nodiscard]] std::vector<StackingNeed> needs_of(int layer) const;
+  void pile(const std::vector<std::vector<StackingNeed>>& needs, float gap);
   [[nodiscard]] float needed_gap() const;
 
   const Feather& feather_;
-  const Roster& roster_;
+  const FeatherInstances& instances_;
   const Controls& controls_;
   const Sheet& sheet_;
   std::vector<std::vector<Lane>> lanes_;

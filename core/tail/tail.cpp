@@ -16,14 +16,15 @@ namespace sinew::tail {
 struct Tail::Tables {
   Tables(const Geometry* given, const Layout& own)
       : layout(own),
-        roster(make_roster(own)),
+        instances(make_instances(own)),
         feather(given != nullptr ? Feather(*given) : Feather(peacock_feather())),
-        faces(cloned_faces(feather, roster, own.count)),
-        curves(cloned_curves(roster, own)),
+        faces(instanced_faces(feather, instances, own.count)),
+        curves(instanced_curves(instances, own)),
         seats(own.count),
         vane(feather.places) {
-    for (int layer = 0; layer < std::ssize(roster); ++layer) {
-      for (int k = 0; k < std::ssize(roster[layer]); ++k) seats[roster[layer][k].id] = {layer, k};
+    for (int layer = 0; layer < std::ssize(instances); ++layer) {
+      for (int k = 0; k < std::ssize(instances[layer]); ++k)
+        seats[instances[layer][k].id] = {layer, k};
     }
     Eigen::Matrix3Xf joint_places(3, 2L * own.joints);
     for (Eigen::Index k = 0; k < own.joints; ++k) {
@@ -38,7 +39,7 @@ struct Tail::Tables {
   }
 
   Layout layout;
-  Roster roster;
+  FeatherInstances instances;
   Feather feather;
   Geometry faces;
   Geometry curves;
@@ -68,12 +69,12 @@ class Moment {
     const Tail::Tables& tables = tables_;
     const Columns free = loft(spokes, tables.hub_radius, overhang_of(controls),
                               std::max(2.2 * tables.feather.half_width, 0.1));
-    std::vector<Eigen::Matrix<double, kRows, Eigen::Dynamic>> places(tables.roster.size());
+    std::vector<Eigen::Matrix<double, kRows, Eigen::Dynamic>> places(tables.instances.size());
     for (int layer = 0; layer < std::ssize(places); ++layer)
-      places[layer] = place_layer(tables.roster[layer], layer, controls, seconds_);
+      places[layer] = place_layer(tables.instances[layer], layer, controls, seconds_);
     const auto build = [&](const Columns& columns) {
       sheet = std::make_unique<Sheet>(columns);
-      stack = std::make_unique<Stack>(tables.feather, tables.roster, controls, *sheet, places);
+      stack = std::make_unique<Stack>(tables.feather, tables.instances, controls, *sheet, places);
     };
     const March settings{surroundings, spokes.origin, length};
     const Columns marched = march(free, settings);
@@ -84,7 +85,7 @@ class Moment {
 
   [[nodiscard]] double presence(int id) const {
     const auto [layer, k] = tables_.seats[id];
-    return presence_of(tables_.roster[layer][k], controls);
+    return presence_of(tables_.instances[layer][k], controls);
   }
 
   /// Of the feathers with these ids, which are at most SheetPlaces::kWidth.
@@ -93,7 +94,7 @@ class Moment {
     all.reserve(end - begin);
     for (int id = begin; id < end; ++id) {
       const auto [layer, k] = tables_.seats[id];
-      all.emplace_back(stack->lane(layer, k), tables_.roster[layer][k],
+      all.emplace_back(stack->lane(layer, k), tables_.instances[layer][k],
                        static_cast<float>(std::max(presence(id), 1e-3)));
     }
     Shaft::measure(all, *sheet, tables_.feather);

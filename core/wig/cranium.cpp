@@ -16,7 +16,8 @@ constexpr std::size_t kMostCrania = 4;
 
 /// The largest ball that touches the skin from within at `point`. Bumps of a tenth of its radius
 /// may enter it.
-Cranium inner_ball(const Surface& skin, const Vec3& point, const Vec3& normal, double radius) {
+Cranium inner_ball(const ClosestPointQuery& skin, const Vec3& point, const Vec3& normal,
+                   double radius) {
   for (int round = 0; round < 20; ++round) {
     const Vec3 centre = point - radius * normal;
     const SurfacePoint obstacle = skin.closest(centre);
@@ -44,14 +45,14 @@ double skull_width(const Head& head, const Similarity& frame, double height) {
 
 }  // namespace
 
-std::vector<Cranium> find_crania(const Surface& skin, const Axes& axes) {
+std::vector<Cranium> find_crania(const ClosestPointQuery& skin, const Axes& axes) {
   const TriangleMesh& mesh = skin.mesh();
   const Mat3 rotation = axes.rotation();
   const Eigen::AlignedBox3d box = bounds(Similarity{rotation.transpose()}.apply(mesh.vertices));
   const double size = std::sqrt(vertex_areas(mesh).sum());
   const Similarity frame{rotation, size, rotation * box.center()};
   const Vec3 reach = box.sizes() / size + Vec3::Ones();
-  Cloud tops = sample_surface(skin, frame, {-reach, reach}, 1 / std::sqrt(kSamples));
+  SurfaceSamples tops = sample_surface(skin, frame, {-reach, reach}, 1 / std::sqrt(kSamples));
   tops = tops.where([&](int i) { return tops.normals(1, i) > 0.6; });
 
   std::vector<Cranium> balls(tops.size());

@@ -23,7 +23,7 @@ struct Cranium {
 
 /// The few places that could be the cranium if the skin stood along `axes`, highest first. Never
 /// empty.
-[[nodiscard]] std::vector<Cranium> find_crania(const Surface& skin, const Axes& axes);
+[[nodiscard]] std::vector<Cranium> find_crania(const ClosestPointQuery& skin, const Axes& axes);
 
 /// The one that `positions` lie on, or else the highest.
 [[nodiscard]] Cranium cranium_under(const Head& head, const Axes& axes, const Positions& positions);

@@ -18,8 +18,8 @@ class Head {
 
   [[nodiscard]] const std::string& name() const { return name_; }
   [[nodiscard]] const Axes& axes() const { return axes_; }
-  [[nodiscard]] const Surface& skin() const { return skin_; }
-  [[nodiscard]] const Tracer& rays() const { return rays_; }
+  [[nodiscard]] const ClosestPointQuery& skin() const { return skin_; }
+  [[nodiscard]] const RayCaster& rays() const { return rays_; }
   /// What `find_crania` gives. For its own axes, that is known already.
   [[nodiscard]] std::vector<Cranium> crania(const Axes& axes) const;
 
@@ -43,8 +43,8 @@ class Head {
   Axes axes_;
   std::vector<int> faces_;
   Eigen::Matrix2Xf uvs_;
-  Surface skin_;
-  Tracer rays_;
+  ClosestPointQuery skin_;
+  RayCaster rays_;
   std::vector<Cranium> crania_;
 };
 

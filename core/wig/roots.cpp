@@ -98,7 +98,7 @@ void require_fit(const Geometry& hair, const Head& head, const std::vector<doubl
   const double hair_size = used_bounds(hair).diagonal().norm();
   const bool is_far =
       usual_gap > std::min(kNowhereNear * width, std::max(kOnSkin * width, hair_size));
-  const std::string cause = explain_misfit(hair, head, /*may_move=*/is_far);
+  const std::string cause = diagnose_transform(hair, head, /*may_move=*/is_far);
   if (!is_far && cause.empty()) return;
   throw InputError(fmt::format(
       "{}: the hair is {} its source head {}: a typical root is {:.3g} from the skin, the cranium "

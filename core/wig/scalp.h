@@ -37,7 +37,7 @@ class Scalp {
 
   [[nodiscard]] Vec3 centre() const { return clean_.mesh.vertices.rowwise().mean(); }
 
-  [[nodiscard]] const Surface& surface() const { return surface_; }
+  [[nodiscard]] const ClosestPointQuery& surface() const { return surface_; }
 
   [[nodiscard]] Anchor anchor(const Vec3& position) const;
 
@@ -52,7 +52,7 @@ class Scalp {
  private:
   Geometry rest_;
   CleanMesh clean_;
-  Surface surface_;
+  ClosestPointQuery surface_;
   Eigen::VectorXd areas_;
   double size_;
   Conformer conformer_;

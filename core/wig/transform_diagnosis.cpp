@@ -14,7 +14,7 @@
 namespace sinew {
 namespace {
 
-constexpr int kMisfitSamples = 200;
+constexpr int kDiagnosisSamples = 200;
 // In cranium widths: how near the skin three quarters of the samples are when the hair fits.
 constexpr double kFittingRootGap = 0.025;
 constexpr double kFittingCardGap = 0.12;
@@ -67,8 +67,8 @@ std::vector<Mistake> likely_mistakes(const Axes& head, double widths_across) {
   return all;
 }
 
-Positions misfit_samples(const Geometry& hair) {
-  const int count = std::min(hair.element_count(), kMisfitSamples);
+Positions diagnosis_samples(const Geometry& hair) {
+  const int count = std::min(hair.element_count(), kDiagnosisSamples);
   Positions samples(3, count);
   for (int k = 0; k < count; ++k)
     samples.col(k) =
@@ -111,9 +111,9 @@ const Mistake& plainest_best(const std::vector<Mistake>& mistakes) {
 
 }  // namespace
 
-std::string explain_misfit(const Geometry& hair, const Head& head, bool may_move) {
+std::string diagnose_transform(const Geometry& hair, const Head& head, bool may_move) {
   const Cranium cranium = head.crania(head.axes()).front();
-  const Positions samples = misfit_samples(hair);
+  const Positions samples = diagnosis_samples(hair);
   std::vector<Mistake> mistakes =
       likely_mistakes(head.axes(), bounds(samples).diagonal().norm() / cranium.width);
   if (mistakes.empty()) return {};

@@ -6,14 +6,14 @@
 
 namespace sinew {
 
-Carrier::Carrier(Positions rest, const Positions& moved)
+AffineCarrier::AffineCarrier(Positions rest, const Positions& moved)
     : rest_(std::move(rest)),
       moves_(moved - rest_),
       centre_(rest_.rowwise().mean()),
       size_(bounds(rest_).diagonal().norm()),
       nearest_(((rest_.colwise() - centre_) / size_).cast<float>()) {}
 
-Positions Carrier::carry(const Positions& piece) const {
+Positions AffineCarrier::carry(const Positions& piece) const {
   constexpr Eigen::Index kMostProbes = 500;
   const Vec3 middle = piece.rowwise().mean();
   const Positions offsets = (piece.colwise() - middle) / size_;

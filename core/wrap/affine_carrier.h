@@ -6,10 +6,10 @@
 namespace sinew {
 
 /// Takes loose things, such as eyes and teeth, along with the skin around them.
-class Carrier {
+class AffineCarrier {
  public:
   /// The skin's vertices were at `rest`, and have gone to `moved`.
-  Carrier(Positions rest, const Positions& moved);
+  AffineCarrier(Positions rest, const Positions& moved);
 
   /// Moves `piece` by the one affine map that best fits the skin nearest to it.
   [[nodiscard]] Positions carry(const Positions& piece) const;

@@ -46,8 +46,8 @@ Vec3 way_out(const SurfacePoint& foot, const Vec3& normal) {
 std::vector<Pair> find_pairs(const AffineProblem& problem, const Eigen::Affine3d& map) {
   const UnitSurface& source = problem.source;
   const UnitSurface& target = problem.target;
-  const Cloud& from = problem.source_samples;
-  const Cloud& to = problem.target_samples;
+  const SurfaceSamples& from = problem.source_samples;
+  const SurfaceSamples& to = problem.target_samples;
   const Eigen::Affine3d into_target = to_affine(target.frame) * map;
   const Eigen::Affine3d into_source = to_affine(source.frame) * map.inverse();
   const Similarity to_rest = source.frame.inverse();
@@ -125,8 +125,8 @@ struct Projections {
 };
 
 /// A Gauss-Newton step on distances to tangent planes, so that the surfaces slide freely.
-Step best_step(const std::vector<Pair>& pairs, const Pins& pins, const AffinePlacement& placement,
-               const AffineSettings& settings) {
+Step best_step(const std::vector<Pair>& pairs, const PointPairs& pins,
+               const AffinePlacement& placement, const AffineSettings& settings) {
   StepMatrix matrix = StepMatrix::Zero();
   Step gradient = Step::Zero();
   const auto add = [&](const Vec3& rest, const Vec3& direction, double distance, double weight) {
@@ -190,7 +190,8 @@ void apply_clamped(const Step& step, bool holds_rotation, AffinePlacement& place
 
 }  // namespace
 
-UnitSurface::UnitSurface(Surface given, const Mat3& rotation) : surface(std::move(given)) {
+UnitSurface::UnitSurface(ClosestPointQuery given, const Mat3& rotation)
+    : surface(std::move(given)) {
   const TriangleMesh& mesh = surface.mesh();
   const Vec3 origin = mesh.centre(0);
   Vec3 first_moment = Vec3::Zero();
@@ -214,12 +215,12 @@ UnitSurface::UnitSurface(Surface given, const Mat3& rotation) : surface(std::mov
   area /= spread.trace();
 }
 
-Cloud UnitSurface::samples(int count) const {
+SurfaceSamples UnitSurface::samples(int count) const {
   const Eigen::AlignedBox3d everywhere(Vec3::Constant(-HUGE_VAL), Vec3::Constant(HUGE_VAL));
   // A curved surface leaves about two samples in a cell. Scattered scraps need smaller cells.
   double spacing = std::sqrt(2 * area / count);
   for (int attempt = 0; attempt < 8; ++attempt, spacing /= 2) {
-    Cloud cloud = sample_surface(surface, frame, everywhere, spacing);
+    SurfaceSamples cloud = sample_surface(surface, frame, everywhere, spacing);
     if (cloud.weights.sum() < area / 2) continue;
     cloud.weights /= cloud.weights.sum();
     return cloud;
@@ -232,8 +233,8 @@ Eigen::Affine3d to_affine(const Similarity& similarity) {
          Eigen::Affine3d(Mat3(similarity.scale * similarity.rotation));
 }
 
-AffinePlacement improve(const AffineProblem& problem, AffinePlacement placement,
-                        const AffineSettings& settings, const std::stop_token& stop) {
+AffinePlacement affine_icp(const AffineProblem& problem, AffinePlacement placement,
+                           const AffineSettings& settings, const std::stop_token& stop) {
   std::vector<Pair> pairs;
   for (int round = 0; round < settings.rounds; ++round) {
     throw_if_stopped(stop);

@@ -10,12 +10,12 @@ namespace sinew {
 /// are weighted by area, so the tessellation does not matter.
 struct UnitSurface {
   /// `rotation` gives the frame's axes in the scene.
-  UnitSurface(Surface given, const Mat3& rotation);
+  UnitSurface(ClosestPointQuery given, const Mat3& rotation);
 
   /// Roughly `count` samples in the unit frame, whose weights sum to 1.
-  [[nodiscard]] Cloud samples(int count) const;
+  [[nodiscard]] SurfaceSamples samples(int count) const;
 
-  Surface surface;
+  ClosestPointQuery surface;
   Similarity frame;  ///< From the unit frame to the scene.
   Mat3 covariance;   ///< In the unit frame, as is the area.
   double area = 0;
@@ -27,10 +27,10 @@ struct UnitSurface {
 /// Two surfaces to lay one on the other. All is in their unit frames, and nothing is owned.
 struct AffineProblem {
   const UnitSurface& source;
-  const Cloud& source_samples;
+  const SurfaceSamples& source_samples;
   const UnitSurface& target;
-  const Cloud& target_samples;
-  const Pins& pins;
+  const SurfaceSamples& target_samples;
+  const PointPairs& pins;
 };
 
 struct AffineSettings {
@@ -54,7 +54,8 @@ struct AffinePlacement {
 };
 
 /// Alternates closest points, in both directions, with the affine map that best closes them.
-[[nodiscard]] AffinePlacement improve(const AffineProblem& problem, AffinePlacement placement,
-                                      const AffineSettings& settings, const std::stop_token& stop);
+[[nodiscard]] AffinePlacement affine_icp(const AffineProblem& problem, AffinePlacement placement,
+                                         const AffineSettings& settings,
+                                         const std::stop_token& stop);
 
 }  // namespace sinew

@@ -64,7 +64,7 @@ Placements upright_starts(const AffineProblem& problem) {
       std::abs(std::log(in_place.scale)) < 3) {
     starts.push_back(placed(in_place));
   }
-  const auto top = [](const Cloud& cloud) -> Vec3 {
+  const auto top = [](const SurfaceSamples& cloud) -> Vec3 {
     const Eigen::ArrayXd heights = cloud.points.row(1);
     const Eigen::VectorXd weights =
         cloud.weights.array() * (8 * (heights - heights.maxCoeff())).exp();
@@ -129,7 +129,7 @@ Placements best_of(const AffineProblem& problem, Placements placements,
                    const AffineSettings& settings, int count, const std::stop_token& stop) {
   parallel_for(static_cast<int>(placements.size()), 1, [&](int k) {
     AffinePlacement& placement = placements[k];
-    placement = improve(problem, placement, settings, stop);
+    placement = affine_icp(problem, placement, settings, stop);
     // A start's size was only a guess, so strain is counted from the size that it led to.
     placement.base *=
         spread(problem.source, placement.map.linear()) / spread(problem.source, placement.base);
@@ -156,8 +156,8 @@ Starts promising_starts(const AffineProblem& problem, const std::stop_token& sto
   const bool has_sheet = problem.source.is_sheet || problem.target.is_sheet;
   if (has_sheet) {
     const AffinePlacement in_place = placed(left_in_place(problem));
-    const double mismatch = improve(problem, in_place, {.rounds = 1}, stop).mismatch;
-    const double centred = improve(problem, placed({}), {.rounds = 10}, stop).mismatch;
+    const double mismatch = affine_icp(problem, in_place, {.rounds = 1}, stop).mismatch;
+    const double centred = affine_icp(problem, placed({}), {.rounds = 10}, stop).mismatch;
     if (mismatch < std::min(kRestingMismatch, centred)) return {{in_place}};
   }
   const AffineSettings settling{.rounds = 20, .allows_partial = !has_sheet, .stiffness = 2};
@@ -212,14 +212,15 @@ AffineFit in_scene(const AffineProblem& problem, const AffinePlacement& placemen
 
 struct AffineWrap::Tables {
   UnitSurface source;
-  Cloud few = source.samples(kFewSamples);
-  Cloud many = source.samples(kManySamples);
+  SurfaceSamples few = source.samples(kFewSamples);
+  SurfaceSamples many = source.samples(kManySamples);
 };
 
 AffineWrap::AffineWrap(const TriangleMesh& source, const Axes& axes)
-    : tables_(std::make_shared<Tables>(Tables{UnitSurface(Surface(source), axes.rotation())})) {}
+    : tables_(std::make_shared<Tables>(
+          Tables{UnitSurface(ClosestPointQuery(source), axes.rotation())})) {}
 
-AffineFit AffineWrap::refine(const Surface& target, const Eigen::Affine3d& start,
+AffineFit AffineWrap::refine(const ClosestPointQuery& target, const Eigen::Affine3d& start,
                              const std::stop_token& stop) const {
   const UnitSurface& source = tables_->source;
   const Mat3 linear = start.linear() * source.frame.rotation;
@@ -229,25 +230,25 @@ AffineFit AffineWrap::refine(const Surface& target, const Eigen::Affine3d& start
   sized /= spread(source, sized);
   if (!sized.allFinite() || std::abs(sized.determinant()) < 1e-6) sized.setIdentity();
 
-  const Cloud samples = unit.samples(kManySamples);
-  const Pins none;
-  Cloud few = samples.where([](int k) { return k % 5 == 0; });
+  const SurfaceSamples samples = unit.samples(kManySamples);
+  const PointPairs none;
+  SurfaceSamples few = samples.where([](int k) { return k % 5 == 0; });
   few.weights /= few.weights.sum();
   const AffinePlacement rough =
-      improve({source, tables_->few, unit, few, none}, {Eigen::Affine3d(sized)},
-              {.rounds = 10, .holds_rotation = true}, stop);
+      affine_icp({source, tables_->few, unit, few, none}, {Eigen::Affine3d(sized)},
+                 {.rounds = 10, .holds_rotation = true}, stop);
   const AffineProblem problem{source, tables_->many, unit, samples, none};
-  return in_scene(problem, improve(problem, rough, {.rounds = 6, .holds_rotation = true}, stop));
+  return in_scene(problem, affine_icp(problem, rough, {.rounds = 6, .holds_rotation = true}, stop));
 }
 
-AffineFit AffineWrap::search(const Surface& target, const AffineSearch& options,
+AffineFit AffineWrap::search(const ClosestPointQuery& target, const AffineSearch& options,
                              const std::stop_token& stop) const {
   const UnitSurface& source = tables_->source;
   const UnitSurface unit(target, options.target_axes.rotation());
-  const Cloud few = unit.samples(kFewSamples);
-  const Cloud many = unit.samples(kManySamples);
-  const Pins pins{source.frame.inverse().apply(options.landmarks.from),
-                  unit.frame.inverse().apply(options.landmarks.to)};
+  const SurfaceSamples few = unit.samples(kFewSamples);
+  const SurfaceSamples many = unit.samples(kManySamples);
+  const PointPairs pins{source.frame.inverse().apply(options.landmarks.from),
+                        unit.frame.inverse().apply(options.landmarks.to)};
   const AffineProblem problem{source, tables_->many, unit, many, pins};
 
   const Starts starts = promising_starts({source, tables_->few, unit, few, pins}, stop);
@@ -261,11 +262,11 @@ AffineFit AffineWrap::search(const Surface& target, const AffineSearch& options,
 
   settings.rounds = 30;
   if (!options.keeps_proportions) settings.stiffness = AffineSettings().stiffness;
-  AffinePlacement best = improve(problem, finalists.front(), settings, stop);
+  AffinePlacement best = affine_icp(problem, finalists.front(), settings, stop);
   if (settings.allows_partial) {
     // Where the surfaces cover the same ground, their borders and outlying parts are evidence too.
     settings.allows_partial = false;
-    const AffinePlacement whole = improve(problem, best, settings, stop);
+    const AffinePlacement whole = affine_icp(problem, best, settings, stop);
     if (whole.mismatch < 1.05 * best.mismatch) best = whole;
   }
   AffineFit fit = in_scene(problem, best);

@@ -21,7 +21,8 @@ struct AffineFit {
 
 struct AffineSearch {
   Axes target_axes;
-  Pins landmarks;  ///< In the scene. If there are any, they give the start and pull on the map.
+  PointPairs
+      landmarks;  ///< In the scene. If there are any, they give the start and pull on the map.
   /// Resists uneven stretch where the shapes differ, to make a start for a finer fit.
   bool keeps_proportions = false;
 };
@@ -37,12 +38,12 @@ class AffineWrap {
 
   /// Improves `start` alone, so that the result moves smoothly as `start` and the target do. It
   /// first matches centroid and size, and keeps any rotation that the shapes leave open.
-  [[nodiscard]] AffineFit refine(const Surface& target, const Eigen::Affine3d& start,
+  [[nodiscard]] AffineFit refine(const ClosestPointQuery& target, const Eigen::Affine3d& start,
                                  const std::stop_token& stop = {}) const;
 
   /// Tries many starts, and prefers the one that takes the source's axes to the target's. Either
   /// surface may have parts that the other lacks.
-  [[nodiscard]] AffineFit search(const Surface& target, const AffineSearch& options = {},
+  [[nodiscard]] AffineFit search(const ClosestPointQuery& target, const AffineSearch& options = {},
                                  const std::stop_token& stop = {}) const;
 
   [[nodiscard]] std::size_t byte_size() const;

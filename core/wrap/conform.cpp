@@ -11,12 +11,12 @@ Conformer::Conformer(const TriangleMesh& rest, double size)
       broad_(rest, 0.12 * size),
       fine_(rest, 0.04 * size) {}
 
-Positions Conformer::evaluate(const Positions& posed, const Surface& target) const {
+Positions Conformer::evaluate(const Positions& posed, const ClosestPointQuery& target) const {
   TriangleMesh mesh{posed, rest_.triangles};
   const double reach = 0.15 * size_per_edge_ * mean_edge_length(mesh);
   const Positions normals = vertex_normals(mesh);
   VectorField moves(4, mesh.vertex_count());  // Each weighted, and then its weight.
-  for (const Smoother* smoother : {&broad_, &broad_, &fine_}) {
+  for (const LaplacianSmoother* smoother : {&broad_, &broad_, &fine_}) {
     parallel_for(mesh.vertex_count(), 128, [&](int v) {
       const SurfacePoint nearest = target.closest(mesh.vertices.col(v));
       const double facing = target.smooth_normal(nearest).dot(normals.col(v));

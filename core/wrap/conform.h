@@ -13,15 +13,15 @@ class Conformer {
   Conformer(const TriangleMesh& rest, double size);
 
   /// `posed` holds the rest mesh's vertices in new places, at any scale.
-  [[nodiscard]] Positions evaluate(const Positions& posed, const Surface& target) const;
+  [[nodiscard]] Positions evaluate(const Positions& posed, const ClosestPointQuery& target) const;
 
   [[nodiscard]] std::size_t byte_size() const { return broad_.byte_size() + fine_.byte_size(); }
 
  private:
   TriangleMesh rest_;
   double size_per_edge_;
-  Smoother broad_;
-  Smoother fine_;
+  LaplacianSmoother broad_;
+  LaplacianSmoother fine_;
 };
 
 }  // namespace sinew

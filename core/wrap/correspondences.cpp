@@ -23,20 +23,22 @@ double length_trust(double length, double reach) { return fade_out(length / (2 *
 
 }  // namespace
 
-PullFinder::PullFinder(Surface target, Cloud samples, double size)
+CorrespondenceFinder::CorrespondenceFinder(ClosestPointQuery target, SurfaceSamples samples,
+                                           double size)
     : target_(std::move(target)),
       samples_(std::move(samples)),
       size_(size),
       features_(index_samples()) {}
 
-auto PullFinder::feature(const Vec3& position, const Vec3& normal) const -> Features::Point {
+auto CorrespondenceFinder::feature(const Vec3& position, const Vec3& normal) const
+    -> Features::Point {
   Features::Point point;
   point << ((position - samples_.points.col(0)) / size_).cast<float>(),
       (kNormalLength * normal).cast<float>();
   return point;
 }
 
-auto PullFinder::index_samples() const -> Features {
+auto CorrespondenceFinder::index_samples() const -> Features {
   Features::PointSet points(6, samples_.size());
   for (int k = 0; k < samples_.size(); ++k) {
     points.col(k) = feature(samples_.points.col(k), samples_.normals.col(k));
@@ -44,16 +46,16 @@ auto PullFinder::index_samples() const -> Features {
   return Features(points);
 }
 
-double PullFinder::reach(const Positions& moves) const {
+double CorrespondenceFinder::reach(const Positions& moves) const {
   const Eigen::VectorXd lengths = moves.colwise().norm();
   return std::max(kShortestPullReach * size_,
                   3 * percentile({lengths.begin(), lengths.end()}, 0.5));
 }
 
-Pulls PullFinder::onto_target(const TriangleMesh& mesh) const {
+Correspondences CorrespondenceFinder::onto_target(const TriangleMesh& mesh) const {
   const int count = mesh.vertex_count();
   const Positions normals = vertex_normals(mesh);
-  Pulls pulls{Positions(3, count), Eigen::VectorXd(count)};
+  Correspondences correspondences{Positions(3, count), Eigen::VectorXd(count)};
   parallel_for(count, 256, [&](int vertex) {
     const Vec3 position = mesh.vertices.col(vertex);
     const Vec3 normal = normals.col(vertex);
@@ -73,24 +75,25 @@ Pulls PullFinder::onto_target(const TriangleMesh& mesh) const {
         cosine = other_cosine;
       }
     }
-    pulls.moves.col(vertex) = foot.position - position;
-    pulls.weights[vertex] = facing_trust(cosine);
-    if (foot.on_border) pulls.weights[vertex] *= fade_out(foot.distance / (kBorderReach * size_));
+    correspondences.moves.col(vertex) = foot.position - position;
+    correspondences.weights[vertex] = facing_trust(cosine);
+    if (foot.on_border)
+      correspondences.weights[vertex] *= fade_out(foot.distance / (kBorderReach * size_));
   });
-  const double longest = reach(pulls.moves);
+  const double longest = reach(correspondences.moves);
   const Eigen::VectorXd areas = vertex_areas(mesh);
   for (int vertex = 0; vertex < count; ++vertex) {
     // The corners of a coarse cage rightly start as far off as its faces are wide.
-    pulls.weights[vertex] *=
-        length_trust(pulls.moves.col(vertex).norm(), std::max(longest, std::sqrt(areas[vertex])));
+    correspondences.weights[vertex] *= length_trust(correspondences.moves.col(vertex).norm(),
+                                                    std::max(longest, std::sqrt(areas[vertex])));
   }
-  return pulls;
+  return correspondences;
 }
 
-Pulls PullFinder::both_ways(const TriangleMesh& mesh) const {
-  Pulls pulls = onto_target(mesh);
-  const double longest = reach(pulls.moves);
-  const Surface surface(mesh);
+Correspondences CorrespondenceFinder::both_ways(const TriangleMesh& mesh) const {
+  Correspondences correspondences = onto_target(mesh);
+  const double longest = reach(correspondences.moves);
+  const ClosestPointQuery surface(mesh);
   std::vector<SurfacePoint> feet(samples_.size());
   Eigen::VectorXd trust(samples_.size());
   parallel_for(samples_.size(), 256, [&](int k) {
@@ -102,19 +105,19 @@ Pulls PullFinder::both_ways(const TriangleMesh& mesh) const {
   });
 
   const Eigen::VectorXd areas = vertex_areas(mesh);
-  pulls.moves.array().rowwise() *= pulls.weights.transpose().array();
+  correspondences.moves.array().rowwise() *= correspondences.weights.transpose().array();
   for (int k = 0; k < samples_.size(); ++k) {
     for (int corner = 0; corner < 3; ++corner) {
       const int vertex = mesh.triangles(corner, feet[k].triangle);
       // A sample counts for no more than the vertex does, lest it pluck a fine mesh.
       const double share = samples_.weights[k] / std::max(areas[vertex], samples_.weights[k] / 4);
       const double weight = trust[k] * feet[k].weights[corner] * share;
-      pulls.moves.col(vertex) += weight * (samples_.points.col(k) - feet[k].position);
-      pulls.weights[vertex] += weight;
+      correspondences.moves.col(vertex) += weight * (samples_.points.col(k) - feet[k].position);
+      correspondences.weights[vertex] += weight;
     }
   }
-  pulls.moves.array().rowwise() /= pulls.weights.transpose().array().max(1e-12);
-  return pulls;
+  correspondences.moves.array().rowwise() /= correspondences.weights.transpose().array().max(1e-12);
+  return correspondences;
 }
 
 }  // namespace sinew

@@ -6,23 +6,23 @@
 namespace sinew {
 
 /// Where each vertex of a mesh is drawn to, and how hard.
-struct Pulls {
+struct Correspondences {
   Positions moves;
   Eigen::VectorXd weights;  ///< Per unit of area: about 1 for a good match, and 0 for none.
 };
 
 /// Matches a mesh that is already near a surface to it. A pair counts for less as it grows long or
 /// its normals part, and for nothing if it lies well past an open border.
-class PullFinder {
+class CorrespondenceFinder {
  public:
   /// `samples` lie on `target`, in the scene. `size` is the RMS radius of the meshes to be matched.
-  PullFinder(Surface target, Cloud samples, double size);
+  CorrespondenceFinder(ClosestPointQuery target, SurfaceSamples samples, double size);
 
   /// Draws each vertex to the nearest place on the target that faces its way.
-  [[nodiscard]] Pulls onto_target(const TriangleMesh& mesh) const;
+  [[nodiscard]] Correspondences onto_target(const TriangleMesh& mesh) const;
 
   /// Also lets the target's samples draw the mesh, into bumps and hollows that it would bridge.
-  [[nodiscard]] Pulls both_ways(const TriangleMesh& mesh) const;
+  [[nodiscard]] Correspondences both_ways(const TriangleMesh& mesh) const;
 
   [[nodiscard]] double size() const { return size_; }
 
@@ -32,8 +32,8 @@ class PullFinder {
   [[nodiscard]] Features index_samples() const;
   [[nodiscard]] double reach(const Positions& moves) const;
 
-  Surface target_;
-  Cloud samples_;
+  ClosestPointQuery target_;
+  SurfaceSamples samples_;
   double size_;
   Features features_;
 };

@@ -99,7 +99,7 @@ Positions in_step_with(const Positions& from, const Positions& to, bool is_loop)
 }
 
 /// How many of the mesh's edges long the curve is.
-double length_in_edges(const Positions& samples, const Surface& surface) {
+double length_in_edges(const Positions& samples, const ClosestPointQuery& surface) {
   const TriangleMesh& mesh = surface.mesh();
   double edges = 0;
   for (int k = 1; k < kTraceSamples; ++k) {
@@ -139,28 +139,28 @@ GuideCurves::GuideCurves(const Geometry& on_source, const Geometry& on_target) {
   }
 }
 
-Pins GuideCurves::traces() const {
-  Pins all;
+PointPairs GuideCurves::traces() const {
+  PointPairs all;
   for (const Pair& pair : pairs_) all.append(pair.samples);
   return all;
 }
 
-Pins GuideCurves::centres() const {
-  Pins all;
+PointPairs GuideCurves::centres() const {
+  PointPairs all;
   for (const Pair& pair : pairs_)
     all.append({pair.samples.from.rowwise().mean(), pair.samples.to.rowwise().mean()});
   return all;
 }
 
-Pins GuideCurves::pins(const Surface& source, const Surface& target,
-                       const Eigen::Affine3d& alignment) const {
-  Pins all;
+PointPairs GuideCurves::pins(const ClosestPointQuery& source, const ClosestPointQuery& target,
+                             const Eigen::Affine3d& alignment) const {
+  PointPairs all;
   for (const auto& [samples, is_loop] : pairs_) {
     const Positions goals = in_step_with(alignment * samples.from, samples.to, is_loop);
     // More pins than edges would fight over the same vertices.
     const double edges = std::fmin(length_in_edges(samples.from, source), kMostPinsOfCurve);
     const int count = std::max(is_loop ? 3 : 2, static_cast<int>(edges));
-    Pins own{Positions(3, count), Positions(3, count)};
+    PointPairs own{Positions(3, count), Positions(3, count)};
     for (int k = 0; k < count; ++k) {
       const int at = is_loop ? k * kTraceSamples / count : k * (kTraceSamples - 1) / (count - 1);
       own.from.col(k) = source.closest(samples.from.col(at)).position;

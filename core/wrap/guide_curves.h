@@ -16,17 +16,17 @@ class GuideCurves {
   GuideCurves(const Geometry& on_source, const Geometry& on_target);
 
   /// Points all along them. Those of one column need not correspond.
-  [[nodiscard]] Pins traces() const;
+  [[nodiscard]] PointPairs traces() const;
   /// Their middles, which correspond whichever way each was drawn.
-  [[nodiscard]] Pins centres() const;
+  [[nodiscard]] PointPairs centres() const;
   /// Corresponding points on the two meshes, about one for each edge of the source. `alignment`
   /// roughly takes the source to the target, and settles each curve's direction and a loop's start.
-  [[nodiscard]] Pins pins(const Surface& source, const Surface& target,
-                          const Eigen::Affine3d& alignment) const;
+  [[nodiscard]] PointPairs pins(const ClosestPointQuery& source, const ClosestPointQuery& target,
+                                const Eigen::Affine3d& alignment) const;
 
  private:
   struct Pair {
-    Pins samples;  ///< Evenly spaced. A loop's first is not repeated.
+    PointPairs samples;  ///< Evenly spaced. A loop's first is not repeated.
     bool is_loop;
   };
   std::vector<Pair> pairs_;

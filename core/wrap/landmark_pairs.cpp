@@ -64,8 +64,8 @@ bool are_spread(const Positions& positions) {
          0.03 * length * length;
 }
 
-Pins pair_landmarks(const Geometry& of_source, const Geometry& of_target,
-                    std::vector<std::string>& warnings, const LandmarkWords& words) {
+PointPairs pair_landmarks(const Geometry& of_source, const Geometry& of_target,
+                          std::vector<std::string>& warnings, const LandmarkWords& words) {
   const Geometry on_source = as_points(of_source);
   const Geometry on_target = as_points(of_target);
   constexpr int kMostLandmarks = 1000;
@@ -110,7 +110,7 @@ Pins pair_landmarks(const Geometry& of_source, const Geometry& of_target,
                     "{}, or remove it.",
                     on_source.source, on_target.source, left_out, words.many));
   }
-  Pins pairs{on_source.positions()(Eigen::all, from), on_target.positions()(Eigen::all, to)};
+  PointPairs pairs{on_source.positions()(Eigen::all, from), on_target.positions()(Eigen::all, to)};
   require_spread(on_source, pairs.from, words.example);
   require_spread(on_target, pairs.to, words.example);
   if (!unpaired.empty()) {

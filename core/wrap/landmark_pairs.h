@@ -24,8 +24,8 @@ struct LandmarkWords {
 /// Pairs landmarks, which are points with a labelled "name" attribute, by name in either case and
 /// in the source's order. If neither set has names, they pair in order. A curvenet stands for the
 /// knots of its first curve. Throws InputError unless there are three pairs that are not in a line.
-[[nodiscard]] Pins pair_landmarks(const Geometry& of_source, const Geometry& of_target,
-                                  std::vector<std::string>& warnings,
-                                  const LandmarkWords& words = {});
+[[nodiscard]] PointPairs pair_landmarks(const Geometry& of_source, const Geometry& of_target,
+                                        std::vector<std::string>& warnings,
+                                        const LandmarkWords& words = {});
 
 }  // namespace sinew

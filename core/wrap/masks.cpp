@@ -13,7 +13,7 @@ namespace sinew {
 namespace {
 
 Eigen::Matrix3Xd lying_on(const Geometry& faces, const Geometry& owner, const TriangleMesh& mesh) {
-  const Surface mask(clean(faces).mesh);
+  const ClosestPointQuery mask(clean(faces).mesh);
   Eigen::Matrix3Xd masked(3, mesh.triangle_count());
   parallel_for(mesh.triangle_count(), 512, [&](int t) {
     const SurfacePoint foot = mask.closest(mesh.centre(t));

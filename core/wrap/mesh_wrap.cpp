@@ -22,7 +22,8 @@ namespace {
 constexpr double kLooseShare = 0.15;  // Of the largest piece's area. A smaller piece is carried.
 constexpr double kLeastMatchedShare = 0.1;
 constexpr double kFarthestLandmark = 0.05;  // Of its mesh's diagonal.
-constexpr double kWarpRadius = 0.8;  // The RMS radius that the source has in the frame of a Warp.
+constexpr double kWarpRadius =
+    0.8;  // The RMS radius that the source has in the frame of a RbfWarp.
 constexpr int kWarpSamples = 2000;
 constexpr int kPullSamples = 12000;
 constexpr double kWarpFrom = 2e-3;  // The mean gap, in RMS radii, that calls for one.
@@ -41,14 +42,14 @@ struct Side {
   }
 
   /// Masked faces too. Only landmarks and curves need it, so it is built on first use.
-  const Surface& whole() { return whole_ ? *whole_ : whole_.emplace(cleaned.mesh); }
+  const ClosestPointQuery& whole() { return whole_ ? *whole_ : whole_.emplace(cleaned.mesh); }
 
   CleanMesh cleaned;
   Eigen::Matrix3Xd masked;
   std::vector<int> unmasked;
 
  private:
-  std::optional<Surface> whole_;
+  std::optional<ClosestPointQuery> whole_;
 };
 
 /// The triangles of the pieces that are large enough, where unmasked, to be wrapped themselves.
@@ -73,7 +74,7 @@ TriangleMesh unmasked_skin(const Side& side) {
 }
 
 void require_on_mesh(const Geometry& owner, const Positions& landmarks, const Geometry& named,
-                     const Surface& surface) {
+                     const ClosestPointQuery& surface) {
   const double farthest = kFarthestLandmark * bounds(surface.mesh().vertices).diagonal().norm();
   for (const auto& landmark : landmarks.colwise()) {
     const double gap = std::abs(surface.closest(landmark).distance);
@@ -97,8 +98,8 @@ void require_valid(const WrapOptions& options) {
   }
 }
 
-Pins aligning_pins(const Pins& landmarks, const GuideCurves& curves) {
-  Pins all = landmarks;
+PointPairs aligning_pins(const PointPairs& landmarks, const GuideCurves& curves) {
+  PointPairs all = landmarks;
   all.append(curves.centres());
   return are_spread(all.from) && are_spread(all.to) ? all : landmarks;
 }
@@ -106,8 +107,8 @@ Pins aligning_pins(const Pins& landmarks, const GuideCurves& curves) {
 void turn_over(TriangleMesh& mesh) { mesh.triangles.row(1).swap(mesh.triangles.row(2)); }
 
 /// Whether `source` mostly has its back to the side that `target` faces.
-bool are_opposed(const UnitSurface& source, const Surface& target) {
-  const Cloud cloud = source.samples(500);
+bool are_opposed(const UnitSurface& source, const ClosestPointQuery& target) {
+  const SurfaceSamples cloud = source.samples(500);
   double agreement = 0;
   for (int k = 0; k < cloud.size(); ++k) {
     const Vec3 normal = target.smooth_normal(target.closest(source.frame(cloud.points.col(k))));
@@ -117,21 +118,21 @@ bool are_opposed(const UnitSurface& source, const Surface& target) {
 }
 
 /// A smooth bend of space that brings broad features together, such as an ear and an ear.
-Positions warped(const RelaxSource& skin, const UnitSurface& source, const Surface& target,
-                 const std::stop_token& stop) {
+Positions warped(const RelaxSource& skin, const UnitSurface& source,
+                 const ClosestPointQuery& target, const std::stop_token& stop) {
   const Similarity frame = source.frame * Similarity{.scale = 1 / kWarpRadius};
   const double spacing = kWarpRadius * std::sqrt(2 * source.area / kWarpSamples);
   const Similarity to_local = frame.inverse();
   Eigen::AlignedBox3d region = bounds(to_local.apply(source.surface.mesh().vertices));
   region = {region.min() - Vec3::Constant(0.5), region.max() + Vec3::Constant(0.5)};
-  const Cloud from = sample_surface(source.surface, frame, region, spacing);
-  const Cloud to = sample_surface(target, frame, region, spacing);
+  const SurfaceSamples from = sample_surface(source.surface, frame, region, spacing);
+  const SurfaceSamples to = sample_surface(target, frame, region, spacing);
   if (from.size() == 0 || to.size() == 0) return skin.rest.vertices;
-  const Pins pins{to_local.apply(skin.landmarks.from), to_local.apply(skin.landmarks.to)};
-  return frame.apply(Warp::fit(from, to, pins, stop).apply(to_local.apply(skin.rest.vertices)));
+  const PointPairs pins{to_local.apply(skin.landmarks.from), to_local.apply(skin.landmarks.to)};
+  return frame.apply(RbfWarp::fit(from, to, pins, stop).apply(to_local.apply(skin.rest.vertices)));
 }
 
-Cloud in_scene(const Cloud& cloud, const Similarity& frame) {
+SurfaceSamples in_scene(const SurfaceSamples& cloud, const Similarity& frame) {
   return {frame.apply(cloud.points), frame.rotation * cloud.normals, cloud.weights};
 }
 
@@ -162,7 +163,7 @@ RelaxSource aligned_skin(const Side& side, const Eigen::Affine3d& map, std::vect
 Positions follow(const Positions& places, const TriangleMesh& rest, const Positions& moved) {
   Positions result = places;
   if (places.cols() == 0) return result;
-  const Surface surface(rest);
+  const ClosestPointQuery surface(rest);
   for (auto place : result.colwise()) {
     const SurfacePoint foot = surface.closest(place);
     place +=
@@ -191,7 +192,7 @@ Positions with_loose_parts(Positions points, const CleanMesh& cleaned,
   }
   std::erase_if(loose, [](const std::vector<int>& piece) { return piece.empty(); });
   if (loose.empty()) return points;
-  const Carrier carrier(aligned, wrapped);
+  const AffineCarrier carrier(aligned, wrapped);
   parallel_for(static_cast<int>(loose.size()), 16, [&](int k) {
     throw_if_stopped(stop);
     points(Eigen::all, loose[k]) = carrier.carry(points(Eigen::all, loose[k]));
@@ -206,7 +207,7 @@ Geometry wrap_mesh(const Geometry& source, const Geometry& target, const WrapOpt
   require_valid(options);
   Side from(source, options.source_mask, options.masked);
   Side to(target, options.target_mask, {});
-  Pins landmarks;
+  PointPairs landmarks;
   if (options.source_landmarks != nullptr) {
     landmarks =
         pair_landmarks(*options.source_landmarks, *options.target_landmarks, report.warnings);
@@ -216,16 +217,16 @@ Geometry wrap_mesh(const Geometry& source, const Geometry& target, const WrapOpt
   GuideCurves curves;
   if (options.source_curves != nullptr) {
     curves = GuideCurves(*options.source_curves, *options.target_curves);
-    const Pins traces = curves.traces();
+    const PointPairs traces = curves.traces();
     require_on_mesh(*options.source_curves, traces.from, source, from.whole());
     require_on_mesh(*options.target_curves, traces.to, target, to.whole());
   }
   throw_if_stopped(stop);
 
   const bool relaxes = options.mode == WrapMode::kRelax;
-  const Surface surface(submesh(to.cleaned.mesh, to.unmasked));
+  const ClosestPointQuery surface(submesh(to.cleaned.mesh, to.unmasked));
   TriangleMesh free_skin = unmasked_skin(from);
-  const UnitSurface target_skin(Surface(unmasked_skin(to)), target.axes.rotation());
+  const UnitSurface target_skin(ClosestPointQuery(unmasked_skin(to)), target.axes.rotation());
   const AffineFit fit = AffineWrap(free_skin, source.axes)
                             .search(target_skin.surface,
                                     {target.axes, aligning_pins(landmarks, curves), relaxes}, stop);
@@ -251,31 +252,31 @@ Geometry wrap_mesh(const Geometry& source, const Geometry& target, const WrapOpt
   Positions wrapped = skin.rest.vertices;
   if (relaxes) {
     free_skin.vertices = fit.map * free_skin.vertices;
-    UnitSurface placed(Surface(free_skin), target.axes.rotation());
+    UnitSurface placed(ClosestPointQuery(free_skin), target.axes.rotation());
     if ((placed.is_sheet || target_skin.is_sheet) && are_opposed(placed, target_skin.surface)) {
       turn_over(skin.rest);
       turn_over(free_skin);
-      placed.surface = Surface(free_skin);
+      placed.surface = ClosestPointQuery(free_skin);
     }
     // A warp is too coarse to improve on a close fit, and would slide the mesh about.
     if (fit.distance > kWarpFrom * placed.frame.scale) {
       skin.start = warped(skin, placed, target_skin.surface, stop);
     }
-    Cloud samples = in_scene(target_skin.samples(kPullSamples), target_skin.frame);
+    SurfaceSamples samples = in_scene(target_skin.samples(kPullSamples), target_skin.frame);
     samples.weights *= target_skin.area * target_skin.frame.scale * target_skin.frame.scale;
-    const PullFinder finder(surface, std::move(samples), placed.frame.scale);
+    const CorrespondenceFinder finder(surface, std::move(samples), placed.frame.scale);
     wrapped = relax_onto(skin, finder, options.stiffness, stop);
 
-    const Pulls pulls = finder.onto_target({wrapped, skin.rest.triangles});
+    const Correspondences correspondences = finder.onto_target({wrapped, skin.rest.triangles});
     const Eigen::VectorXd areas = vertex_areas(skin.rest).cwiseProduct(skin.freedom);
-    if (!(pulls.weights.dot(areas) >= kLeastMatchedShare * areas.sum())) {
+    if (!(correspondences.weights.dot(areas) >= kLeastMatchedShare * areas.sum())) {
       throw SolveError(fmt::format(
           "{}: less than a tenth of it finds a match on {}. Add landmarks, or mask what the target "
           "lacks.",
           source.source, target.source));
     }
     for (int vertex = 0; options.snap && vertex < wrapped.cols(); ++vertex) {
-      if (pulls.weights[vertex] == 0) continue;
+      if (correspondences.weights[vertex] == 0) continue;
       const Vec3 position = wrapped.col(vertex);
       wrapped.col(vertex) += skin.freedom[vertex] * (surface.closest(position).position - position);
     }
@@ -283,7 +284,7 @@ Geometry wrap_mesh(const Geometry& source, const Geometry& target, const WrapOpt
                               wrapped, stop);
   }
 
-  const Pins reached{follow(skin.landmarks.from, skin.rest, wrapped), landmarks.to};
+  const PointPairs reached{follow(skin.landmarks.from, skin.rest, wrapped), landmarks.to};
   const std::vector<Figure> figures =
       wrap_figures({fit, skin.rest, skin.face_of_triangle, skin.freedom, wrapped, reached, surface,
                     bounds(to.cleaned.mesh.vertices).diagonal().norm()},

@@ -55,20 +55,21 @@ constexpr std::array<std::array<Eigen::Index, 2>, kernels::kGramCount> kLowerEnt
 struct Costs {
   explicit Costs(Eigen::Index count)
       : metrics(Eigen::MatrixXf::Zero(kernels::kGramCount, count)),
-        pulls(Eigen::MatrixX3f::Zero(count, 3)) {}
+        correspondences(Eigen::MatrixX3f::Zero(count, 3)) {}
 
   void add(Eigen::Index sample, const Mat3& metric, const Vec3& displacement) {
     for (int m = 0; m < kernels::kGramCount; ++m)
       metrics(m, sample) += static_cast<float>(metric(kLowerEntries[m][0], kLowerEntries[m][1]));
-    pulls.row(sample) += (metric * displacement).cast<float>();
+    correspondences.row(sample) += (metric * displacement).cast<float>();
   }
 
   Eigen::MatrixXf metrics;  // The lower entries of each.
-  Eigen::MatrixX3f pulls;
+  Eigen::MatrixX3f correspondences;
 };
 
-void add_pairs(const Cloud& source, const Cloud& moved, const Cloud& target,
-               const NearestPoints<6>& in_target, double reach, Costs& costs) {
+void add_pairs(const SurfaceSamples& source, const SurfaceSamples& moved,
+               const SurfaceSamples& target, const NearestPoints<6>& in_target, double reach,
+               Costs& costs) {
   const auto moved_features = with_normals(moved.points, moved.normals);
   const auto target_features = with_normals(target.points, target.normals);
   const NearestPoints<6> in_moved(moved_features);
@@ -118,18 +119,19 @@ Eigen::MatrixX3f least_cost(const Eigen::MatrixXf& basis, const Eigen::MatrixXf&
     block = gram.selfadjointView<Eigen::Upper>();
     if (row == column) block += stiffness;
   }
-  Eigen::MatrixX3f pulls(terms, 3);
+  Eigen::MatrixX3f correspondences(terms, 3);
   for (int axis = 0; axis < 3; ++axis)
-    pulls.col(axis).noalias() = basis.transpose() * costs.pulls.col(axis);
-  const Eigen::VectorXd solution = matrix.ldlt().solve(pulls.reshaped().cast<double>().eval());
+    correspondences.col(axis).noalias() = basis.transpose() * costs.correspondences.col(axis);
+  const Eigen::VectorXd solution =
+      matrix.ldlt().solve(correspondences.reshaped().cast<double>().eval());
   return solution.reshaped(terms, 3).cast<float>();
 }
 
 }  // namespace
 
-Warp Warp::fit(const Cloud& source, const Cloud& target, const Pins& pins,
-               const std::stop_token& stop) {
-  Warp warp;
+RbfWarp RbfWarp::fit(const SurfaceSamples& source, const SurfaceSamples& target,
+                     const PointPairs& pins, const std::stop_token& stop) {
+  RbfWarp warp;
   warp.centres_ = farthest_points(source.points, kBumps);
   const Eigen::Index bumps = warp.centres_.cols();
   Positions handles(3, source.size() + pins.from.cols());
@@ -143,7 +145,7 @@ Warp Warp::fit(const Cloud& source, const Cloud& target, const Pins& pins,
                                   1e-2 * Eigen::MatrixXd::Identity(bumps, bumps);
   const NearestPoints<6> in_target(with_normals(target.points, target.normals));
 
-  Cloud moved = source;
+  SurfaceSamples moved = source;
   for (int round = 0; round < kRounds; ++round) {
     throw_if_stopped(stop);
     Costs costs(handles.cols());
@@ -174,12 +176,12 @@ Warp Warp::fit(const Cloud& source, const Cloud& target, const Pins& pins,
   return warp;
 }
 
-Positions Warp::apply(const Positions& positions) const {
+Positions RbfWarp::apply(const Positions& positions) const {
   const Eigen::MatrixX3f displacements = basis(positions) * coefficients_;
   return positions + displacements.transpose().cast<double>();
 }
 
-Eigen::MatrixXf Warp::basis(const Positions& positions) const {
+Eigen::MatrixXf RbfWarp::basis(const Positions& positions) const {
   Eigen::MatrixXf values(positions.cols(), kAffineTerms + centres_.cols());
   values.col(0).setOnes();
   values.middleCols<3>(1) = positions.transpose().cast<float>();

@@ -7,11 +7,11 @@
 namespace sinew {
 
 /// Points of the source, and where each must go.
-struct Pins {
+struct PointPairs {
   Positions from;
   Positions to;
 
-  void append(const Pins& more) {
+  void append(const PointPairs& more) {
     from.conservativeResize(3, from.cols() + more.from.cols());
     to.conservativeResize(3, from.cols());
     from.rightCols(more.from.cols()) = more.from;
@@ -20,13 +20,13 @@ struct Pins {
 };
 
 /// A smooth deformation of space: an affine map plus Gaussian bumps.
-class Warp {
+class RbfWarp {
  public:
   /// Bends `source` onto `target`, from stiff to soft. Both are about unit size and roughly
   /// aligned, and `target` may cover more. Samples pair up by place and by normal, in both
   /// directions, so that an ear finds an ear. Neither cloud may be empty.
-  static Warp fit(const Cloud& source, const Cloud& target, const Pins& pins = {},
-                  const std::stop_token& stop = {});
+  static RbfWarp fit(const SurfaceSamples& source, const SurfaceSamples& target,
+                     const PointPairs& pins = {}, const std::stop_token& stop = {});
 
   [[nodiscard]] Positions apply(const Positions& positions) const;
 

@@ -41,7 +41,7 @@ constexpr int kDescentSteps = 25;
 /// Holds weighted sums of vertices at goals.
 struct Anchors {
   RelaxEnergy matrix;
-  VectorField pulls;  // Their right-hand side, for moves from rest.
+  VectorField correspondences;  // Their right-hand side, for moves from rest.
 };
 
 Anchors anchor_landmarks(const RelaxSource& source) {
@@ -50,14 +50,15 @@ Anchors anchor_landmarks(const RelaxSource& source) {
                   VectorField::Zero(4, rest.vertex_count())};
   const auto& [from, to] = source.landmarks;
   if (from.cols() == 0) return anchors;
-  const Surface surface(rest);
+  const ClosestPointQuery surface(rest);
   std::vector<Eigen::Triplet<double>> entries;
   entries.reserve(9 * from.cols());
   for (Eigen::Index k = 0; k < from.cols(); ++k) {
     const SurfacePoint foot = surface.closest(from.col(k));
     const auto corners = rest.triangles.col(foot.triangle);
     for (int a = 0; a < 3; ++a) {
-      anchors.pulls.col(corners[a]).head<3>() += foot.weights[a] * (to.col(k) - from.col(k));
+      anchors.correspondences.col(corners[a]).head<3>() +=
+          foot.weights[a] * (to.col(k) - from.col(k));
       for (int b = 0; b < 3; ++b) {
         entries.emplace_back(corners[a], corners[b], foot.weights[a] * foot.weights[b]);
       }
@@ -138,8 +139,9 @@ void ease_folds(const RelaxSource& source, const TriangleMesh& mesh, Eigen::Vect
   freedom = freedom.cwiseProduct(easing).cwiseMax(kLeastEased * source.freedom);
 }
 
-Positions run_levels(const RelaxSource& source, const Positions& start, const PullFinder& target,
-                     std::span<const double> levels, const std::stop_token& stop) {
+Positions run_levels(const RelaxSource& source, const Positions& start,
+                     const CorrespondenceFinder& target, std::span<const double> levels,
+                     const std::stop_token& stop) {
   const RelaxEnergy energy = relax_energy(source.rest, source.face_of_triangle);
   const Anchors anchors = anchor_landmarks(source);
   Eigen::VectorXd areas = vertex_areas(source.rest);
@@ -163,15 +165,17 @@ Positions run_levels(const RelaxSource& source, const Positions& start, const Pu
     SparseSolver solver;
     for (int round = 0; round < rounds; ++round) {
       throw_if_stopped(stop);
-      const Pulls pulls = is_factored && level > kSoftestBothWays ? target.both_ways(mesh)
-                                                                  : target.onto_target(mesh);
-      Eigen::VectorXd weights = softness * pulls.weights.cwiseProduct(areas).cwiseProduct(freedom);
+      const Correspondences correspondences = is_factored && level > kSoftestBothWays
+                                                  ? target.both_ways(mesh)
+                                                  : target.onto_target(mesh);
+      Eigen::VectorXd weights =
+          softness * correspondences.weights.cwiseProduct(areas).cwiseProduct(freedom);
       if (round == 0 || !is_factored) diagonal = weights + softness * kDrag * areas;
       if (round == 0 && is_factored) solver = factor(matrix, diagonal);
       // One factorisation serves the level: a pull that has weakened since leaves drag behind.
       weights = weights.cwiseMin(diagonal);
-      VectorField step = padded(pulls.moves) * weights.asDiagonal() +
-                         landmark_weight * anchors.pulls -
+      VectorField step = padded(correspondences.moves) * weights.asDiagonal() +
+                         landmark_weight * anchors.correspondences -
                          times(matrix, no_diagonal, padded(mesh.vertices - source.rest.vertices));
       if (is_factored) {
         solver.solve(step);
@@ -188,7 +192,7 @@ Positions run_levels(const RelaxSource& source, const Positions& start, const Pu
   return std::move(mesh.vertices);
 }
 
-Positions coarse_to_fine(const RelaxSource& source, const PullFinder& target,
+Positions coarse_to_fine(const RelaxSource& source, const CorrespondenceFinder& target,
                          std::span<const double> levels, const std::stop_token& stop) {
   if (source.rest.vertex_count() > kMostForAllLevels) {
     const Coarsening coarse(source.rest);
@@ -213,8 +217,8 @@ Positions coarse_to_fine(const RelaxSource& source, const PullFinder& target,
 
 }  // namespace
 
-Positions relax_onto(const RelaxSource& source, const PullFinder& target, double stiffness,
-                     const std::stop_token& stop) {
+Positions relax_onto(const RelaxSource& source, const CorrespondenceFinder& target,
+                     double stiffness, const std::stop_token& stop) {
   const double last = kSoftest * std::pow(kStiffest / kSoftest, stiffness);
   const double first = std::max(kFirstLevel, last);
   const double span = std::log(last / first);

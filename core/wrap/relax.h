@@ -14,12 +14,12 @@ struct RelaxSource {
   std::vector<int> face_of_triangle;  ///< May be empty.
   Positions start;                    ///< A first guess at where its vertices go.
   Eigen::VectorXd freedom;  ///< 1 for a vertex that is drawn to the target, and 0 for a masked one.
-  Pins landmarks;           ///< From places on or near `rest`.
+  PointPairs landmarks;     ///< From places on or near `rest`.
 };
 
 /// Alternates closest points with a relax that keeps detail, from stiff to soft, and returns the
 /// vertices. A `stiffness` of 0 goes on to the softest level, and 1 stops at the stiffest.
-[[nodiscard]] Positions relax_onto(const RelaxSource& source, const PullFinder& target,
+[[nodiscard]] Positions relax_onto(const RelaxSource& source, const CorrespondenceFinder& target,
                                    double stiffness, const std::stop_token& stop = {});
 
 }  // namespace sinew

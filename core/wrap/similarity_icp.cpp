@@ -29,8 +29,9 @@ Mat3 turn_by(const Vec3& angles) {
 
 }  // namespace
 
-Alignment align(const Cloud& cloud, const Surface& surface, const Similarity& start,
-                const Mat3& upright, int rounds, double hopeless) {
+Alignment similarity_icp(const SurfaceSamples& cloud, const ClosestPointQuery& surface,
+                         const Similarity& start, const Mat3& upright, int rounds,
+                         double hopeless) {
   Alignment result{start};
   Similarity& frame = result.frame;
 

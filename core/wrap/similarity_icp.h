@@ -15,7 +15,8 @@ struct Alignment {
 /// The cloud may stretch along its axes while it is judged, since proportions differ. It is drawn
 /// towards the rotation `upright`, as a round shape would otherwise spin freely.
 /// It stops early once it is at rest, or if a few rounds leave the mismatch over `hopeless`.
-[[nodiscard]] Alignment align(const Cloud& cloud, const Surface& surface, const Similarity& start,
-                              const Mat3& upright, int rounds, double hopeless = HUGE_VAL);
+[[nodiscard]] Alignment similarity_icp(const SurfaceSamples& cloud,
+                                       const ClosestPointQuery& surface, const Similarity& start,
+                                       const Mat3& upright, int rounds, double hopeless = HUGE_VAL);
 
 }  // namespace sinew

@@ -47,7 +47,7 @@ SurfaceBinding::SurfaceBinding(const Geometry& geometry, const Geometry& surface
   const CleanMesh whole = clean(surface);
   const int count = geometry.point_count();
   if (count == 0) return;
-  const Surface rest(whole.mesh);
+  const ClosestPointQuery rest(whole.mesh);
   std::vector<SurfacePoint> places(count);
   std::vector<double> heights(count);
   parallel_for(count, 512, [&](int point) {

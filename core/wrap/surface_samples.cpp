@@ -103,7 +103,7 @@ class PatchGrid {
 
 }  // namespace
 
-Cloud Cloud::where(const std::function<bool(int)>& keep) const {
+SurfaceSamples SurfaceSamples::where(const std::function<bool(int)>& keep) const {
   std::vector<int> kept;
   for (int i = 0; i < size(); ++i) {
     if (keep(i)) kept.push_back(i);
@@ -111,8 +111,8 @@ Cloud Cloud::where(const std::function<bool(int)>& keep) const {
   return {points(Eigen::all, kept), normals(Eigen::all, kept), weights(kept)};
 }
 
-Cloud sample_surface(const Surface& surface, const Similarity& frame,
-                     const Eigen::AlignedBox3d& region, double spacing) {
+SurfaceSamples sample_surface(const ClosestPointQuery& surface, const Similarity& frame,
+                              const Eigen::AlignedBox3d& region, double spacing) {
   const Similarity to_local = frame.inverse();
   const Positions vertices = to_local.apply(surface.mesh().vertices);
   PatchGrid grid(region, spacing);
@@ -120,8 +120,8 @@ Cloud sample_surface(const Surface& surface, const Similarity& frame,
     grid.add(vertices.col(triangle[0]), vertices.col(triangle[1]), vertices.col(triangle[2]));
   }
   const std::vector<Patch> patches = grid.patches();
-  Cloud cloud{Positions(3, patches.size()), Positions(3, patches.size()),
-              Eigen::VectorXd(patches.size())};
+  SurfaceSamples cloud{Positions(3, patches.size()), Positions(3, patches.size()),
+                       Eigen::VectorXd(patches.size())};
   parallel_for(cloud.size(), 256, [&](int i) {
     const Patch& patch = patches[i];
     cloud.points.col(i) = to_local(surface.closest(frame(patch.moment / patch.area)).position);

@@ -13,11 +13,11 @@ struct WrapOutcome {
   const AffineFit& fit;
   const TriangleMesh& aligned;  ///< The source's skin, after the affine map alone.
   const std::vector<int>& face_of_triangle;
-  const Eigen::VectorXd& freedom;  ///< 0 for a masked vertex.
-  const Positions& wrapped;        ///< Where the skin's vertices ended.
-  const Pins& landmarks;           ///< From where they ended to where they should have.
-  const Surface& target;           ///< Without its masked faces.
-  double diagonal;                 ///< Of the whole target.
+  const Eigen::VectorXd& freedom;   ///< 0 for a masked vertex.
+  const Positions& wrapped;         ///< Where the skin's vertices ended.
+  const PointPairs& landmarks;      ///< From where they ended to where they should have.
+  const ClosestPointQuery& target;  ///< Without its masked faces.
+  double diagonal;                  ///< Of the whole target.
 };
 
 /// The figures that tell a good wrap from a bad one. Lengths are shares of the diagonal.

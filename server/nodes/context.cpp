@@ -43,29 +43,29 @@ NodeResult result_of_each(std::vector<Geometry> outputs) {
 std::string Context::key_of(const google::protobuf::Message& message) const {
   std::string key;
   for (const v1::Input* input : wire::find_all<v1::Input>(message)) {
-    key += input->node().empty() ? "unconnected" : moment_->hash(*input);
+    key += input->node().empty() ? "unconnected" : evaluation_->hash(*input);
   }
   return key;
 }
 
 const Geometry& Context::geometry(const v1::Input& input) const {
-  return as<Geometry>(moment_->value(input), input, "geometry");
+  return as<Geometry>(evaluation_->value(input), input, "geometry");
 }
 
 const Image& Context::image(const v1::Input& input) const {
-  return as<Image>(moment_->value(input), input, "an image");
+  return as<Image>(evaluation_->value(input), input, "an image");
 }
 
 const Document& Context::document(const v1::Input& input) const {
-  return as<Document>(moment_->value(input), input, "a document");
+  return as<Document>(evaluation_->value(input), input, "a document");
 }
 
 const Character& Context::character(const v1::Input& input) const {
-  return as<Character>(moment_->value(input), input, "a character");
+  return as<Character>(evaluation_->value(input), input, "a character");
 }
 
 const implicit::Field& Context::field(const v1::Input& input) const {
-  return *as<SharedField>(moment_->value(input), input, "a field");
+  return *as<SharedField>(evaluation_->value(input), input, "a field");
 }
 
 const Geometry& Context::pose_of(const Geometry& rest, const v1::Input& input) {
@@ -87,13 +87,13 @@ v1::Node Context::node(double ahead) const { return node_at(node_, frame(), ahea
 
 Context Context::at(double other) const {
   if (!std::isfinite(other)) throw InputError("A frame's time is not a finite number.");
-  return {node_, other == frame() ? moment_ : moment_->at(other), environment_};
+  return {node_, other == frame() ? evaluation_ : evaluation_->at(other), environment_};
 }
 
 NodeResult Context::remember(const std::function<NodeResult()>& make) {
   v1::Input own;
   own.set_node(node_.name());
-  return cached(moment_->hash(own), make);
+  return cached(evaluation_->hash(own), make);
 }
 
 std::string Context::key_of(double number) { return fmt::format("{},", number); }

@@ -38,9 +38,9 @@ struct Environment {
 };
 
 /// A rig at one time. A node runs when its value is first wanted.
-class Moment {
+class FrameEvaluation {
  public:
-  virtual ~Moment() = default;
+  virtual ~FrameEvaluation() = default;
 
   [[nodiscard]] virtual double frame() const = 0;
   /// Of everything that the value is made from.
@@ -51,17 +51,20 @@ class Moment {
   [[nodiscard]] virtual std::string fingerprint(const v1::Node& node, double frame) const = 0;
   [[nodiscard]] virtual wire::AnimationStart animation_start(const v1::Node& node) const = 0;
   /// The same rig at another time. It must not outlive this.
-  [[nodiscard]] virtual std::shared_ptr<Moment> at(double frame) = 0;
+  [[nodiscard]] virtual std::shared_ptr<FrameEvaluation> at(double frame) = 0;
 };
 
 /// What a running node can reach: its inputs, the binding cache, and whether to stop.
 class Context {
  public:
   /// `node` still has its tracks.
-  Context(const v1::Node& node, std::shared_ptr<Moment> moment, const Environment& environment)
-      : node_(node), moment_(std::move(moment)), environment_(environment) {}
+  Context(const v1::Node& node, std::shared_ptr<FrameEvaluation> evaluation,
+          const Environment& environment)
+      : node_(node), evaluation_(std::move(evaluation)), environment_(environment) {}
 
-  [[nodiscard]] const Value& value(const v1::Input& input) const { return moment_->value(input); }
+  [[nodiscard]] const Value& value(const v1::Input& input) const {
+    return evaluation_->value(input);
+  }
   /// Each throws InputError if the input is of another sort.
   [[nodiscard]] const Geometry& geometry(const v1::Input& input) const;
   [[nodiscard]] const Image& image(const v1::Input& input) const;
@@ -80,17 +83,17 @@ class Context {
   [[nodiscard]] Cache& cache() const { return environment_.bindings; }
 
   // These are only for a kind that is listed as reading the time.
-  [[nodiscard]] double frame() const { return moment_->frame(); }
+  [[nodiscard]] double frame() const { return evaluation_->frame(); }
   [[nodiscard]] double frames_per_second() const { return environment_.frames_per_second; }
   [[nodiscard]] double seconds() const { return (frame() - 1) / frames_per_second(); }
   /// The node with its tracks applied, and run on at their slopes for `ahead` frames.
   [[nodiscard]] v1::Node node(double ahead = 0) const;
   [[nodiscard]] const auto& tracks() const { return node_.tracks(); }
   [[nodiscard]] std::string fingerprint(double until) const {
-    return moment_->fingerprint(node_, until);
+    return evaluation_->fingerprint(node_, until);
   }
   [[nodiscard]] wire::AnimationStart animation_start() const {
-    return moment_->animation_start(node_);
+    return evaluation_->animation_start(node_);
   }
   /// The same node in another frame. Throws InputError if that is not finite.
   [[nodiscard]] Context at(double frame) const;
@@ -131,7 +134,7 @@ class Context {
   }
 
   const v1::Node& node_;
-  std::shared_ptr<Moment> moment_;
+  std::shared_ptr<FrameEvaluation> evaluation_;
   const Environment& environment_;
   std::vector<std::shared_ptr<const void>> in_use_;
 };

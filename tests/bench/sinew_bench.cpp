@@ -53,8 +53,8 @@ void time_shell(const fs::path& folder, Timings& timings) {
   const std::vector<int> handles = handle_vertices(surface, read(folder / "handles.obj"));
   std::vector<bool> held(surface.point_count());
   for (const int vertex : handles) held[vertex] = true;
-  const RigidSolver solver = timings.bind([&] { return RigidSolver(clean(surface).mesh, held); });
-  RigidSolver::State state = RigidSolver::start(surface.positions());
+  const ArapSolver solver = timings.bind([&] { return ArapSolver(clean(surface).mesh, held); });
+  ArapSolver::State state = ArapSolver::start(surface.positions());
   for (const Geometry& pose : read_poses(folder, "handles")) {
     timings.pose([&] {
       for (int k = 0; k < pose.point_count(); ++k)

@@ -28,7 +28,7 @@ double largest_edge_stretch(const Geometry& rest, const Geometry& posed) {
 }
 
 bool is_outside(const Geometry& mesh, const Geometry& solid) {
-  const Surface surface(clean(solid).mesh);
+  const ClosestPointQuery surface(clean(solid).mesh);
   for (int point = 0; point < mesh.point_count(); ++point)
     if (surface.closest(mesh.position(point)).distance < 0) return false;
   return true;

@@ -111,7 +111,8 @@ TEST(ProfileMover, GivesOneShapeOnAnyConnectivity) {
   const Geometry pose = mapped(globe_net(), [](const Vec3& p) {
     return Vec3(1.3 * p.x() + 0.2 * p.y() * p.y(), p.y(), 0.8 * p.z());
   });
-  const Surface fine(clean(ProfileMover::bind(sphere(60), globe_net()).evaluate(pose)).mesh);
+  const ClosestPointQuery fine(
+      clean(ProfileMover::bind(sphere(60), globe_net()).evaluate(pose)).mesh);
   const Geometry coarse = ProfileMover::bind(triangle_soup(sphere(17)), globe_net()).evaluate(pose);
   for (int point = 0; point < coarse.point_count(); ++point) {
     ASSERT_LT(std::abs(fine.closest(coarse.position(point)).distance),

@@ -80,7 +80,7 @@ TEST_F(FirstSetupOfBodies, PutsMusclesAndClosedBonesInsideTheSkin) {
     const Character character = read_body(file);
     const FirstSetup setup = setup_of(character);
     ASSERT_GE(std::ssize(muscle_names(setup)), least);
-    const Surface skin(clean(character.mesh).mesh);
+    const ClosestPointQuery skin(clean(character.mesh).mesh);
     for (const Geometry& inner : {muscle_mesh(Muscles(setup.muscles).rest()), setup.bones}) {
       int outside = 0;
       for (int p = 0; p < inner.point_count(); ++p)

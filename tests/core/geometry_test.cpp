@@ -51,17 +51,17 @@ TEST(Clean, RefusesAMeshWithNoArea) {
   EXPECT_THAT([&] { return clean(line); }, is_refused("grid", "any area"));
 }
 
-TEST(Surface, FindsTheSameDistanceAsATestOfEveryTriangle) {
+TEST(ClosestPointQuery, FindsTheSameDistanceAsATestOfEveryTriangle) {
   const TriangleMesh mesh = clean(sphere(14, 0.3)).mesh;
-  std::vector<Surface> triangles;
+  std::vector<ClosestPointQuery> triangles;
   triangles.reserve(mesh.triangle_count());
   for (int t = 0; t < mesh.triangle_count(); ++t) triangles.emplace_back(submesh(mesh, {t}));
-  const Surface surface(mesh);
+  const ClosestPointQuery surface(mesh);
   const Positions queries = 1.5 * random_points(100, 2);
   for_each_simd_target([&] {
     for (const auto& query : queries.colwise()) {
       double nearest = HUGE_VAL;
-      for (const Surface& one : triangles)
+      for (const ClosestPointQuery& one : triangles)
         nearest = std::min(nearest, std::abs(one.closest(query).distance));
       const double sign = winding_number(mesh, query) > 0.5 ? -1 : 1;
       EXPECT_NEAR(surface.closest(query).distance, sign * nearest,
@@ -70,8 +70,8 @@ TEST(Surface, FindsTheSameDistanceAsATestOfEveryTriangle) {
   });
 }
 
-TEST(Surface, MeasuresFromAFaceAnEdgeAndACornerOfASheet) {
-  const Surface surface(clean(sheet(4)).mesh);
+TEST(ClosestPointQuery, MeasuresFromAFaceAnEdgeAndACornerOfASheet) {
+  const ClosestPointQuery surface(clean(sheet(4)).mesh);
   EXPECT_NEAR(surface.closest({0.3, 0.1, -2}).distance, -2, 1e-12);
   EXPECT_NEAR(surface.closest({4, 0.1, -4}).distance, 5, 1e-12);  // Past a border is outside.
   EXPECT_NEAR(surface.closest({2, 3, -2}).distance, 3, 1e-12);
@@ -123,30 +123,30 @@ TEST(TwinEdges, PairTwoFacesAndMarkMore) {
   EXPECT_EQ(twin_edges(book), twins);
 }
 
-TEST(Tracer, HitsASphereThatIsFarFromTheOrigin) {
+TEST(RayCaster, HitsASphereThatIsFarFromTheOrigin) {
   const Vec3 centre(1e6, 0, 0);
   const TriangleMesh mesh =
       clean(mapped(sphere(60), [&](const Vec3& p) -> Vec3 { return p + centre; })).mesh;
-  Tracer tracer(bounds(mesh.vertices));
-  tracer.add_triangles(mesh);
-  tracer.commit();
+  RayCaster ray_caster(bounds(mesh.vertices));
+  ray_caster.add_triangles(mesh);
+  ray_caster.commit();
   EXPECT_NEAR(
-      tracer.trace(centre + Vec3(0, 0.6, 5), -Vec3::UnitZ(), 10).value_or(RayHit()).distance, 4.2,
-      2e-3);
-  EXPECT_FALSE(tracer.is_blocked(centre + Vec3(0, 0.6, 5), -Vec3::UnitZ(), 4.1));
+      ray_caster.trace(centre + Vec3(0, 0.6, 5), -Vec3::UnitZ(), 10).value_or(RayHit()).distance,
+      4.2, 2e-3);
+  EXPECT_FALSE(ray_caster.is_blocked(centre + Vec3(0, 0.6, 5), -Vec3::UnitZ(), 4.1));
 }
 
 RayHit no_hit() { return {-1, -1, 0, Eigen::Vector2d::Zero(), Vec3::Zero()}; }
 
-TEST(Tracer, FindsTheSamePlacesWithAQuickIndex) {
+TEST(RayCaster, FindsTheSamePlacesWithAQuickIndex) {
   const TriangleMesh mesh = clean(sphere(12, 0.1)).mesh;  // Quads, and triangles at the poles.
-  Tracer tracer(bounds(mesh.vertices), Tracer::Index::kQuick);
-  tracer.add_triangles(mesh);
-  tracer.commit();
+  RayCaster ray_caster(bounds(mesh.vertices), RayCaster::Index::kQuick);
+  ray_caster.add_triangles(mesh);
+  ray_caster.commit();
   for (int t = 0; t < mesh.triangle_count(); ++t) {
     const Vec3 goal = 0.5 * mesh.corner(t, 0) + 0.2 * mesh.corner(t, 1) + 0.3 * mesh.corner(t, 2);
     const Vec3 out = mesh.vector_area(t).normalized();
-    const RayHit hit = tracer.trace(goal + 0.01 * out, -out, 1).value_or(no_hit());
+    const RayHit hit = ray_caster.trace(goal + 0.01 * out, -out, 1).value_or(no_hit());
     ASSERT_EQ(hit.primitive, t);
     EXPECT_NEAR(hit.distance, 0.01, 1e-5);
     EXPECT_LT((hit.uv - Eigen::Vector2d(0.2, 0.3)).norm(), 1e-4);
@@ -154,16 +154,16 @@ TEST(Tracer, FindsTheSamePlacesWithAQuickIndex) {
   }
 }
 
-TEST(Tracer, GivesATubesTangentForItsNormal) {
+TEST(RayCaster, GivesATubesTangentForItsNormal) {
   const Geometry line = polylines({{{-1, -1, 0}, {1, 1, 0}}});
-  Tracer tracer(bounds(line.positions()));
-  tracer.add_tubes(line, 0.1);
-  tracer.commit();
-  const RayHit hit = tracer.trace({0, 0, 1}, -Vec3::UnitZ(), 2).value_or(no_hit());
+  RayCaster ray_caster(bounds(line.positions()));
+  ray_caster.add_tubes(line, 0.1);
+  ray_caster.commit();
+  const RayHit hit = ray_caster.trace({0, 0, 1}, -Vec3::UnitZ(), 2).value_or(no_hit());
   EXPECT_NEAR(hit.normal.normalized().dot(Vec3(1, 1, 0).normalized()), 1, 1e-5);
 }
 
-TEST(EdgePaths, RunStraightAlongAGridAndNotBetweenPieces) {
+TEST(EdgeGeodesics, RunStraightAlongAGridAndNotBetweenPieces) {
   const auto beside = [](const Vec3& p) { return Vec3(p + Vec3(5, 0, 0)); };
   const TriangleMesh mesh = clean(merged(sheet(4), mapped(sheet(4), beside))).mesh;
   const auto at = [&](double x, double y) {
@@ -171,7 +171,7 @@ TEST(EdgePaths, RunStraightAlongAGridAndNotBetweenPieces) {
     (mesh.vertices.colwise() - Vec3(x, y, 0)).colwise().norm().minCoeff(&vertex);
     return vertex;
   };
-  const EdgePaths paths(mesh);
+  const EdgeGeodesics paths(mesh);
   const auto way = paths.path(at(-1, 0), at(1, 0));
   ASSERT_EQ(way.size(), 5);
   for (int k = 0; k < 5; ++k) EXPECT_EQ(way[k], std::pair(at(0.5 * k - 1, 0), 0.5 * k));

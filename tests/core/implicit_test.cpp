@@ -396,7 +396,7 @@ TEST(Velocities, KeepUpWithMergingBlobs) {
     return pair;
   };
   const Geometry now = mesh_of(field_of(merging), 0.05);
-  const Surface later(test::fan_triangles(mesh_of(field_of(merging, 0.02), 0.02)));
+  const ClosestPointQuery later(test::fan_triangles(mesh_of(field_of(merging, 0.02), 0.02)));
   const Positions moved = now.positions() + 0.02 * point_values(now, "velocity", 3).cast<double>();
   // A tenth of the distance moved.
   for (const auto& point : moved.colwise())
@@ -453,7 +453,7 @@ TEST(Circuits, StayInsideThinStretchedAndSplitBodies) {
         ASSERT_GT(test::winding_number(body, middle), 0.5) << pose[0].name;
       }
     }
-    const Surface surface(body);
+    const ClosestPointQuery surface(body);
     for (int v = 0; v < curves.point_count(); ++v)
       ASSERT_LT(surface.closest(curves.position(v)).distance, 0);
   }
@@ -497,7 +497,8 @@ TEST(Parts, AreMaskedByFieldAndByVolumeAlike) {
   }
   const Geometry socket = isolate_region({{&whole}, {&eye, Operation::kSubtract, 1}});
   EXPECT_TRUE(is_closed(socket));
-  EXPECT_GT(Surface(test::fan_triangles(socket)).closest(shapes[1].translate).distance, 0.3);
+  EXPECT_GT(ClosestPointQuery(test::fan_triangles(socket)).closest(shapes[1].translate).distance,
+            0.3);
 }
 
 TEST(Regions, KeepAHollow) {

@@ -81,7 +81,7 @@ TEST(MeanValueWeights, MatchTheirFormulaForNearAndFarFaces) {
 }
 
 TEST(ProbeGrid, BoundsHeightsFromBelowAndClearsMostOfDenseHair) {
-  const Surface skin(clean(sphere(30)).mesh);
+  const ClosestPointQuery skin(clean(sphere(30)).mesh);
   Geometry hair;
   hair.set_positions(2 * random_points(20'000, 1));
   const ProbeGrid probes(skin, hair);

@@ -62,7 +62,7 @@ Geometry simulated_skin(const Skin& skin, const SkinAnimation& animation, int st
 }
 
 double least_distance(const Positions& points, const Geometry& solid) {
-  const Surface surface(clean(solid).mesh);
+  const ClosestPointQuery surface(clean(solid).mesh);
   double least = std::numeric_limits<double>::infinity();
   for (const auto& point : points.colwise()) {
     least = std::min(least, surface.closest(point).distance);
@@ -586,7 +586,7 @@ TEST_F(SkinOfBodies, CoversRealBonesAndMusclesAsTheyBendAndSwell) {
        {solved_skin(skin, bent), simulated_skin(skin, animation, 24, report).positions()}) {
     EXPECT_GT(largest_gap(result, sleeve.positions()), 140);
     // Nothing pokes through, not even between the skin's points.
-    const Surface surface(clean(deformed(sleeve, result)).mesh);
+    const ClosestPointQuery surface(clean(deformed(sleeve, result)).mesh);
     for (int part = 0; part < std::ssize(parts); ++part) {
       double furthest_out = -1;
       for (int point = 0; point < parts[part].point_count(); ++point) {

@@ -134,7 +134,7 @@ TEST(PolygonLaplacian, IsSymmetricAndSemiDefiniteWithZeroRowSums) {
 }
 
 /// The spokes-and-rims energy, written out from its definition.
-double distortion(const TriangleMesh& rest, const RigidSolver::State& state) {
+double distortion(const TriangleMesh& rest, const ArapSolver::State& state) {
   double sum = 0;
   for (int t = 0; t < rest.triangle_count(); ++t) {
     const Vec3 weights = cotangent_weights(rest.corner(t, 0), rest.corner(t, 1), rest.corner(t, 2));
@@ -150,7 +150,7 @@ double distortion(const TriangleMesh& rest, const RigidSolver::State& state) {
   return sum;
 }
 
-TEST(RigidSolver, NeverRaisesTheDistortionOrMovesAHeldVertex) {
+TEST(ArapSolver, NeverRaisesTheDistortionOrMovesAHeldVertex) {
   const TriangleMesh rest = clean(sphere(16, 0.2)).mesh;
   std::vector<bool> held(rest.vertex_count());
   Positions guess = rest.vertices;
@@ -158,8 +158,8 @@ TEST(RigidSolver, NeverRaisesTheDistortionOrMovesAHeldVertex) {
     held[v] = std::abs(guess(1, v)) > 0.8;
     if (guess(1, v) > 0.8) guess(0, v) += 0.7;
   }
-  const RigidSolver solver(rest, held);
-  RigidSolver::State state = RigidSolver::start(guess);
+  const ArapSolver solver(rest, held);
+  ArapSolver::State state = ArapSolver::start(guess);
   const double first = distortion(rest, state);
   double last = first;
   for (int round = 0; round < 30; ++round) {
@@ -174,15 +174,15 @@ TEST(RigidSolver, NeverRaisesTheDistortionOrMovesAHeldVertex) {
   }
 }
 
-TEST(RigidSolver, LeavesARigidMotionAlone) {
+TEST(ArapSolver, LeavesARigidMotionAlone) {
   const TriangleMesh rest = clean(sphere(10, 0.2)).mesh;
   std::vector<bool> held(rest.vertex_count());
   held[0] = true;
-  const RigidSolver solver(rest, held, {{3, 90, 0.5}});
+  const ArapSolver solver(rest, held, {{3, 90, 0.5}});
   for (unsigned seed = 0; seed < 10; ++seed) {
     const Positions moved =
         Similarity{random_similarity(seed).rotation, 1, {1, 2, 3}}.apply(rest.vertices);
-    RigidSolver::State state = RigidSolver::start(moved);
+    ArapSolver::State state = ArapSolver::start(moved);
     solver.improve(state);
     EXPECT_LT(largest_gap(state.positions.topRows<3>(), moved), 1e-9) << "seed " << seed;
   }

@@ -58,7 +58,7 @@ double error(const Geometry& mesh, const Geometry& truth, double share = 1) {
 
 /// How near `share` of the points are to the target's surface, as a share of its size.
 double distance(const Geometry& mesh, const Geometry& target, double share = 0.95) {
-  const Surface surface(clean(target).mesh);
+  const ClosestPointQuery surface(clean(target).mesh);
   std::vector<double> gaps(mesh.point_count());
   for (int point = 0; point < mesh.point_count(); ++point) {
     gaps[point] = std::abs(surface.closest(mesh.position(point)).distance);
@@ -176,7 +176,7 @@ TEST(Wrap, AffineRecoversAnyTurnFromLooseTriangles) {
 TEST(Wrap, AffineDoesNotCollapseOntoAHalfOrAFlatTarget) {
   const AffineWrap wrap(clean(pebble()).mesh);
   for (const Geometry& target : {faces_above(pebble(), pebble(), 0), sheet(4)}) {
-    const Mat3 linear = wrap.search(Surface(clean(target).mesh)).map.linear();
+    const Mat3 linear = wrap.search(ClosestPointQuery(clean(target).mesh)).map.linear();
     EXPECT_GT(linear.determinant(), 0.05);
   }
   EXPECT_FALSE(Wrapped(pebble(), sheet(4), kAffine).is_good());
@@ -195,7 +195,7 @@ TEST(Wrap, AffineFollowsARemeshedSequence) {
                                   Eigen::AngleAxisd(0.1 * frame, Vec3(1, 2, 2) / 3) *
                                   Eigen::Scaling(1 + 0.03 * frame, 1.0, 1 - 0.02 * frame);
     const Geometry target = mapped(pebble(20 + frame), [&](const Vec3& p) { return truth * p; });
-    map = wrap.refine(Surface(clean(target).mesh), map).map;
+    map = wrap.refine(ClosestPointQuery(clean(target).mesh), map).map;
     EXPECT_LT(largest_gap(map * source.vertices, truth * source.vertices), 0.01 * size_of(target))
         << frame;
   }
@@ -336,7 +336,8 @@ TEST(Wrap, AGuidingBezierCurveIsFollowedAndNotItsHandles) {
   const double handle = 4 * (std::numbers::sqrt2 - 1) / 3;
   Geometry quarter = curves_through({{{1, 0, 0}, {1, 0, handle}, {handle, 0, 1}, {0, 0, 1}}});
   quarter.basis = Basis::kBezier;
-  const Pins traces = GuideCurves(quarter, curves_through({parallel_at(0, 0, 0.25)})).traces();
+  const PointPairs traces =
+      GuideCurves(quarter, curves_through({parallel_at(0, 0, 0.25)})).traces();
   EXPECT_LT((traces.from - traces.to).colwise().norm().maxCoeff(), 0.003);
 }
 
@@ -475,8 +476,8 @@ TEST(FollowSurface, KeepsASleeveAtItsHeightOverABentArm) {
       to_geometry({rest.vertices + 0.004 * vertex_normals(rest), rest.triangles}, "sleeve", {});
   const Geometry bent = skinned_mesh(arm, 1);
   const Geometry posed = SurfaceBinding(sleeve, arm.mesh).evaluate(bent);
-  const Surface before(rest);
-  const Surface skin(clean(bent).mesh);
+  const ClosestPointQuery before(rest);
+  const ClosestPointQuery skin(clean(bent).mesh);
   int on_forearm = 0;
   for (int point = 0; point < sleeve.point_count(); ++point) {
     if (std::abs(sleeve.position(point).x() - 0.3) < 0.13) continue;  // The crook closes on itself.

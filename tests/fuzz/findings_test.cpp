@@ -91,18 +91,19 @@ TEST(OddInput, SamplingTheMiddleOfANeedleEnds) {
   const auto sample = [](double reach) {
     TriangleMesh needle = {Positions(3, 3), Eigen::Vector3i(0, 1, 2)};
     needle.vertices << -reach, 2 * reach, 2 * reach, 0, -1.5, 1.5, 0, 0, 0;
-    return sample_surface(Surface(needle), {}, {Vec3::Constant(-2), Vec3::Constant(2)}, 0.1);
+    return sample_surface(ClosestPointQuery(needle), {}, {Vec3::Constant(-2), Vec3::Constant(2)},
+                          0.1);
   };
   EXPECT_NEAR(sample(100).weights.sum(), 4, 0.1);
   EXPECT_THAT([&] { return sample(1e14); }, is_refused("far from the rest"));
 }
 
-Tracer ball_tracer() {
+RayCaster ball_tracer() {
   const TriangleMesh ball = clean(sphere(8)).mesh;
-  Tracer tracer(bounds(ball.vertices));
-  tracer.add_triangles(ball);
-  tracer.commit();
-  return tracer;
+  RayCaster ray_caster(bounds(ball.vertices));
+  ray_caster.add_triangles(ball);
+  ray_caster.commit();
+  return ray_caster;
 }
 
 /// Fills that many bytes of the stack with rubbish, and works below them.
@@ -115,7 +116,7 @@ template <std::size_t kBytes>
 }
 
 TEST(OddInput, ALoopMayFailAfterAnEarlierOneMadeATracer) {
-  std::optional<Tracer> kept;
+  std::optional<RayCaster> kept;
   below_rubbish<1 << 16>([&] { run_together([&] { kept = ball_tracer(); }, [] {}); });
   const auto fail = [] {
     std::ignore = ball_tracer();

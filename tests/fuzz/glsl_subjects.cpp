@@ -196,7 +196,7 @@ void exercise_glsl(std::string_view text) {
   // The compiler runs this in a child process, where a sanitiser's report would go unseen.
   try {
     std::ignore = implicit::glsl::Dialect(text).text();
-  } catch (const implicit::glsl::Refusal& refusal) {
+  } catch (const implicit::glsl::Diagnostic& refusal) {
     throw InputError(refusal.message("in.glsl"));
   }
   const implicit::GlslProgram program = implicit::GlslProgram::compile(text, "in.glsl");

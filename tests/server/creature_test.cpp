@@ -20,7 +20,7 @@ TEST(CreatureExample, ItsHairTailAndCircuitsFollowItsSkin) {
     return formats::read_geometry(scratch / (name + ".ply"), kind, ignored);
   };
   for (const std::string frame : {".01", ".25"}) {
-    const Surface skin(clean(read("skin" + frame, Kind::kMesh)).mesh);
+    const ClosestPointQuery skin(clean(read("skin" + frame, Kind::kMesh)).mesh);
     const Geometry hair = read("hair" + frame, Kind::kCurves);
     for (int strand = 0; strand < hair.element_count(); ++strand)
       ASSERT_LT(std::abs(skin.closest(hair.position(hair.element(strand)[0])).distance), 0.003);

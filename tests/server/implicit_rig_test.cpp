@@ -34,7 +34,7 @@ TEST(BlobExample, SplitsAndMergesWithItsCircuitsInside) {
                         for (const char* name : {"eyes", "mouth", "specular"})
                           EXPECT_FLOAT_EQ(point_values(body, name, 1).maxCoeff(), 1) << name;
                         pieces.push_back(piece_count(body));
-                        const Surface surface(fan_triangles(body));
+                        const ClosestPointQuery surface(fan_triangles(body));
                         EXPECT_GT(circuits.element_count(), 200);
                         for (int v = 0; v < circuits.point_count(); ++v)
                           ASSERT_LT(surface.closest(circuits.position(v)).distance, 0);

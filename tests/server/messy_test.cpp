@@ -71,7 +71,7 @@ double gap_of_bounds(const Geometry&, const Geometry&, const Geometry& expected,
 /// For a result with faces of its own: it covers the clean one, and reaches no further.
 double gap_of_surfaces(const Geometry& tidy, const Geometry& spoiled, const Geometry& expected,
                        const Geometry& result) {
-  const Surface surface(clean(result).mesh);
+  const ClosestPointQuery surface(clean(result).mesh);
   double gap = gap_of_bounds(tidy, spoiled, expected, result);
   for (int point = 0; point < expected.point_count(); ++point)
     gap = std::max(gap, std::abs(surface.closest(expected.position(point)).distance));
@@ -347,12 +347,14 @@ TEST(Messy, ASolidIsMendedUnlessItsInsideIsInDoubt) {
   Geometry droplet = sphere(20);
   droplet.offsets.pop_back();
   droplet.corners.resize(droplet.offsets.back());
-  const TriangleMesh solid = mended(clean(merged(holed, mapped(droplet, shrunk))), "ball").mesh;
+  const TriangleMesh solid =
+      repaired_solid(clean(merged(holed, mapped(droplet, shrunk))), "ball").mesh;
   EXPECT_THAT(twin_edges(solid), testing::Each(testing::Ge(0)));
   EXPECT_NEAR(winding_number(solid, {0.3, 0.2, 0.1}), 1, 1e-9);
   EXPECT_NEAR(winding_number(solid, {2, 0, 0}), 1, 1e-9);
   EXPECT_NEAR(winding_number(solid, {1.5, 0, 0}), 0, 1e-9);
-  EXPECT_THAT([] { return mended(clean(sheet(4)), "lid"); }, is_refused("lid", "open at face"));
+  EXPECT_THAT([] { return repaired_solid(clean(sheet(4)), "lid"); },
+              is_refused("lid", "open at face"));
 }
 
 TEST(Messy, NormalsStayOutsideWhateverTheWinding) {

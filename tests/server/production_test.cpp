@@ -103,7 +103,7 @@ TEST(Layers, KeepTheirStackingOrderAndAPartingStaysOpen) {
   const Geometry over = mapped(under, [](const Vec3& p) { return Vec3(1.02 * p); });
   const client::Frame frame =
       refit(examples::bust(), {{"under", under}, {"over", over}}, wide_bust());
-  const Surface skin(clean(wide_bust()).mesh);
+  const ClosestPointQuery skin(clean(wide_bust()).mesh);
   int swapped = 0;
   int crossed = 0;
   for (int point = 0; point < under.point_count(); ++point) {
@@ -436,7 +436,7 @@ TEST_F(Growth, FollowsItsMapAndStaysOutOfTheHead) {
   shave_one_side();
   const Geometry hair =
       grow([](v1::GrowHair& node) { node.add_operators()->mutable_curl()->set_radius(0.08); });
-  const Surface skin(clean(wide_bust()).mesh);
+  const ClosestPointQuery skin(clean(wide_bust()).mesh);
   EXPECT_EQ(hair.element(0).size(), 33);
   for (int point = 0; point < hair.point_count(); ++point) {
     const double height = skin.closest(hair.position(point)).distance;

@@ -64,7 +64,7 @@ INSTANTIATE_TEST_SUITE_P(RealHeads, SintelTo,
 TEST_F(Sintel, NoPointEntersTheScanByItsWindingNumber) {
   const TriangleMesh before = clean(head()).mesh;
   const TriangleMesh after = clean(lee()).mesh;
-  const Surface skin(after);
+  const ClosestPointQuery skin(after);
   const Geometry rest = guides();
   const Geometry hair = refit(lee()).geometry("hair");
   for (int point = 0; point < hair.point_count(); point += 5) {
@@ -78,7 +78,7 @@ TEST_F(Sintel, NoPointEntersTheScanByItsWindingNumber) {
 TEST_F(Sintel, RootsLandOnMatchingPlacesOfHeadsWithOneConnectivity) {
   const Geometry neutral = load("heads/makehuman_neutral.obj");
   const Geometry hair = refit(neutral).geometry("hair");
-  const Surface skin(clean(neutral).mesh);
+  const ClosestPointQuery skin(clean(neutral).mesh);
   for (const char* name : {"male", "baby", "wide", "long"}) {
     const Geometry other = load(std::string("heads/makehuman_") + name + ".obj");
     const Positions truth = clean(neutral).gather(other);
@@ -171,7 +171,7 @@ TEST(Wig, TheProposedNetHasTenKnotsOnTheSkin) {
   client::Rig rig = generated_wig_rig();
   rig.add_output("net", client::input("proposal"));
   const Geometry net = Service().client.solve(rig, {.outputs = {"net"}}).geometry("net");
-  const Surface skin(clean(examples::bust()).mesh);
+  const ClosestPointQuery skin(clean(examples::bust()).mesh);
   ASSERT_EQ(net.point_count(), 10);
   for (int knot = 0; knot < 10; ++knot)
     EXPECT_NEAR(skin.closest(net.position(knot)).distance, 0, 1e-6);
@@ -182,7 +182,7 @@ TEST(Wig, HairGoesOverEarsThatStickOutWithoutThreadingThem) {
   const client::Frame frame =
       Service().client.solve(wig_rig(examples::bust({.ears = 0.3}), examples::bob(400), target));
   EXPECT_THAT(failed_figures(frame), IsEmpty());
-  const Surface skin(clean(target).mesh);
+  const ClosestPointQuery skin(clean(target).mesh);
   const Geometry& hair = frame.geometry("hair");
   for (int point = 1; point + 1 < hair.point_count(); ++point) {
     if (point % 20 == 0 || point % 20 == 19) continue;

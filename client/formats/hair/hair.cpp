@@ -13,14 +13,14 @@ constexpr std::uint32_t kHasSegments = 1;
 constexpr std::uint32_t kHasPoints = 2;
 
 /// An attribute that is an array of its own if its flag is set, and else a default in the header.
-struct Channel {
+struct PointArray {
   const char* name;
   std::uint32_t flag;
   int width;
   std::size_t default_offset;
   float usual;
 };
-constexpr std::array<Channel, 3> kChannels = {
+constexpr std::array<PointArray, 3> kPointArrays = {
     {{"width", 4, 1, 20, 1}, {"transparency", 8, 1, 24, 0}, {"color", 16, 3, 28, 1}}};
 
 }  // namespace
@@ -60,7 +60,7 @@ Geometry parse_hair(std::string_view bytes, const std::string& name) {
     hair.offsets.push_back(hair.offsets.back() + 1 +
                            static_cast<int>(segments.empty() ? usual_segments : segments[s]));
   }
-  for (const Channel& channel : kChannels) {
+  for (const PointArray& channel : kPointArrays) {
     const bool has_array = (flags & channel.flag) != 0;
     auto values = file.array<float>(has_array ? offset : channel.default_offset,
                                     (has_array ? count : 1UL) * channel.width, channel.name);
@@ -92,7 +92,7 @@ std::string write_hair(const Geometry& geometry, AttributeSource& attributes,
 
   std::uint32_t flags = kHasSegments | kHasPoints;
   std::vector<float> defaults;
-  for (const Channel& channel : kChannels) {
+  for (const PointArray& channel : kPointArrays) {
     const Attribute* attribute = attributes.take<float>(
         channel.name, channel.width,
         {Domain::kConstant, Domain::kElement, Domain::kPoint, Domain::kCorner});

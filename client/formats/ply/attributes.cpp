@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 #include <limits>
 #include <map>
@@ -11,23 +10,10 @@
 #include <utility>
 
 #include "client/formats/files.h"
+#include "client/formats/text.h"
 
 namespace sinew::formats {
 namespace {
-
-std::string percent_decoded(std::string_view word) {
-  std::string text;
-  for (std::size_t k = 0; k < word.size(); ++k) {
-    unsigned char byte = word[k];
-    if (byte == '%') {
-      if (k + 2 >= word.size()) break;
-      std::from_chars(word.data() + k + 1, word.data() + k + 3, byte, 16);
-      k += 2;
-    }
-    text += static_cast<char>(byte);
-  }
-  return text;
-}
 
 bool is_whole(double number) {
   return number == std::floor(number) && number >= std::numeric_limits<std::int32_t>::min() &&

@@ -100,7 +100,7 @@ Geometry first_maps(const Character& character, const Flesh& flesh, const BodyPl
   std::vector<int> bound;
   for (int v = 0; v < mesh.vertex_count(); ++v)
     if (must_be_bound(character, flesh, plan, v)) bound.push_back(v);
-  const Eigen::VectorXd from_bound = EdgePaths(mesh).distances(bound, feather);
+  const Eigen::VectorXd from_bound = EdgeGeodesics(mesh).distances(bound, feather);
 
   Geometry maps = character.mesh;
   const SkinOptions usual;

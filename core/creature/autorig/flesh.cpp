@@ -55,7 +55,7 @@ bool face_bends(const Character& character, int face) {
 Flesh::Flesh(const Character& character)
     : clean(cleaned_flesh(character)),
       areas(vertex_areas(clean.mesh)),
-      tracer_(bounds(clean.mesh.vertices)) {
+      ray_caster_(bounds(clean.mesh.vertices)) {
   const TriangleMesh& mesh = clean.mesh;
   const int count = mesh.vertex_count();
   point.resize(count);
@@ -92,12 +92,12 @@ Flesh::Flesh(const Character& character)
   for (int sweep = 0; sweep < 3; ++sweep)
     size = (places.colwise() - Vec3(places.col(end))).colwise().norm().maxCoeff(&end);
 
-  tracer_.add_triangles(mesh);
-  tracer_.commit();
+  ray_caster_.add_triangles(mesh);
+  ray_caster_.commit();
 }
 
 double Flesh::depth(const Vec3& from, const Vec3& direction, double reach) const {
-  const std::optional<RayHit> hit = tracer_.trace(from, direction, reach);
+  const std::optional<RayHit> hit = ray_caster_.trace(from, direction, reach);
   return hit ? hit->distance : reach;
 }
 

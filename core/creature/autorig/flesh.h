@@ -40,7 +40,7 @@ class Flesh {
   double size = 0;              ///< The skin's greatest length, in any direction.
 
  private:
-  Tracer tracer_;
+  RayCaster ray_caster_;
 };
 
 }  // namespace sinew

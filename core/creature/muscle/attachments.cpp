@@ -100,7 +100,7 @@ AttachmentMotion skeleton_motion(const std::vector<Muscle>& muscles, const Chara
 AttachmentMotion mesh_motion(const std::vector<Muscle>& muscles, const Geometry& rest,
                              std::function<Geometry(double seconds)> posed) {
   const CleanMesh cleaned = clean(rest);
-  const Surface surface(cleaned.mesh);
+  const ClosestPointQuery surface(cleaned.mesh);
   const auto point_at = [&](int triangle, int k) {
     return rest.corners[cleaned.source_corners(k % 3, triangle)];
   };

@@ -56,7 +56,7 @@ Vec3 MuscleColliders::pushed(Vec3 centre, const Vec3& up, const Vec3& side,
     const Vec3 outward = gap / std::max(gap.norm(), ball.radius / 2);
     centre += depth(outward, gap.norm() - ball.radius) * outward;
   }
-  for (const Surface& surface : surfaces_) {
+  for (const ClosestPointQuery& surface : surfaces_) {
     const SurfacePoint nearest = surface.closest(centre);
     centre += depth(nearest.outward, nearest.distance) * nearest.outward;
   }
@@ -68,7 +68,7 @@ bool MuscleColliders::pierce(const MuscleRings& rings) const {
     const auto by_ball = [&](const Ball& ball) {
       return (centre - ball.centre).norm() < ball.radius / 2;
     };
-    const auto by_surface = [&](const Surface& surface) {
+    const auto by_surface = [&](const ClosestPointQuery& surface) {
       const SurfacePoint nearest = surface.closest(centre);
       if (nearest.distance >= 0) return false;
       // As far in again, it would be twice as deep, were it not past the middle or the border.

@@ -33,7 +33,7 @@ class MuscleColliders {
   [[nodiscard]] Vec3 pushed(Vec3 centre, const Vec3& up, const Vec3& side,
                             const std::vector<Ball>& balls) const;
 
-  std::vector<Surface> surfaces_;
+  std::vector<ClosestPointQuery> surfaces_;
   std::vector<Ball> balls_;
 };
 

@@ -11,7 +11,7 @@ namespace sinew {
 struct SkinBody {
   SkinMesh skin;
   std::vector<VertexForces> paint;
-  std::vector<Organ> organs;
+  std::vector<InnerBody> inner_bodies;
   Fat fat;
   double spread = 0;      ///< In scene units.
   std::vector<int> free;  ///< The vertices that are not held, which on a body are the fewer.
@@ -20,7 +20,7 @@ struct SkinBody {
 /// The same in one pose, with the skin carried there but not yet relaxed. On a character, that pose
 /// is of its skeleton with no scale.
 struct CarriedSkin {
-  std::vector<PosedOrgan> organs;
+  std::vector<PosedInnerBody> inner_bodies;
   Positions points;    ///< Where each of the user's points goes if it is bound, or in no face.
   Positions vertices;  ///< The held ones are in their places.
   MatrixField turns;   ///< How each vertex has turned since rest,

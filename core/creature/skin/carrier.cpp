@@ -49,7 +49,7 @@ Similarity whole_body_motion(const SkinBody& body, const std::vector<int>& carry
     if (column.connections.empty() || body.paint[vertex].is_held()) return;
     const FatConnection& main = column.connections.front();
     from.col(k) += main.span;
-    to.col(k) = main.triangle(carried.organs[main.organ].vertices) * main.shares;
+    to.col(k) = main.triangle(carried.inner_bodies[main.inner_body].vertices) * main.shares;
     weights[k] = body.skin.areas[vertex] * column.hold;
   });
   if (weights.sum() <= 0) return {};
@@ -101,7 +101,7 @@ CarriedSkin SkinCarrier::carry_unscaled(const SkinBody& body, const SkinPose& po
   const SkinMesh& skin = body.skin;
   const bool is_driven = pose.driven.size() > 0;
   CarriedSkin carried{
-      .organs = pose_organs(body.organs, pose.beneath),
+      .inner_bodies = pose_inner_bodies(body.inner_bodies, pose.beneath),
       .points = pose.bound.size() > 0 ? pose.bound
                 : is_driven           ? pose.driven
                                       : skin.given.positions(),
@@ -112,7 +112,7 @@ CarriedSkin SkinCarrier::carry_unscaled(const SkinBody& body, const SkinPose& po
       .force = pose.force,
       .pressure = pose.pressure};
   if (!is_driven) {
-    ride_on_organs(body, carried);
+    ride_on_inner_bodies(body, carried);
   } else {
     for_each_vertex(skin.count(), [&](int vertex) {
       carried.vertices.col(vertex) = pose.driven.col(skin.point_of_vertex[vertex]);
@@ -123,7 +123,7 @@ CarriedSkin SkinCarrier::carry_unscaled(const SkinBody& body, const SkinPose& po
       carried.turns = rotations_->evaluate(carried.vertices, Mat3::Identity());
       carried.scale = driven_scale(skin.mesh, carried.vertices);
     }
-    if (has_fat_) slide_over_organs(body, carried);
+    if (has_fat_) slide_over_inner_bodies(body, carried);
   }
   carried.normals.resize(3, skin.count());
   for_each_vertex(skin.count(), [&](int vertex) {
@@ -137,7 +137,7 @@ CarriedSkin SkinCarrier::carry_unscaled(const SkinBody& body, const SkinPose& po
 
 // Each foot slips over its organ towards where the driver would have it. The skin then moves by
 // what is left between the two.
-void SkinCarrier::slide_over_organs(const SkinBody& body, CarriedSkin& carried) const {
+void SkinCarrier::slide_over_inner_bodies(const SkinBody& body, CarriedSkin& carried) const {
   VectorField offsets = VectorField::Zero(4, body.skin.count());
   const double least_slip = 1e-7 * body.skin.size;
   for_each_vertex(body.skin.count(), [&](int vertex) {
@@ -145,14 +145,14 @@ void SkinCarrier::slide_over_organs(const SkinBody& body, CarriedSkin& carried) 
     if (paint.is_held()) return;
     Vec3 sum = Vec3::Zero();
     for (const FatConnection& connection : body.fat.columns[vertex].connections) {
-      const PosedOrgan& organ = carried.organs[connection.organ];
-      const Mat3 corners = connection.triangle(organ.vertices);
+      const PosedInnerBody& inner_body = carried.inner_bodies[connection.inner_body];
+      const Mat3 corners = connection.triangle(inner_body.vertices);
       const Vec3 driven = carried.vertices.col(vertex) +
                           carried.scale * (matrix_at(carried.turns, vertex) * connection.span);
       Vec3 foot = corners * connection.shares;
       const Vec3 slip = paint.slip(driven - foot, foot_frame(corners).col(2), carried.scale);
-      if (organ.surface && slip.norm() > least_slip) {
-        foot = organ.surface->closest(foot + slip).position;
+      if (inner_body.surface && slip.norm() > least_slip) {
+        foot = inner_body.surface->closest(foot + slip).position;
       }
       sum += connection.weight * (foot - driven);
     }
@@ -164,7 +164,7 @@ void SkinCarrier::slide_over_organs(const SkinBody& body, CarriedSkin& carried) 
 
 // The skin turns as the organs under it do, and then finds the places that best agree with both
 // its feet and its turned edges.
-void SkinCarrier::ride_on_organs(const SkinBody& body, CarriedSkin& carried) const {
+void SkinCarrier::ride_on_inner_bodies(const SkinBody& body, CarriedSkin& carried) const {
   const SkinMesh& skin = body.skin;
   const Similarity whole = whole_body_motion(body, carrying_, carried);
   for (int point = 0; point < skin.given.point_count(); ++point) {
@@ -182,9 +182,11 @@ void SkinCarrier::ride_on_organs(const SkinBody& body, CarriedSkin& carried) con
   for_each_vertex(skin.count(), [&](int vertex) {
     Mat3 sum = kTrustInWholeBody * whole.rotation;
     for (const FatConnection& connection : body.fat.columns[vertex].connections) {
-      const int organ = connection.organ;
-      sum += connection.weight * foot_frame(connection.triangle(carried.organs[organ].vertices)) *
-             foot_frame(connection.triangle(body.organs[organ].rest.vertices)).transpose();
+      const int inner_body = connection.inner_body;
+      sum +=
+          connection.weight *
+          foot_frame(connection.triangle(carried.inner_bodies[inner_body].vertices)) *
+          foot_frame(connection.triangle(body.inner_bodies[inner_body].rest.vertices)).transpose();
     }
     matrix_at(turns, vertex) = skin.areas[vertex] * sum;
   });
@@ -201,8 +203,8 @@ void SkinCarrier::ride_on_organs(const SkinBody& body, CarriedSkin& carried) con
     const Mat3 turn = matrix_at(carried.turns, vertex);
     Vec3 pull = Vec3::Zero();
     for (const FatConnection& connection : body.fat.columns[vertex].connections) {
-      const Vec3 foot =
-          connection.triangle(carried.organs[connection.organ].vertices) * connection.shares;
+      const Vec3 foot = connection.triangle(carried.inner_bodies[connection.inner_body].vertices) *
+                        connection.shares;
       pull += skin.areas[vertex] * connection.weight * (foot - turn * connection.span - place);
     }
     for (int k = skin.edges.starts[vertex]; k < skin.edges.starts[vertex + 1]; ++k) {

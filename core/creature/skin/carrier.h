@@ -23,13 +23,13 @@ class SkinCarrier {
 
  private:
   [[nodiscard]] CarriedSkin carry_unscaled(const SkinBody& body, const SkinPose& pose) const;
-  void slide_over_organs(const SkinBody& body, CarriedSkin& carried) const;
-  void ride_on_organs(const SkinBody& body, CarriedSkin& carried) const;
+  void slide_over_inner_bodies(const SkinBody& body, CarriedSkin& carried) const;
+  void ride_on_inner_bodies(const SkinBody& body, CarriedSkin& carried) const;
 
   bool has_fat_ = false;
   std::vector<int> carrying_;  // The vertices that are bound at all, or have fat.
   std::optional<SkinUnscaler> unscaler_;
-  std::optional<JointBlend> joints_;
+  std::optional<DualQuaternionCorrection> joints_;
   std::optional<LocalRotations> rotations_;  // With no character.
   SparseSolver offset_blur_;
   // With no driver, these spread the organs' motion to the skin that has no fat.

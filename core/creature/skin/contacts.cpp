@@ -14,10 +14,11 @@ constexpr double kFirmSlope = 0.5;
 double grip_at_slope(double slope) { return 1 - fade_out(slope / kFirmSlope); }
 
 /// Falls to 0 as skin that is under a sheet nears the sheet's edge.
-double inland_share(const Organ& organ, const TriangleMesh& mesh, const SurfacePoint& foot) {
+double inland_share(const InnerBody& inner_body, const TriangleMesh& mesh,
+                    const SurfacePoint& foot) {
   double share = 1;
   for (int k = 0; k < 3; ++k) {
-    if (organ.twins[3 * foot.triangle + k] != kBorderEdge) continue;
+    if (inner_body.twins[3 * foot.triangle + k] != kBorderEdge) continue;
     const Vec3 edge = mesh.corner(foot.triangle, (k + 1) % 3) - mesh.corner(foot.triangle, k);
     if (edge.isZero(0)) continue;
     const double height = 2 * mesh.vector_area(foot.triangle).norm() / edge.norm();
@@ -32,7 +33,7 @@ SkinContacts::SkinContacts(const SkinBody& body, const CarriedSkin& carried, boo
     : body_(body),
       carried_(carried),
       has_history_(has_history),
-      around_(body.organs.empty() ? 0 : body.free.size()),
+      around_(body.inner_bodies.empty() ? 0 : body.free.size()),
       floor_counts_(around_.size()),
       lists_(std::make_unique_for_overwrite<Lists[]>(around_.size())) {}
 
@@ -47,18 +48,18 @@ void SkinContacts::add_floor(int index, const Floor& floor) {
   if (floor.height > lowest.height) lowest = floor;
 }
 
-double SkinContacts::escape_slope(int vertex, const Surface& surface, const Vec3& position,
-                                  double distance, double clearance) const {
+double SkinContacts::escape_slope(int vertex, const ClosestPointQuery& surface,
+                                  const Vec3& position, double distance, double clearance) const {
   const double rise =
       2 * std::max(clearance - distance, 0.0) + 0.004 * carried_.scale * body_.skin.size;
   return (surface.closest(position + rise * carried_.normals.col(vertex)).distance - distance) /
          rise;
 }
 
-SkinContacts::Escape SkinContacts::escape(int vertex, Neighbour& neighbour, const Surface& surface,
-                                          const Vec3& position, double distance,
-                                          double clearance) const {
-  if (has_history_ && !body_.fat.is_connected[neighbour.organ]) {
+SkinContacts::Escape SkinContacts::escape(int vertex, Neighbour& neighbour,
+                                          const ClosestPointQuery& surface, const Vec3& position,
+                                          double distance, double clearance) const {
+  if (has_history_ && !body_.fat.is_connected[neighbour.inner_body]) {
     return {escape_slope(vertex, surface, position, distance, clearance),
             std::numeric_limits<double>::infinity()};
   }
@@ -77,15 +78,17 @@ SkinContacts::Escape SkinContacts::escape(int vertex, Neighbour& neighbour, cons
   return {slope, ceiling - risen};
 }
 
-double SkinContacts::kinship(int vertex, int organ) const {
-  if (!body_.fat.is_connected[organ]) return 1;
+double SkinContacts::kinship(int vertex, int inner_body) const {
+  if (!body_.fat.is_connected[inner_body]) return 1;
   constexpr double kSameLimbCosine = 0.97;
   constexpr double kOtherLimbCosine = 0.7;
-  const double trace = carried_.turns.col(vertex).dot(carried_.turns.col(body_.fat.hosts[organ]));
+  const double trace =
+      carried_.turns.col(vertex).dot(carried_.turns.col(body_.fat.hosts[inner_body]));
   double share =
       fade_out((kSameLimbCosine - (trace - 1) / 2) / (kSameLimbCosine - kOtherLimbCosine));
   for (const FatConnection& connection : body_.fat.columns[vertex].connections) {
-    if (connection.organ == organ) share = std::max(share, 1 - fade_out(2 * connection.weight));
+    if (connection.inner_body == inner_body)
+      share = std::max(share, 1 - fade_out(2 * connection.weight));
   }
   return share;
 }
@@ -102,12 +105,12 @@ void SkinContacts::look_around(int index, const Vec3& position, double slack) {
   around.slack = slack;
   around.room = std::numeric_limits<double>::infinity();
   around.depth = 0;
-  look_at_organs(index, slack);
+  look_at_inner_bodies(index, slack);
 }
 
 // Asking a surface is slow, so each organ is first ruled out, if it can be, by its box, by its
 // capsule, and by the room that it left last time.
-void SkinContacts::look_at_organs(int index, double slack) {
+void SkinContacts::look_at_inner_bodies(int index, double slack) {
   const int vertex = body_.free[index];
   Surroundings& around = around_[index];
   auto& neighbours = lists_[index].neighbours;
@@ -120,21 +123,22 @@ void SkinContacts::look_at_organs(int index, double slack) {
     if (room > slack) around.room = std::min(around.room, room);
     return room > slack;
   };
-  for (int organ = 0; organ < std::ssize(body_.organs); ++organ) {
-    const PosedOrgan& posed = carried_.organs[organ];
-    const bool is_open = body_.organs[organ].is_open();
+  for (int inner_body = 0; inner_body < std::ssize(body_.inner_bodies); ++inner_body) {
+    const PosedInnerBody& posed = carried_.inner_bodies[inner_body];
+    const bool is_open = body_.inner_bodies[inner_body].is_open();
     if (!posed.surface ||
         is_clear((posed.box.min() - position).cwiseMax(position - posed.box.max()).maxCoeff() -
                  (is_open ? 2 * reach : most_clearance)))
       continue;
-    const double clearance = carried_.scale * body_.fat.clearance(vertex, organ, fat_keep);
+    const double clearance = carried_.scale * body_.fat.clearance(vertex, inner_body, fat_keep);
     if (is_clear(posed.capsule.distance(position) -
                  (is_open ? 2 * reach : std::max(clearance, 0.0))))
       continue;
     const auto end = neighbours.begin() + around.neighbour_count;
-    const auto known = std::ranges::find(neighbours.begin(), end, organ, &Neighbour::organ);
+    const auto known =
+        std::ranges::find(neighbours.begin(), end, inner_body, &Neighbour::inner_body);
     if (known != end && is_clear(known->room)) continue;
-    Neighbour neighbour = known != end ? *known : Neighbour{organ, 0, NAN, NAN};
+    Neighbour neighbour = known != end ? *known : Neighbour{inner_body, 0, NAN, NAN};
     look_at(index, neighbour, clearance, slack);
     around.room = std::min(around.room, neighbour.room);
     if (known == neighbours.end()) continue;
@@ -147,9 +151,10 @@ void SkinContacts::look_at_organs(int index, double slack) {
                                              double slack) {
   Surroundings& around = around_[index];
   const int vertex = body_.free[index];
-  const Organ& organ = body_.organs[neighbour.organ];
-  const std::optional<Surface>& surface = carried_.organs[neighbour.organ].surface;
-  double grip = kinship(vertex, neighbour.organ);
+  const InnerBody& inner_body = body_.inner_bodies[neighbour.inner_body];
+  const std::optional<ClosestPointQuery>& surface =
+      carried_.inner_bodies[neighbour.inner_body].surface;
+  double grip = kinship(vertex, neighbour.inner_body);
   if (grip == 0 || !surface) {
     neighbour.room = std::numeric_limits<double>::infinity();
     return;
@@ -162,9 +167,9 @@ void SkinContacts::look_at_organs(int index, double slack) {
   const auto [slope, ceiling] =
       escape(vertex, neighbour, *surface, around.seen_at, foot.distance, clearance);
   grip *= grip_at_slope(slope);
-  if (organ.is_open() && foot.distance < 0) {
+  if (inner_body.is_open() && foot.distance < 0) {
     grip *= fade_out(-foot.distance / (carried_.scale * body_.fat.reach) - 1) *
-            inland_share(organ, surface->mesh(), foot);
+            inland_share(inner_body, surface->mesh(), foot);
   }
   around.depth = std::max(around.depth, grip * (std::min(clearance, 0.0) - foot.distance));
   if (excess > 0) grip *= fade_out(2 * excess / slack - 1);
@@ -236,11 +241,11 @@ double SkinContacts::overlap(const Positions& vertices) const {
   for_each_vertex(static_cast<int>(around_.size()), [&](int index) {
     const int vertex = body_.free[index];
     const Vec3 position = vertices.col(vertex);
-    for (int organ = 0; organ < std::ssize(body_.organs); ++organ) {
-      const PosedOrgan& posed = carried_.organs[organ];
-      if (!posed.surface || !posed.box.contains(position) || body_.organs[organ].is_open() ||
-          posed.capsule.distance(position) > 0 || kinship(vertex, organ) == 1 ||
-          body_.fat.clearance(vertex, organ, 0) < 0 ||
+    for (int inner_body = 0; inner_body < std::ssize(body_.inner_bodies); ++inner_body) {
+      const PosedInnerBody& posed = carried_.inner_bodies[inner_body];
+      if (!posed.surface || !posed.box.contains(position) ||
+          body_.inner_bodies[inner_body].is_open() || posed.capsule.distance(position) > 0 ||
+          kinship(vertex, inner_body) == 1 || body_.fat.clearance(vertex, inner_body, 0) < 0 ||
           posed.surface->closest(position).distance >= 0)
         continue;
       buried[index] = square(carried_.to_scene.visibility(vertex));

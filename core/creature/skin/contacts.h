@@ -47,7 +47,7 @@ class SkinContacts {
   };
   /// What a vertex has learnt of one organ, to save asking its surface again.
   struct Neighbour {
-    int organ;
+    int inner_body;
     double room;           ///< As that of Surroundings, for this organ alone.
     double home_distance;  ///< From where the vertex was carried to. NaN until it is needed,
     double home_slope;     ///< as this is.
@@ -67,19 +67,19 @@ class SkinContacts {
 
   // An `index` is into the body's free vertices.
   void look_around(int index, const Vec3& position, double slack);
-  void look_at_organs(int index, double slack);
+  void look_at_inner_bodies(int index, double slack);
   /// Updates `neighbour`, and adds its floor if that is within `slack`.
   void look_at(int index, Neighbour& neighbour, double clearance, double slack);
   void add_floor(int index, const Floor& floor);
   /// The distance from `surface` that a vertex gains for each unit that it rises from `position`.
-  [[nodiscard]] double escape_slope(int vertex, const Surface& surface, const Vec3& position,
-                                    double distance, double clearance) const;
+  [[nodiscard]] double escape_slope(int vertex, const ClosestPointQuery& surface,
+                                    const Vec3& position, double distance, double clearance) const;
   /// 0 for an organ of another limb: one that the vertex has no fat on, and whose own skin has
   /// turned far from this skin.
-  [[nodiscard]] double kinship(int vertex, int organ) const;
+  [[nodiscard]] double kinship(int vertex, int inner_body) const;
   /// Judged from where the vertex was carried to. A push that fed on itself would snap, hand the
   /// vertex on from one organ to the next, or give the two solvers different places to settle.
-  [[nodiscard]] Escape escape(int vertex, Neighbour& neighbour, const Surface& surface,
+  [[nodiscard]] Escape escape(int vertex, Neighbour& neighbour, const ClosestPointQuery& surface,
                               const Vec3& position, double distance, double clearance) const;
 
   const SkinBody& body_;

@@ -24,7 +24,7 @@ RigidJoint rigid_joint(const Eigen::Affine3d& motion, const Vec3& pivot) {
 
 }  // namespace
 
-JointBlend::JointBlend(const SkinMesh& skin, const Character& character)
+DualQuaternionCorrection::DualQuaternionCorrection(const SkinMesh& skin, const Character& character)
     : influences_(character.influences(Eigen::all, skin.point_of_vertex)),
       weights_(character.weights(Eigen::all, skin.point_of_vertex).cast<double>()) {
   pivots_.reserve(character.joints.size());
@@ -37,8 +37,8 @@ JointBlend::JointBlend(const SkinMesh& skin, const Character& character)
   }
 }
 
-void JointBlend::apply(const SkinBody& body, const JointMotions& motions,
-                       CarriedSkin& carried) const {
+void DualQuaternionCorrection::apply(const SkinBody& body, const JointMotions& motions,
+                                     CarriedSkin& carried) const {
   std::vector<RigidJoint> joints(motions.size());
   std::ranges::transform(motions, pivots_, joints.begin(), rigid_joint);
 

@@ -8,9 +8,9 @@ namespace sinew {
 
 /// Gives back the volume that linear blend skinning loses at a joint, by dual quaternions: Kavan,
 /// Collins, Žára and O'Sullivan, 2008. As a correction, it keeps morphs and stretched bones.
-class JointBlend {
+class DualQuaternionCorrection {
  public:
-  JointBlend(const SkinMesh& skin, const Character& character);
+  DualQuaternionCorrection(const SkinMesh& skin, const Character& character);
 
   /// Corrects the linearly skinned vertices of `carried`, and sets its turns. The `motions` are
   /// rigid.

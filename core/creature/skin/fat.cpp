@@ -11,7 +11,7 @@ namespace sinew {
 namespace {
 
 /// From 0 to 1. It is 0 for a foot outside this skin, as the ribs are to the arm.
-double lies_beneath(const SkinMesh& skin, const Tracer& tracer, int vertex,
+double lies_beneath(const SkinMesh& skin, const RayCaster& ray_caster, int vertex,
                     const SurfacePoint& foot) {
   const double margin = 1e-4 * skin.size;
   if (foot.distance <= 2 * margin) {
@@ -19,8 +19,8 @@ double lies_beneath(const SkinMesh& skin, const Tracer& tracer, int vertex,
   }
   const Vec3 start = skin.mesh.vertices.col(vertex) - margin * foot.outward;
   const double facing = 1 - fade_out(2 * foot.outward.dot(skin.normals.col(vertex)));
-  return facing > 0 && !tracer.is_blocked(start, -foot.outward, foot.distance - margin) ? facing
-                                                                                        : 0;
+  return facing > 0 && !ray_caster.is_blocked(start, -foot.outward, foot.distance - margin) ? facing
+                                                                                            : 0;
 }
 
 /// Keeps the heaviest connections, and makes their weights sum to the column's hold.
@@ -41,58 +41,59 @@ void settle_fat_column(FatColumn& column, int most, double reach) {
 
 }  // namespace
 
-Fat::Fat(const SkinMesh& skin, const std::vector<Organ>& organs,
-         const std::vector<PosedOrgan>& rest, const SkinOptions& options)
+Fat::Fat(const SkinMesh& skin, const std::vector<InnerBody>& inner_bodies,
+         const std::vector<PosedInnerBody>& rest, const SkinOptions& options)
     : reach(options.reach * skin.size),
       columns(skin.count()),
-      least_gaps(organs.size(), reach / 10),
-      is_connected(organs.size()),
-      hosts(organs.size()) {
-  if (organs.empty()) return;
-  Tracer tracer(bounds(skin.mesh.vertices));
-  tracer.add_triangles(skin.mesh);
-  tracer.commit();
+      least_gaps(inner_bodies.size(), reach / 10),
+      is_connected(inner_bodies.size()),
+      hosts(inner_bodies.size()) {
+  if (inner_bodies.empty()) return;
+  RayCaster ray_caster(bounds(skin.mesh.vertices));
+  ray_caster.add_triangles(skin.mesh);
+  ray_caster.commit();
 
   std::vector<std::vector<std::pair<int, double>>> close(skin.count());
   parallel_for(skin.count(), kSkinBlock, [&](int vertex) {
     const Vec3 position = skin.mesh.vertices.col(vertex);
     FatColumn& column = columns[vertex];
     double gap = reach;
-    for (int organ = 0; organ < std::ssize(organs); ++organ) {
-      const std::optional<Surface>& surface = rest[organ].surface;
-      if (!surface || rest[organ].box.exteriorDistance(position) > 2 * reach) continue;
+    for (int inner_body = 0; inner_body < std::ssize(inner_bodies); ++inner_body) {
+      const std::optional<ClosestPointQuery>& surface = rest[inner_body].surface;
+      if (!surface || rest[inner_body].box.exteriorDistance(position) > 2 * reach) continue;
       const SurfacePoint foot = surface->closest(position);
       const double length = std::abs(foot.distance);
-      if (foot.distance < 0) column.sunk.emplace_back(organ, foot.distance);
+      if (foot.distance < 0) column.sunk.emplace_back(inner_body, foot.distance);
       if (length >= reach) continue;
       gap = std::min(gap, std::max(foot.distance, 0.0));
-      if (foot.distance < reach / 10) close[vertex].emplace_back(organ, foot.distance);
-      if (organs[organ].weight == 0) continue;
-      const double beneath = lies_beneath(skin, tracer, vertex, foot);
-      const double weight = beneath * organs[organ].weight *
+      if (foot.distance < reach / 10) close[vertex].emplace_back(inner_body, foot.distance);
+      if (inner_bodies[inner_body].weight == 0) continue;
+      const double beneath = lies_beneath(skin, ray_caster, vertex, foot);
+      const double weight = beneath * inner_bodies[inner_body].weight *
                             square((1 - square(length / reach)) / (length / skin.size + 0.002));
       if (weight <= 0) continue;
       column.hold = std::max(column.hold, beneath * fade_out(2 * length / reach - 1));
-      column.connections.push_back({organ, organs[organ].rest.triangles.col(foot.triangle),
+      column.connections.push_back({inner_body,
+                                    inner_bodies[inner_body].rest.triangles.col(foot.triangle),
                                     foot.weights, foot.position - position, weight});
     }
     settle_fat_column(column, options.connection_count, reach);
     column.gap = gap * column.hold;
   });
 
-  std::vector<double> host_offsets(organs.size());
+  std::vector<double> host_offsets(inner_bodies.size());
   for (int vertex = 0; vertex < skin.count(); ++vertex) {
-    for (const auto& [organ, distance] : close[vertex]) {
-      least_gaps[organ] = std::clamp(distance, 0.0, least_gaps[organ]);
+    for (const auto& [inner_body, distance] : close[vertex]) {
+      least_gaps[inner_body] = std::clamp(distance, 0.0, least_gaps[inner_body]);
     }
     for (const FatConnection& connection : columns[vertex].connections) {
-      const int organ = connection.organ;
+      const int inner_body = connection.inner_body;
       const double offset =
-          (skin.mesh.vertices.col(vertex) + connection.span - rest[organ].box.center()).norm();
-      if (is_connected[organ] && offset >= host_offsets[organ]) continue;
-      is_connected[organ] = true;
-      hosts[organ] = vertex;
-      host_offsets[organ] = offset;
+          (skin.mesh.vertices.col(vertex) + connection.span - rest[inner_body].box.center()).norm();
+      if (is_connected[inner_body] && offset >= host_offsets[inner_body]) continue;
+      is_connected[inner_body] = true;
+      hosts[inner_body] = vertex;
+      host_offsets[inner_body] = offset;
     }
   }
 }

@@ -9,7 +9,7 @@ namespace sinew {
 
 /// A strand of fat from a vertex of the skin to its foot on an organ.
 struct FatConnection {
-  int organ = 0;
+  int inner_body = 0;
   Eigen::Vector3i corners;  ///< The organ's vertices around the foot,
   Vec3 shares;              ///< and their barycentric weights.
   Vec3 span;                ///< From the vertex to the foot, at rest.
@@ -33,16 +33,16 @@ struct FatColumn {
 
 /// What fills the void between the skin and the organs. Found once, at rest.
 struct Fat {
-  Fat(const SkinMesh& skin, const std::vector<Organ>& organs, const std::vector<PosedOrgan>& rest,
-      const SkinOptions& options);
+  Fat(const SkinMesh& skin, const std::vector<InnerBody>& inner_bodies,
+      const std::vector<PosedInnerBody>& rest, const SkinOptions& options);
 
   /// The least signed distance that a vertex may have from an organ. At rest it has no less.
-  [[nodiscard]] double clearance(int vertex, int organ, double fat_keep) const {
+  [[nodiscard]] double clearance(int vertex, int inner_body, double fat_keep) const {
     const FatColumn& column = columns[vertex];
     for (const auto& [inside, distance] : column.sunk) {
-      if (inside == organ) return distance;
+      if (inside == inner_body) return distance;
     }
-    return fat_keep * std::max(least_gaps[organ], is_connected[organ] ? column.gap : 0);
+    return fat_keep * std::max(least_gaps[inner_body], is_connected[inner_body] ? column.gap : 0);
   }
 
   [[nodiscard]] std::size_t byte_size() const;

@@ -23,7 +23,7 @@ std::map<int, std::vector<int>> faces_by_object(const Geometry& mesh) {
 }
 
 /// Objects are cleaned one by one, so that two which touch are not welded together.
-std::vector<Organ> organs_of_object(const Geometry& whole, const std::vector<int>& faces) {
+std::vector<InnerBody> organs_of_object(const Geometry& whole, const std::vector<int>& faces) {
   Geometry object{.source = whole.source, .kind = Kind::kMesh, .origin = whole.origin};
   std::vector<int> points;
   for (const int face : faces) {
@@ -45,12 +45,12 @@ std::vector<Organ> organs_of_object(const Geometry& whole, const std::vector<int
     return {};  // It has no area, so nothing can touch it.
   }
   const auto [piece_of, piece_count] = vertex_pieces(cleaned.mesh);
-  std::vector<Organ> organs(piece_count);
+  std::vector<InnerBody> inner_bodies(piece_count);
   std::vector<int> renumbered(cleaned.mesh.vertex_count(), -1);
   for (int point = 0; point < object.point_count(); ++point) {
     const int vertex = cleaned.vertex_of_point[point];
     if (vertex < 0 || renumbered[vertex] >= 0) continue;
-    std::vector<int>& own = organs[piece_of[vertex]].points;
+    std::vector<int>& own = inner_bodies[piece_of[vertex]].points;
     renumbered[vertex] = static_cast<int>(own.size());
     own.push_back(points[point]);
   }
@@ -59,25 +59,25 @@ std::vector<Organ> organs_of_object(const Geometry& whole, const std::vector<int
     corners[piece_of[vertex]].push_back(renumbered[vertex]);
   }
   for (int piece = 0; piece < piece_count; ++piece) {
-    Organ& organ = organs[piece];
-    organ.rest.triangles =
+    InnerBody& inner_body = inner_bodies[piece];
+    inner_body.rest.triangles =
         Eigen::Matrix3Xi::Map(corners[piece].data(), 3, std::ssize(corners[piece]) / 3);
-    organ.rest.vertices =
-        whole.points(Eigen::all, organ.points).cast<double>().colwise() + whole.origin;
+    inner_body.rest.vertices =
+        whole.points(Eigen::all, inner_body.points).cast<double>().colwise() + whole.origin;
   }
-  return organs;
+  return inner_bodies;
 }
 
 /// A sheet has no inside of its own, so the side that the skin is on is its outside.
-void face_the_skin(Organ& organ, const Surface& skin) {
-  const double softening = 1e-3 * bounds(organ.rest.vertices).diagonal().norm();
+void face_the_skin(InnerBody& inner_body, const ClosestPointQuery& skin) {
+  const double softening = 1e-3 * bounds(inner_body.rest.vertices).diagonal().norm();
   double vote = 0;
-  for (int t = 0; t < organ.rest.triangle_count(); ++t) {
-    const SurfacePoint above = skin.closest(organ.rest.centre(t));
-    vote += organ.rest.vector_area(t).dot(skin.smooth_normal(above)) /
+  for (int t = 0; t < inner_body.rest.triangle_count(); ++t) {
+    const SurfacePoint above = skin.closest(inner_body.rest.centre(t));
+    vote += inner_body.rest.vector_area(t).dot(skin.smooth_normal(above)) /
             square(std::abs(above.distance) + softening);
   }
-  if (vote < 0) organ.rest.triangles.row(1).swap(organ.rest.triangles.row(2));
+  if (vote < 0) inner_body.rest.triangles.row(1).swap(inner_body.rest.triangles.row(2));
 }
 
 /// Whether its holes are small enough to leave no doubt which side is in.
@@ -96,9 +96,10 @@ bool is_nearly_closed(const TriangleMesh& mesh, const std::vector<int>& twins) {
 
 }  // namespace
 
-std::vector<Organ> find_organs(const std::vector<Beneath>& beneath, const TriangleMesh& skin) {
-  std::vector<Organ> organs;
-  std::optional<Surface> skin_surface;
+std::vector<InnerBody> find_inner_bodies(const std::vector<Beneath>& beneath,
+                                         const TriangleMesh& skin) {
+  std::vector<InnerBody> inner_bodies;
+  std::optional<ClosestPointQuery> skin_surface;
   for (int index = 0; index < std::ssize(beneath); ++index) {
     const Geometry& whole = *beneath[index].rest;
     validate(whole);
@@ -109,31 +110,32 @@ std::vector<Organ> find_organs(const std::vector<Beneath>& beneath, const Triang
           whole.source, whole.point_count()));
     }
     for (const auto& [object, faces] : faces_by_object(whole)) {
-      for (Organ& organ : organs_of_object(whole, faces)) {
-        organ.beneath = index;
-        organ.weight = beneath[index].weight;
-        if (!is_nearly_closed(organ.rest, twin_edges(organ.rest))) {
+      for (InnerBody& inner_body : organs_of_object(whole, faces)) {
+        inner_body.beneath = index;
+        inner_body.weight = beneath[index].weight;
+        if (!is_nearly_closed(inner_body.rest, twin_edges(inner_body.rest))) {
           if (!skin_surface) skin_surface.emplace(skin);
-          face_the_skin(organ, *skin_surface);
-          organ.twins = twin_edges(organ.rest);
+          face_the_skin(inner_body, *skin_surface);
+          inner_body.twins = twin_edges(inner_body.rest);
         }
-        organs.push_back(std::move(organ));
+        inner_bodies.push_back(std::move(inner_body));
       }
     }
   }
-  return organs;
+  return inner_bodies;
 }
 
-std::vector<PosedOrgan> pose_organs(const std::vector<Organ>& organs,
-                                    const std::vector<Positions>& beneath) {
-  std::vector<PosedOrgan> posed(organs.size());
-  parallel_for(static_cast<int>(organs.size()), 1, [&](int index) {
-    const Organ& organ = organs[index];
-    TriangleMesh mesh{beneath[organ.beneath](Eigen::all, organ.points), organ.rest.triangles};
+std::vector<PosedInnerBody> pose_inner_bodies(const std::vector<InnerBody>& inner_bodies,
+                                              const std::vector<Positions>& beneath) {
+  std::vector<PosedInnerBody> posed(inner_bodies.size());
+  parallel_for(static_cast<int>(inner_bodies.size()), 1, [&](int index) {
+    const InnerBody& inner_body = inner_bodies[index];
+    TriangleMesh mesh{beneath[inner_body.beneath](Eigen::all, inner_body.points),
+                      inner_body.rest.triangles};
     posed[index].vertices = mesh.vertices;
     posed[index].box = bounds(mesh.vertices);
     posed[index].capsule = Capsule::around(mesh.vertices);
-    const double least_area = 1e-12 * bounds(organ.rest.vertices).diagonal().squaredNorm();
+    const double least_area = 1e-12 * bounds(inner_body.rest.vertices).diagonal().squaredNorm();
     for (int t = 0; t < mesh.triangle_count(); ++t) {
       if (mesh.vector_area(t).norm() <= least_area) continue;
       posed[index].surface.emplace(std::move(mesh));

@@ -10,7 +10,7 @@
 namespace sinew {
 
 /// One connected piece of one object beneath the skin, such as a muscle or a bone.
-struct Organ {
+struct InnerBody {
   int beneath = 0;          ///< Which of the user's meshes it is from,
   std::vector<int> points;  ///< and each vertex's point there.
   TriangleMesh rest;
@@ -20,20 +20,20 @@ struct Organ {
   [[nodiscard]] bool is_open() const { return !twins.empty(); }
 };
 
-struct PosedOrgan {
+struct PosedInnerBody {
   Positions vertices;
   Eigen::AlignedBox3d box;
   Capsule capsule;
-  std::optional<Surface> surface;  ///< None if it has collapsed.
+  std::optional<ClosestPointQuery> surface;  ///< None if it has collapsed.
 };
 
 /// Closed organs are wound outwards, and open ones towards the nearest of the `skin`'s vertices.
 /// Throws InputError for a weight out of range, or something that has points but no faces.
-[[nodiscard]] std::vector<Organ> find_organs(const std::vector<Beneath>& beneath,
-                                             const TriangleMesh& skin);
+[[nodiscard]] std::vector<InnerBody> find_inner_bodies(const std::vector<Beneath>& beneath,
+                                                       const TriangleMesh& skin);
 
 /// `beneath` has the points of each of the user's meshes.
-[[nodiscard]] std::vector<PosedOrgan> pose_organs(const std::vector<Organ>& organs,
-                                                  const std::vector<Positions>& beneath);
+[[nodiscard]] std::vector<PosedInnerBody> pose_inner_bodies(
+    const std::vector<InnerBody>& inner_bodies, const std::vector<Positions>& beneath);
 
 }  // namespace sinew

@@ -25,13 +25,13 @@ SkinUnscaler::SkinUnscaler(const SkinBody& body, const Character& character)
   for (const int point : body.skin.point_of_vertex)
     of_skin_.push_back(joint_shares(character, point));
   Eigen::Index count = 0;
-  for (const Organ& organ : body.organs) count += organ.rest.vertex_count();
+  for (const InnerBody& inner_body : body.inner_bodies) count += inner_body.rest.vertex_count();
   Positions places(3, count);
-  for (Eigen::Index first = 0; const Organ& organ : body.organs) {
-    places.middleCols(first, organ.rest.vertex_count()) = organ.rest.vertices;
-    first += organ.rest.vertex_count();
+  for (Eigen::Index first = 0; const InnerBody& inner_body : body.inner_bodies) {
+    places.middleCols(first, inner_body.rest.vertex_count()) = inner_body.rest.vertices;
+    first += inner_body.rest.vertex_count();
   }
-  of_organs_ = joint_shares_near(character, places);
+  of_inner_bodies_ = joint_shares_near(character, places);
 }
 
 SkinScale SkinUnscaler::unscale(const SkinBody& body, SkinPose& pose) const {
@@ -72,14 +72,14 @@ SkinScale SkinUnscaler::unscale(const SkinBody& body, SkinPose& pose) const {
     if (pose.bound.size() > 0) pose.bound.col(point) = local.from_scene(pose.bound.col(point));
   });
   const std::vector<Positions> in_scene = pose.beneath;
-  for (std::size_t first = 0; const Organ& organ : body.organs) {
-    for_each_vertex(organ.rest.vertex_count(), [&](int vertex) {
-      const int point = organ.points[vertex];
-      pose.beneath[organ.beneath].col(point) =
-          skeleton.scale_at(of_organs_[first + vertex], organ.rest.vertices.col(vertex))
-              .from_scene(in_scene[organ.beneath].col(point));
+  for (std::size_t first = 0; const InnerBody& inner_body : body.inner_bodies) {
+    for_each_vertex(inner_body.rest.vertex_count(), [&](int vertex) {
+      const int point = inner_body.points[vertex];
+      pose.beneath[inner_body.beneath].col(point) =
+          skeleton.scale_at(of_inner_bodies_[first + vertex], inner_body.rest.vertices.col(vertex))
+              .from_scene(in_scene[inner_body.beneath].col(point));
     });
-    first += organ.points.size();
+    first += inner_body.points.size();
   }
   return scale;
 }
@@ -87,7 +87,7 @@ SkinScale SkinUnscaler::unscale(const SkinBody& body, SkinPose& pose) const {
 std::size_t SkinUnscaler::byte_size() const {
   constexpr std::size_t kUsualShares = 3;
   return joints_.size() * sizeof(Joint) +
-         (of_skin_.size() + of_organs_.size()) *
+         (of_skin_.size() + of_inner_bodies_.size()) *
              (sizeof(JointShares) + kUsualShares * sizeof(JointShare));
 }
 

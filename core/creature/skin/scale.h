@@ -45,8 +45,8 @@ class SkinUnscaler {
  private:
   std::vector<Joint> joints_;
   int trunk_;
-  std::vector<JointShares> of_skin_;    // For each vertex,
-  std::vector<JointShares> of_organs_;  // and for each of each organ in turn.
+  std::vector<JointShares> of_skin_;          // For each vertex,
+  std::vector<JointShares> of_inner_bodies_;  // and for each of each organ in turn.
 };
 
 }  // namespace sinew

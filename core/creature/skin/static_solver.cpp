@@ -50,17 +50,17 @@ SkinBody bind_skin_body(const Geometry& rest, const Geometry& maps,
   SkinMesh skin(rest, character);
   std::vector<VertexForces> paint = vertex_forces(skin, maps, options);
   throw_if_stopped(stop);
-  std::vector<Organ> organs = find_organs(beneath, skin.mesh);
+  std::vector<InnerBody> inner_bodies = find_inner_bodies(beneath, skin.mesh);
   throw_if_stopped(stop);
   std::vector<Positions> at_rest;
   at_rest.reserve(beneath.size());
   for (const Beneath& thing : beneath) at_rest.push_back(thing.rest->positions());
-  Fat fat(skin, organs, pose_organs(organs, at_rest), options);
+  Fat fat(skin, inner_bodies, pose_inner_bodies(inner_bodies, at_rest), options);
   const double spread = options.spread * skin.size;
   std::vector<int> free(skin.count());
   std::iota(free.begin(), free.end(), 0);
   std::erase_if(free, [&](int vertex) { return paint[vertex].is_held(); });
-  return {std::move(skin), std::move(paint), std::move(organs),
+  return {std::move(skin), std::move(paint), std::move(inner_bodies),
           std::move(fat),  spread,           std::move(free)};
 }
 
@@ -211,7 +211,8 @@ std::size_t Skin::byte_size() const {
   std::size_t bytes = body.skin.byte_size() + body.paint.size() * sizeof(VertexForces) +
                       body.fat.byte_size() + tables_->carrier.byte_size() +
                       tables_->energy.byte_size() + tables_->system.solver.byte_size();
-  for (const Organ& organ : body.organs) bytes += kBytesPerOrganVertex * organ.points.size();
+  for (const InnerBody& inner_body : body.inner_bodies)
+    bytes += kBytesPerOrganVertex * inner_body.points.size();
   return bytes;
 }
 

@@ -35,25 +35,27 @@ void append_values(const Attribute& own, const Mat3& map, Attribute& whole) {
 
 }  // namespace
 
-Geometry carry(const std::vector<Cargo>& cargoes, const Axes& axes) {
+Geometry carry(const std::vector<CarriedGeometry>& carried_items, const Axes& axes) {
   Geometry whole{.source = "what the nests carry", .axes = axes};
-  if (cargoes.empty()) return whole;
-  const Geometry& first = *cargoes.front().rest;
+  if (carried_items.empty()) return whole;
+  const Geometry& first = *carried_items.front().rest;
   whole.kind = first.kind;
   whole.basis = first.basis;
   int point_count = 0;
-  for (const Cargo& cargo : cargoes) {
-    if (cargo.rest->kind != first.kind || cargo.rest->basis != first.basis) {
+  for (const CarriedGeometry& carried_item : carried_items) {
+    if (carried_item.rest->kind != first.kind || carried_item.rest->basis != first.basis) {
       throw InputError(fmt::format(
           "{}: it is of another kind than {}. Let the nests of one node carry all meshes, all "
           "points, or all curves of one basis.",
-          cargo.rest->source, first.source));
+          carried_item.rest->source, first.source));
     }
-    point_count += cargo.map ? cargo.rest->point_count() : 0;
+    point_count += carried_item.map ? carried_item.rest->point_count() : 0;
   }
   for (const Attribute& attribute : first.attributes) {
-    const auto has_it = [&](const Cargo& cargo) { return has_alike(*cargo.rest, attribute); };
-    if (attribute.name == "velocity" || !std::ranges::all_of(cargoes, has_it)) continue;
+    const auto has_it = [&](const CarriedGeometry& carried_item) {
+      return has_alike(*carried_item.rest, attribute);
+    };
+    if (attribute.name == "velocity" || !std::ranges::all_of(carried_items, has_it)) continue;
     Attribute& kept = whole.attributes.emplace_back(attribute);
     if (kept.domain != Domain::kConstant) std::visit([](auto& own) { own.clear(); }, kept.values);
   }
@@ -63,14 +65,14 @@ Geometry carry(const std::vector<Cargo>& cargoes, const Axes& axes) {
   Positions velocities(3, point_count);
   std::vector<std::int32_t> nests;
   int start = 0;
-  for (const Cargo& cargo : cargoes) {
-    if (!cargo.map) continue;
-    const Eigen::Affine3d& map = *cargo.map;
-    const Geometry& rest = *cargo.rest;
+  for (const CarriedGeometry& carried_item : carried_items) {
+    if (!carried_item.map) continue;
+    const Eigen::Affine3d& map = *carried_item.map;
+    const Geometry& rest = *carried_item.rest;
     for (int point = 0; point < rest.point_count(); ++point) {
       const Vec3 place = map * rest.position(point);
       positions.col(start + point) = place;
-      velocities.col(start + point) = cargo.velocity * place;
+      velocities.col(start + point) = carried_item.velocity * place;
     }
     const std::int32_t corner_count = whole.offsets.back();
     std::transform(rest.offsets.begin() + 1, rest.offsets.end(), std::back_inserter(whole.offsets),
@@ -81,7 +83,7 @@ Geometry carry(const std::vector<Cargo>& cargoes, const Axes& axes) {
       if (attribute.domain != Domain::kConstant)
         append_values(*rest.find_attribute(attribute.name), map.linear(), attribute);
     }
-    nests.insert(nests.end(), rest.count(of_nests), cargo.nest);
+    nests.insert(nests.end(), rest.count(of_nests), carried_item.nest);
     start += rest.point_count();
   }
   whole.set_positions(positions);

@@ -10,7 +10,7 @@
 namespace sinew::implicit {
 
 /// Geometry that one nest carries. It does not own it.
-struct Cargo {
+struct CarriedGeometry {
   const Geometry* rest;
   int nest;
   std::optional<Eigen::Affine3d> map;                      ///< None while the nest is gone.
@@ -19,6 +19,6 @@ struct Cargo {
 
 /// Each under its map, as one, with "velocity" and "nest", and the attributes that they all have in
 /// one form. Throws InputError unless all are of one kind.
-[[nodiscard]] Geometry carry(const std::vector<Cargo>& cargoes, const Axes& axes);
+[[nodiscard]] Geometry carry(const std::vector<CarriedGeometry>& carried_items, const Axes& axes);
 
 }  // namespace sinew::implicit

@@ -10,7 +10,7 @@ constexpr double kMostStretch = 4;
 
 class Container {
  public:
-  Container(const Surface& body, double margin) : body_(body), margin_(margin) {}
+  Container(const ClosestPointQuery& body, double margin) : body_(body), margin_(margin) {}
 
   /// A part thinner than two margins bounces a point from wall to wall, so the aim is lowered.
   [[nodiscard]] CurvePoint pushed_in(CurvePoint point) const {
@@ -45,14 +45,14 @@ class Container {
   std::vector<Polyline> take() { return std::move(pieces_); }
 
  private:
-  const Surface& body_;
+  const ClosestPointQuery& body_;
   double margin_;
   std::vector<Polyline> pieces_;
 };
 
 }  // namespace
 
-std::vector<Polyline> contain(const Polyline& curve, const Surface& body, double margin) {
+std::vector<Polyline> contain(const Polyline& curve, const ClosestPointQuery& body, double margin) {
   Container container(body, margin);
   CurvePoint last = container.pushed_in(curve.front());
   for (std::size_t k = 1; k < curve.size(); ++k) {

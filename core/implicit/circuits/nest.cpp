@@ -157,7 +157,7 @@ Nest::Nest(const Geometry& surface, const CleanMesh& solid, const NestOptions& o
 
 Eigen::Affine3d Nest::follow(const TriangleMesh& posed, const Mat3& turn,
                              const std::stop_token& stop) const {
-  return wrap_.refine(Surface(posed), Eigen::Affine3d(turn), stop).map;
+  return wrap_.refine(ClosestPointQuery(posed), Eigen::Affine3d(turn), stop).map;
 }
 
 std::size_t Nest::byte_size() const {

@@ -61,14 +61,14 @@ Eigen::VectorXd far_wall_distances(const TriangleMesh& mesh, const VertexMeasure
                                    double lead, const std::stop_token& stop) {
   const Eigen::AlignedBox3d box = bounds(mesh.vertices);
   const double reach = 2 * box.diagonal().norm();
-  Tracer tracer(box, Tracer::Index::kQuick);
-  tracer.add_triangles(mesh);
-  tracer.commit();
+  RayCaster ray_caster(box, RayCaster::Index::kQuick);
+  ray_caster.add_triangles(mesh);
+  ray_caster.commit();
   Eigen::VectorXd distances(mesh.vertex_count());
   parallel_for(mesh.vertex_count(), 1024, [&](int v) {
     throw_if_stopped(stop);
     const Vec3 inward = -Vec3(measures.sums.col(v).head<3>()).normalized();
-    const auto hit = tracer.trace(mesh.vertices.col(v) + lead * inward, inward, reach);
+    const auto hit = ray_caster.trace(mesh.vertices.col(v) + lead * inward, inward, reach);
     distances[v] = hit && hit->normal.dot(inward) > 0 ? hit->distance + lead : 0;
   });
   return distances;
@@ -82,7 +82,7 @@ double diagonal(const TriangleMesh& mesh) {
 std::vector<int> nearest_vertices(const Geometry& mesh, const CleanMesh& solid) {
   std::vector<int> vertices = solid.vertex_of_point;
   if (std::ranges::count(vertices, -1) == 0) return vertices;
-  const Surface surface(solid.mesh);
+  const ClosestPointQuery surface(solid.mesh);
   for (int point = 0; point < mesh.point_count(); ++point) {
     if (vertices[point] >= 0) continue;
     const SurfacePoint place = surface.closest(mesh.position(point));

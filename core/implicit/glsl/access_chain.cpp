@@ -6,7 +6,7 @@
 namespace sinew::implicit::glsl {
 namespace {
 
-using OpenIndices = std::span<const Place::OpenIndex>;
+using OpenIndices = std::span<const AccessChain::OpenIndex>;
 
 // Halves the elements [begin, end) of the first index, so that a known range prunes many at once.
 Value read_among(Algebra& algebra, const Value& memory, int size, int offset, OpenIndices indices,
@@ -46,7 +46,7 @@ void write_if(Algebra& algebra, Id condition, Value& memory, const Value& value,
 
 }  // namespace
 
-void Place::enter(const Spirv& spirv, const Graph& graph, Id index) {
+void AccessChain::enter(const Spirv& spirv, const Graph& graph, Id index) {
   const Type& whole = spirv.types.at(type);
   const std::optional<std::uint32_t> known = graph.known_bits(index);
   if (!whole.members.empty()) {
@@ -63,12 +63,12 @@ void Place::enter(const Spirv& spirv, const Graph& graph, Id index) {
   }
 }
 
-Value Place::read(Algebra& algebra, const Value& memory, int size) const {
+Value AccessChain::read(Algebra& algebra, const Value& memory, int size) const {
   if (open_indices.empty()) return {memory.begin() + offset, memory.begin() + offset + size};
   return read_among(algebra, memory, size, offset, open_indices, 0, open_indices[0].count);
 }
 
-void Place::write(Algebra& algebra, Value& memory, const Value& value) const {
+void AccessChain::write(Algebra& algebra, Value& memory, const Value& value) const {
   write_if(algebra, algebra.truth(true), memory, value, offset, open_indices);
 }
 

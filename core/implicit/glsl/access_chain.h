@@ -8,7 +8,7 @@
 namespace sinew::implicit::glsl {
 
 /// Where a variable, or a piece of one, lies in a flat list of scalars.
-struct Place {
+struct AccessChain {
   /// An index that depends on the position.
   struct OpenIndex {
     Id index = 0;

@@ -35,7 +35,7 @@ std::string printable(std::string_view text) {
 }
 
 // Later errors mostly follow from the first. glslang writes "ERROR: 0:12: 'token' : cause".
-Refusal first_error(const std::string& log) {
+Diagnostic first_error(const std::string& log) {
   const std::size_t begin = log.starts_with("ERROR: ") ? 0 : log.find("\nERROR: ") + 1;
   const std::string entry = log.substr(begin, log.find('\n', begin) - begin);
   std::istringstream fields(entry);
@@ -46,7 +46,7 @@ Refusal first_error(const std::string& log) {
   return {0, printable(entry)};
 }
 
-Refusal with_remedy(Refusal error) {
+Diagnostic with_remedy(Diagnostic error) {
   if (error.reason.starts_with("'#include'")) {
     return {error.line, "#include is not supported. Paste the other file's text in its place."};
   }
@@ -60,7 +60,7 @@ std::vector<std::uint32_t> generate(glslang::TIntermediate& unit) {
   // recursion, are about the whole shader, and so do not count.
   TInfoSink complaints;
   unit.finalCheck(complaints, /*keepUncalled=*/true);
-  keep_only_what_sdf_reaches(unit);
+  remove_dead_code(unit);
 
   std::vector<std::uint32_t> words;
   spv::SpvBuildLogger logger;
@@ -68,11 +68,11 @@ std::vector<std::uint32_t> generate(glslang::TIntermediate& unit) {
   glslang::GlslangToSpv(unit, words, &logger, &options);
   if (const std::string log = logger.getAllMessages();
       log.find("Missing functionality") != std::string::npos) {
-    throw Refusal{0, fmt::format("glslang cannot translate it ({}). Keep to standard GLSL.",
-                                 printable(log.substr(0, log.find('\n'))))};
+    throw Diagnostic{0, fmt::format("glslang cannot translate it ({}). Keep to standard GLSL.",
+                                    printable(log.substr(0, log.find('\n'))))};
   }
   if (words.size() > kMaxSpirvWords) {
-    throw Refusal{0, "it is too large once its macros are expanded. Use functions or loops."};
+    throw Diagnostic{0, "it is too large once its macros are expanded. Use functions or loops."};
   }
   return words;
 }
@@ -89,8 +89,8 @@ std::vector<std::uint32_t> compile_here(std::string_view text) {
     if (shader.parse(GetDefaultResources(), 450, false, EShMsgSuppressWarnings)) {
       return generate(*shader.getIntermediate());
     }
-    const Refusal error = first_error(shader.getInfoLog());
-    if (!dialect.mend(error.reason)) throw with_remedy(error);
+    const Diagnostic error = first_error(shader.getInfoLog());
+    if (!dialect.recover_from(error.reason)) throw with_remedy(error);
   }
 }
 
@@ -99,7 +99,7 @@ std::string answer_for(std::string_view text) {
     const std::vector<std::uint32_t> words = compile_here(text);
     return kCompiled +
            std::string(reinterpret_cast<const char*>(words.data()), words.size() * sizeof words[0]);
-  } catch (const Refusal& refusal) {
+  } catch (const Diagnostic& refusal) {
     return fmt::format("{}{} {}", kRefused, refusal.line, Dialect::original(refusal.reason));
   }
 }
@@ -108,17 +108,17 @@ std::string answer_for(std::string_view text) {
 
 std::vector<std::uint32_t> compile_to_spirv(std::string_view text, const std::stop_token& stop) {
   if (text.size() > kMaxTextBytes) {
-    throw Refusal{0, fmt::format("{} bytes of GLSL, but the limit is {} KiB. Shorten it.",
-                                 text.size(), kMaxTextBytes >> 10)};
+    throw Diagnostic{0, fmt::format("{} bytes of GLSL, but the limit is {} KiB. Shorten it.",
+                                    text.size(), kMaxTextBytes >> 10)};
   }
   const std::optional<std::string> answer = run_in_child([&] { return answer_for(text); }, stop);
   if (!answer) {
-    throw Refusal{0,
-                  "the compiler ran out of time, memory or stack. Look for macros that expand "
-                  "without bound, huge arrays and very deep nesting."};
+    throw Diagnostic{0,
+                     "the compiler ran out of time, memory or stack. Look for macros that expand "
+                     "without bound, huge arrays and very deep nesting."};
   }
   if (answer->front() == kRefused) {
-    throw Refusal{std::stoi(answer->substr(1)), answer->substr(answer->find(' ') + 1)};
+    throw Diagnostic{std::stoi(answer->substr(1)), answer->substr(answer->find(' ') + 1)};
   }
   std::vector<std::uint32_t> words((answer->size() - 1) / sizeof(std::uint32_t));
   std::memcpy(words.data(), answer->data() + 1, words.size() * sizeof words[0]);

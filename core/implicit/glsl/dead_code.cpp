@@ -102,10 +102,10 @@ void require_sdf(const Functions& functions) {
     if (maps_point_to_float(*function)) return;
     line = function->getLoc().line;
   }
-  if (line > 0) throw Refusal{line, "sdf has another signature. Write `float sdf(vec3 p)`."};
-  throw Refusal{0,
-                "there is no function sdf. Write `float sdf(vec3 p) { return ...; }`, which "
-                "gives the signed distance from p to the surface."};
+  if (line > 0) throw Diagnostic{line, "sdf has another signature. Write `float sdf(vec3 p)`."};
+  throw Diagnostic{0,
+                   "there is no function sdf. Write `float sdf(vec3 p) { return ...; }`, which "
+                   "gives the signed distance from p to the surface."};
 }
 
 // An initialiser may set its own variable, and any global that a function it calls mentions.
@@ -150,16 +150,17 @@ void require_no_global_from_main(const Functions& functions, const Reach& of_sdf
   }
   for (const auto& [id, symbol] : of_main.assigned_globals) {
     if (!of_sdf.globals.contains(id) || of_sdf.assigned_globals.contains(id)) continue;
-    throw Refusal{symbol->getLoc().line,
-                  fmt::format("the global {} is set here and read by sdf, but main and mainImage "
-                              "are never run. Set it at the start of sdf too.",
-                              symbol->getName().c_str())};
+    throw Diagnostic{
+        symbol->getLoc().line,
+        fmt::format("the global {} is set here and read by sdf, but main and mainImage "
+                    "are never run. Set it at the start of sdf too.",
+                    symbol->getName().c_str())};
   }
 }
 
 }  // namespace
 
-void keep_only_what_sdf_reaches(glslang::TIntermediate& unit) {
+void remove_dead_code(glslang::TIntermediate& unit) {
   Functions functions;
   std::vector<TIntermAggregate*> declarations;
   TIntermAggregate* root = unit.getTreeRoot() ? unit.getTreeRoot()->getAsAggregate() : nullptr;
@@ -183,8 +184,8 @@ void keep_only_what_sdf_reaches(glslang::TIntermediate& unit) {
   add_initialisers(declarations, functions, reach);
   if (!reach.undefined_call_lines.empty()) {
     const auto& [name, line] = *reach.undefined_call_lines.begin();
-    throw Refusal{line, fmt::format("the function {} is declared, but has no body. Define it.",
-                                    name.substr(0, name.find('(')))};
+    throw Diagnostic{line, fmt::format("the function {} is declared, but has no body. Define it.",
+                                       name.substr(0, name.find('(')))};
   }
 
   const auto is_unreached = [&](const TIntermNode* node) { return !reach.nodes.contains(node); };

@@ -4,20 +4,20 @@
 
 namespace sinew::implicit::glsl {
 
-std::string explain(Obstacle obstacle, const std::string& name) {
-  switch (obstacle) {
-    case Obstacle::kTexture:
+std::string explain(Unsupported unsupported, const std::string& name) {
+  switch (unsupported) {
+    case Unsupported::kTexture:
       return "a texture or an image cannot be used in a distance function. Compute the pattern, "
              "or pass a uniform array.";
-    case Obstacle::kDouble:
+    case Unsupported::kDouble:
       return "double precision is not supported. Use float.";
-    case Obstacle::kWidth:
+    case Unsupported::kWidth:
       return "only 32-bit numbers are supported. Use float, int or uint.";
-    case Obstacle::kInput:
+    case Unsupported::kInput:
       return fmt::format("the {} {} has no value in a distance function. Use p, or a uniform.",
                          name.starts_with("gl_") ? "gl_ input" : "shader input",
                          name.empty() ? "block" : name);
-    case Obstacle::kTooLarge:
+    case Unsupported::kTooLarge:
       return fmt::format(
           "an array or a struct is too large: the limits are {} numbers in a variable, and {} in "
           "all. Make it smaller.",
@@ -38,10 +38,10 @@ std::string explain(spv::Op unsupported) {
     return "discard has no meaning in a distance function. Return a large distance instead.";
   }
   if (unsupported == spv::OpImageTexelPointer) {
-    return explain(Obstacle::kTexture);
+    return explain(Unsupported::kTexture);
   }
   if (unsupported >= spv::OpAtomicLoad && unsupported <= spv::OpAtomicXor) {
-    return explain(Obstacle::kBuffer);
+    return explain(Unsupported::kBuffer);
   }
   return fmt::format(
       "a built-in function here needs a graphics card (SPIR-V instruction {}). Keep to GLSL's "

@@ -87,7 +87,7 @@ std::string without_comments(std::string text) {
 
 std::string with_plain_spacing(std::string_view text) {
   if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) {
-    throw Refusal{1, "the text is UTF-16. Save it as UTF-8."};
+    throw Diagnostic{1, "the text is UTF-16. Save it as UTF-8."};
   }
   std::string result;
   for (std::size_t i = 0; i < text.size(); ++i) {
@@ -156,7 +156,7 @@ void Dialect::drop_vulkan_layouts() {
   }
 }
 
-bool Dialect::mend(std::string_view error) {
+bool Dialect::recover_from(std::string_view error) {
   for (const auto& [name, type] : kHostUniforms) {
     if (contains(error, fmt::format("'{}' : undeclared identifier", name))) {
       return declare(fmt::format("uniform {} {};", type, name));

@@ -18,7 +18,7 @@ class Dialect {
 
   /// Supplies what glslang's `error` asks for, if that is a name that hosts predefine or one that
   /// only later versions reserve. Waiting for the error leaves the user's own names alone.
-  bool mend(std::string_view error);
+  bool recover_from(std::string_view error);
 
   /// Undoes the renaming of words, in a name or a message.
   static std::string original(std::string text);

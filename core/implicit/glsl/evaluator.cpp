@@ -29,14 +29,14 @@ Evaluator::Evaluator(const Spirv& spirv, Algebra& algebra, const UniformValues& 
 void Evaluator::allocate(const std::vector<Word>& variables, Value& memory) {
   for (const Word id : variables) {
     const Variable& variable = spirv_.variables.at(id);
-    pointers_[id].place.offset = static_cast<int>(memory.size());
+    pointers_[id].chain.offset = static_cast<int>(memory.size());
     Value& zero = zeros_[variable.type];
     if (zero.empty()) zero = zero_value(spirv_, algebra_, variable.type);
     const Value& start = variable.initializer != 0 ? value(variable.initializer) : zero;
     algebra_.spend(1 + start.size() / 2);
     memory.insert(memory.end(), start.begin(), start.end());
   }
-  if (memory.size() > kMaxMemorySize) throw Refusal{line, explain(Obstacle::kTooLarge)};
+  if (memory.size() > kMaxMemorySize) throw Diagnostic{line, explain(Unsupported::kTooLarge)};
 }
 
 void Evaluator::pass(Word parameter, Word argument) {
@@ -61,14 +61,14 @@ void Evaluator::pass(const Statement& parameter, const Value& argument, Value& m
 
 const Type& Evaluator::usable_type(Word type) const {
   const Type& found = spirv_.types.at(type);
-  if (found.obstacle != Obstacle::kNone) throw Refusal{line, explain(found.obstacle)};
+  if (found.unsupported != Unsupported::kNone) throw Diagnostic{line, explain(found.unsupported)};
   return found;
 }
 
 const Value& Evaluator::value(Word id) {
   if (values_[id].empty()) {
     usable_type(spirv_.type_of[id]);
-    if (!spirv_.constants.contains(id)) throw Refusal{line, explain(Obstacle::kBuffer)};
+    if (!spirv_.constants.contains(id)) throw Diagnostic{line, explain(Unsupported::kBuffer)};
     values_[id] = constant_value(spirv_, algebra_, id);
   }
   return values_[id];
@@ -77,8 +77,8 @@ const Value& Evaluator::value(Word id) {
 const Evaluator::Pointer& Evaluator::pointer(Word id) {
   const Pointer& found = pointers_.at(id);
   const Variable& variable = *found.variable;
-  if (variable.obstacle != Obstacle::kNone) {
-    throw Refusal{line, explain(variable.obstacle, variable.name)};
+  if (variable.unsupported != Unsupported::kNone) {
+    throw Diagnostic{line, explain(variable.unsupported, variable.name)};
   }
   return found;
 }
@@ -92,7 +92,7 @@ void Evaluator::warn_if_unset(const Pointer& source) {
   const Variable& variable = *source.variable;
   if (variable.storage == Storage::kUniform) {
     const auto slot =
-        std::ranges::upper_bound(spirv_.uniforms, source.place.offset, {}, &UniformSlot::offset) -
+        std::ranges::upper_bound(spirv_.uniforms, source.chain.offset, {}, &UniformSlot::offset) -
         1;
     if (uniforms_.is_unset[slot - spirv_.uniforms.begin()]) {
       warn(slot->name, "uniform", "Give it one, or an initialiser.");
@@ -105,16 +105,16 @@ void Evaluator::warn_if_unset(const Pointer& source) {
 
 Value Evaluator::load(Word id, const Value& memory) {
   const Pointer& source = pointer(id);
-  const int size = usable_type(source.place.type).size;
+  const int size = usable_type(source.chain.type).size;
   warn_if_unset(source);
   const bool is_uniform = source.variable->storage == Storage::kUniform;
-  return source.place.read(algebra_, is_uniform ? uniforms_.memory : memory, size);
+  return source.chain.read(algebra_, is_uniform ? uniforms_.memory : memory, size);
 }
 
 void Evaluator::store(Word id, const Value& value, Value& memory) {
   const Pointer& target = pointer(id);
   if (target.variable->storage == Storage::kGlobal) written_globals_.insert(target.variable);
-  target.place.write(algebra_, memory, value);
+  target.chain.write(algebra_, memory, value);
 }
 
 void Evaluator::run(const Statement& statement, Value& memory) {
@@ -125,7 +125,7 @@ void Evaluator::run(const Statement& statement, Value& memory) {
   } else if (statement.op == spv::OpAccessChain) {
     Pointer piece = pointer(operands[0]);
     for (const Word index : operands.subspan(1)) {
-      piece.place.enter(spirv_, algebra_.graph(), value(index)[0]);
+      piece.chain.enter(spirv_, algebra_.graph(), value(index)[0]);
     }
     pointers_[statement.result] = std::move(piece);
   } else {
@@ -135,10 +135,10 @@ void Evaluator::run(const Statement& statement, Value& memory) {
   }
 }
 
-Place Evaluator::place_in(Word composite, std::span<const Word> literals) {
-  Place place{spirv_.type_of[composite]};
-  for (const Word index : literals) place.enter(spirv_, algebra_.graph(), algebra_.integer(index));
-  return place;
+AccessChain Evaluator::chain_in(Word composite, std::span<const Word> literals) {
+  AccessChain chain{spirv_.type_of[composite]};
+  for (const Word index : literals) chain.enter(spirv_, algebra_.graph(), algebra_.integer(index));
+  return chain;
 }
 
 Arguments Evaluator::arguments(const Statement& statement, std::span<const Word> ids) {
@@ -154,18 +154,18 @@ Value Evaluator::compute(const Statement& statement, Value& memory) {
       return load(operands[0], memory);
     case spv::OpCompositeExtract: {
       const Value& whole = value(operands[0]);
-      return place_in(operands[0], operands.subspan(1))
+      return chain_in(operands[0], operands.subspan(1))
           .read(algebra_, whole, usable_type(statement.type).size);
     }
     case spv::OpCompositeInsert: {
       Value whole = value(operands[1]);
-      place_in(operands[1], operands.subspan(2)).write(algebra_, whole, value(operands[0]));
+      chain_in(operands[1], operands.subspan(2)).write(algebra_, whole, value(operands[0]));
       return whole;
     }
     case spv::OpVectorExtractDynamic: {
-      Place place{spirv_.type_of[operands[0]]};
-      place.enter(spirv_, algebra_.graph(), value(operands[1])[0]);
-      return place.read(algebra_, value(operands[0]), 1);
+      AccessChain chain{spirv_.type_of[operands[0]]};
+      chain.enter(spirv_, algebra_.graph(), value(operands[1])[0]);
+      return chain.read(algebra_, value(operands[0]), 1);
     }
     case spv::OpVectorShuffle: {
       const Value &first = value(operands[0]), &second = value(operands[1]);
@@ -188,7 +188,7 @@ Value Evaluator::compute(const Statement& statement, Value& memory) {
   if (takes_only_values(statement.op)) {
     result = apply_operator(algebra_, statement.op, arguments(statement, operands));
   }
-  if (!result) throw Refusal{line, explain(statement.op)};
+  if (!result) throw Diagnostic{line, explain(statement.op)};
   return std::move(*result);
 }
 
@@ -206,11 +206,11 @@ Value Evaluator::bit_cast(const Statement& statement) {
 
 Value Evaluator::built_in(const Statement& statement, Value& memory) {
   if (statement.operands[0] != spirv_.standard_functions)
-    throw Refusal{line, explain(statement.op)};
+    throw Diagnostic{line, explain(statement.op)};
   const auto function = static_cast<GLSLstd450>(statement.operands[1]);
   const std::span<const Word> ids = statement.operands.subspan(2);
   if (function >= GLSLstd450InterpolateAtCentroid && function <= GLSLstd450InterpolateAtOffset) {
-    throw Refusal{line, explain(Obstacle::kInput, pointers_.at(ids[0]).variable->name)};
+    throw Diagnostic{line, explain(Unsupported::kInput, pointers_.at(ids[0]).variable->name)};
   }
   if (function == GLSLstd450Modf) {
     Value fraction = value(ids[0]), whole = fraction;
@@ -222,7 +222,7 @@ Value Evaluator::built_in(const Statement& statement, Value& memory) {
     return fraction;
   }
   std::optional<Value> result = call_built_in(algebra_, function, arguments(statement, ids));
-  if (!result) throw Refusal{line, explain(statement.op)};
+  if (!result) throw Diagnostic{line, explain(statement.op)};
   return std::move(*result);
 }
 

@@ -38,18 +38,18 @@ class Evaluator {
   int line = 0;
 
   /// Of reads of what has no value, by name.
-  [[nodiscard]] const std::map<std::string, Refusal>& warnings() const { return warnings_; }
+  [[nodiscard]] const std::map<std::string, Diagnostic>& warnings() const { return warnings_; }
 
  private:
   struct Pointer {
     const Variable* variable = nullptr;
-    Place place;
+    AccessChain chain;
   };
 
   const Pointer& pointer(Word id);
   const Type& usable_type(Word type) const;
   void warn_if_unset(const Pointer& source);
-  Place place_in(Word composite, std::span<const Word> literals);
+  AccessChain chain_in(Word composite, std::span<const Word> literals);
   Arguments arguments(const Statement& statement, std::span<const Word> ids);
   Value compute(const Statement& statement, Value& memory);
   Value bit_cast(const Statement& statement);
@@ -63,7 +63,7 @@ class Evaluator {
   std::vector<const Value*> argument_values_;
   std::unordered_map<Word, Value> zeros_;  // By type.
   std::unordered_set<const Variable*> written_globals_;
-  std::map<std::string, Refusal> warnings_;
+  std::map<std::string, Diagnostic> warnings_;
 };
 
 }  // namespace sinew::implicit::glsl

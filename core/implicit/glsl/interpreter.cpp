@@ -38,7 +38,7 @@ Id Interpreter::distance(const Function& function) {
     const auto count = std::ranges::count_if(
         graph.tape({result}).code, [](const Instruction& term) { return operand_count(term.op); });
     if (count > kMaxLiveTerms) {
-      throw Refusal{
+      throw Diagnostic{
           function.blocks[0].statements[0].line,
           fmt::format("{} is too large: it unrolls to {} operations, and the limit is {}. "
                       "Use fewer turns in its loops, or fewer calls.",
@@ -60,7 +60,7 @@ Value Interpreter::run_from_outside(const Function& function, Path& path) {
   }
 }
 
-Refusal Interpreter::too_long() const {
+Diagnostic Interpreter::too_long() const {
   if (loops_.empty()) {
     return {evaluator_.line,
             "the function is too large once its calls and loops are expanded. Use fewer of them."};
@@ -139,15 +139,15 @@ void Interpreter::run_call(const Statement& statement, Path& path) {
     return;
   }
   if (std::ranges::count(calls_, &callee) > 0) {
-    throw Refusal{statement.line,
-                  fmt::format("recursion: {} is called from within itself, which GLSL forbids. "
-                              "Write it as a loop.",
-                              plain_name(callee))};
+    throw Diagnostic{statement.line,
+                     fmt::format("recursion: {} is called from within itself, which GLSL forbids. "
+                                 "Write it as a loop.",
+                                 plain_name(callee))};
   }
   if (calls_.size() >= kMaxCallDepth) {
-    throw Refusal{statement.line,
-                  fmt::format("calls are nested more than {} deep. Merge some of the functions.",
-                              kMaxCallDepth)};
+    throw Diagnostic{statement.line,
+                     fmt::format("calls are nested more than {} deep. Merge some of the functions.",
+                                 kMaxCallDepth)};
   }
   algebra_.spend(arguments.size() + calls_.size() / 8);
   for (std::size_t i = 0; i < arguments.size(); ++i) {
@@ -197,7 +197,7 @@ void Interpreter::leave(Call& call, const Block& block, Path path) {
     case spv::OpUnreachable:
       break;
     default:
-      throw Refusal{last.line, explain(last.op)};
+      throw Diagnostic{last.line, explain(last.op)};
   }
 }
 

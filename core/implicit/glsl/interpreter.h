@@ -9,7 +9,7 @@
 namespace sinew::implicit::glsl {
 
 /// Runs functions for all positions at once: it follows both sides of any branch that depends on
-/// the position, unrolls loops and inlines calls. It throws Refusal, and is usable afterwards.
+/// the position, unrolls loops and inlines calls. It throws Diagnostic, and is usable afterwards.
 class Interpreter {
  public:
   /// Initialises the globals.
@@ -18,7 +18,7 @@ class Interpreter {
   /// Of a function from the position to a float. Each starts from freshly initialised globals.
   Id distance(const Function& function);
 
-  [[nodiscard]] const std::map<std::string, Refusal>& warnings() const {
+  [[nodiscard]] const std::map<std::string, Diagnostic>& warnings() const {
     return evaluator_.warnings();
   }
 
@@ -45,7 +45,7 @@ class Interpreter {
   void run_call(const Statement& statement, Path& path);
   void leave(Call& call, const Block& block, Path path);
   void jump(Call& call, const Block& from, Word label, Path path);
-  [[nodiscard]] Refusal too_long() const;
+  [[nodiscard]] Diagnostic too_long() const;
 
   const Spirv& spirv_;
   Algebra& algebra_;

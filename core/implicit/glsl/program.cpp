@@ -10,7 +10,7 @@
 namespace sinew::implicit {
 namespace {
 
-using glsl::Refusal;
+using glsl::Diagnostic;
 
 // As glslang names functions.
 constexpr std::string_view kWholeName = "sdf(vf3;", kPartPrefix = "sdf_", kPartSuffix = "(vf3;";
@@ -47,7 +47,7 @@ GlslProgram::Terms lower_all(const glsl::Spirv& spirv, const std::string& source
     if (name.empty()) continue;
     try {
       terms.parts.emplace(name, interpreter.distance(function));
-    } catch (const Refusal& refusal) {
+    } catch (const Diagnostic& refusal) {
       terms.warnings.push_back(
           fmt::format("{} The part {} is left out.", refusal.message(source), name));
     }
@@ -74,7 +74,7 @@ GlslProgram GlslProgram::compile(std::string_view text, const std::string& sourc
     GlslProgram program;
     program.module_ = std::make_shared<Module>(escaped(source), glsl::compile_to_spirv(text, stop));
     return program;
-  } catch (const Refusal& refusal) {
+  } catch (const Diagnostic& refusal) {
     throw InputError(refusal.message(escaped(source)));
   }
 }
@@ -87,7 +87,7 @@ GlslProgram::Terms GlslProgram::lower(Graph& graph, const std::vector<Uniform>& 
     glsl::Algebra algebra(graph, stop);
     return lower_all(spirv, source, algebra,
                      glsl::bind_uniforms(spirv, algebra, uniforms, seconds, frames_per_second));
-  } catch (const Refusal& refusal) {
+  } catch (const Diagnostic& refusal) {
     throw InputError(refusal.message(source));
   } catch (const glsl::Algebra::Exhausted&) {
     throw InputError(source + ": its uniforms and globals are too large. Use smaller arrays.");

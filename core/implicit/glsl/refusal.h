@@ -7,7 +7,7 @@
 namespace sinew::implicit::glsl {
 
 /// A fault in the user's text. It is thrown, and becomes an InputError where the source is known.
-struct Refusal {
+struct Diagnostic {
   int line = 0;  ///< 0 for the text as a whole.
   std::string reason;
 

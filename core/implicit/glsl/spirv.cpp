@@ -106,18 +106,18 @@ class Reader {
       case spv::OpTypeBool:
         return {.size = 1, .scalar = Scalar::kBool};
       case spv::OpTypeInt:
-        if (operands[0] != 32) return {.obstacle = Obstacle::kWidth};
+        if (operands[0] != 32) return {.unsupported = Unsupported::kWidth};
         return {.size = 1, .scalar = operands[1] != 0 ? Scalar::kInt : Scalar::kUint};
       case spv::OpTypeFloat:
         if (operands[0] == 32) return {.size = 1};
-        return {.obstacle = operands[0] == 64 ? Obstacle::kDouble : Obstacle::kWidth};
+        return {.unsupported = operands[0] == 64 ? Unsupported::kDouble : Unsupported::kWidth};
       case spv::OpTypeVector:
       case spv::OpTypeMatrix:
         return repeated(operands[0], operands[1]);
       case spv::OpTypeArray:
         return repeated(operands[0], spirv_.constants.at(operands[1]).operands[0]);
       case spv::OpTypeRuntimeArray:
-        return {.element = operands[0], .count = 1, .obstacle = Obstacle::kBuffer};
+        return {.element = operands[0], .count = 1, .unsupported = Unsupported::kBuffer};
       case spv::OpTypeStruct:
         return structure(statement);
       case spv::OpTypePointer:
@@ -125,15 +125,16 @@ class Reader {
       case spv::OpTypeImage:
       case spv::OpTypeSampler:
       case spv::OpTypeSampledImage:
-        return {.obstacle = Obstacle::kTexture};
+        return {.unsupported = Unsupported::kTexture};
       default:
-        return {.obstacle = Obstacle::kBuffer};
+        return {.unsupported = Unsupported::kBuffer};
     }
   }
 
   static Type sized(Type type, std::int64_t size) {
-    if (size > kMaxVariableSize || type.depth > kMaxTypeDepth) type.obstacle = Obstacle::kTooLarge;
-    type.size = type.obstacle == Obstacle::kTooLarge ? 0 : static_cast<int>(size);
+    if (size > kMaxVariableSize || type.depth > kMaxTypeDepth)
+      type.unsupported = Unsupported::kTooLarge;
+    type.size = type.unsupported == Unsupported::kTooLarge ? 0 : static_cast<int>(size);
     return type;
   }
 
@@ -142,7 +143,7 @@ class Reader {
     return sized({.depth = inner.depth + 1,
                   .element = element,
                   .count = static_cast<int>(count),
-                  .obstacle = inner.obstacle},
+                  .unsupported = inner.unsupported},
                  std::int64_t{inner.size} * count);
   }
 
@@ -155,14 +156,14 @@ class Reader {
       type.offsets.push_back(size);
       size = std::min(size + inner.size, kMaxVariableSize + 1);
       type.depth = std::max(type.depth, inner.depth + 1);
-      type.obstacle = std::max(type.obstacle, inner.obstacle);
+      type.unsupported = std::max(type.unsupported, inner.unsupported);
     }
-    if (buffer_types_.contains(statement.result)) type.obstacle = Obstacle::kBuffer;
+    if (buffer_types_.contains(statement.result)) type.unsupported = Unsupported::kBuffer;
     return sized(type, size);
   }
 
   // Gives the variable the next place in a memory of `used` scalars, if it fits.
-  Variable& place(const Statement& statement, Storage storage, int& used) {
+  Variable& chain(const Statement& statement, Storage storage, int& used) {
     const bool is_phi = statement.op == spv::OpPhi;
     Variable& variable = spirv_.variables[statement.result];
     variable = {
@@ -172,10 +173,10 @@ class Reader {
         .offset = used,
         .initializer = !is_phi && statement.operands.size() > 1 ? statement.operands[1] : 0};
     const Type& type = spirv_.types.at(variable.type);
-    if (type.obstacle == Obstacle::kTooLarge || used + type.size > kMaxMemorySize) {
-      variable.obstacle = Obstacle::kTooLarge;
-    } else if (type.obstacle == Obstacle::kBuffer) {
-      variable.obstacle = Obstacle::kBuffer;
+    if (type.unsupported == Unsupported::kTooLarge || used + type.size > kMaxMemorySize) {
+      variable.unsupported = Unsupported::kTooLarge;
+    } else if (type.unsupported == Unsupported::kBuffer) {
+      variable.unsupported = Unsupported::kBuffer;
     } else {
       used += type.size;
     }
@@ -187,16 +188,16 @@ class Reader {
     const std::string& name = names_[statement.result];
     const bool is_block = storage == spv::StorageClassUniform;
     if (storage == spv::StorageClassInput || name.starts_with("gl_")) {
-      spirv_.variables[statement.result] = {.name = name, .obstacle = Obstacle::kInput};
+      spirv_.variables[statement.result] = {.name = name, .unsupported = Unsupported::kInput};
     } else if (storage == spv::StorageClassPrivate || storage == spv::StorageClassOutput) {
-      if (place(statement, Storage::kGlobal, global_size_).obstacle == Obstacle::kNone) {
+      if (chain(statement, Storage::kGlobal, global_size_).unsupported == Unsupported::kNone) {
         spirv_.globals.push_back(statement.result);
       }
     } else if (is_block || storage == spv::StorageClassUniformConstant) {
-      const Variable& variable = place(statement, Storage::kUniform, uniform_size_);
-      if (variable.obstacle == Obstacle::kNone) add_slots(variable, is_block);
+      const Variable& variable = chain(statement, Storage::kUniform, uniform_size_);
+      if (variable.unsupported == Unsupported::kNone) add_slots(variable, is_block);
     } else {
-      spirv_.variables[statement.result] = {.name = name, .obstacle = Obstacle::kBuffer};
+      spirv_.variables[statement.result] = {.name = name, .unsupported = Unsupported::kBuffer};
     }
   }
 
@@ -229,7 +230,8 @@ class Reader {
         function.blocks.back().phis.push_back(statement);
         [[fallthrough]];
       case spv::OpVariable:
-        if (place(statement, Storage::kLocal, function.frame_size).obstacle == Obstacle::kNone) {
+        if (chain(statement, Storage::kLocal, function.frame_size).unsupported ==
+            Unsupported::kNone) {
           function.locals.push_back(statement.result);
         }
         break;

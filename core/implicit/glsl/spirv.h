@@ -21,7 +21,15 @@ constexpr int kMaxVariableSize = 1 << 16, kMaxMemorySize = 1 << 18;
 enum class Scalar : std::uint8_t { kFloat, kInt, kUint, kBool };
 
 /// Why a type or a variable cannot be used. It is a fault only if sdf does use it.
-enum class Obstacle : std::uint8_t { kNone, kTexture, kDouble, kWidth, kBuffer, kInput, kTooLarge };
+enum class Unsupported : std::uint8_t {
+  kNone,
+  kTexture,
+  kDouble,
+  kWidth,
+  kBuffer,
+  kInput,
+  kTooLarge
+};
 
 /// Every value is a flat list of scalars.
 struct Type {
@@ -32,7 +40,7 @@ struct Type {
   int count = 0;     ///< Of those elements.
   std::vector<Word> members;
   std::vector<int> offsets;  ///< Of those members.
-  Obstacle obstacle = Obstacle::kNone;
+  Unsupported unsupported = Unsupported::kNone;
 };
 
 struct Statement {
@@ -51,7 +59,7 @@ struct Variable {
   Storage storage = Storage::kLocal;
   int offset = 0;  ///< In its function's frame, among the globals, or among the uniforms.
   Word initializer = 0;
-  Obstacle obstacle = Obstacle::kNone;
+  Unsupported unsupported = Unsupported::kNone;
 };
 
 /// What a caller can set: a loose uniform, or a member of a block.

@@ -34,7 +34,7 @@ std::optional<Id> clock_value(const Spirv& spirv, Algebra& algebra, const Unifor
   return std::nullopt;
 }
 
-Refusal unknown_uniform(const Spirv& spirv, const std::string& name) {
+Diagnostic unknown_uniform(const Spirv& spirv, const std::string& name) {
   std::string names;
   for (std::size_t i = 0; i < std::min(spirv.uniforms.size(), kMaxListedNames); ++i) {
     names += (i == 0 ? "" : ", ") + spirv.uniforms[i].name;
@@ -55,7 +55,8 @@ Value given_value(const Spirv& spirv, Algebra& algebra, Word type, const Uniform
   spirv.list_scalars(type, scalars);
   const auto require_size = [&](const std::vector<double>& list, std::string_view noun) {
     if (list.size() == scalars.size()) return;
-    throw Refusal{0, fmt::format("the uniform {} was given {} {}, but holds {}. Give one for each "
+    throw Diagnostic{0,
+                     fmt::format("the uniform {} was given {} {}, but holds {}. Give one for each "
                                  "component.",
                                  given.name, list.size(), noun, scalars.size())};
   };
@@ -66,7 +67,8 @@ Value given_value(const Spirv& spirv, Algebra& algebra, Word type, const Uniform
   for (std::size_t i = 0; i < scalars.size(); ++i) {
     const double value = given.values[i], rate = given.rates.empty() ? 0 : given.rates[i];
     if (!fits(scalars[i], value) || !fits(Scalar::kFloat, rate)) {
-      throw Refusal{0, fmt::format("the uniform {} cannot hold {}, changing by {} a second. Give "
+      throw Diagnostic{0,
+                       fmt::format("the uniform {} cannot hold {}, changing by {} a second. Give "
                                    "finite numbers in its type's range.",
                                    given.name, value, rate)};
     }
@@ -121,7 +123,8 @@ UniformValues bind_uniforms(const Spirv& spirv, Algebra& algebra, const std::vec
     const auto found = by_name.find(uniform.name);
     if (found == by_name.end()) throw unknown_uniform(spirv, uniform.name);
     if (found->second != nullptr) {
-      throw Refusal{0, fmt::format("the uniform {} was given twice. Give it once.", uniform.name)};
+      throw Diagnostic{0,
+                       fmt::format("the uniform {} was given twice. Give it once.", uniform.name)};
     }
     found->second = &uniform;
   }
@@ -134,7 +137,8 @@ UniformValues bind_uniforms(const Spirv& spirv, Algebra& algebra, const std::vec
       value = given_value(spirv, algebra, slot.type, *uniform);
     } else if (const auto clock = clock_value(spirv, algebra, slot, seconds, frames_per_second)) {
       value = {*clock};
-    } else if (slot.initializer != 0 && spirv.types.at(slot.type).obstacle == Obstacle::kNone) {
+    } else if (slot.initializer != 0 &&
+               spirv.types.at(slot.type).unsupported == Unsupported::kNone) {
       value = constant_value(spirv, algebra, slot.initializer);
     } else {
       value = zero_value(spirv, algebra, slot.type);

@@ -17,8 +17,8 @@ struct UniformValues {
   std::vector<bool> is_unset;  ///< By slot: it is zero for want of any value.
 };
 
-/// Takes each uniform from the caller, or else the clock, or else its initialiser. Throws Refusal
-/// for one of the caller's that does not fit the text.
+/// Takes each uniform from the caller, or else the clock, or else its initialiser. Throws
+/// Diagnostic for one of the caller's that does not fit the text.
 UniformValues bind_uniforms(const Spirv& spirv, Algebra& algebra, const std::vector<Uniform>& given,
                             double seconds, double frames_per_second);
 

@@ -81,8 +81,8 @@ class Descent {
 
 }  // namespace
 
-void probe(const Tape& tape, const Points& points, double voxel_size, const BatchVisitor& visit,
-           const std::stop_token& stop) {
+void evaluate_in_batches(const Tape& tape, const Points& points, double voxel_size,
+                         const BatchVisitor& visit, const std::stop_token& stop) {
   const auto task = [&](int begin, int end) {
     Descent(points, begin, end, static_cast<float>(voxel_size)).descend(tape, visit, stop);
   };

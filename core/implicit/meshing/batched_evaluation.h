@@ -15,8 +15,8 @@ namespace sinew::implicit {
 /// `visit` gets a batch with its positions filled in, its first point and their count. It runs the
 /// batch itself, and may move the positions by up to `voxel_size`. It is called from many threads.
 using BatchVisitor = std::function<void(Batch& batch, int first, int count)>;
-void probe(const Tape& tape, const Points& points, double voxel_size, const BatchVisitor& visit,
-           const std::stop_token& stop = {});
+void evaluate_in_batches(const Tape& tape, const Points& points, double voxel_size,
+                         const BatchVisitor& visit, const std::stop_token& stop = {});
 
 /// A batch's row, for arithmetic on all its lanes at once.
 using Lanes = Eigen::Array<float, Batch::kLanes, 1>;

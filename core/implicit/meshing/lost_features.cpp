@@ -25,7 +25,7 @@ Eigen::ArrayXf values_at(const Tape& tape, const Points& points, const std::stop
     batch.run(count);
     values.segment(first, count) = lanes(batch.value(0)).head(count);
   };
-  probe(tape, points, 0, visit, stop);
+  evaluate_in_batches(tape, points, 0, visit, stop);
   return values;
 }
 
@@ -99,7 +99,7 @@ ThinParts thin_parts(const Tape& tape, const FittedMesh& fitted, double voxel_si
                            slope.normalized().dot(inwards.col(first + lane)) > kParallelCosine);
     }
   };
-  probe(tape, beneath, 0, visit, stop);
+  evaluate_in_batches(tape, beneath, 0, visit, stop);
 
   // The vertices of a broken mesh may be off the surface, so each line starts outside it.
   constexpr int kSteps = Batch::kLanes;

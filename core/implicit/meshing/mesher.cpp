@@ -35,14 +35,15 @@ bool reaches_past_bounds(const Field& field, const Solid& solid, const Points& p
     if (((points.col(v).array() - centre).abs() > half).any()) on_walls.push_back(v);
   }
   std::atomic<bool> is_inside = false;
-  probe(field.graph.tape({solid.distance}), points(Eigen::all, on_walls), voxel_size,
-        [&](Batch& batch, int /*first*/, int /*count*/) {
-          batch.run_with_slopes();
-          const Lanes steepness = lanes(batch.slope(0, 0)).abs() + lanes(batch.slope(0, 1)).abs() +
-                                  lanes(batch.slope(0, 2)).abs();
-          if ((lanes(batch.value(0)) < static_cast<float>(-0.1 * voxel_size) * steepness).any())
-            is_inside = true;
-        });
+  evaluate_in_batches(
+      field.graph.tape({solid.distance}), points(Eigen::all, on_walls), voxel_size,
+      [&](Batch& batch, int /*first*/, int /*count*/) {
+        batch.run_with_slopes();
+        const Lanes steepness = lanes(batch.slope(0, 0)).abs() + lanes(batch.slope(0, 1)).abs() +
+                                lanes(batch.slope(0, 2)).abs();
+        if ((lanes(batch.value(0)) < static_cast<float>(-0.1 * voxel_size) * steepness).any())
+          is_inside = true;
+      });
   return is_inside;
 }
 

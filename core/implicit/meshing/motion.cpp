@@ -23,8 +23,8 @@ Points sample_velocity(const Graph& graph, const Solid& solid, const Points& poi
     for (int axis = 0; axis < 3; ++axis)
       result.row(axis).segment(first, count) = lanes(batch.value(axis)).head(count);
   };
-  probe(graph.tape({solid.velocity->begin(), solid.velocity->end()}), points, voxel_size, visit,
-        stop);
+  evaluate_in_batches(graph.tape({solid.velocity->begin(), solid.velocity->end()}), points,
+                      voxel_size, visit, stop);
   return result;
 }
 

@@ -212,7 +212,7 @@ class Octree {
       batch.run();
       auto own = Lanes::Map(&values[first]);
       own = lanes(batch.value(0));
-      if (!std::isfinite(own.sum())) mend(batch, own);
+      if (!std::isfinite(own.sum())) replace_non_finite(batch, own);
     }
     if (is_at_rim(block)) close_at_rim(*leaf);
     leaf->mark_inside();
@@ -228,7 +228,7 @@ class Octree {
   }
 
   /// Sound fields are often 0/0 at a point or along a line, so a NaN gets a second try beside it.
-  void mend(Batch& batch, Eigen::Map<Lanes> values) const {
+  void replace_non_finite(Batch& batch, Eigen::Map<Lanes> values) const {
     const auto exact = batch.position;
     const Eigen::Vector3f nudge = Eigen::Vector3f(0.011F, 0.017F, 0.029F) * lattice_.voxel_size;
     for (int axis = 0; axis < 3; ++axis) lanes(batch.position[axis]) += nudge[axis];

@@ -25,7 +25,7 @@ Eigen::ArrayXf distances(const Tape& tape, const Points& points, double voxel_si
     for (int lane = 0; lane < count; ++lane)
       result[first + lane] = std::isnan(distance[lane]) ? INFINITY : distance[lane];
   };
-  probe(tape, points, voxel_size, visit, stop);
+  evaluate_in_batches(tape, points, voxel_size, visit, stop);
   return result;
 }
 

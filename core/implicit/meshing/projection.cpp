@@ -279,7 +279,7 @@ Slopes project(const Tape& tape, double voxel_size, Points& points, const std::s
           Eigen::Vector4f(slope[0][lane], slope[1][lane], slope[2][lane], slope[3][lane]);
     }
   };
-  probe(tape, points, voxel_size, visit, stop);
+  evaluate_in_batches(tape, points, voxel_size, visit, stop);
   return slopes;
 }
 

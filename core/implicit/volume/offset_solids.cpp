@@ -88,7 +88,7 @@ class GrownSolid {
 
  private:
   Piercings piercings_;
-  Surface surface_;
+  ClosestPointQuery surface_;
   double offset_;
 };
 
@@ -161,8 +161,8 @@ class SolidSampler {
 
 }  // namespace
 
-QuadMesh combine_grown_solids(const std::vector<VolumeTerm>& terms, const Lattice& lattice,
-                              const Vec3& origin, const std::stop_token& stop) {
+QuadMesh combine_offset_solids(const std::vector<VolumeTerm>& terms, const Lattice& lattice,
+                               const Vec3& origin, const std::stop_token& stop) {
   const SolidSampler sampler(terms, lattice, origin);
   const auto side =
       static_cast<int>(std::bit_ceil<unsigned>(std::max(lattice.counts.maxCoeff(), kBlockSide)));

@@ -66,7 +66,7 @@ Geometry isolate_region(const std::vector<RegionTerm>& terms, std::optional<doub
   if (!box.isEmpty())
     box = {box.min().array() - kWidestOffset * size, box.max().array() + kWidestOffset * size};
   const Lattice lattice(box, origin, size, first.source);
-  Geometry region = to_geometry(are_plain ? combine_grown_solids(solids, lattice, origin, stop)
+  Geometry region = to_geometry(are_plain ? combine_offset_solids(solids, lattice, origin, stop)
                                           : combine_volumes(solids, lattice, origin, stop),
                                 origin, size, first.source);
   region.axes = first.axes;
@@ -92,7 +92,7 @@ Geometry transfer_attributes(const Geometry& from, Geometry to,
   std::vector<SurfacePoint> places(to.point_count());
   Eigen::ArrayXf cover = Eigen::ArrayXf::Zero(to.point_count());
   if (solid.mesh.triangle_count() > 0) {
-    const Surface surface(solid.mesh);
+    const ClosestPointQuery surface(solid.mesh);
     const Eigen::AlignedBox3d box = bounds(solid.mesh.vertices);
     parallel_for(to.point_count(), 1024, [&](int point) {
       if (box.exteriorDistance(to.position(point)) > reach) return;

@@ -43,7 +43,7 @@ CleanMesh solid_mesh(const Geometry& geometry) {
 CleanMesh closed_mesh(const Geometry& geometry) {
   CleanMesh solid = solid_mesh(geometry);
   if (constant_value(geometry, "voxel_size") > 0) return solid;
-  return mended(std::move(solid), geometry.source);
+  return repaired_solid(std::move(solid), geometry.source);
 }
 
 std::vector<int> point_of_vertex(const CleanMesh& solid) {

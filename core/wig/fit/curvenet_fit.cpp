@@ -22,9 +22,9 @@ constexpr double kFineSpacing = 0.065;
 constexpr double kFaceWeight = 0.6;
 
 /// Leaves out what faces inwards at the head, such as the inside of a mouth.
-Cloud exposed_samples(const Head& head, const Similarity& frame, const Eigen::AlignedBox3d& region,
-                      double spacing) {
-  const Cloud cloud = sample_surface(head.skin(), frame, region, spacing);
+SurfaceSamples exposed_samples(const Head& head, const Similarity& frame,
+                               const Eigen::AlignedBox3d& region, double spacing) {
+  const SurfaceSamples cloud = sample_surface(head.skin(), frame, region, spacing);
   return cloud.where([&](int i) {
     const Vec3 normal = cloud.normals.col(i);
     return !head.rays().is_blocked(frame(cloud.points.col(i) + 0.01 * normal),
@@ -33,9 +33,10 @@ Cloud exposed_samples(const Head& head, const Similarity& frame, const Eigen::Al
 }
 
 /// A scalp alone is nearly a sphere and would slide freely, so the face and ears come too.
-Cloud source_samples(const Head& head, const Surface& scalp, const Similarity& frame,
-                     const Eigen::AlignedBox3d& region, double spacing) {
-  Cloud cloud = exposed_samples(head, frame, region, spacing);
+SurfaceSamples source_samples(const Head& head, const ClosestPointQuery& scalp,
+                              const Similarity& frame, const Eigen::AlignedBox3d& region,
+                              double spacing) {
+  SurfaceSamples cloud = exposed_samples(head, frame, region, spacing);
   for (int i = 0; i < cloud.size(); ++i) {
     const Vec3 point = cloud.points.col(i);
     const double from_scalp = std::abs(scalp.closest(frame(point)).distance) / frame.scale;
@@ -46,12 +47,12 @@ Cloud source_samples(const Head& head, const Surface& scalp, const Similarity& f
 }
 
 /// The part of the scalp that hair grows on, without its margin.
-Cloud inner_scalp(const Surface& scalp, const Similarity& frame,
-                  const Eigen::AlignedBox3d& region) {
-  const Cloud cloud = sample_surface(scalp, frame, region, kFineSpacing);
+SurfaceSamples inner_scalp(const ClosestPointQuery& scalp, const Similarity& frame,
+                           const Eigen::AlignedBox3d& region) {
+  const SurfaceSamples cloud = sample_surface(scalp, frame, region, kFineSpacing);
   const std::vector<int> twins = twin_edges(scalp.mesh());
   const Positions local = frame.inverse().apply(scalp.mesh().vertices);
-  const Cloud inner = cloud.where([&](int i) {
+  const SurfaceSamples inner = cloud.where([&](int i) {
     for (int edge = 0; edge < std::ssize(twins); ++edge) {
       const int vertex = scalp.mesh().triangles(edge % 3, edge / 3);
       if (twins[edge] == kBorderEdge && (local.col(vertex) - cloud.points.col(i)).norm() < 0.13)
@@ -63,7 +64,8 @@ Cloud inner_scalp(const Surface& scalp, const Similarity& frame,
 }
 
 /// Lays the source's scalp over the region by their centres and spreads.
-Similarity frame_of_region(const Cloud& scalp, const TriangleMesh& region, const Mat3& rotation) {
+Similarity frame_of_region(const SurfaceSamples& scalp, const TriangleMesh& region,
+                           const Mat3& rotation) {
   const auto moments = [](const Positions& points, const Eigen::VectorXd& weights) {
     const Vec3 centre = points * weights / weights.sum();
     return std::pair(centre,
@@ -78,7 +80,7 @@ Similarity frame_of_region(const Cloud& scalp, const TriangleMesh& region, const
 }
 
 /// The places on a scalp's rim in eight directions from its middle.
-Positions rim_of(const Cloud& scalp) {
+Positions rim_of(const SurfaceSamples& scalp) {
   const Vec3 axis = (scalp.normals * scalp.weights + 1e-3 * Vec3::UnitY()).normalized();
   const Vec3 centre = scalp.points * scalp.weights / scalp.weights.sum();
   const Positions local = rotation_between(axis, Vec3::UnitY()) * (scalp.points.colwise() - centre);
@@ -101,7 +103,7 @@ struct HeadMap {
   Similarity source_frame;
   Similarity target_frame;
   Axes axes;
-  Pins pins;
+  PointPairs pins;
   Report report;
 };
 
@@ -122,7 +124,7 @@ void start_from_landmarks(const Head& source, const Head& target, const FitHints
     map.axes = {rotation.col(1), rotation.col(2)};
 }
 
-Geometry fitted_net(const Geometry& curvenet, const Warp& warp, const HeadMap& map,
+Geometry fitted_net(const Geometry& curvenet, const RbfWarp& warp, const HeadMap& map,
                     const Head& source, const Head& target) {
   Positions knots =
       map.target_frame.apply(warp.apply(map.source_frame.inverse().apply(curvenet.positions())));
@@ -143,7 +145,7 @@ Geometry fitted_net(const Geometry& curvenet, const Warp& warp, const HeadMap& m
 
 CurvenetFit fit_curvenet(const Head& source, const Geometry& scalp, const Geometry& curvenet,
                          const Head& target, const FitHints& hints, const std::stop_token& stop) {
-  const Surface scalp_surface(clean(scalp).mesh);
+  const ClosestPointQuery scalp_surface(clean(scalp).mesh);
   const Positions& scalp_points = scalp_surface.mesh().vertices;
   HeadMap map{
       cranium_under(source, source.axes(), scalp_points).frame(source.axes()), {}, target.axes()};
@@ -152,10 +154,10 @@ CurvenetFit fit_curvenet(const Head& source, const Geometry& scalp, const Geomet
 
   const bool has_landmarks = hints.source_landmarks != nullptr || hints.target_landmarks != nullptr;
   if (has_landmarks) start_from_landmarks(source, target, hints, map);
-  Cloud from;
-  Cloud to;
+  SurfaceSamples from;
+  SurfaceSamples to;
   if (hints.target_scalp != nullptr) {
-    const Surface patch(clean(*hints.target_scalp).mesh);
+    const ClosestPointQuery patch(clean(*hints.target_scalp).mesh);
     require_on_head(*hints.target_scalp, patch.mesh().vertices, target);
     from = inner_scalp(scalp_surface, map.source_frame, region);
     map.target_frame = frame_of_region(from, patch.mesh(), map.axes.rotation());
@@ -163,11 +165,11 @@ CurvenetFit fit_curvenet(const Head& source, const Geometry& scalp, const Geomet
         sample_surface(patch, map.target_frame, {2 * region.min(), 2 * region.max()}, kFineSpacing);
   } else {
     if (!has_landmarks) {
-      const Stance stance = find_stance(
+      const HeadAlignment head_alignment = align_head(
           source_samples(source, scalp_surface, map.source_frame, region, kCoarseSpacing), target,
           stop);
-      map.target_frame = stance.alignment.frame;
-      map.report = judge_stance(stance, source, target);
+      map.target_frame = head_alignment.alignment.frame;
+      map.report = judge_head_alignment(head_alignment, source, target);
     }
     run_together(
         [&] {
@@ -188,7 +190,7 @@ CurvenetFit fit_curvenet(const Head& source, const Geometry& scalp, const Geomet
       pins->rightCols<8>() = rim_of(*cloud);
     }
   }
-  return {fitted_net(curvenet, Warp::fit(from, to, map.pins, stop), map, source, target),
+  return {fitted_net(curvenet, RbfWarp::fit(from, to, map.pins, stop), map, source, target),
           map.report};
 }
 

@@ -33,9 +33,9 @@ double share_above(const TriangleMesh& skin, const Vec3& up, double height) {
 }
 
 /// The best of several places, sizes and facings, for a target that stands along `axes`.
-Stance best_start(const Cloud& cloud, const Head& target, const Axes& axes,
-                  const std::stop_token& stop) {
-  std::vector<Stance> starts;
+HeadAlignment best_start(const SurfaceSamples& cloud, const Head& target, const Axes& axes,
+                         const std::stop_token& stop) {
+  std::vector<HeadAlignment> starts;
   for (const Cranium& cranium : target.crania(axes)) {
     const double top = axes.up.dot(cranium.centre) + 0.6 * cranium.width;
     const double handicap = 1 + 4 * share_above(target.skin().mesh(), axes.up, top);
@@ -49,25 +49,27 @@ Stance best_start(const Cloud& cloud, const Head& target, const Axes& axes,
       starts.push_back({turned, {cranium.frame(turned)}, handicap * kOtherFacingHandicap});
     }
   }
-  const auto run = [&](Stance& start, double hopeless_cost) {
+  const auto run = [&](HeadAlignment& start, double hopeless_cost) {
     throw_if_stopped(stop);
-    start.alignment = align(cloud, target.skin(), start.alignment.frame, start.axes.rotation(), 12,
-                            hopeless_cost / start.handicap);
+    start.alignment = similarity_icp(cloud, target.skin(), start.alignment.frame,
+                                     start.axes.rotation(), 12, hopeless_cost / start.handicap);
   };
   run(starts.front(), HUGE_VAL);
   parallel_for(static_cast<int>(starts.size()) - 1, 1,
                [&](int k) { run(starts[k + 1], kHopelessCost * starts.front().cost()); });
   // Starts that were heading for one place all but tie. Running on makes it not matter which won.
-  Stance best = std::ranges::min(starts, {}, &Stance::cost);
-  best.alignment = align(cloud, target.skin(), best.alignment.frame, best.axes.rotation(), 60);
+  HeadAlignment best = std::ranges::min(starts, {}, &HeadAlignment::cost);
+  best.alignment =
+      similarity_icp(cloud, target.skin(), best.alignment.frame, best.axes.rotation(), 60);
   return best;
 }
 
 }  // namespace
 
-Stance find_stance(const Cloud& cloud, const Head& target, const std::stop_token& stop) {
+HeadAlignment align_head(const SurfaceSamples& cloud, const Head& target,
+                         const std::stop_token& stop) {
   const Axes& stated = target.axes();
-  Stance best = best_start(cloud, target, stated, stop);
+  HeadAlignment best = best_start(cloud, target, stated, stop);
   Vec3 facing_tried = stated.forward;
   const Vec3 side = stated.up.cross(stated.forward);
   for (const Axes& axes : {Axes{stated.forward, -stated.up}, Axes{-stated.forward, stated.up},
@@ -76,7 +78,7 @@ Stance find_stance(const Cloud& cloud, const Head& target, const std::stop_token
     // A head that lies on its back can pass for one that stands and looks another way.
     const double mismatch = best.alignment.mismatch;
     if (mismatch < kDoubtfulMismatch && best.axes.forward == facing_tried) break;
-    const Stance other = best_start(cloud, target, axes, stop);
+    const HeadAlignment other = best_start(cloud, target, axes, stop);
     if (other.alignment.mismatch >= 0.8 * std::min(mismatch, kDoubtfulMismatch)) continue;
     best = other;
     facing_tried = axes.forward;
@@ -84,18 +86,19 @@ Stance find_stance(const Cloud& cloud, const Head& target, const std::stop_token
   return best;
 }
 
-Report judge_stance(const Stance& stance, const Head& source, const Head& target) {
+Report judge_head_alignment(const HeadAlignment& head_alignment, const Head& source,
+                            const Head& target) {
   const std::string doubt = fmt::format(
       "{} is so unlike {} that the automatic fit is doubtful. Check the preview, and steer it with "
       "a few landmarks.",
       target.name(), source.name());
-  Report report{{{"head_mismatch", stance.alignment.mismatch, kMostMismatch, doubt}}};
-  if (stance.alignment.mismatch > kDoubtfulMismatch) report.warnings.push_back(doubt);
-  if (stance.axes.rotation() != target.axes().rotation()) {
+  Report report{{{"head_mismatch", head_alignment.alignment.mismatch, kMostMismatch, doubt}}};
+  if (head_alignment.alignment.mismatch > kDoubtfulMismatch) report.warnings.push_back(doubt);
+  if (head_alignment.axes.rotation() != target.axes().rotation()) {
     report.warnings.push_back(fmt::format(
         "{0}: it seems to stand along {1} and face {2}, and the wig is turned to match. If that is "
         "right, say so with --target-up={1} --target-forward={2}.",
-        target.name(), axis_name(stance.axes.up), axis_name(stance.axes.forward)));
+        target.name(), axis_name(head_alignment.axes.up), axis_name(head_alignment.axes.forward)));
   }
   return report;
 }

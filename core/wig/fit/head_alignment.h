@@ -9,7 +9,7 @@
 namespace sinew {
 
 /// Where a head is on a target, and how it is held.
-struct Stance {
+struct HeadAlignment {
   Axes axes;
   Alignment alignment;
   double handicap = 1;  ///< Against a place or a facing that is unlikely.
@@ -19,10 +19,11 @@ struct Stance {
 
 /// `cloud` is a head of unit width at the origin, Y up and facing +Z. The target is tried on its
 /// back, side and head too, but only if it matches badly as it stands.
-[[nodiscard]] Stance find_stance(const Cloud& cloud, const Head& target,
-                                 const std::stop_token& stop);
+[[nodiscard]] HeadAlignment align_head(const SurfaceSamples& cloud, const Head& target,
+                                       const std::stop_token& stop);
 
 /// The figure "head_mismatch", and warnings if the stance is doubtful or is not the stated one.
-[[nodiscard]] Report judge_stance(const Stance& stance, const Head& source, const Head& target);
+[[nodiscard]] Report judge_head_alignment(const HeadAlignment& head_alignment, const Head& source,
+                                          const Head& target);
 
 }  // namespace sinew

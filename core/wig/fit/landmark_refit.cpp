@@ -24,8 +24,8 @@ int nearest_vertex(const TriangleMesh& mesh, const Vec3& position) {
 
 /// A scalp, and the same triangles laid flat in the unit circle.
 struct Disc {
-  Surface curved;
-  Surface flat;
+  ClosestPointQuery curved;
+  ClosestPointQuery flat;
 };
 
 /// The triangles that the rim parts from the rest of the skin, on the side that holds `inside`.
@@ -56,7 +56,7 @@ Disc cut_disc(const Head& head, const Positions& landmarks, const Vec3& inside) 
     if ((skin.centre(t) - centre).norm() < 1.5 * size) nearby.push_back(t);
   }
   const TriangleMesh mesh = refined(nearby.empty() ? skin : submesh(skin, nearby), size / 25, head);
-  const EdgePaths paths(mesh);
+  const EdgeGeodesics paths(mesh);
 
   std::map<int, double> rim;  // The angle of each vertex on it.
   const int count = static_cast<int>(landmarks.cols());
@@ -92,11 +92,11 @@ Disc cut_disc(const Head& head, const Positions& landmarks, const Vec3& inside) 
   for (const auto& [vertex, angle] : rim)
     flat.col(vertex) << std::cos(angle), std::sin(angle), 0, 0;
   SparseSolver(springs, is_held).solve(flat);
-  return {Surface(submesh(mesh, triangles)),
-          Surface(submesh({flat.topRows<3>(), mesh.triangles}, triangles))};
+  return {ClosestPointQuery(submesh(mesh, triangles)),
+          ClosestPointQuery(submesh({flat.topRows<3>(), mesh.triangles}, triangles))};
 }
 
-Vec3 same_place(const SurfacePoint& point, const Surface& other) {
+Vec3 same_place(const SurfacePoint& point, const ClosestPointQuery& other) {
   return Mat3(other.mesh().vertices(Eigen::all, other.mesh().triangles.col(point.triangle))) *
          point.weights;
 }

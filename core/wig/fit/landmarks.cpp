@@ -12,7 +12,8 @@ namespace sinew {
 LandmarkPairs match_landmarks(const Geometry& on_source, const Head& source,
                               const Geometry& on_target, const Head& target) {
   std::vector<std::string> warnings;
-  Pins pins = pair_landmarks(on_source, on_target, warnings, {"head", "heads", ", such as an ear"});
+  PointPairs pins =
+      pair_landmarks(on_source, on_target, warnings, {"head", "heads", ", such as an ear"});
   require_on_head(on_source, pins.from, source);
   require_on_head(on_target, pins.to, target);
   return {std::move(pins.from), std::move(pins.to), std::move(warnings)};

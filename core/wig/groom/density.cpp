@@ -12,7 +12,7 @@ namespace sinew {
 namespace {
 
 /// The target's triangles that may touch the scalp, with their UVs in pixels as positions.
-TriangleMesh uv_layout(const Head& target, const Surface& scalp, const Image& map,
+TriangleMesh uv_layout(const Head& target, const ClosestPointQuery& scalp, const Image& map,
                        std::vector<int>& triangles) {
   const TriangleMesh& skin = target.skin().mesh();
   for (int t = 0; t < skin.triangle_count(); ++t) {
@@ -49,14 +49,14 @@ Image transfer_map(const Image& map, const Head& source, const Head& target, con
   require_uvs(source, map);
   require_uvs(target, map);
   const TriangleMesh& rest = scalp.surface().mesh();
-  const Surface posed({pose.vertices, rest.triangles});
+  const ClosestPointQuery posed({pose.vertices, rest.triangles});
   std::vector<int> triangles;
   TriangleMesh flat = uv_layout(target, posed, map, triangles);
   if (vertex_areas(flat).sum() < 1) {
     throw InputError(fmt::format("{}: its scalp covers no pixel of {}. Lay out its UVs.",
                                  target.name(), map.source));
   }
-  const Surface layout(std::move(flat));
+  const ClosestPointQuery layout(std::move(flat));
   const TriangleMesh& skin = target.skin().mesh();
 
   Image result{map.source, map.width, map.height, 1,

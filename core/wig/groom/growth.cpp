@@ -45,14 +45,14 @@ SurfacePoint candidate(const TriangleMesh& skin, int triangle, int index, std::u
           Mat3(skin.vertices(Eigen::all, skin.triangles.col(triangle))) * weights};
 }
 
-void keep_clear(const StrandMender& mender, const Vec3& origin, double scale, Fleece& fleece,
-                const std::stop_token& stop) {
-  parallel_blocks(fleece.count(), 64, [&](int begin, int end) {
+void keep_clear(const StrandCorrector& corrector, const Vec3& origin, double scale,
+                StrandSet& strand_set, const std::stop_token& stop) {
+  parallel_blocks(strand_set.count(), 64, [&](int begin, int end) {
     throw_if_stopped(stop);
-    std::vector<RestPoint> rest(fleece.points_per_strand);
+    std::vector<RestPoint> rest(strand_set.points_per_strand);
     std::vector<StrandPoint> points(rest.size());
     for (int s = begin; s < end; ++s) {
-      auto strand = fleece.strand(s);
+      auto strand = strand_set.strand(s);
       for (int k = 0; k < strand.cols(); ++k) {
         points[k] = {origin + strand.col(k).cast<double>()};
         if (k > 0)
@@ -61,7 +61,7 @@ void keep_clear(const StrandMender& mender, const Vec3& origin, double scale, Fl
         rest[k].height = 0.1F * rest[k].arc;  // A hair may leave the skin at a low angle.
         rest[k].pierces = k == 1;
       }
-      mender.clear_of_skin({rest, points});
+      corrector.clear_of_skin({rest, points});
       for (int k = 1; k < strand.cols(); ++k)
         strand.col(k) = (points[k].position - origin).cast<float>();
     }
@@ -213,8 +213,8 @@ void HairGrowth::choose_guides() {
   });
 }
 
-Fleece HairGrowth::interpolate(const Geometry& guides, const ScalpPose& pose, const Head& target,
-                               int points, std::vector<SurfacePoint>& places) const {
+StrandSet HairGrowth::interpolate(const Geometry& guides, const ScalpPose& pose, const Head& target,
+                                  int points, std::vector<SurfacePoint>& places) const {
   std::vector<Points> spines(guides.element_count());
   std::vector<Points> coils(spines.size());
   std::vector<double> lengths(spines.size());
@@ -226,15 +226,15 @@ Fleece HairGrowth::interpolate(const Geometry& guides, const ScalpPose& pose, co
   });
 
   const int count = static_cast<int>(follicles_.size());
-  Fleece fleece{points,
-                Points(3, 1L * count * points),
-                {},
-                pose.overall.scale * size_,
-                seed_,
-                std::vector<std::int32_t>(count),
-                Points(3, count),
-                Points(3, count),
-                std::vector<float>(count)};
+  StrandSet strand_set{points,
+                       Points(3, 1L * count * points),
+                       {},
+                       pose.overall.scale * size_,
+                       seed_,
+                       std::vector<std::int32_t>(count),
+                       Points(3, count),
+                       Points(3, count),
+                       std::vector<float>(count)};
   places.resize(count);
   parallel_for(count, 256, [&](int s) {
     const Follicle& follicle = follicles_[s];
@@ -248,44 +248,44 @@ Fleece HairGrowth::interpolate(const Geometry& guides, const ScalpPose& pose, co
     if (const double blended = length_of(line); blended > 0)
       line *= static_cast<float>(length / blended);  // Blending shortens.
     line += coils[follicle.guides[0]];
-    fleece.coil_reaches[s] = coil_reaches_[follicle.guides[0]];
-    fleece.strand(s) = line.colwise() + (places[s].position - guides.origin).cast<float>();
-    fleece.ids[s] = follicle.id;
-    fleece.rest_roots.col(s) =
+    strand_set.coil_reaches[s] = coil_reaches_[follicle.guides[0]];
+    strand_set.strand(s) = line.colwise() + (places[s].position - guides.origin).cast<float>();
+    strand_set.ids[s] = follicle.id;
+    strand_set.rest_roots.col(s) =
         ((follicle.position - roots_.positions.col(0)) / size_).cast<float>();
-    fleece.sideways.col(s) = (pose.overall.rotation * Vec3(0.48, 0.6, 0.64)).cast<float>();
+    strand_set.sideways.col(s) = (pose.overall.rotation * Vec3(0.48, 0.6, 0.64)).cast<float>();
   });
-  return fleece;
+  return strand_set;
 }
 
-Geometry HairGrowth::to_curves(Fleece fleece, const Geometry& guides, const Head& target,
+Geometry HairGrowth::to_curves(StrandSet strand_set, const Geometry& guides, const Head& target,
                                const std::vector<SurfacePoint>& places) const {
   Geometry hair{"the hair grown from " + guides.source,
                 Kind::kCurves,
                 Basis::kLinear,
                 guides.axes,
                 guides.origin,
-                std::move(fleece.points)};
+                std::move(strand_set.points)};
   hair.corners.resize(hair.point_count());
   std::iota(hair.corners.begin(), hair.corners.end(), 0);
   std::vector<std::int32_t> faces;
   std::vector<float> old_uvs;
   std::vector<float> new_uvs;
-  for (int s = 0; s < fleece.count(); ++s) {
-    hair.offsets.push_back((s + 1) * fleece.points_per_strand);
+  for (int s = 0; s < strand_set.count(); ++s) {
+    hair.offsets.push_back((s + 1) * strand_set.points_per_strand);
     faces.push_back(target.face_at(places[s]));
     for (int axis = 0; axis < 2; ++axis) {
       old_uvs.push_back(static_cast<float>(follicles_[s].uv[axis]));
       if (target.has_uvs()) new_uvs.push_back(static_cast<float>(target.uv_at(places[s])[axis]));
     }
   }
-  hair.set_attribute({"id", Domain::kElement, 1, std::move(fleece.ids)});
+  hair.set_attribute({"id", Domain::kElement, 1, std::move(strand_set.ids)});
   hair.set_attribute({"root_face", Domain::kElement, 1, std::move(faces)});
   if (source_.has_uvs())
     hair.set_attribute({"source_root_uv", Domain::kElement, 2, std::move(old_uvs)});
   if (target.has_uvs()) hair.set_attribute({"root_uv", Domain::kElement, 2, std::move(new_uvs)});
-  if (!fleece.widths.empty())
-    hair.set_attribute({"width", Domain::kPoint, 1, std::move(fleece.widths)});
+  if (!strand_set.widths.empty())
+    hair.set_attribute({"width", Domain::kPoint, 1, std::move(strand_set.widths)});
   return hair;
 }
 
@@ -301,7 +301,7 @@ Geometry HairGrowth::evaluate(const Geometry& guides, const ScalpPose& pose, con
   }
   expect_memory(hair_memory(follicles_.size(), points, sizeof(SurfacePoint)));
   std::vector<SurfacePoint> places;
-  Fleece fleece = interpolate(as_polylines(guides), pose, target, points, places);
+  StrandSet strand_set = interpolate(as_polylines(guides), pose, target, points, places);
   for (const HairOperator& styling : options.operators) {
     throw_if_stopped(stop);
     std::vector<double> weights(follicles_.size(), 1);
@@ -311,12 +311,12 @@ Geometry HairGrowth::evaluate(const Geometry& guides, const ScalpPose& pose, con
                              [&](const Follicle& f) { return sample_map(*styling.mask, f.uv); });
     }
     // By its sort and not its place, so that switching one operator off does not reseed the rest.
-    fleece.seed = (styling.style.index() + 1) << 32 | seed_;
-    apply(styling, weights, fleece);
+    strand_set.seed = (styling.style.index() + 1) << 32 | seed_;
+    apply(styling, weights, strand_set);
   }
-  keep_clear(StrandMender(target, size_, pose.overall.scale, pose.vertices.rowwise().mean()),
-             guides.origin, pose.overall.scale, fleece, stop);
-  return to_curves(std::move(fleece), guides, target, places);
+  keep_clear(StrandCorrector(target, size_, pose.overall.scale, pose.vertices.rowwise().mean()),
+             guides.origin, pose.overall.scale, strand_set, stop);
+  return to_curves(std::move(strand_set), guides, target, places);
 }
 
 }  // namespace sinew

@@ -60,10 +60,10 @@ class HairGrowth {
   /// From its root, which is put at the origin.
   [[nodiscard]] Points guide_line(const Geometry& guides, int guide) const;
   [[nodiscard]] int points_for_guides() const;
-  [[nodiscard]] Fleece interpolate(const Geometry& guides, const ScalpPose& pose,
-                                   const Head& target, int points,
-                                   std::vector<SurfacePoint>& places) const;
-  [[nodiscard]] Geometry to_curves(Fleece fleece, const Geometry& guides, const Head& target,
+  [[nodiscard]] StrandSet interpolate(const Geometry& guides, const ScalpPose& pose,
+                                      const Head& target, int points,
+                                      std::vector<SurfacePoint>& places) const;
+  [[nodiscard]] Geometry to_curves(StrandSet strand_set, const Geometry& guides, const Head& target,
                                    const std::vector<SurfacePoint>& places) const;
 
   Geometry guides_;

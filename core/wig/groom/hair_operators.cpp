@@ -27,93 +27,96 @@ void require_range(std::string_view name, double value, double least, double mos
 }
 
 template <class Body>
-void for_each_strand(const Fleece& fleece, const Body& body) {
-  parallel_for(fleece.count(), 256, body);
+void for_each_strand(const StrandSet& strand_set, const Body& body) {
+  parallel_for(strand_set.count(), 256, body);
 }
 
 /// Moves each point by `offset(u)`, given along two directions across its spine. They are carried
 /// from the root with the least twist, since a Frenet frame would flip.
 template <class Offset>
-void displace(Fleece& fleece, int index, const Offset& offset) {
-  auto strand = fleece.strand(index);
-  const Points line = spine_of(strand, fleece.coil_reaches[index]);
-  const int last = fleece.points_per_strand - 1;
-  Vector3f side = fleece.sideways.col(index);
+void displace(StrandSet& strand_set, int index, const Offset& offset) {
+  auto strand = strand_set.strand(index);
+  const Points line = spine_of(strand, strand_set.coil_reaches[index]);
+  const int last = strand_set.points_per_strand - 1;
+  Vector3f side = strand_set.sideways.col(index);
   for (int k = 1; k <= last; ++k) {
     const Vector3f tangent = (line.col(std::min(k + 1, last)) - line.col(k - 1)).normalized();
     side = (side - side.dot(tangent) * tangent).normalized();
-    const Eigen::Vector2f across = (fleece.size * offset(1.0 * k / last)).template cast<float>();
+    const Eigen::Vector2f across =
+        (strand_set.size * offset(1.0 * k / last)).template cast<float>();
     strand.col(k) += across.x() * side + across.y() * tangent.cross(side);
   }
 }
 
-void run(const Clump& clump, const Weights& weights, Fleece& fleece) {
+void run(const Clump& clump, const Weights& weights, StrandSet& strand_set) {
   require_range("clump.strength", clump.strength, 0, 1);
   require_range("clump.spacing", clump.spacing, 0.005, 2);
   // The lowest id in a cell leads it, which adding more hair does not change.
   std::map<std::int64_t, int> leader_of_cell;
-  for (int s = 0; s < fleece.count(); ++s) {
+  for (int s = 0; s < strand_set.count(); ++s) {
     int& leader =
         leader_of_cell
-            .try_emplace(cell_key(fleece.rest_roots.col(s).cast<double>(), clump.spacing), s)
+            .try_emplace(cell_key(strand_set.rest_roots.col(s).cast<double>(), clump.spacing), s)
             .first->second;
-    if (fleece.ids[s] < fleece.ids[leader]) leader = s;
+    if (strand_set.ids[s] < strand_set.ids[leader]) leader = s;
   }
   std::vector<int> leaders;
   leaders.reserve(leader_of_cell.size());
   for (const auto& [cell, leader] : leader_of_cell) leaders.push_back(leader);
-  const NearestPoints<3> nearest(fleece.rest_roots(Eigen::all, leaders));
-  for_each_strand(fleece, [&](int s) {
-    const int leader = leaders[nearest.nearest(fleece.rest_roots.col(s)).index];
+  const NearestPoints<3> nearest(strand_set.rest_roots(Eigen::all, leaders));
+  for_each_strand(strand_set, [&](int s) {
+    const int leader = leaders[nearest.nearest(strand_set.rest_roots.col(s)).index];
     if (leader == s) return;
-    const auto centre = fleece.strand(leader);
-    auto strand = fleece.strand(s);
+    const auto centre = strand_set.strand(leader);
+    auto strand = strand_set.strand(s);
     const auto heading = [](const auto& line) -> Vector3f {
       return (line.template rightCols<1>() - line.col(0)).normalized();
     };
     // A strand on the other side of a parting stays there.
     const double pull =
         clump.strength * weights[s] * fade_out((0.8 - heading(centre).dot(heading(strand))) / 0.3);
-    const Points gap =
-        spine_of(centre - strand, std::max(fleece.coil_reaches[s], fleece.coil_reaches[leader]));
-    for (int k = 1; k < fleece.points_per_strand; ++k)
-      strand.col(k) += static_cast<float>(pull * k / (fleece.points_per_strand - 1)) * gap.col(k);
+    const Points gap = spine_of(
+        centre - strand, std::max(strand_set.coil_reaches[s], strand_set.coil_reaches[leader]));
+    for (int k = 1; k < strand_set.points_per_strand; ++k)
+      strand.col(k) +=
+          static_cast<float>(pull * k / (strand_set.points_per_strand - 1)) * gap.col(k);
   });
 }
 
-void add_points(Fleece& fleece, int points_per_strand) {
-  if (points_per_strand <= fleece.points_per_strand) return;
-  if (1.0 * points_per_strand * fleece.count() > kMostGrownPoints) {
+void add_points(StrandSet& strand_set, int points_per_strand) {
+  if (points_per_strand <= strand_set.points_per_strand) return;
+  if (1.0 * points_per_strand * strand_set.count() > kMostGrownPoints) {
     throw InputError(fmt::format(
         "The curl would need over {:g} points. Use fewer turns or strands.", kMostGrownPoints));
   }
-  Points finer(3, 1L * points_per_strand * fleece.count());
-  std::vector<float> widths(fleece.widths.empty() ? 0 : finer.cols());
-  for_each_strand(fleece, [&](int s) {
+  Points finer(3, 1L * points_per_strand * strand_set.count());
+  std::vector<float> widths(strand_set.widths.empty() ? 0 : finer.cols());
+  for_each_strand(strand_set, [&](int s) {
     finer.middleCols(1L * s * points_per_strand, points_per_strand) =
-        smoothly_resampled(fleece.strand(s), points_per_strand);
+        smoothly_resampled(strand_set.strand(s), points_per_strand);
     for (int k = 0; k < points_per_strand && !widths.empty(); ++k) {
-      const float at = static_cast<float>(k * (fleece.points_per_strand - 1)) /
+      const float at = static_cast<float>(k * (strand_set.points_per_strand - 1)) /
                        static_cast<float>(points_per_strand - 1);
-      const float* old = &fleece.widths[1L * s * fleece.points_per_strand];
+      const float* old = &strand_set.widths[1L * s * strand_set.points_per_strand];
       widths[1L * s * points_per_strand + k] = std::lerp(
           old[static_cast<int>(at)], old[static_cast<int>(std::ceil(at))], at - std::floor(at));
     }
   });
-  fleece.points = std::move(finer);
-  fleece.widths = std::move(widths);
-  fleece.points_per_strand = points_per_strand;
+  strand_set.points = std::move(finer);
+  strand_set.widths = std::move(widths);
+  strand_set.points_per_strand = points_per_strand;
 }
 
-void run(const Curl& curl, const Weights& weights, Fleece& fleece) {
+void run(const Curl& curl, const Weights& weights, StrandSet& strand_set) {
   require_range("curl.radius", curl.radius, 0, 1);
   require_range("curl.turns", curl.turns, -100, 100);
   if (curl.radius == 0) return;
-  add_points(fleece, static_cast<int>(std::ceil(8 * std::abs(curl.turns))) + 1);
-  for_each_strand(fleece, [&](int s) {
+  add_points(strand_set, static_cast<int>(std::ceil(8 * std::abs(curl.turns))) + 1);
+  for_each_strand(strand_set, [&](int s) {
     // Nearby strands are nearly in phase, so that a lock curls as one.
-    const double phase = 9 * fleece.rest_roots.col(s).sum() + hashed(fleece.seed, fleece.ids[s], 0);
-    displace(fleece, s, [&](double u) -> Eigen::Vector2d {
+    const double phase =
+        9 * strand_set.rest_roots.col(s).sum() + hashed(strand_set.seed, strand_set.ids[s], 0);
+    displace(strand_set, s, [&](double u) -> Eigen::Vector2d {
       const double angle = kTurn * curl.turns * u + phase;
       return curl.radius * weights[s] * (1 - fade_out(u / 0.25)) *
              Eigen::Vector2d(std::cos(angle), std::sin(angle));
@@ -121,44 +124,47 @@ void run(const Curl& curl, const Weights& weights, Fleece& fleece) {
   });
 }
 
-void run(const Frizz& frizz, const Weights& weights, Fleece& fleece) {
+void run(const Frizz& frizz, const Weights& weights, StrandSet& strand_set) {
   require_range("frizz.amount", frizz.amount, 0, 1);
   require_range("frizz.waves", frizz.waves, 0, 100);
-  for_each_strand(fleece, [&](int s) {
+  for_each_strand(strand_set, [&](int s) {
     const auto noise = [&](double t, std::uint64_t axis) {
       const auto knot = [&](double k) {
-        return 2 * hashed(fleece.seed, fleece.ids[s], 2 * static_cast<std::uint64_t>(k) + axis) - 1;
+        return 2 * hashed(strand_set.seed, strand_set.ids[s],
+                          2 * static_cast<std::uint64_t>(k) + axis) -
+               1;
       };
       return std::lerp(knot(t + 1), knot(t), fade_out(t - std::floor(t)));
     };
-    displace(fleece, s, [&](double u) -> Eigen::Vector2d {
+    displace(strand_set, s, [&](double u) -> Eigen::Vector2d {
       return frizz.amount * weights[s] * u *
              Eigen::Vector2d(noise(frizz.waves * u, 0), noise(frizz.waves * u, 1));
     });
   });
 }
 
-void run(const Length& length, const Weights& weights, Fleece& fleece) {
+void run(const Length& length, const Weights& weights, StrandSet& strand_set) {
   require_range("length.scale", length.scale, 0, 10);
   require_range("length.variation", length.variation, 0, 1);
-  for_each_strand(fleece, [&](int s) {
+  for_each_strand(strand_set, [&](int s) {
     const double share = std::lerp(
-        1.0, length.scale * (1 - length.variation * hashed(fleece.seed, fleece.ids[s], 0)),
+        1.0, length.scale * (1 - length.variation * hashed(strand_set.seed, strand_set.ids[s], 0)),
         weights[s]);
     if (share != 1)
-      fleece.strand(s) = smoothly_resampled(fleece.strand(s), fleece.points_per_strand, share);
+      strand_set.strand(s) =
+          smoothly_resampled(strand_set.strand(s), strand_set.points_per_strand, share);
   });
 }
 
-void run(const Width& width, const Weights& weights, Fleece& fleece) {
+void run(const Width& width, const Weights& weights, StrandSet& strand_set) {
   require_range("width.root", width.root, 0, 1);
   require_range("width.tip", width.tip, 0, 1);
-  fleece.widths.resize(fleece.points.cols());
-  for_each_strand(fleece, [&](int s) {
-    for (int k = 0; k < fleece.points_per_strand; ++k) {
-      float& value = fleece.widths[1L * s * fleece.points_per_strand + k];
-      const double wanted =
-          fleece.size * std::lerp(width.root, width.tip, k / (fleece.points_per_strand - 1.0));
+  strand_set.widths.resize(strand_set.points.cols());
+  for_each_strand(strand_set, [&](int s) {
+    for (int k = 0; k < strand_set.points_per_strand; ++k) {
+      float& value = strand_set.widths[1L * s * strand_set.points_per_strand + k];
+      const double wanted = strand_set.size * std::lerp(width.root, width.tip,
+                                                        k / (strand_set.points_per_strand - 1.0));
       value = static_cast<float>(std::lerp(value, wanted, weights[s]));
     }
   });
@@ -166,8 +172,8 @@ void run(const Width& width, const Weights& weights, Fleece& fleece) {
 
 }  // namespace
 
-void apply(const HairOperator& styling, const std::vector<double>& weights, Fleece& fleece) {
-  std::visit([&](const auto& style) { run(style, weights, fleece); }, styling.style);
+void apply(const HairOperator& styling, const std::vector<double>& weights, StrandSet& strand_set) {
+  std::visit([&](const auto& style) { run(style, weights, strand_set); }, styling.style);
 }
 
 }  // namespace sinew

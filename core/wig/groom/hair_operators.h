@@ -47,7 +47,7 @@ struct HairOperator {
 };
 
 /// Strands of equal point count, as the operators see them.
-struct Fleece {
+struct StrandSet {
   int points_per_strand = 2;
   Points points;
   std::vector<float> widths;  ///< Per point; empty until a Width has run.
@@ -65,7 +65,7 @@ struct Fleece {
 };
 
 /// `weights` scales the effect on each strand. Throws InputError if a value is out of range.
-void apply(const HairOperator& styling, const std::vector<double>& weights, Fleece& fleece);
+void apply(const HairOperator& styling, const std::vector<double>& weights, StrandSet& strand_set);
 
 constexpr double kMostGrownPoints = 2e8;
 

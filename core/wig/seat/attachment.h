@@ -18,7 +18,7 @@ class UvOverlaps {
 
  private:
   TriangleMesh flat_;
-  std::optional<Tracer> rays_;
+  std::optional<RayCaster> rays_;
 };
 
 /// Records where refitted curves stand on their new head. Each strand gets "root_face" and, if the

@@ -29,7 +29,7 @@ Eigen::Vector2d place_in_face(const Geometry& mesh, int face, const Vec3& positi
 
 }  // namespace
 
-void set_face_places(Geometry& hair, const Roots& roots, const Geometry& head) {
+void set_face_coordinates(Geometry& hair, const Roots& roots, const Geometry& head) {
   const Attribute* attached = hair.find_attribute("root_face");
   if (hair.kind != Kind::kCurves || attached == nullptr) return;
   const auto& faces = std::get<std::vector<std::int32_t>>(attached->values);

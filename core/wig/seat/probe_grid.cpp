@@ -6,7 +6,7 @@
 
 namespace sinew {
 
-ProbeGrid::ProbeGrid(const Surface& skin, const Geometry& hair) : probes_(1) {
+ProbeGrid::ProbeGrid(const ClosestPointQuery& skin, const Geometry& hair) : probes_(1) {
   constexpr double kPointsPerCube = 8;  // On average over the hair's box, most of which is empty.
   constexpr int kFewestPoints = 4;
   Eigen::AlignedBox3f box;

@@ -26,7 +26,7 @@ struct Probe {
 /// points of dense hair then need no search of their own.
 class ProbeGrid {
  public:
-  ProbeGrid(const Surface& skin, const Geometry& hair);
+  ProbeGrid(const ClosestPointQuery& skin, const Geometry& hair);
 
   /// The probe of the cube nearest `position`, which may know nothing.
   [[nodiscard]] const Probe& near(const Vec3& position) const {

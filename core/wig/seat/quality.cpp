@@ -139,7 +139,7 @@ double side_to_side(const Positions& positions, const Axes& axes) {
 
 double gap_to_hair(const Vec3& position, const Geometry& hair) {
   if (hair.kind == Kind::kMesh)
-    return std::abs(Surface(clean(hair).mesh).closest(position).distance);
+    return std::abs(ClosestPointQuery(clean(hair).mesh).closest(position).distance);
   return (hair.points.colwise() - (position - hair.origin).cast<float>())
       .colwise()
       .norm()

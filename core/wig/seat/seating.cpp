@@ -55,7 +55,7 @@ class Seater {
         options_(options),
         stop_(stop),
         size_(scalp.size()),
-        mender_(target, size_, pose.overall.scale, pose.vertices.rowwise().mean()),
+        corrector_(target, size_, pose.overall.scale, pose.vertices.rowwise().mean()),
         crown_(highest_point(target, pose.axes, pose.vertices.rowwise().mean(),
                              pose.overall.scale * size_)),
         rest_origin_(layers.front().rest.hair().origin),
@@ -82,7 +82,7 @@ class Seater {
       // A card's vertices cannot spread a correction among themselves, so the broadest field goes
       // first and alone.
       const std::size_t levels = !has_cards_ ? 2 : left > kCardRounds / 2 ? 1 : left > 2 ? 2 : 3;
-      add_to_fields(wishes(left > 1 ? options_.keep_length : 0), levels);
+      add_to_fields(corrections(left > 1 ? options_.keep_length : 0), levels);
     }
     std::vector<Geometry> results;
     results.reserve(layers_.size());
@@ -92,7 +92,7 @@ class Seater {
       Geometry& result = results[k];
       result = layers_[k].is_rigid
                    ? rigid_copy(layers_[k].rest.hair(), result)
-                   : deformed(layers_[k].rest.hair(), result.origin, mended(k, result));
+                   : deformed(layers_[k].rest.hair(), result.origin, corrected(k, result));
       result.axes = pose_.axes;
     }
     return results;
@@ -134,7 +134,7 @@ class Seater {
       // A root off the skin belongs to whatever it starts in, and stays where its shell took it.
       const double height = layer.rest.rest(*sample.path)[0].height;
       if (const auto& root = sample.path->root; root && height < kSeatedOnSkin * size_)
-        sample.seat = mender_.land(pose_.carry(*root), root_scales_[sample.layer] * height);
+        sample.seat = corrector_.land(pose_.carry(*root), root_scales_[sample.layer] * height);
     });
   }
 
@@ -145,7 +145,7 @@ class Seater {
   }
 
   /// The move that each sampled point would make alone, and then its weight.
-  Eigen::Matrix4Xf wishes(double keep_length) {
+  Eigen::Matrix4Xf corrections(double keep_length) {
     Eigen::Matrix4Xf result(4, current_.cols());
     parallel_for(static_cast<int>(samples_.size()), 4, [&](int s) {
       const auto& [layer, path, first, seat] = samples_[s];
@@ -155,12 +155,12 @@ class Seater {
         strand.points[k].position = current_.col(first + k);
       if (path->root) {
         const double height = root_scales_[layer] * rest[0].height;
-        mender_.move_root(strand, seat ? *seat : mender_.land(strand.points[0].position, height),
-                          0.6);
+        corrector_.move_root(
+            strand, seat ? *seat : corrector_.land(strand.points[0].position, height), 0.6);
       }
       // A strand that ends in a band would be drawn out of it.
-      if (!is_tied(strand.points.back().shape)) mender_.restore_lengths(strand, keep_length);
-      const bool was_lifted = mender_.lift(strand, options_.clearance, kProbeTrust);
+      if (!is_tied(strand.points.back().shape)) corrector_.restore_lengths(strand, keep_length);
+      const bool was_lifted = corrector_.lift(strand, options_.clearance, kProbeTrust);
       for (int k = 0; k < std::ssize(rest); ++k) {
         result.col(first + k)
             << (strand.points[k].position - current_.col(first + k)).cast<float>(),
@@ -171,12 +171,12 @@ class Seater {
   }
 
   /// Each of the first `levels` lattices takes what it can of the wishes, and passes on the rest.
-  void add_to_fields(Eigen::Matrix4Xf wishes, std::size_t levels) {
-    const int count = static_cast<int>(wishes.cols());
+  void add_to_fields(Eigen::Matrix4Xf corrections, std::size_t levels) {
+    const int count = static_cast<int>(corrections.cols());
     Eigen::Matrix4Xf weighted(4, count);
     for (std::size_t level = 0; level < levels; ++level) {
       parallel_for(count, 1024, [&](int k) {
-        weighted.col(k) << wishes.col(k).head<3>() * wishes(3, k), wishes(3, k);
+        weighted.col(k) << corrections.col(k).head<3>() * corrections(3, k), corrections(3, k);
       });
       Lattice::Field field = lattices_[level].spread(weighted, sample_rest_);
       // Where there are few samples the field fades, and so stays smooth.
@@ -186,7 +186,7 @@ class Seater {
       });
       const Points moves = lattices_[level].interpolate(field, sample_rest_);
       parallel_for(count, 1024, [&](int k) {
-        wishes.col(k).head<3>() -= moves.col(k);
+        corrections.col(k).head<3>() -= moves.col(k);
         current_.col(k) += moves.col(k).cast<double>();
       });
     }
@@ -234,7 +234,7 @@ class Seater {
     return deformed(rest, fit_similarity(positions, moved.positions()).apply(positions));
   }
 
-  [[nodiscard]] Points mended(std::size_t index, const Geometry& moved) const {
+  [[nodiscard]] Points corrected(std::size_t index, const Geometry& moved) const {
     const PosedLayer& layer = layers_[index];
     const auto& paths = layer.rest.paths();
     Points by_slot(3, layer.rest.slot_count());  // Because strands may share a point.
@@ -254,12 +254,12 @@ class Seater {
                probes ? probes->near(position) : points_[first_slots_[index] + slot].probe});
         }
         const Strand strand{layer.rest.rest(path), points, path.root.has_value()};
-        mender_.restore_curls(strand);
+        corrector_.restore_curls(strand);
         if (path.root)
-          mender_.move_root(
-              strand, mender_.land(points[0].position, root_scales_[index] * strand.rest[0].height),
-              0);
-        mender_.clear_of_skin(strand);
+          corrector_.move_root(
+              strand,
+              corrector_.land(points[0].position, root_scales_[index] * strand.rest[0].height), 0);
+        corrector_.clear_of_skin(strand);
         for (int slot = path.begin; slot < path.end; ++slot) {
           by_slot.col(slot) = (points[slot - path.begin].position - moved.origin).cast<float>();
         }
@@ -274,11 +274,11 @@ class Seater {
 
   const std::vector<PosedLayer>& layers_;
   const ScalpPose& pose_;
-  const Surface& skin_;
+  const ClosestPointQuery& skin_;
   const SeatOptions& options_;
   const std::stop_token& stop_;
   double size_;
-  StrandMender mender_;
+  StrandCorrector corrector_;
   Vec3 crown_;
   Vec3 rest_origin_;
   bool has_cards_;

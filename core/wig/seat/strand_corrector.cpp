@@ -20,10 +20,10 @@ constexpr double kLongestDetour = 0.24;
 
 }  // namespace
 
-StrandMender::StrandMender(const Head& target, double size, double scale, Vec3 centre)
+StrandCorrector::StrandCorrector(const Head& target, double size, double scale, Vec3 centre)
     : target_(target), size_(size), scale_(scale), centre_(std::move(centre)) {}
 
-StrandPoint StrandMender::land(Vec3 guess, double height) const {
+StrandPoint StrandCorrector::land(Vec3 guess, double height) const {
   Probe latest;
   for (int round = 0; round < 3; ++round) {
     const SurfacePoint skin = target_.skin().closest(guess);
@@ -39,7 +39,7 @@ StrandPoint StrandMender::land(Vec3 guess, double height) const {
   return {.position = guess, .probe = latest};
 }
 
-void StrandMender::move_root(const Strand& strand, const StrandPoint& goal, double reach) const {
+void StrandCorrector::move_root(const Strand& strand, const StrandPoint& goal, double reach) const {
   const Vec3 move = goal.position - strand.points[0].position;
   strand.points[0].probe = goal.probe;
   const double fade = std::max(reach * size_, reach_for(strand, 0, move.norm()));
@@ -48,7 +48,7 @@ void StrandMender::move_root(const Strand& strand, const StrandPoint& goal, doub
   }
 }
 
-void StrandMender::restore_lengths(const Strand& strand, double share) const {
+void StrandCorrector::restore_lengths(const Strand& strand, double share) const {
   Vec3 before = strand.points[0].position;
   for (std::size_t k = 1; k < strand.points.size(); ++k) {
     const Vec3 segment = strand.points[k].position - before;
@@ -59,7 +59,7 @@ void StrandMender::restore_lengths(const Strand& strand, double share) const {
   }
 }
 
-void StrandMender::restore_curls(const Strand& strand) const {
+void StrandCorrector::restore_curls(const Strand& strand) const {
   const std::size_t count = strand.points.size();
   if (count < 8) return;
   const auto wanted = [&](std::size_t k) -> Vec3 {
@@ -99,7 +99,7 @@ void StrandMender::restore_curls(const Strand& strand) const {
   }
 }
 
-bool StrandMender::lift(const Strand& strand, double clearance, double trust) const {
+bool StrandCorrector::lift(const Strand& strand, double clearance, double trust) const {
   bool has_moved = false;
   for (std::size_t k = 0; k < strand.points.size(); ++k) {
     StrandPoint& point = strand.points[k];
@@ -125,7 +125,7 @@ bool StrandMender::lift(const Strand& strand, double clearance, double trust) co
   return has_moved;
 }
 
-void StrandMender::clear_of_skin(const Strand& strand) const {
+void StrandCorrector::clear_of_skin(const Strand& strand) const {
   for (int sweep = 0; sweep < kMostSweeps; ++sweep) {
     if (!lift(strand, kLeastClearance, 0)) return;
   }
@@ -140,12 +140,12 @@ void StrandMender::clear_of_skin(const Strand& strand) const {
   }
 }
 
-double StrandMender::floor_for(const RestPoint& point, double clearance) const {
+double StrandCorrector::floor_for(const RestPoint& point, double clearance) const {
   // It levels off smoothly, so that hair pressed against the skin keeps its stacking order.
   return scale_ * point.height / (1 + std::max(0.0F, point.height) / (clearance * size_));
 }
 
-double StrandMender::reach_for(const Strand& strand, std::size_t at, double distance) const {
+double StrandCorrector::reach_for(const Strand& strand, std::size_t at, double distance) const {
   // The curvature of a bump is its height over its reach squared, so this bends all alike.
   const double segment = at == 0 ? 0 : strand.rest[at].arc - strand.rest[at - 1].arc;
   return std::sqrt(3 * size_ * distance / scale_) + 2 * segment + kSlack * size_;
@@ -153,7 +153,7 @@ double StrandMender::reach_for(const Strand& strand, std::size_t at, double dist
 
 /// An ear is thin enough to lie between two points, and a shoulder is met head on. The nearest way
 /// out would thread the one and crumple the strand on the other, so the strand steps aside.
-std::optional<Vec3> StrandMender::way_round(const Strand& strand, std::size_t at) const {
+std::optional<Vec3> StrandCorrector::way_round(const Strand& strand, std::size_t at) const {
   const StrandPoint& before = strand.points[at - 1];
   const StrandPoint& point = strand.points[at];
   const Vec3 from = before.position;
@@ -184,7 +184,7 @@ std::optional<Vec3> StrandMender::way_round(const Strand& strand, std::size_t at
   return std::nullopt;
 }
 
-void StrandMender::nudge(const Strand& strand, std::size_t at, const Vec3& move) const {
+void StrandCorrector::nudge(const Strand& strand, std::size_t at, const Vec3& move) const {
   const double reach = reach_for(strand, at, move.norm());
   const double arc = strand.rest[at].arc;
   const double reach_back = strand.is_rooted ? std::min(reach, arc) : reach;
@@ -196,7 +196,7 @@ void StrandMender::nudge(const Strand& strand, std::size_t at, const Vec3& move)
   }
 }
 
-void StrandMender::probe(StrandPoint& point, double trust) const {
+void StrandCorrector::probe(StrandPoint& point, double trust) const {
   if (std::isfinite(point.probe.height) &&
       (point.position - point.probe.at).norm() <= trust * scale_ * size_)
     return;

@@ -33,11 +33,11 @@ struct Strand {
 
 /// Mends single strands on a target head. Every change fades out smoothly along the strand, since
 /// moving one point alone would leave a kink.
-class StrandMender {
+class StrandCorrector {
  public:
   /// `size` is the source scalp's, `scale` takes source lengths to the target, and `centre` is in
   /// the target's cranium. Keeps a reference to `target`.
-  StrandMender(const Head& target, double size, double scale, Vec3 centre);
+  StrandCorrector(const Head& target, double size, double scale, Vec3 centre);
 
   /// The place near `guess` that is `height` over the skin.
   [[nodiscard]] StrandPoint land(Vec3 guess, double height) const;

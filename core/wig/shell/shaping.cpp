@@ -39,7 +39,7 @@ std::vector<int> root_points(const CleanMesh& shell, const Roots& roots, const H
 
 Geometry propose_shaping(const Geometry& shell, const Geometry& hair, const Roots& roots,
                          const Head& source) {
-  const Surface wall(clean(shell).mesh);
+  const ClosestPointQuery wall(clean(shell).mesh);
   const Positions& vertices = wall.mesh().vertices;
   const double size = bounds(vertices).diagonal().norm();
   // The rings go round the way that the hair flows, which is down unless it clearly is not.

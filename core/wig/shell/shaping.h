@@ -56,7 +56,7 @@ class ShellShaper {
   Axes axes_;
   double size_;
   CleanMesh clean_;
-  Surface surface_;
+  ClosestPointQuery surface_;
   ProfileMover mover_;
   LocalRotations rotations_;
 };

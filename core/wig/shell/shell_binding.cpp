@@ -48,7 +48,7 @@ kernels::Cage closed_cage(const CleanMesh& shell, std::string_view name) {
 
 /// Coordinates exist outside a shell too, so only hair that is well clear of it is refused.
 void require_enclosed(const Geometry& hair, const TriangleMesh& shell, std::string_view name) {
-  const Surface surface(shell);
+  const ClosestPointQuery surface(shell);
   const double slack = 0.05 * bounds(shell.vertices).diagonal().norm();
   const int stride = hair.element_count() / 500 + 1;
   for (int element = 0; element < hair.element_count(); element += stride) {
@@ -73,7 +73,7 @@ Geometry with_elements(const Geometry& hair) {
 ShellBinding::ShellBinding(const Geometry& hair, const Geometry& shell, const std::stop_token& stop)
     : hair_(with_elements(hair)),
       shell_(shell),
-      clean_(mended(clean(shell), shell.source)),
+      clean_(repaired_solid(clean(shell), shell.source)),
       lattice_(used_bounds(hair), 0.8 * mean_edge_length(clean_.mesh)) {
   const kernels::Cage cage = closed_cage(clean_, shell.source);
   require_enclosed(hair, clean_.mesh, shell.source);

@@ -164,7 +164,7 @@ TriangleMesh shell_around(const Points& samples, double radius) {
 
 bool is_sound(const TriangleMesh& shell, const Points& samples) {
   if (shell.triangle_count() == 0 || std::ranges::min(twin_edges(shell)) < 0) return false;
-  const Surface surface(shell);
+  const ClosestPointQuery surface(shell);
   std::atomic<bool> holds_all = true;
   parallel_for(static_cast<int>(samples.cols()), 512, [&](int k) {
     // A sample stands for the hair within its own cube.

@@ -32,7 +32,7 @@ class RootFinder {
 
 /// One shell within the mesh of all of them.
 struct Part {
-  Surface surface;
+  ClosestPointQuery surface;
   int first_vertex;
   double edge;
 };
@@ -40,7 +40,7 @@ struct Part {
 /// Joins each vertex to the opposite wall, without which the two walls would slide and swell.
 void add_struts(const Part& part, Springs& springs) {
   const TriangleMesh& shell = part.surface.mesh();
-  Tracer walls(bounds(shell.vertices));
+  RayCaster walls(bounds(shell.vertices));
   walls.add_triangles(shell);
   walls.commit();
   const Positions normals = vertex_normals(shell);
@@ -112,7 +112,7 @@ ShellRefit::ShellRefit(const std::vector<Layer>& layers, const Head& source, con
   std::vector<bool> is_held;
   std::vector<double> root_gaps;
   for (const Layer& layer : layers) {
-    CleanMesh cleaned = mended(clean(layer.shell), layer.shell.source);
+    CleanMesh cleaned = repaired_solid(clean(layer.shell), layer.shell.source);
     const TriangleMesh& mesh = cleaned.mesh;
     const int first = all.vertex_count();
     all.vertices.conservativeResize(3, first + mesh.vertex_count());
@@ -121,7 +121,7 @@ ShellRefit::ShellRefit(const std::vector<Layer>& layers, const Head& source, con
     all.triangles.rightCols(mesh.triangle_count()) = mesh.triangles.array() + first;
     for (int& vertex : cleaned.vertex_of_point) vertex += vertex < 0 ? 0 : first;
     shells_.push_back({layer.shell, std::move(cleaned.vertex_of_point)});
-    parts.push_back({Surface(mesh), first, mean_edge_length(mesh)});
+    parts.push_back({ClosestPointQuery(mesh), first, mean_edge_length(mesh)});
 
     is_held.resize(all.vertex_count());
     for (const int v : root_vertices(mesh, layer.roots, source)) is_held[first + v] = true;
@@ -140,7 +140,7 @@ ShellRefit::ShellRefit(const std::vector<Layer>& layers, const Head& source, con
   for (int v = 0; v < all.vertex_count(); ++v) {
     if (is_held[v]) anchors_.emplace_back(v, scalp.anchor(all.vertices.col(v)));
   }
-  solver_ = RigidSolver(all, is_held, springs);
+  solver_ = ArapSolver(all, is_held, springs);
   rest_ = std::move(all.vertices);
 }
 
@@ -151,7 +151,7 @@ std::vector<Geometry> ShellRefit::evaluate(const ScalpPose& scalp, const ShellRe
   }
   // With the overall turn and scale taken out, the rest shape is the first guess.
   const Similarity to_source = scalp.overall.inverse();
-  RigidSolver::State state = RigidSolver::start(rest_);
+  ArapSolver::State state = ArapSolver::start(rest_);
   for (const auto& [vertex, anchor] : anchors_)
     state.positions.col(vertex).head<3>() = to_source(scalp.carry(anchor));
   solver_.place(state);

@@ -49,7 +49,7 @@ class ShellRefit {
   std::vector<Shell> shells_;
   Positions rest_;
   std::vector<std::pair<int, Anchor>> anchors_;
-  RigidSolver solver_;
+  ArapSolver solver_;
 };
 
 }  // namespace sinew

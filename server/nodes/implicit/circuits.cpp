@@ -55,10 +55,10 @@ NodeResult run(const v1::Circuits& node, Context& context) {
     nests.push_back(pose_nest(node, nest, context, rests.back()));
     if (has_carried && !nest.has_carried()) continue;
     // Kept, so that no later frame has to solve the rest frame again.
-    const v1::Input& cargo = has_carried ? nest.carried() : nest.surface();
+    const v1::Input& carried_item = has_carried ? nest.carried() : nest.surface();
     Context& rest = rests.back();
-    nests.back().carried =
-        &rest.bind([&] { return Geometry(rest.geometry(cargo)); }, cargo, std::string("carried"));
+    nests.back().carried = &rest.bind([&] { return Geometry(rest.geometry(carried_item)); },
+                                      carried_item, std::string("carried"));
   }
   Report report;
   auto [curves, carried] = carve_circuits(context.geometry(node.body()), nests, context.seconds(),

@@ -25,7 +25,7 @@ NodeResult run(const v1::AttachHair& node, Context& context) {
   const Head& head = bind_head(context, node.target());
   const UvOverlaps& overlaps = context.bind([&] { return UvOverlaps(head); }, node.target());
   Geometry hair = attach(posed, roots, head, overlaps, report);
-  set_face_places(hair, roots, target);
+  set_face_coordinates(hair, roots, target);
   if (node.has_moving_hair()) {
     const Geometry& moving = context.geometry(node.moving_hair());
     require_same_topology(posed, moving);

@@ -58,7 +58,7 @@ NodeResult run(const v1::GrowHair& node, Context& context) {
   Geometry hair = growth.evaluate(guides, scalp.pose(context.geometry(node.posed_scalp())),
                                   bind_head(context, node.target()), options, context.stop());
   const Roots roots{.points = std::vector(hair.offsets.begin(), hair.offsets.end() - 1)};
-  set_face_places(hair, roots, context.geometry(node.target()));
+  set_face_coordinates(hair, roots, context.geometry(node.target()));
   return result_of(std::move(hair));
 }
 
