@@ -11,6 +11,8 @@ add_subdirectory(proto)
 add_subdirectory(wire)
 add_subdirectory(server)
 add_subdirectory(client)
+sinew_optimise_lightly(sinew sinew_client sinew_examples sinew_farm sinew_job sinew_nodes
+                       sinew_proto sinew_server)
 
 include(cmake/install.cmake)
 

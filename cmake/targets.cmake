@@ -2,6 +2,10 @@ function(sinew_configure target)
   target_compile_features(${target} PUBLIC cxx_std_20)
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wshadow -Wno-missing-field-initializers
                                            -fno-math-errno)
+  # GCC otherwise stops to collect its garbage many times in each large file.
+  target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:--param=ggc-min-heapsize=1500000>)
+  # Processors from before SSE4 get Highway's portable code.
+  target_compile_definitions(${target} PRIVATE HWY_DISABLED_TARGETS=HWY_SSSE3)
   target_include_directories(${target} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
 endfunction()
 
@@ -15,6 +19,13 @@ endfunction()
 function(sinew_executable name)
   add_executable(${name} ${ARGN})
   sinew_configure(${name})
+endfunction()
+
+# For code that only passes data along, where full optimisation costs build time and saves none.
+function(sinew_optimise_lightly)
+  foreach(target IN LISTS ARGN)
+    target_compile_options(${target} PRIVATE -O1 -fno-inline-functions-called-once)
+  endforeach()
 endfunction()
 
 # Gives the target every .cpp file in the named folders, as one translation unit. Most of a file's

@@ -22,6 +22,5 @@ if(SINEW_FUZZ)
   # Tracing each comparison helps to guess a format's words, and only slows a solver.
   foreach(solver geometry solve curvenet wrap wig expression implicit creature tail picture)
     target_compile_options(sinew_${solver} PRIVATE -fno-sanitize-coverage=trace-cmp,stack-depth)
-    target_compile_definitions(sinew_${solver} PRIVATE "HWY_DISABLED_TARGETS=HWY_SSE4|HWY_SSSE3")
   endforeach()
 endif()
