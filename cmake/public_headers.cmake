@@ -1,5 +1,5 @@
-# Every header that is installed. Each is frozen, as docs/compatibility.md says, so this list only
-# grows. A solver belongs here only if its header needs nothing but plain data, and hides its tables.
+# The headers that are installed, which docs/cpp.md describes. A solver belongs here only if its
+# header needs nothing but plain data, and hides its tables.
 set(sinew_public_headers
   client/cpp/client.h
   client/cpp/preview.h

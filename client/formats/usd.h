@@ -53,9 +53,6 @@ struct UsdCharacter {
 [[nodiscard]] UsdCharacter read_usd_character(const std::filesystem::path& path,
                                               const std::string& prim, Warnings& warnings);
 
-/// The start and end time codes that it declares, or nothing.
-[[nodiscard]] std::vector<double> read_usd_range(const std::filesystem::path& path);
-
 struct UsdNurbs {
   Nurbs nurbs;
   double meters_per_unit = 1;

@@ -55,8 +55,6 @@ void answer(const std::string& command, exchange::Reader& request, exchange::Wri
   } else if (command == "nurbs") {
     const Scene scene(path, request.next<std::string>());
     reply(read_nurbs(scene), scene.meters_per_unit(), has_moving_nurbs(scene));
-  } else if (command == "range") {
-    reply(declared_range(open_layer(path)));
   } else if (command == "dependencies") {
     reply(dependencies_of(request.next<std::vector<std::string>>()));
   } else if (command == "shot") {

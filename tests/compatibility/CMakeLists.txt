@@ -26,8 +26,7 @@ function(sinew_blender_compatibility_test name folder module)
 endfunction()
 
 sinew_compatibility_test(Guards ${python} ${CMAKE_CURRENT_SOURCE_DIR}/guards_test.py)
-sinew_compatibility_test(Names ${python} ${CMAKE_CURRENT_SOURCE_DIR}/names.py)
-sinew_blender_compatibility_test(BlenderNames ${CMAKE_CURRENT_SOURCE_DIR} blender_names)
+sinew_blender_compatibility_test(BlenderValues ${CMAKE_CURRENT_SOURCE_DIR} blender_values)
 
 file(GLOB releases CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} release-*)
 foreach(release IN LISTS releases)

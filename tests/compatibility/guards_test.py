@@ -7,11 +7,9 @@ import tempfile
 import unittest
 from pathlib import Path
 
-from stored import HERE
-
 import sinew
 
-ROOT = HERE.parents[1]
+ROOT = Path(__file__).resolve().parents[2]
 
 
 def run(*words):

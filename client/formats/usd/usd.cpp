@@ -124,14 +124,6 @@ UsdCharacter read_usd_character(const std::filesystem::path& path, const std::st
   return result;
 }
 
-std::vector<double> read_usd_range(const std::filesystem::path& path) {
-  UsdCall call("range", path);
-  std::vector<double> ends;
-  Warnings ignored;
-  call.run(ignored, ends);
-  return ends;
-}
-
 UsdNurbs read_usd_nurbs(const std::filesystem::path& path, const std::string& prim,
                         Warnings& warnings) {
   require_size_within(path, kMostInputBytes, "any file");
