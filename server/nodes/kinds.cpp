@@ -64,7 +64,7 @@ std::span<const NodeKind> node_kinds() {
       kind<v1::FollowSurface>({"geometry"}),
       kind<v1::CarryCurvenet>({"curvenet"}),
       kind<v1::ProposeShaping>({"curvenet"}),
-      kind<v1::ShapeShell>({"shell", "curvenet", "source_shell"}),
+      kind<v1::ShapeShell>({"shell", "curvenet", "source_shell", "knot_frames"}),
       kind<v1::AttachHair>({"hair"}),
       kind<v1::LandmarkRefit>({"hair"}),
       kind<v1::GrowHair>({"hair"}),

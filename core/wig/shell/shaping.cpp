@@ -88,6 +88,15 @@ ShellShaper::ShellShaper(const Geometry& shell, const Geometry& curvenet, const 
       mover_(ProfileMover::bind(shell, splines_, root_points(clean_, roots, source), stop)),
       rotations_(clean_.mesh, 0.2 * size_) {}
 
+Mat3 ShellShaper::frame_of(int knot) const {
+  const Vec3 out = surface_.smooth_normal(surface_.closest(curvenet_.position(knot)));
+  // On top of a head, where nothing is upwards, y points back.
+  const Vec3 across = (axes_.up - 0.05 * axes_.forward).cross(out).normalized();
+  Mat3 frame;
+  frame << across, out.cross(across), out;
+  return frame;
+}
+
 Eigen::Affine3d ShellShaper::transform_of(const KnotEdit& edit) const {
   if (edit.knot < 0 || edit.knot >= curvenet_.point_count()) {
     throw InputError(fmt::format("{}: an edit names knot {}, but its knots are 0 to {}.",
@@ -100,11 +109,7 @@ Eigen::Affine3d ShellShaper::transform_of(const KnotEdit& edit) const {
         edit.knot));
   }
   const Vec3 knot = curvenet_.position(edit.knot);
-  const Vec3 out = surface_.smooth_normal(surface_.closest(knot));
-  // On top of a head, where nothing is upwards, y points back.
-  const Vec3 across = (axes_.up - 0.05 * axes_.forward).cross(out).normalized();
-  Mat3 frame;
-  frame << across, out.cross(across), out;
+  const Mat3 frame = frame_of(edit.knot);
   const Mat3 local = edit.scale * rotation_from_degrees(edit.rotate).toRotationMatrix();
   Eigen::Affine3d transform(Mat3(frame * local * frame.transpose()));
   transform.translation() = knot + size_ * frame * edit.translate - transform.linear() * knot;
@@ -140,15 +145,31 @@ ShellShaper::Shaped ShellShaper::evaluate(const Geometry& posed_shell,
   Positions knots = curvenet_.positions();
   for (const KnotEdit& edit : edits)
     knots.col(edit.knot) = transform_of(edit) * Vec3(knots.col(edit.knot));
+  Positions unadjusted(3, knots.cols());
+  std::array<std::vector<float>, 3> knot_axes;
   for (int k = 0; k < knots.cols(); ++k) {
-    const SurfacePoint nearest = surface_.closest(curvenet_.position(k));
-    Vec3 sum = Vec3::Zero();
-    for (int c = 0; c < 3; ++c)
-      sum += nearest.weights[c] * carried(clean_.mesh.triangles(c, nearest.triangle), knots.col(k));
-    knots.col(k) = sum;
+    const Vec3 rest = curvenet_.position(k);
+    const SurfacePoint nearest = surface_.closest(rest);
+    const auto on_target = [&](const Vec3& position) {
+      Vec3 sum = Vec3::Zero();
+      for (int c = 0; c < 3; ++c)
+        sum += nearest.weights[c] * carried(clean_.mesh.triangles(c, nearest.triangle), position);
+      return sum;
+    };
+    knots.col(k) = on_target(knots.col(k));
+    unadjusted.col(k) = on_target(rest);
+    const Mat3 steps = size_ * frame_of(k);
+    for (int axis = 0; axis < 3; ++axis) {
+      const Vec3 move = on_target(rest + steps.col(axis)) - unadjusted.col(k);
+      for (int c = 0; c < 3; ++c) knot_axes[axis].push_back(static_cast<float>(move[c]));
+    }
   }
-  Shaped result{posed_shell, deformed(curvenet_, knots), shell_};
-  result.curvenet.axes = posed_shell.axes;
+  Shaped result{posed_shell, deformed(curvenet_, knots), shell_, deformed(curvenet_, unadjusted)};
+  result.curvenet.axes = result.knot_frames.axes = posed_shell.axes;
+  for (int axis = 0; axis < 3; ++axis) {
+    result.knot_frames.set_attribute(
+        {fmt::format("{}_axis", "xyz"[axis]), Domain::kPoint, 3, std::move(knot_axes[axis])});
+  }
   const auto does_nothing = [](const KnotEdit& edit) {
     return edit.translate.isZero(0) && edit.rotate.isZero(0) && edit.scale == 1;
   };

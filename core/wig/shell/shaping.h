@@ -38,6 +38,9 @@ class ShellShaper {
     Geometry shell;         ///< On the target.
     Geometry curvenet;      ///< Carried to the target, with its adjustments.
     Geometry source_shell;  ///< The same adjustments, on the source.
+    /// The net on the target with no adjustment. Its point attributes "x_axis", "y_axis" and
+    /// "z_axis" are the move that a translation of 1 along that axis gives the knot there.
+    Geometry knot_frames;
   };
   /// With no adjustment, both shells come back unchanged. Throws InputError for a knot that the net
   /// does not have, or a value that is out of range.
@@ -47,6 +50,8 @@ class ShellShaper {
   [[nodiscard]] std::size_t byte_size() const { return 2 * mover_.byte_size(); }
 
  private:
+  /// The knot's x, y and z axes on the source, as unit columns.
+  [[nodiscard]] Mat3 frame_of(int knot) const;
   [[nodiscard]] Eigen::Affine3d transform_of(const KnotEdit& edit) const;
   [[nodiscard]] Geometry adjusted_splines(const std::vector<KnotEdit>& edits) const;
 

@@ -28,7 +28,7 @@ NodeResult run(const v1::ShapeShell& node, Context& context) {
   }
   ShellShaper::Shaped shaped = shaper.evaluate(context.geometry(node.posed_shell()), edits);
   return result_of(std::move(shaped.shell), std::move(shaped.curvenet),
-                   std::move(shaped.source_shell));
+                   std::move(shaped.source_shell), std::move(shaped.knot_frames));
 }
 
 }  // namespace sinew::server
