@@ -1,8 +1,11 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
+
+#include "core/geometry/remedy.h"
 
 namespace sinew {
 
@@ -20,6 +23,7 @@ struct Figure {
 struct Report {
   std::vector<Figure> figures;
   std::vector<std::string> warnings;
+  std::map<std::string, Remedy> remedies;  ///< By the text of the warning or the advice.
 };
 
 }  // namespace sinew
