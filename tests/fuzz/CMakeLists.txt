@@ -1,8 +1,6 @@
 # What scripts/fuzz explores with libFuzzer, the tests try on a few hundred seeded inputs each.
-sinew_library(fuzz_subjects
-  file_subjects.cpp glsl_subjects.cpp mutation.cpp subjects.cpp text_subjects.cpp
-  message_edits.cpp rig_subjects.cpp spoiled_geometry.cpp)
-sinew_batch(sinew_fuzz_subjects 9)
+sinew_library(fuzz_subjects)
+sinew_sources(sinew_fuzz_subjects . EXCEPT fuzzer.cpp property_test.cpp)
 target_compile_options(sinew_fuzz_subjects PRIVATE -O0)
 target_compile_definitions(sinew_fuzz_subjects PRIVATE
   SINEW_SEED_JOBS="${PROJECT_SOURCE_DIR}/tests/compatibility/release-1/jobs")

@@ -2,27 +2,25 @@
 # scripts/sanitise builds these.
 get_target_property(server_sources sinew_server SOURCES)
 list(TRANSFORM server_sources PREPEND ${PROJECT_SOURCE_DIR}/server/)
-get_target_property(test_definitions sinew_tests COMPILE_DEFINITIONS)
+list(APPEND server_sources ../../server/nodes/cache.cpp
+  ../../client/cpp/client.cpp ../../client/cpp/exchange.cpp ../../client/cpp/preview.cpp)
+set_source_files_properties(${server_sources} PROPERTIES UNITY_GROUP service)
+set(other_tests ../core/base/parallel_test.cpp ../server/nodes/general/picture_test.cpp)
+set_source_files_properties(${other_tests} PROPERTIES UNITY_GROUP other_tests)
 
 foreach(sanitiser address thread)
   set(name sinew_${sanitiser}_tests)
-  sinew_executable(${name} EXCLUDE_FROM_ALL
-    ${server_sources} ../../server/nodes/cache.cpp
-    ../../client/cpp/client.cpp ../../client/cpp/exchange.cpp ../../client/cpp/preview.cpp
-    ../server/operation_test.cpp ../server/preview_test.cpp ../server/service_test.cpp
-    ../server/stream_test.cpp
-    ../support/shapes.cpp ../support/wigs.cpp)
-  sinew_batch(${name} 14)
+  sinew_executable(${name} EXCLUDE_FROM_ALL ${server_sources} ${other_tests})
+  sinew_sources(${name} ../server)
   set_target_properties(${name} PROPERTIES EXPORT_COMPILE_COMMANDS OFF) # They are linted elsewhere.
-  target_compile_definitions(${name} PRIVATE ${test_definitions} SINEW_VERSION="${PROJECT_VERSION}")
+  target_compile_definitions(${name} PRIVATE SINEW_VERSION="${PROJECT_VERSION}")
   target_compile_options(${name} PRIVATE -fsanitize=${sanitiser} -fno-omit-frame-pointer -Og -g1)
   # Told of a sanitiser, Eigen and protobuf lay out their data unlike the ordinary libraries.
   target_compile_options(${name} PRIVATE -U__SANITIZE_ADDRESS__ -U__SANITIZE_THREAD__ -D_GLIBCXX_TSAN=1)
   # The libraries hold some of the same functions, and the first, sanitised, definition wins.
   target_link_options(${name} PRIVATE -fsanitize=${sanitiser} LINKER:--allow-multiple-definition)
-  target_link_libraries(${name} PRIVATE sinew::examples sinew::nodes sinew::test_programs sinew::wig
-    GTest::gmock GTest::gtest_main hwy::hwy OpenSSL::Crypto prometheus-cpp::core spdlog::spdlog
-    TBB::tbb)
+  target_link_libraries(${name} PRIVATE sinew::nodes sinew::test_support sinew::wig
+    GTest::gtest_main OpenSSL::Crypto prometheus-cpp::core spdlog::spdlog TBB::tbb)
   add_dependencies(${name} sinewd)
 endforeach()
 

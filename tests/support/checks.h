@@ -39,4 +39,10 @@ auto is_refused(const Words&... words) {
   return testing::ThrowsMessage<InputError>(testing::AllOf(testing::HasSubstr(words)...));
 }
 
+/// The same for an exception of any type.
+template <class... Words>
+auto fails_with(const Words&... words) {
+  return testing::ThrowsMessage<std::exception>(testing::AllOf(testing::HasSubstr(words)...));
+}
+
 }  // namespace sinew::test

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <map>
 #include <utility>
 
@@ -20,13 +21,17 @@ inline TriangleMesh fan_triangles(const Geometry& mesh) {
 }
 
 /// Negative if it faces inwards.
-inline double volume_of(const Geometry& mesh) {
-  const TriangleMesh fans = fan_triangles(mesh);
+inline double volume_of(const TriangleMesh& mesh) {
   double volume = 0;
-  for (int t = 0; t < fans.triangle_count(); ++t)
-    volume += (fans.centre(t) - fans.vertices.col(0)).dot(fans.vector_area(t)) / 3;
+  for (int t = 0; t < mesh.triangle_count(); ++t)
+    volume += (mesh.centre(t) - mesh.vertices.col(0)).dot(mesh.vector_area(t)) / 3;
   return volume;
 }
+
+inline double volume_of(const Geometry& mesh) { return volume_of(fan_triangles(mesh)); }
+
+/// Every edge has a twin.
+inline bool is_closed(const TriangleMesh& mesh) { return std::ranges::min(twin_edges(mesh)) >= 0; }
 
 /// Every edge is used once in each direction.
 inline bool is_closed(const Geometry& mesh) {
