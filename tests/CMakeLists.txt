@@ -36,6 +36,12 @@ target_link_libraries(sinew_tests PRIVATE
   GTest::gtest_main OpenVDB::openvdb prometheus-cpp::core tinyobjloader::tinyobjloader)
 # The product does the tests' work, so optimising them would only cost build time.
 target_compile_options(sinew_tests PRIVATE -O0)
+# The linker keeps the first copy of an inline function, and with the tests' unoptimised copies the
+# solvers run ten times slower. Options precede objects on its command line, so these copies win.
+set(optimised types geometry solve curvenet wrap wig expression implicit creature tail picture
+  formats examples nodes test_support)
+list(TRANSFORM optimised REPLACE ".+" "$<TARGET_FILE:sinew_\\0>")
+target_link_options(sinew_tests PRIVATE LINKER:--whole-archive ${optimised} LINKER:--no-whole-archive)
 add_dependencies(sinew_tests sinew sinewd)
 # scripts/test builds sinew-usd once, in build/bin, and every preset finds it there.
 set(finds_usd ENVIRONMENT_MODIFICATION PATH=path_list_prepend:${PROJECT_SOURCE_DIR}/build/bin)
