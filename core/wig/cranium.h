@@ -9,8 +9,8 @@ namespace sinew {
 
 class Head;
 
-/// A ball that fills a dome of the skin. Unlike the topmost point, it is not misled by horns, ears
-/// or raised arms.
+/// A candidate skull: a largest inscribed sphere under skin that faces up. Unlike the topmost
+/// point, it is not misled by horns, ears or raised arms.
 struct Cranium {
   Vec3 centre;
   double width = 0;
@@ -21,11 +21,11 @@ struct Cranium {
   }
 };
 
-/// The few places that could be the cranium if the skin stood along `axes`, highest first. Never
+/// The few candidate skulls of a skin that stands along `axes`, highest first. Never
 /// empty.
 [[nodiscard]] std::vector<Cranium> find_crania(const ClosestPointQuery& skin, const Axes& axes);
 
-/// The one that `positions` lie on, or else the highest.
+/// The candidate skull that `positions` lie on, or else the highest.
 [[nodiscard]] Cranium cranium_under(const Head& head, const Axes& axes, const Positions& positions);
 
 /// The highest point of the skin within `radius` of `centre`, or else the point nearest over it.
@@ -36,7 +36,7 @@ struct Cranium {
 /// What a wig's size and seat are measured against.
 struct Crown {
   Vec3 top;  ///< The highest point over the cranium.
-  /// From side to side, of the slab under `top` that is 0.4 times as deep as it is wide.
+  /// The side-to-side extent of the slab under `top` that is 0.4 times as deep as it is wide.
   double width = 0;
 };
 [[nodiscard]] Crown measure_crown(const Head& head, const Axes& axes, const Cranium& cranium);

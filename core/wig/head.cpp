@@ -14,6 +14,17 @@
 namespace sinew {
 namespace {
 
+/// If the largest patch has less than this share of the mesh's area, every patch is skin.
+constexpr double kLeastSkinShare = 0.05;
+/// A patch with less than this share of the largest one's area is never skin.
+constexpr double kLeastPatchShare = 0.02;
+/// The widest gap of a seam, as a share of the square root of the largest patch's area.
+constexpr double kWidestSeam = 2e-3;
+/// A patch is skin if this share of its height is above the skin found so far.
+constexpr double kLeastPatchRise = 0.4;
+/// A patch is seamed to the skin if over one in this many of its rim's vertices are on a seam.
+constexpr int kRimVerticesPerSeamVertex = 4;
+
 /// Triangles joined by ordinary edges. A fin on a three-face edge is a patch of its own.
 struct Patch {
   std::vector<int> triangles;
@@ -48,25 +59,27 @@ std::vector<Patch> patches_by_area(const TriangleMesh& mesh, const Vec3& up) {
 /// The largest patch, with each sizeable one that rises well above it (a head modelled apart from
 /// its body) or is seamed to it (a scalp apart from its face).
 std::vector<int> skin_triangles(const TriangleMesh& mesh, const Vec3& up) {
-  std::vector<Patch> rest = patches_by_area(mesh, up);
+  std::vector<Patch> others = patches_by_area(mesh, up);
   // Unjoined scraps, as some scanners write, have no one skin to pick.
-  if (rest.front().area < 0.05 * vertex_areas(mesh).sum()) {
+  if (others.front().area < kLeastSkinShare * vertex_areas(mesh).sum()) {
     std::vector<int> all(mesh.triangle_count());
     std::iota(all.begin(), all.end(), 0);
     return all;
   }
-  Patch skin = std::move(rest.front());
-  rest.erase(rest.begin());
-  std::erase_if(rest, [&](const Patch& patch) { return patch.area < 0.02 * skin.area; });
-  const double seam_gap = 2e-3 * std::sqrt(skin.area);
+  Patch skin = std::move(others.front());
+  others.erase(others.begin());
+  std::erase_if(others,
+                [&](const Patch& patch) { return patch.area < kLeastPatchShare * skin.area; });
+  const double seam_gap = kWidestSeam * std::sqrt(skin.area);
   const Vec3 origin = mesh.corner(skin.triangles.front(), 0);
 
   const auto belongs = [&](const Patch& patch) {
-    if (patch.top - skin.top > 0.4 * (patch.top - patch.bottom)) return true;
+    if (patch.top - skin.top > kLeastPatchRise * (patch.top - patch.bottom)) return true;
     if (skin.rim.empty() || patch.rim.empty()) return false;
     const NearestPoints<3> rim(
         (mesh.vertices(Eigen::all, skin.rim).colwise() - origin).cast<float>());
-    return 4 * std::ranges::count_if(
+    return kRimVerticesPerSeamVertex *
+               std::ranges::count_if(
                    patch.rim,
                    [&](int vertex) {
                      return rim.nearest((mesh.vertices.col(vertex) - origin).cast<float>())
@@ -74,12 +87,12 @@ std::vector<int> skin_triangles(const TriangleMesh& mesh, const Vec3& up) {
                    }) >
            std::ssize(patch.rim);
   };
-  for (auto next = std::ranges::find_if(rest, belongs); next != rest.end();
-       next = std::ranges::find_if(rest, belongs)) {
+  for (auto next = std::ranges::find_if(others, belongs); next != others.end();
+       next = std::ranges::find_if(others, belongs)) {
     std::ranges::copy(next->triangles, std::back_inserter(skin.triangles));
     std::ranges::copy(next->rim, std::back_inserter(skin.rim));
     skin.top = std::max(skin.top, next->top);
-    rest.erase(next);
+    others.erase(next);
   }
   std::ranges::sort(skin.triangles);
   return skin.triangles;

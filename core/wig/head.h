@@ -20,7 +20,7 @@ class Head {
   [[nodiscard]] const Axes& axes() const { return axes_; }
   [[nodiscard]] const ClosestPointQuery& skin() const { return skin_; }
   [[nodiscard]] const RayCaster& rays() const { return rays_; }
-  /// What `find_crania` gives. For its own axes, that is known already.
+  /// The result of `find_crania`, which is cached for the head's own axes.
   [[nodiscard]] std::vector<Cranium> crania(const Axes& axes) const;
 
   /// The face of the user's mesh that a place on the skin lies in.

@@ -16,7 +16,7 @@ struct Cage {
   std::vector<std::array<double, 3>> vertices;
   std::vector<std::array<int, 2>> edges;
   std::vector<std::array<int, 3>> triangles;
-  std::vector<std::array<int, 3>> opposite_edges;  ///< Of each corner of each triangle.
+  std::vector<std::array<int, 3>> opposite_edges;  ///< Per triangle: the edge facing each corner.
 };
 
 /// The mean value coordinates of `count` points (three doubles each), one row of `stride` floats
@@ -41,7 +41,8 @@ struct Grid {
 void interpolate(const Grid& grid, const float* nodes, const float* points, int count,
                  float* results);
 
-/// The transpose: adds each point's four `values` to its 27 nodes, by the same weights.
+/// The transpose of `interpolate`: adds each point's four `values` to its 27 nodes, by the same
+/// weights.
 void spread(const Grid& grid, const float* values, const float* points, int count, float* nodes);
 
 }  // namespace sinew::kernels

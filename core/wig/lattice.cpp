@@ -1,17 +1,31 @@
 #include "core/wig/lattice.h"
 
+#include <array>
+
 #include "core/base/parallel.h"
 
 namespace sinew {
+namespace {
+
+/// The nodes added along each axis, so that the B-splines cover the whole box.
+constexpr int kLatticePadding = 4;
+/// The most nodes of a lattice.
+constexpr double kMostLatticeNodes = 1e6;
+/// The factor by which cells grow until the nodes are few enough.
+constexpr double kLatticeCellGrowth = 1.25;
+/// From the first node to the box, in cells. Uneven margins keep nodes off the planes that
+/// modelled shells have faces in.
+constexpr std::array kLatticeMargin = {0.7318, 0.6829, 0.8147};
+
+}  // namespace
 
 Lattice::Lattice(const Eigen::AlignedBox3f& box, double cell) {
   const Eigen::Array3d sizes = box.sizes().cast<double>();
-  while ((sizes / cell + 4).prod() > 1e6) cell *= 1.25;
-  // Uneven margins keep nodes off the planes that modelled shells have faces in.
-  const Vec3 margin(0.7318, 0.6829, 0.8147);
+  while ((sizes / cell + kLatticePadding).prod() > kMostLatticeNodes) cell *= kLatticeCellGrowth;
+  const Vec3 margin(kLatticeMargin.data());
   Eigen::Vector3f::Map(grid_.origin.data()) = box.min() - (cell * margin).cast<float>();
   grid_.inverse_cell = static_cast<float>(1 / cell);
-  Eigen::Array3i::Map(grid_.size.data()) = (sizes / cell).cast<int>() + 4;
+  Eigen::Array3i::Map(grid_.size.data()) = (sizes / cell).cast<int>() + kLatticePadding;
 }
 
 Lattice::Field Lattice::zero_field() const {

@@ -13,7 +13,7 @@ namespace sinew {
 /// nothing to store per point.
 class Lattice {
  public:
-  /// A vector and a spare number at each node.
+  /// One column per node: a vector, and a fourth number for its weight.
   using Field = Eigen::Matrix4Xf;
 
   /// Covers `box`. The cells grow past `cell` if there would be over a million.

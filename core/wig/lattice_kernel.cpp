@@ -14,7 +14,10 @@ namespace hn = hwy::HWY_NAMESPACE;
 using NodeTag = hn::CappedTag<float, 4>;
 using NodeLanes = hn::Vec<NodeTag>;
 using WideTag = hn::CappedTag<float, kWeightAlignment>;
+/// The points whose stencils are computed together.
 constexpr int kBatch = 16;
+/// Points are clamped this far below the node count, in cells, so that a stencil stays in the grid.
+constexpr float kUpperGridInset = 1.501F;
 
 void blend_rows(const float* weights, std::ptrdiff_t stride, const float* xyz, const int* targets,
                 int count, float* nodes) {
@@ -58,8 +61,8 @@ struct Stencils {
       for (int axis = 2; axis >= 0; --axis) {
         const auto free =
             (position[axis] - hn::Set(d, grid.origin[axis])) * hn::Set(d, grid.inverse_cell);
-        const auto z =
-            hn::Min(hn::Max(free, half), hn::Set(d, static_cast<float>(grid.size[axis]) - 1.501F));
+        const auto z = hn::Min(hn::Max(free, half),
+                               hn::Set(d, static_cast<float>(grid.size[axis]) - kUpperGridInset));
         const auto cell = hn::ConvertTo(index_tag, z - half);
         const auto after = z - half - hn::ConvertTo(d, cell);
         const auto before = hn::Set(d, 1) - after;

@@ -5,6 +5,14 @@
 #include "core/geometry/errors.h"
 
 namespace sinew {
+namespace {
+
+/// The scalp's size over the square root of its area. It makes the size about a wig's width.
+constexpr double kScalpSizePerRootArea = 0.55;
+/// The distance over which local rotations are smoothed, as a share of the scalp's size.
+constexpr double kScalpRotationRadius = 0.2;
+
+}  // namespace
 
 Vec3 ScalpPose::carry(const Anchor& anchor) const {
   Vec3 position = Vec3::Zero();
@@ -21,9 +29,9 @@ Scalp::Scalp(const Geometry& rest)
       clean_(clean(rest)),
       surface_(clean_.mesh),
       areas_(vertex_areas(clean_.mesh)),
-      size_(0.55 * std::sqrt(areas_.sum())),
+      size_(kScalpSizePerRootArea * std::sqrt(areas_.sum())),
       conformer_(clean_.mesh, size_),
-      rotations_(clean_.mesh, 0.2 * size_) {}
+      rotations_(clean_.mesh, kScalpRotationRadius * size_) {}
 
 Anchor Scalp::anchor(const Vec3& position) const {
   const SurfacePoint nearest = surface_.closest(position);

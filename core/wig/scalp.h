@@ -9,7 +9,7 @@
 
 namespace sinew {
 
-/// A position, remembered by the place on the source scalp that is nearest to it.
+/// A position bound to the source scalp, by its closest point's barycentric weights and an offset.
 struct Anchor {
   Eigen::Vector3i vertices;
   Vec3 weights;
@@ -18,10 +18,10 @@ struct Anchor {
 
 /// The source scalp in a new shape: a map from the source head to the target.
 struct ScalpPose {
-  Similarity overall;  ///< The best single turn, scale and move.
-  Axes axes;           ///< The target's.
+  Similarity overall;  ///< The least-squares (Procrustes) fit from the rest scalp.
+  Axes axes;           ///< The target's axes.
   Positions vertices;
-  MatrixField rotations;
+  MatrixField rotations;  ///< Per vertex: the local rotation from rest.
 
   [[nodiscard]] Vec3 carry(const Anchor& anchor) const;
 };

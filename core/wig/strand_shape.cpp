@@ -7,13 +7,18 @@
 namespace sinew {
 namespace {
 
-/// The share of a strand's length that its chords may cut off. The first is lost by a coil of 30
-/// points a turn. The second is allowed once there are as many points as the strand itself has.
+/// The share of a strand's length that resampling may cut off: as a coil of 30 points a turn loses.
 constexpr double kUnseenShortening = 0.002;
+/// The share of its length that resampling may cut off a strand, with as many points as its own.
 constexpr double kMostShortening = 0.02;
 /// Hair that only rises, follows the skull and flicks out at its end turns by less, in radians.
 constexpr double kMostSpineTurning = 1.5 * std::numbers::pi;
+/// The widest half-window that smooths coils away, as a share of the strand's length.
 constexpr float kLongestCoilReach = 0.25F;
+/// Each step of a search for a point count or a window adds its value divided by this.
+constexpr int kSearchGrowthDivisor = 4;
+/// The passes of a box filter that smooth a strand to its spine.
+constexpr int kBoxFilterPasses = 3;
 
 Points segments_of(const StrandView& strand) {
   return strand.rightCols(strand.cols() - 1) - strand.leftCols(strand.cols() - 1);
@@ -86,7 +91,8 @@ Points smoothly_resampled(const StrandView& strand, int count, double share) {
 std::optional<int> points_to_follow(const StrandView& strand, int least, int most) {
   const auto own = static_cast<int>(strand.cols());
   const double length = length_of(strand);
-  for (int count = least;; count = std::min({count + count / 4, count < own ? own : most, most})) {
+  for (int count = least;;
+       count = std::min({count + count / kSearchGrowthDivisor, count < own ? own : most, most})) {
     const double allowed = count < std::min(own, most) ? kUnseenShortening : kMostShortening;
     if (length_of(smoothly_resampled(strand, count)) >= (1 - allowed) * length) return count;
     if (count == most) return std::nullopt;
@@ -97,7 +103,7 @@ Points spine_of(const StrandView& strand, float reach) {
   const auto half = std::lround(reach * static_cast<float>(strand.cols() - 1));
   Points spine = strand;
   // Three passes come close to a Gaussian, which no coil of another pitch gets through.
-  for (int pass = 0; pass < 3 && half > 0; ++pass) spine = running_mean(spine, half);
+  for (int pass = 0; pass < kBoxFilterPasses && half > 0; ++pass) spine = running_mean(spine, half);
   return spine;
 }
 
@@ -106,7 +112,7 @@ float coil_reach(const StrandView& strand) {
   float reach = 0;
   for (int half = 1;
        reach < kLongestCoilReach && total_turning(spine_of(strand, reach)) > kMostSpineTurning;
-       half += 1 + half / 4)
+       half += 1 + half / kSearchGrowthDivisor)
     reach = std::min(static_cast<float>(half) / segments, kLongestCoilReach);
   return reach;
 }

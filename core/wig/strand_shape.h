@@ -10,17 +10,19 @@ namespace sinew {
 
 using StrandView = Eigen::Ref<const Points>;
 
-/// `count` even points over a share of the smooth curve through a strand's points, which keeps the
-/// girth of a coil. Past 1, it runs on along the last segment.
+/// Resamples the first `share` of a strand to `count` evenly spaced points, by cubic Hermite
+/// interpolation, which keeps a coil's radius. A share over 1 extends the last segment.
 [[nodiscard]] Points smoothly_resampled(const StrandView& strand, int count, double share = 1);
 
-/// The fewest even points that keep its shape, from `least` to `most`. Nothing if it needs more.
+/// The fewest evenly spaced points, from `least` to `most`, that keep a strand's shape. Nothing if
+/// it needs more.
 [[nodiscard]] std::optional<int> points_to_follow(const StrandView& strand, int least, int most);
 
-/// A strand of even points, averaged over `reach`, a share of its length. Its ends stay.
+/// Smooths a strand of evenly spaced points with a near-Gaussian filter. `reach` is the filter's
+/// half-width, as a share of the strand's length. The ends stay fixed.
 [[nodiscard]] Points spine_of(const StrandView& strand, float reach);
 
-/// The least reach that takes the coils out of a strand of even points. Zero if it has none.
+/// The least `reach` with which `spine_of` removes a strand's coils. Zero if it has none.
 [[nodiscard]] float coil_reach(const StrandView& strand);
 
 [[nodiscard]] double length_of(const StrandView& strand);

@@ -8,6 +8,16 @@
 #include "core/geometry/errors.h"
 
 namespace sinew {
+namespace {
+
+/// Two fits whose knots differ by less are the same, as a share of the net's diagonal.
+constexpr double kUnchangedNetTolerance = 1e-6;
+/// Keeps the inverse-distance weights finite at a knot, in squared diagonals of the net.
+constexpr double kShepardEpsilon = 1e-9;
+/// How far off the skin a carried knot may lie, as a share of the net's diagonal.
+constexpr double kFarthestCarriedKnot = 0.3;
+
+}  // namespace
 
 Geometry carry_curvenet(const Geometry& edited, const Geometry& before, const Geometry& after,
                         const Head& target) {
@@ -17,21 +27,21 @@ Geometry carry_curvenet(const Geometry& edited, const Geometry& before, const Ge
   const Positions to = after.positions();
   const double size = bounds(to).diagonal().norm();
   Geometry result = edited;
-  if (!((from - to).cwiseAbs().maxCoeff() < 1e-6 * size)) {
+  if (!((from - to).cwiseAbs().maxCoeff() < kUnchangedNetTolerance * size)) {
     const Similarity overall = fit_similarity(from, to);
-    const Positions leftovers = to - overall.apply(from);
+    const Positions residuals = to - overall.apply(from);
     Positions knots = edited.positions();
     for (auto knot : knots.colwise()) {
       const Eigen::ArrayXd squares =
           (from.colwise() - knot).colwise().squaredNorm() * square(overall.scale / size);
-      const Eigen::VectorXd weights = (squares + 1e-9).square().inverse();
-      knot = overall(knot) + leftovers * weights / weights.sum();
+      const Eigen::VectorXd weights = (squares + kShepardEpsilon).square().inverse();
+      knot = overall(knot) + residuals * weights / weights.sum();
     }
     result = deformed(edited, knots);
   }
   for (const int knot : result.corners) {
     const double gap = std::abs(target.skin().closest(result.position(knot)).distance);
-    if (gap <= 0.3 * size) continue;
+    if (gap <= kFarthestCarriedKnot * size) continue;
     throw InputError(
         fmt::format("{}: knot {} is {:.3g} off the surface of {}, where the whole net is {:.3g} "
                     "across. Move it "

@@ -17,17 +17,48 @@
 namespace sinew {
 namespace {
 
+/// Between the samples that align the heads, in cranium widths.
 constexpr double kCoarseSpacing = 0.17;
+/// Between the samples that the warp is fitted to, in cranium widths.
 constexpr double kFineSpacing = 0.065;
+/// The weight of a sample on the face or an ear, where one on the scalp has 1.
 constexpr double kFaceWeight = 0.6;
+/// How far off the skin a visibility ray starts, in cranium widths.
+constexpr double kExposureRayOffset = 0.01;
+/// Skin down to this far under the cranium's centre is fully head, in cranium widths.
+constexpr double kHeadDepth = 0.6;
+/// The further depth over which the head's weight fades into the neck, in cranium widths.
+constexpr double kHeadDepthFade = 0.4;
+/// The distance over which the head's weight fades beyond the unit sphere, in cranium widths.
+constexpr double kHeadRadiusFade = 0.3;
+/// The distance from the scalp over which its weight fades, in cranium widths.
+constexpr double kScalpWeightFade = 0.1;
+/// The band along the scalp's border that grows no hair, in cranium widths.
+constexpr double kScalpBorderWidth = 0.13;
+/// If no more samples than this lie inside the scalp's border band, the whole scalp is used.
+constexpr int kTooFewInnerSamples = 20;
+/// Added upwards to a scalp's weighted sum of normals, so that the sum is never zero.
+constexpr double kRimAxisUpBias = 1e-3;
+/// The points around each scalp's rim that are paired, at equal angles.
+constexpr int kRimPoints = 8;
+/// The weight of a rim point's distance off its direction, against its distance from the apex.
+constexpr int kRimDirectionPenalty = 3;
+/// Landmarks that tilt the head by more than this override the file's axes, in degrees.
+constexpr int kLandmarkTiltDegrees = 12;
+/// The least reach of the sampled box from the cranium's centre, but downwards, in cranium widths.
+constexpr double kHeadRegionReach = 1.3;
+/// The least reach of the sampled box under the cranium's centre, in cranium widths.
+constexpr int kHeadRegionDepth = 1;
+/// A given target scalp is sampled in a box this many times as large.
+constexpr int kTargetScalpRegionScale = 2;
 
 /// Leaves out what faces inwards at the head, such as the inside of a mouth.
 SurfaceSamples exposed_samples(const Head& head, const Similarity& frame,
                                const Eigen::AlignedBox3d& region, double spacing) {
-  const SurfaceSamples cloud = sample_surface(head.skin(), frame, region, spacing);
-  return cloud.where([&](int i) {
-    const Vec3 normal = cloud.normals.col(i);
-    return !head.rays().is_blocked(frame(cloud.points.col(i) + 0.01 * normal),
+  const SurfaceSamples samples = sample_surface(head.skin(), frame, region, spacing);
+  return samples.where([&](int i) {
+    const Vec3 normal = samples.normals.col(i);
+    return !head.rays().is_blocked(frame(samples.points.col(i) + kExposureRayOffset * normal),
                                    frame.rotation * normal, frame.scale);
   });
 }
@@ -36,31 +67,33 @@ SurfaceSamples exposed_samples(const Head& head, const Similarity& frame,
 SurfaceSamples source_samples(const Head& head, const ClosestPointQuery& scalp,
                               const Similarity& frame, const Eigen::AlignedBox3d& region,
                               double spacing) {
-  SurfaceSamples cloud = exposed_samples(head, frame, region, spacing);
-  for (int i = 0; i < cloud.size(); ++i) {
-    const Vec3 point = cloud.points.col(i);
+  SurfaceSamples samples = exposed_samples(head, frame, region, spacing);
+  for (int i = 0; i < samples.size(); ++i) {
+    const Vec3 point = samples.points.col(i);
     const double from_scalp = std::abs(scalp.closest(frame(point)).distance) / frame.scale;
-    const double is_head = fade_out((-point.y() - 0.6) / 0.4) * fade_out((point.norm() - 1) / 0.3);
-    cloud.weights[i] *= std::max(fade_out(from_scalp / 0.1), kFaceWeight * is_head);
+    const double is_head = fade_out((-point.y() - kHeadDepth) / kHeadDepthFade) *
+                           fade_out((point.norm() - 1) / kHeadRadiusFade);
+    samples.weights[i] *= std::max(fade_out(from_scalp / kScalpWeightFade), kFaceWeight * is_head);
   }
-  return cloud.where([&](int i) { return cloud.weights[i] > 0; });
+  return samples.where([&](int i) { return samples.weights[i] > 0; });
 }
 
 /// The part of the scalp that hair grows on, without its margin.
 SurfaceSamples inner_scalp(const ClosestPointQuery& scalp, const Similarity& frame,
                            const Eigen::AlignedBox3d& region) {
-  const SurfaceSamples cloud = sample_surface(scalp, frame, region, kFineSpacing);
+  const SurfaceSamples samples = sample_surface(scalp, frame, region, kFineSpacing);
   const std::vector<int> twins = twin_edges(scalp.mesh());
   const Positions local = frame.inverse().apply(scalp.mesh().vertices);
-  const SurfaceSamples inner = cloud.where([&](int i) {
+  const SurfaceSamples inner = samples.where([&](int i) {
     for (int edge = 0; edge < std::ssize(twins); ++edge) {
       const int vertex = scalp.mesh().triangles(edge % 3, edge / 3);
-      if (twins[edge] == kBorderEdge && (local.col(vertex) - cloud.points.col(i)).norm() < 0.13)
+      if (twins[edge] == kBorderEdge &&
+          (local.col(vertex) - samples.points.col(i)).norm() < kScalpBorderWidth)
         return false;
     }
     return true;
   });
-  return inner.size() > 20 ? inner : cloud;
+  return inner.size() > kTooFewInnerSamples ? inner : samples;
 }
 
 /// Lays the source's scalp over the region by their centres and spreads.
@@ -79,31 +112,33 @@ Similarity frame_of_region(const SurfaceSamples& scalp, const TriangleMesh& regi
   return frame;
 }
 
-/// The places on a scalp's rim in eight directions from its middle.
+/// The places on a scalp's rim in evenly spaced directions from its middle.
 Positions rim_of(const SurfaceSamples& scalp) {
-  const Vec3 axis = (scalp.normals * scalp.weights + 1e-3 * Vec3::UnitY()).normalized();
+  const Vec3 axis = (scalp.normals * scalp.weights + kRimAxisUpBias * Vec3::UnitY()).normalized();
   const Vec3 centre = scalp.points * scalp.weights / scalp.weights.sum();
   const Positions local = rotation_between(axis, Vec3::UnitY()) * (scalp.points.colwise() - centre);
   const Vec3 apex(0, local.row(1).maxCoeff(), 0);
-  Positions rim(3, 8);
+  Positions rim(3, kRimPoints);
   for (int k = 0; k < rim.cols(); ++k) {
-    const Vec3 side(std::cos(k * std::numbers::pi / 4), 0, -std::sin(k * std::numbers::pi / 4));
+    const double azimuth = k * std::numbers::pi / (kRimPoints / 2.0);
+    const Vec3 side(std::cos(azimuth), 0, -std::sin(azimuth));
     const Eigen::ArrayXd ahead = side.cross(Vec3::UnitY()).transpose() * local;
-    const Eigen::ArrayXd astray = (side.transpose() * local).cwiseAbs();
+    const Eigen::ArrayXd off_axis = (side.transpose() * local).cwiseAbs();
     int farthest = 0;
-    ((local.colwise() - apex).colwise().norm().transpose().array() - 3 * astray + 3 * ahead.min(0))
+    ((local.colwise() - apex).colwise().norm().transpose().array() -
+     kRimDirectionPenalty * off_axis + kRimDirectionPenalty * ahead.min(0))
         .maxCoeff(&farthest);
     rim.col(k) = scalp.points.col(farthest);
   }
   return rim;
 }
 
-/// A map from the source head to the target, in the making.
+/// A map from the source head to the target, while it is being fitted.
 struct HeadMap {
   Similarity source_frame;
   Similarity target_frame;
   Axes axes;
-  PointPairs pins;
+  PointPairs point_pairs;
   Report report;
 };
 
@@ -115,12 +150,12 @@ void start_from_landmarks(const Head& source, const Head& target, const FitHints
   const LandmarkPairs pairs =
       match_landmarks(*hints.source_landmarks, source, *hints.target_landmarks, target);
   map.report.warnings = pairs.warnings;
-  map.pins.from = map.source_frame.inverse().apply(pairs.source);
-  map.target_frame = fit_similarity(map.pins.from, pairs.target);
-  map.pins.to = pairs.target;
+  map.point_pairs.from = map.source_frame.inverse().apply(pairs.source);
+  map.target_frame = fit_similarity(map.point_pairs.from, pairs.target);
+  map.point_pairs.to = pairs.target;
   // Landmarks say how a head is held better than its file's axes do.
   const Mat3& rotation = map.target_frame.rotation;
-  if (rotation_degrees(rotation.transpose() * target.axes().rotation()) > 12)
+  if (rotation_degrees(rotation.transpose() * target.axes().rotation()) > kLandmarkTiltDegrees)
     map.axes = {rotation.col(1), rotation.col(2)};
 }
 
@@ -150,7 +185,8 @@ CurvenetFit fit_curvenet(const Head& source, const Geometry& scalp, const Geomet
   HeadMap map{
       cranium_under(source, source.axes(), scalp_points).frame(source.axes()), {}, target.axes()};
   Eigen::AlignedBox3d region = bounds(map.source_frame.inverse().apply(scalp_points));
-  region.extend(Vec3(-1.3, -1, -1.3)).extend(Vec3(1.3, 1.3, 1.3));
+  region.extend(Vec3(-kHeadRegionReach, -kHeadRegionDepth, -kHeadRegionReach))
+      .extend(Vec3(kHeadRegionReach, kHeadRegionReach, kHeadRegionReach));
 
   const bool has_landmarks = hints.source_landmarks != nullptr || hints.target_landmarks != nullptr;
   if (has_landmarks) start_from_landmarks(source, target, hints, map);
@@ -161,8 +197,10 @@ CurvenetFit fit_curvenet(const Head& source, const Geometry& scalp, const Geomet
     require_on_head(*hints.target_scalp, patch.mesh().vertices, target);
     from = inner_scalp(scalp_surface, map.source_frame, region);
     map.target_frame = frame_of_region(from, patch.mesh(), map.axes.rotation());
-    to =
-        sample_surface(patch, map.target_frame, {2 * region.min(), 2 * region.max()}, kFineSpacing);
+    to = sample_surface(
+        patch, map.target_frame,
+        {kTargetScalpRegionScale * region.min(), kTargetScalpRegionScale * region.max()},
+        kFineSpacing);
   } else {
     if (!has_landmarks) {
       const HeadAlignment head_alignment = align_head(
@@ -182,15 +220,16 @@ CurvenetFit fit_curvenet(const Head& source, const Geometry& scalp, const Geomet
         "{}: no part of it is shaped like a head. Give a head, a bust or a body, the right way up.",
         from.size() == 0 ? source.name() : target.name()));
   }
-  map.pins.to = map.target_frame.inverse().apply(map.pins.to);
+  map.point_pairs.to = map.target_frame.inverse().apply(map.point_pairs.to);
   if (hints.target_scalp != nullptr) {
-    // Pairs alone would let one scalp slide past the other's edge.
-    for (const auto& [pins, cloud] : {std::pair{&map.pins.from, &from}, {&map.pins.to, &to}}) {
-      pins->conservativeResize(3, pins->cols() + 8);
-      pins->rightCols<8>() = rim_of(*cloud);
+    // Closest-point correspondences alone would let one scalp slide past the other's edge.
+    for (const auto& [points, samples] :
+         {std::pair{&map.point_pairs.from, &from}, {&map.point_pairs.to, &to}}) {
+      points->conservativeResize(3, points->cols() + kRimPoints);
+      points->rightCols<kRimPoints>() = rim_of(*samples);
     }
   }
-  return {fitted_net(curvenet, RbfWarp::fit(from, to, map.pins, stop), map, source, target),
+  return {fitted_net(curvenet, RbfWarp::fit(from, to, map.point_pairs, stop), map, source, target),
           map.report};
 }
 

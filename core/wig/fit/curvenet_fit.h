@@ -14,14 +14,16 @@ struct CurvenetFit {
 
 /// What an artist can give to steer a fit. None of it is owned.
 struct FitHints {
-  /// Both or neither: see `match_landmarks`. At least three, not in a line.
+  /// Landmarks on the source: at least three, not in a line. See `match_landmarks`.
   const Geometry* source_landmarks = nullptr;
+  /// The same landmarks on the target. Give both sets or neither.
   const Geometry* target_landmarks = nullptr;
   const Geometry* target_scalp = nullptr;  ///< The faces of the target where hair should grow.
 };
 
 /// Moves the knots of a curvenet on `source` to the matching places of `target`, whatever its
 /// connectivity, size and place. `scalp` is the part of the source that matters most.
+/// The heads are aligned by similarity ICP or by landmarks, and then registered by an RBF warp.
 [[nodiscard]] CurvenetFit fit_curvenet(const Head& source, const Geometry& scalp,
                                        const Geometry& curvenet, const Head& target,
                                        const FitHints& hints = {},

@@ -16,6 +16,17 @@
 namespace sinew {
 namespace {
 
+/// Skin this near the landmarks' centre may be in the disc, in diagonals of their box.
+constexpr double kDiscSearchRadius = 1.5;
+/// The disc is refined to at least this many edges per diagonal of the landmarks' box.
+constexpr int kDiscResolution = 25;
+/// A disc with over this share of the nearby triangles has leaked past its rim, in tenths.
+constexpr long kLargestDiscTenths = 9;
+/// The least cotangent weight of an edge in the harmonic map, without unit.
+constexpr double kLeastCotangentWeight = 0.01;
+/// The disc is the side nearest a point this far over the landmarks' centre, in their diagonals.
+constexpr double kDiscSeedHeight = 0.4;
+
 int nearest_vertex(const TriangleMesh& mesh, const Vec3& position) {
   int vertex = 0;
   (mesh.vertices.colwise() - position).colwise().squaredNorm().minCoeff(&vertex);
@@ -53,9 +64,10 @@ Disc cut_disc(const Head& head, const Positions& landmarks, const Vec3& inside) 
   std::vector<int> nearby;
   const TriangleMesh& skin = head.skin().mesh();
   for (int t = 0; t < skin.triangle_count(); ++t) {
-    if ((skin.centre(t) - centre).norm() < 1.5 * size) nearby.push_back(t);
+    if ((skin.centre(t) - centre).norm() < kDiscSearchRadius * size) nearby.push_back(t);
   }
-  const TriangleMesh mesh = refined(nearby.empty() ? skin : submesh(skin, nearby), size / 25, head);
+  const TriangleMesh mesh =
+      refined(nearby.empty() ? skin : submesh(skin, nearby), size / kDiscResolution, head);
   const EdgeGeodesics paths(mesh);
 
   std::map<int, double> rim;  // The angle of each vertex on it.
@@ -71,7 +83,7 @@ Disc cut_disc(const Head& head, const Positions& landmarks, const Vec3& inside) 
   const int seed = nearest_vertex(mesh, inside);
   const std::vector<int> triangles = enclosed(mesh, rim, seed);
   if (rim.size() < 3 || rim.contains(seed) ||
-      10 * std::ssize(triangles) > 9L * mesh.triangle_count()) {
+      10 * std::ssize(triangles) > kLargestDiscTenths * mesh.triangle_count()) {
     throw InputError(fmt::format(
         "{}: its landmarks do not enclose the scalp. List them in order around the hairline.",
         head.name()));
@@ -83,8 +95,8 @@ Disc cut_disc(const Head& head, const Positions& landmarks, const Vec3& inside) 
   for (const int t : triangles) {
     const Vec3 weights = cotangent_weights(mesh.corner(t, 0), mesh.corner(t, 1), mesh.corner(t, 2));
     for (int k = 0; k < 3; ++k) {
-      add_spring(mesh.triangles(k, t), mesh.triangles((k + 1) % 3, t), std::max(weights[k], 0.01),
-                 springs);
+      add_spring(mesh.triangles(k, t), mesh.triangles((k + 1) % 3, t),
+                 std::max(weights[k], kLeastCotangentWeight), springs);
       is_held[mesh.triangles(k, t)] = rim.contains(mesh.triangles(k, t));
     }
   }
@@ -111,7 +123,7 @@ Geometry refit_by_landmarks(const Geometry& hair, const Roots& roots, const Head
   }
   const Similarity overall = fit_similarity(landmarks.source, landmarks.target);
   const Vec3 top = landmarks.source.rowwise().mean() +
-                   0.4 * bounds(landmarks.source).diagonal().norm() * source.axes().up;
+                   kDiscSeedHeight * bounds(landmarks.source).diagonal().norm() * source.axes().up;
   const Disc from = cut_disc(source, landmarks.source, top);
   const Disc to = cut_disc(target, landmarks.target, overall(top));
 

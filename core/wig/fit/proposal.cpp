@@ -17,9 +17,50 @@ namespace {
 
 using std::numbers::pi;
 
-constexpr double kMargin = 0.14;
-constexpr double kLongestEdge = 0.13;
-constexpr int kMostTriangles = 5000;
+/// How far the scalp reaches past the roots and the net, in cranium widths.
+constexpr double kScalpMargin = 0.14;
+/// The longest edge of the scalp, in cranium widths.
+constexpr double kLongestScalpEdge = 0.13;
+/// A scalp with more triangles is decimated by vertex clustering.
+constexpr int kMostScalpTriangles = 5000;
+/// The area of a clustering cell, in mean triangle areas of a scalp of kMostScalpTriangles.
+constexpr int kClusterCellArea = 4;
+/// How far from the cranium's centre a ray looks for the skull, in cranium widths.
+constexpr int kSkullRayLength = 2;
+/// Where the skull is taken to be if a ray misses it, in cranium widths.
+constexpr double kNominalSkullRadius = 0.5;
+/// Added upwards to the mean of the roots' unit directions, which may cancel.
+constexpr double kCapAxisUpBias = 0.05;
+/// The sine of the sideways tilt from which a wig counts as lopsided.
+constexpr double kLopsidedCapSine = 0.3;
+/// The quantile of the roots' polar angles in a sector that is taken as the hairline.
+constexpr double kHairlineQuantile = 0.95;
+/// The least angle of the hairline from the cap's axis, in radians.
+constexpr double kHighestHairline = pi / 5;
+/// The greatest angle of the hairline from the cap's axis, in radians.
+constexpr double kLowestHairline = 2 * pi / 3;
+/// The front knot of the parting, as a share of the angle from the axis to the front hairline.
+constexpr double kFrontPartingKnot = 0.1;
+/// The back knot of the parting, as a share of the angle from the axis to the back hairline.
+constexpr double kBackPartingKnot = 0.5;
+/// The rungs of the net along a crest. `ladder` lists the knots of its rails to match.
+constexpr int kLadderRungs = 5;
+/// The first rung's place among the roots, from front to back, out of kRungRanks.
+constexpr int kFirstRungRank = 1;
+/// From one rung's place to the next, out of kRungRanks.
+constexpr int kRungRankStep = 12;
+/// The number of equal parts that the sorted roots are divided into.
+constexpr int kRungRanks = 50;
+/// Fewer roots than this are never taken for a crest.
+constexpr int kFewestCrestRoots = 20;
+/// The least standard deviation of a crest's roots along it, in cranium widths.
+constexpr double kShortestCrest = 0.3;
+/// The greatest standard deviation of a crest's roots across it, as a share of that along it.
+constexpr double kWidestCrest = 0.3;
+/// The least distance of a rail from the crest's middle, in cranium widths.
+constexpr double kLeastLadderHalfWidth = 0.15;
+/// A rail's distance from the crest's middle, in standard deviations of the roots across it.
+constexpr double kLadderHalfWidth = 1.5;
 
 struct Layout {
   std::vector<Vec3> knots;
@@ -37,9 +78,10 @@ class LocalSkin {
   /// Where the skin lies in a direction from the centre. Going outwards finds the skull, not an
   /// ear.
   [[nodiscard]] Vec3 toward(const Vec3& direction) const {
-    const auto hit =
-        head_.rays().trace(frame_.translation, frame_.rotation * direction, 2 * frame_.scale);
-    return hit ? Vec3(direction * hit->distance / frame_.scale) : closest(0.5 * direction);
+    const auto hit = head_.rays().trace(frame_.translation, frame_.rotation * direction,
+                                        kSkullRayLength * frame_.scale);
+    return hit ? Vec3(direction * hit->distance / frame_.scale)
+               : closest(kNominalSkullRadius * direction);
   }
 
  private:
@@ -49,12 +91,12 @@ class LocalSkin {
 
 Layout cap(const LocalSkin& skin, const Positions& roots) {
   // A lopsided wig moves the axis sideways. Otherwise it stays in the plane of symmetry.
-  Vec3 axis = roots.colwise().normalized().rowwise().mean() + 0.05 * Vec3::UnitY();
-  if (std::abs(axis.x()) < 0.3 * axis.norm()) axis.x() = 0;
+  Vec3 axis = roots.colwise().normalized().rowwise().mean() + kCapAxisUpBias * Vec3::UnitY();
+  if (std::abs(axis.x()) < kLopsidedCapSine * axis.norm()) axis.x() = 0;
   const Mat3 tilt =
       rotation_between(Vec3::UnitY(), axis.isZero() ? Vec3::UnitY() : axis.normalized());
 
-  constexpr int kSectors = 8;
+  constexpr int kSectors = 8;  // Around the axis, each with one knot of the hairline.
   std::array<std::vector<double>, kSectors> polar_angles;
   for (const auto& root : roots.colwise()) {
     const Vec3 d = tilt.transpose() * root;
@@ -68,14 +110,14 @@ Layout cap(const LocalSkin& skin, const Positions& roots) {
   std::array<double, kSectors> hairline{};
   Layout layout{{}, {{0, 1, 2, 3, 4, 5, 6, 7, 0}, {0, 8, 9, 4}, {2, 8, 6}, {3, 9, 5}}};
   for (int k = 0; k < kSectors; ++k) {
-    const double mean = (percentile(polar_angles[k], 0.95) +
-                         percentile(polar_angles[(kSectors - k) % kSectors], 0.95)) /
+    const double mean = (percentile(polar_angles[k], kHairlineQuantile) +
+                         percentile(polar_angles[(kSectors - k) % kSectors], kHairlineQuantile)) /
                         2;
-    hairline[k] = std::clamp(mean, pi / 5, 2 * pi / 3);
+    hairline[k] = std::clamp(mean, kHighestHairline, kLowestHairline);
     layout.knots.push_back(knot(hairline[k], 2 * pi * k / kSectors));
   }
-  layout.knots.push_back(knot(0.1 * hairline[0], 0));
-  layout.knots.push_back(knot(0.5 * std::min(hairline[3], hairline[4]), pi));
+  layout.knots.push_back(knot(kFrontPartingKnot * hairline[0], 0));
+  layout.knots.push_back(knot(kBackPartingKnot * std::min(hairline[3], hairline[4]), pi));
   return layout;
 }
 
@@ -87,8 +129,8 @@ Layout ladder(const LocalSkin& skin, const Positions& roots, double half_width) 
   });
   Layout layout{{}, {{0, 2, 4, 6, 8}, {1, 3, 5, 7, 9}}};
   const auto count = std::ssize(sorted);
-  for (int rung = 0; rung < 5; ++rung) {
-    Vec3 middle = sorted[(count - 1) * (1 + 12 * rung) / 50];
+  for (int rung = 0; rung < kLadderRungs; ++rung) {
+    Vec3 middle = sorted[(count - 1) * (kFirstRungRank + kRungRankStep * rung) / kRungRanks];
     middle.x() = roots.row(0).mean();
     layout.knots.push_back(skin.closest(middle - half_width * Vec3::UnitX()));
     layout.knots.push_back(skin.closest(middle + half_width * Vec3::UnitX()));
@@ -101,8 +143,11 @@ Layout choose_layout(const LocalSkin& skin, const Positions& roots) {
   const Vec3 spread = (roots.colwise() - roots.rowwise().mean()).rowwise().norm() /
                       std::sqrt(static_cast<double>(roots.cols()));
   const double length = std::hypot(spread.y(), spread.z());
-  const bool is_crest = roots.cols() >= 20 && length > 0.3 && spread.x() < 0.3 * length;
-  return is_crest ? ladder(skin, roots, std::max(0.15, 1.5 * spread.x())) : cap(skin, roots);
+  const bool is_crest = roots.cols() >= kFewestCrestRoots && length > kShortestCrest &&
+                        spread.x() < kWidestCrest * length;
+  return is_crest
+             ? ladder(skin, roots, std::max(kLeastLadderHalfWidth, kLadderHalfWidth * spread.x()))
+             : cap(skin, roots);
 }
 
 /// The triangles that come within `margin` of a seed.
@@ -131,7 +176,7 @@ Proposal propose_curvenet(const Head& head, const Positions& roots) {
   net.set_positions(knots);
   for (const auto& curve : layout.curves) net.add_element(curve);
 
-  constexpr int kSeedsPerSpline = 12;
+  constexpr int kSeedsPerSpline = 12;  // So that the scalp reaches under the net too.
   const Positions controls = Curvenet(net).controls(net);
   for (Eigen::Index first = 0; first < controls.cols(); first += 4) {
     Positions samples(3, kSeedsPerSpline);
@@ -144,11 +189,12 @@ Proposal propose_curvenet(const Head& head, const Positions& roots) {
   const NearestPoints<3> tree(seeds.cast<float>());
   const TriangleMesh& whole = head.skin().mesh();
   TriangleMesh scalp =
-      near({frame.inverse().apply(whole.vertices), whole.triangles}, tree, kMargin);
-  if (scalp.triangle_count() > kMostTriangles) {
-    scalp = cluster_vertices(scalp, std::sqrt(4 * vertex_areas(scalp).sum() / kMostTriangles));
+      near({frame.inverse().apply(whole.vertices), whole.triangles}, tree, kScalpMargin);
+  if (scalp.triangle_count() > kMostScalpTriangles) {
+    scalp = cluster_vertices(
+        scalp, std::sqrt(kClusterCellArea * vertex_areas(scalp).sum() / kMostScalpTriangles));
   }
-  scalp = near(refined(scalp, kLongestEdge, head), tree, kMargin);
+  scalp = near(refined(scalp, kLongestScalpEdge, head), tree, kScalpMargin);
   scalp.vertices = frame.apply(scalp.vertices);
 
   net.set_positions(frame.apply(knots));

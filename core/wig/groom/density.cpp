@@ -11,6 +11,9 @@
 namespace sinew {
 namespace {
 
+/// A texel farther than this from the posed scalp stays black, as a share of the scalp's size.
+constexpr double kFarthestTexel = 0.05;
+
 /// The target's triangles that may touch the scalp, with their UVs in pixels as positions.
 TriangleMesh uv_layout(const Head& target, const ClosestPointQuery& scalp, const Image& map,
                        std::vector<int>& triangles) {
@@ -72,7 +75,7 @@ Image transfer_map(const Image& map, const Head& source, const Head& target, con
       const SurfacePoint on_scalp = posed.closest(
           blend(skin.vertices, skin.triangles.col(triangles[texel.triangle]), texel.weights));
       if (on_scalp.on_border ||
-          std::abs(on_scalp.distance) > 0.05 * pose.overall.scale * scalp.size())
+          std::abs(on_scalp.distance) > kFarthestTexel * pose.overall.scale * scalp.size())
         continue;
       const SurfacePoint on_source = source.skin().closest(
           blend(rest.vertices, rest.triangles.col(on_scalp.triangle), on_scalp.weights));

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <limits>
 #include <numeric>
 
@@ -22,8 +23,40 @@ namespace {
 
 using Match = NearestPoints<3>::Match;
 
+/// The fewest points that a strand gets by default.
 constexpr int kUsualStrandPoints = 16;
+/// The most points that a strand may have.
 constexpr int kMostStrandPoints = 1000;
+/// The height over the skin that a grown strand is held to, per unit of length from its root.
+constexpr float kLeastStrandSlope = 0.1F;
+/// The memory that a grown point needs at least, in bytes.
+constexpr int kLeastBytesPerPoint = 16;
+/// The memory that a grown strand usually needs apart from its points, in bytes.
+constexpr int kUsualBytesPerStrand = 100;
+/// The memory that a grown point usually needs, in bytes.
+constexpr int kUsualBytesPerPoint = 40;
+/// The area that the guides are taken to share, in squares of the scalp's size.
+constexpr int kGuidedArea = 2;
+/// The least spacing that guides are taken to have, as a share of the scalp's size.
+constexpr double kLeastGuideSpacing = 0.02;
+/// Skin farther than this from the scalp grows no hair, as a share of the scalp's size.
+constexpr double kFarthestFollicle = 0.02;
+/// Without a map, how fast density falls with distance from a guide, per guide spacing.
+constexpr int kDensityFadeRate = 2;
+/// Density is full up to this distance from a guide, in guide spacings times kDensityFadeRate.
+constexpr double kDensityFadeStart = 1.2;
+/// The density of the trial scatter that calibrates the count, per square of the scalp's size.
+constexpr int kTrialDensity = 5000;
+/// A trial with fewer roots calibrates nothing, and is kept as it is.
+constexpr int kFewestTrialFollicles = 10;
+/// Keeps the inverse distance to a guide finite, as a share of the scalp's size.
+constexpr double kGuideDistanceEpsilon = 1e-4;
+/// A guide is blended only if its heading has this cosine with the nearest guide's.
+constexpr float kLeastGuideAgreement = 0.5F;
+/// Keeps the sum of a strand's weights positive where its guides are equally far.
+constexpr double kLeastGuideWeight = 1e-9;
+/// The first normal of every strand's frame: a unit vector that hair is unlikely to grow along.
+constexpr std::array kStrandSideways = {0.48, 0.6, 0.64};
 
 /// The skin's triangles that may touch the scalp.
 std::vector<int> scalp_triangles(const TriangleMesh& skin, const Scalp& scalp) {
@@ -58,7 +91,8 @@ void keep_clear(const StrandCorrector& corrector, const Vec3& origin, double sca
         if (k > 0)
           rest[k].arc = rest[k - 1].arc +
                         static_cast<float>((strand.col(k) - strand.col(k - 1)).norm() / scale);
-        rest[k].height = 0.1F * rest[k].arc;  // A hair may leave the skin at a low angle.
+        rest[k].height =
+            kLeastStrandSlope * rest[k].arc;  // A hair may leave the skin at a low angle.
         rest[k].pierces = k == 1;
       }
       corrector.clear_of_skin({rest, points});
@@ -70,11 +104,11 @@ void keep_clear(const StrandCorrector& corrector, const Vec3& origin, double sca
 
 /// A point has a position and an index at least, and mostly a width too.
 MemoryNeed hair_memory(std::size_t strands, int points, std::size_t bytes_per_root) {
-  constexpr int kUsualPoints = 16;
   const auto bytes = [&](int each) {
     return static_cast<double>(strands * (bytes_per_root + each));
   };
-  return {bytes(16 * points), bytes(100 + 40 * std::max(points, kUsualPoints)),
+  return {bytes(kLeastBytesPerPoint * points),
+          bytes(kUsualBytesPerStrand + kUsualBytesPerPoint * std::max(points, kUsualStrandPoints)),
           fmt::format("growing {} strands", strands)};
 }
 
@@ -102,17 +136,20 @@ HairGrowth::HairGrowth(const Geometry& guides, const Roots& roots, const Head& s
 void HairGrowth::scatter(const Scalp& scalp, const Image* density, int count) {
   const TriangleMesh& skin = source_.skin().mesh();
   const Vec3 origin = scalp.centre();
-  Positions feet = roots_.positions;
-  for (auto foot : feet.colwise()) foot = source_.skin().closest(foot).position - origin;
-  const NearestPoints<3> nearest_root(feet.cast<float>());
+  Positions projected_roots = roots_.positions;
+  for (auto root : projected_roots.colwise()) root = source_.skin().closest(root).position - origin;
+  const NearestPoints<3> nearest_root(projected_roots.cast<float>());
   const double spacing =
-      std::max(size_ * size_ * 2 / static_cast<double>(feet.cols()), square(0.02 * size_));
+      std::max(size_ * size_ * kGuidedArea / static_cast<double>(projected_roots.cols()),
+               square(kLeastGuideSpacing * size_));
   const auto density_at = [&](const SurfacePoint& place) {
-    if (std::abs(scalp.surface().closest(place.position).distance) > 0.02 * size_) return 0.0;
+    if (std::abs(scalp.surface().closest(place.position).distance) > kFarthestFollicle * size_)
+      return 0.0;
     if (density != nullptr) return sample_map(*density, source_.uv_at(place));
-    return fade_out(2 * nearest_root.nearest((place.position - origin).cast<float>()).distance /
+    return fade_out(kDensityFadeRate *
+                        nearest_root.nearest((place.position - origin).cast<float>()).distance /
                         std::sqrt(spacing) -
-                    1.2);
+                    kDensityFadeStart);
   };
 
   // A candidate is kept if its place in its triangle's list is below what the density there asks.
@@ -138,9 +175,10 @@ void HairGrowth::scatter(const Scalp& scalp, const Image* density, int count) {
     follicles_.clear();
     for (const auto& some : grown) follicles_.insert(follicles_.end(), some.begin(), some.end());
   };
-  const double trial = 5000 / square(size_);
+  const double trial = kTrialDensity / square(size_);
   grow(trial);
-  if (follicles_.size() >= 10) grow(trial * count / static_cast<double>(follicles_.size()));
+  if (follicles_.size() >= kFewestTrialFollicles)
+    grow(trial * count / static_cast<double>(follicles_.size()));
   if (follicles_.empty()) {
     throw InputError(fmt::format(
         "{}: no hair grows from it. Raise the count, or paint white where the guides are.",
@@ -195,18 +233,22 @@ void HairGrowth::choose_guides() {
     Follicle& follicle = follicles_[s];
     std::array<Match, kGuides + 1> matches{};
     const int found = nearest.nearest((follicle.position - origin).cast<float>(), matches);
-    const auto nearness = [&](int k) { return 1 / (matches[k].distance / size_ + 1e-4); };
+    const auto nearness = [&](int k) {
+      return 1 / (matches[k].distance / size_ + kGuideDistanceEpsilon);
+    };
     double total = 0;
     for (int k = 0; k < kGuides; ++k) {
       follicle.guides[k] = matches[k < found ? k : 0].index;
       // A guide that heads another way is across a parting, which blending would fill in.
       const bool is_usable =
           k < found &&
-          (k == 0 || headings.col(matches[k].index).dot(headings.col(matches[0].index)) > 0.5F);
+          (k == 0 || headings.col(matches[k].index).dot(headings.col(matches[0].index)) >
+                         kLeastGuideAgreement);
       follicle.weights[k] =
-          is_usable ? static_cast<float>(
-                          square(nearness(k) - (found > kGuides ? nearness(kGuides) : 0)) + 1e-9)
-                    : 0;
+          is_usable
+              ? static_cast<float>(square(nearness(k) - (found > kGuides ? nearness(kGuides) : 0)) +
+                                   kLeastGuideWeight)
+              : 0;
       total += follicle.weights[k];
     }
     for (float& weight : follicle.weights) weight = static_cast<float>(weight / total);
@@ -253,7 +295,8 @@ StrandSet HairGrowth::interpolate(const Geometry& guides, const ScalpPose& pose,
     strand_set.ids[s] = follicle.id;
     strand_set.rest_roots.col(s) =
         ((follicle.position - roots_.positions.col(0)) / size_).cast<float>();
-    strand_set.sideways.col(s) = (pose.overall.rotation * Vec3(0.48, 0.6, 0.64)).cast<float>();
+    strand_set.sideways.col(s) =
+        (pose.overall.rotation * Vec3(kStrandSideways.data())).cast<float>();
   });
   return strand_set;
 }
@@ -310,7 +353,8 @@ Geometry HairGrowth::evaluate(const Geometry& guides, const ScalpPose& pose, con
       std::ranges::transform(follicles_, weights.begin(),
                              [&](const Follicle& f) { return sample_map(*styling.mask, f.uv); });
     }
-    // By its sort and not its place, so that switching one operator off does not reseed the rest.
+    // By its kind and not its index, so that switching one operator off does not reseed the
+    // rest.
     strand_set.seed = (styling.style.index() + 1) << 32 | seed_;
     apply(styling, weights, strand_set);
   }

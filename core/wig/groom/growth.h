@@ -44,7 +44,7 @@ class HairGrowth {
   }
 
  private:
-  static constexpr int kGuides = 4;
+  static constexpr int kGuides = 4;  // The nearest guides that a strand blends.
   struct Follicle {
     std::int32_t id;
     Vec3 position;
@@ -57,7 +57,7 @@ class HairGrowth {
   void scatter(const Scalp& scalp, const Image* density, int count);
   void measure_guides();
   void choose_guides();
-  /// From its root, which is put at the origin.
+  /// A guide's points in order from its root, which is put at the origin.
   [[nodiscard]] Points guide_line(const Geometry& guides, int guide) const;
   [[nodiscard]] int points_for_guides() const;
   [[nodiscard]] StrandSet interpolate(const Geometry& guides, const ScalpPose& pose,
@@ -72,8 +72,8 @@ class HairGrowth {
   double size_;
   std::uint32_t seed_;
   std::vector<Follicle> follicles_;
-  std::vector<std::optional<int>> points_needed_;  // This and the next are by guide.
-  std::vector<float> coil_reaches_;
+  std::vector<std::optional<int>> points_needed_;  // Per guide: see `points_to_follow`.
+  std::vector<float> coil_reaches_;                // Per guide: see `coil_reach`.
 };
 
 }  // namespace sinew

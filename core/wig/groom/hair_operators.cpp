@@ -19,7 +19,18 @@ namespace {
 
 using Eigen::Vector3f;
 using Weights = std::vector<double>;
+/// A full turn, in radians.
 constexpr double kTurn = 2 * std::numbers::pi;
+/// A strand whose heading has this cosine with its clump's is drawn in fully.
+constexpr double kClumpHeadingCosine = 0.8;
+/// Clumping fades out as the cosine falls this far below kClumpHeadingCosine.
+constexpr double kClumpHeadingFade = 0.3;
+/// The fewest segments in one turn of a curl.
+constexpr int kSegmentsPerCurl = 8;
+/// How fast a curl's phase changes along each axis of the scalp, in radians per scalp size.
+constexpr int kCurlPhaseRate = 9;
+/// A curl grows to its full radius over this share of the strand's length.
+constexpr double kCurlRampLength = 0.25;
 
 void require_range(std::string_view name, double value, double least, double most) {
   if (value >= least && value <= most) return;
@@ -31,8 +42,8 @@ void for_each_strand(const StrandSet& strand_set, const Body& body) {
   parallel_for(strand_set.count(), 256, body);
 }
 
-/// Moves each point by `offset(u)`, given along two directions across its spine. They are carried
-/// from the root with the least twist, since a Frenet frame would flip.
+/// Moves each point by `offset(u)`, given along two directions across its spine. They form a
+/// rotation-minimising frame, since a Frenet frame would flip.
 template <class Offset>
 void displace(StrandSet& strand_set, int index, const Offset& offset) {
   auto strand = strand_set.strand(index);
@@ -73,13 +84,14 @@ void run(const Clump& clump, const Weights& weights, StrandSet& strand_set) {
       return (line.template rightCols<1>() - line.col(0)).normalized();
     };
     // A strand on the other side of a parting stays there.
-    const double pull =
-        clump.strength * weights[s] * fade_out((0.8 - heading(centre).dot(heading(strand))) / 0.3);
+    const double attraction =
+        clump.strength * weights[s] *
+        fade_out((kClumpHeadingCosine - heading(centre).dot(heading(strand))) / kClumpHeadingFade);
     const Points gap = spine_of(
         centre - strand, std::max(strand_set.coil_reaches[s], strand_set.coil_reaches[leader]));
     for (int k = 1; k < strand_set.points_per_strand; ++k)
       strand.col(k) +=
-          static_cast<float>(pull * k / (strand_set.points_per_strand - 1)) * gap.col(k);
+          static_cast<float>(attraction * k / (strand_set.points_per_strand - 1)) * gap.col(k);
   });
 }
 
@@ -111,14 +123,14 @@ void run(const Curl& curl, const Weights& weights, StrandSet& strand_set) {
   require_range("curl.radius", curl.radius, 0, 1);
   require_range("curl.turns", curl.turns, -100, 100);
   if (curl.radius == 0) return;
-  add_points(strand_set, static_cast<int>(std::ceil(8 * std::abs(curl.turns))) + 1);
+  add_points(strand_set, static_cast<int>(std::ceil(kSegmentsPerCurl * std::abs(curl.turns))) + 1);
   for_each_strand(strand_set, [&](int s) {
     // Nearby strands are nearly in phase, so that a lock curls as one.
-    const double phase =
-        9 * strand_set.rest_roots.col(s).sum() + hashed(strand_set.seed, strand_set.ids[s], 0);
+    const double phase = kCurlPhaseRate * strand_set.rest_roots.col(s).sum() +
+                         hashed(strand_set.seed, strand_set.ids[s], 0);
     displace(strand_set, s, [&](double u) -> Eigen::Vector2d {
       const double angle = kTurn * curl.turns * u + phase;
-      return curl.radius * weights[s] * (1 - fade_out(u / 0.25)) *
+      return curl.radius * weights[s] * (1 - fade_out(u / kCurlRampLength)) *
              Eigen::Vector2d(std::cos(angle), std::sin(angle));
     });
   });

@@ -51,12 +51,12 @@ struct StrandSet {
   int points_per_strand = 2;
   Points points;
   std::vector<float> widths;  ///< Per point; empty until a Width has run.
-  double size = 1;            ///< The scalp's, in the units of `points`.
+  double size = 1;            ///< The scalp's size, in the units of `points`.
   std::uint64_t seed = 0;
   std::vector<std::int32_t> ids;
-  Points rest_roots;                ///< On the source, in shares of the scalp's size.
-  Points sideways;                  ///< Of each root: a direction that turns with the head.
-  std::vector<float> coil_reaches;  ///< Of each strand: the reach that gives its spine.
+  Points rest_roots;                ///< Per strand: its root on the source, in scalp sizes.
+  Points sideways;                  ///< Per strand: a direction that turns with the head.
+  std::vector<float> coil_reaches;  ///< Per strand: the `reach` for `spine_of`.
 
   [[nodiscard]] int count() const { return static_cast<int>(ids.size()); }
   auto strand(int index) {
@@ -67,6 +67,7 @@ struct StrandSet {
 /// `weights` scales the effect on each strand. Throws InputError if a value is out of range.
 void apply(const HairOperator& styling, const std::vector<double>& weights, StrandSet& strand_set);
 
+/// The most points that all grown strands may have together.
 constexpr double kMostGrownPoints = 2e8;
 
 }  // namespace sinew

@@ -10,6 +10,11 @@
 namespace sinew {
 namespace {
 
+/// Scales barycentric coordinates so that they sum to 1 again with kUvInset added to each.
+constexpr double kUvInsetScale = 0.97;
+/// The least barycentric coordinate at which UVs are tested for overlap.
+constexpr double kUvInset = 0.01;
+
 /// Each triangle lies at a height of its own, so that rays find those that overlap.
 TriangleMesh stacked_uvs(const Head& head) {
   const int count = head.has_uvs() ? head.skin().mesh().triangle_count() : 0;
@@ -35,7 +40,7 @@ bool UvOverlaps::is_ambiguous(const SurfacePoint& place) const {
   if (flat_.vector_area(place.triangle).isZero(0)) return true;
   // Drawn in from the edges, which a neighbour shares.
   const Vec3 at = flat_.vertices.middleCols<3>(3L * place.triangle) *
-                  (0.97 * place.weights + Vec3::Constant(0.01));
+                  (kUvInsetScale * place.weights + Vec3::Constant(kUvInset));
   const Vec3 up = Vec3::UnitZ();
   const Vec3 lead = 0.5 / flat_.triangle_count() * up;
   return rays_->trace(at + lead, up, 1) || rays_->trace(at - lead, -up, 1);

@@ -14,9 +14,11 @@ class UvOverlaps {
   explicit UvOverlaps(const Head& head);
 
   [[nodiscard]] bool is_ambiguous(const SurfacePoint& place) const;
-  [[nodiscard]] std::size_t byte_size() const { return std::size_t{200} * flat_.triangle_count(); }
+  [[nodiscard]] std::size_t byte_size() const { return kBytesPerTriangle * flat_.triangle_count(); }
 
  private:
+  static constexpr std::size_t kBytesPerTriangle = 200;  // An estimate, with the BVH.
+
   TriangleMesh flat_;
   std::optional<RayCaster> rays_;
 };
@@ -31,8 +33,8 @@ class UvOverlaps {
 [[nodiscard]] Geometry attach(const Geometry& hair, const Roots& roots, const Head& head,
                               const UvOverlaps& overlaps, Report& report);
 
-/// How hair has moved on the whole from `rest`, by its roots, or with under three by all its
-/// points.
+/// The Procrustes fit from `rest` to `hair`. It uses the roots, or all points if there are fewer
+/// than three roots.
 [[nodiscard]] Similarity overall_motion(const Geometry& rest, const Roots& roots,
                                         const Geometry& hair);
 

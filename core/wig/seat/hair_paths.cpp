@@ -6,6 +6,17 @@
 #include "core/wig/cranium.h"
 
 namespace sinew {
+namespace {
+
+/// A closed mesh smaller than this is an accessory, as a share of the scalp's size.
+constexpr double kLargestAccessory = 0.6;
+/// A probe gives the height of points this near it, as a share of the scalp's size.
+constexpr double kFarthestRestProbe = 0.02;
+/// A probe gives a point's height only if it is this many times as high as it is far from the
+/// point.
+constexpr int kProbeHeightPerDistance = 3;
+
+}  // namespace
 
 HairPaths::HairPaths(const Geometry& hair, const Roots& roots, const Head& source,
                      const Scalp& scalp)
@@ -15,7 +26,7 @@ HairPaths::HairPaths(const Geometry& hair, const Roots& roots, const Head& sourc
   } else {
     add_cards(roots);
     const TriangleMesh mesh = clean(hair).mesh;
-    is_accessory_ = bounds(mesh.vertices).sizes().maxCoeff() < 0.6 * scalp.size() &&
+    is_accessory_ = bounds(mesh.vertices).sizes().maxCoeff() < kLargestAccessory * scalp.size() &&
                     std::ranges::count(twin_edges(mesh), kBorderEdge) == 0;
   }
   const ProbeGrid probes(source.skin(), hair);
@@ -74,12 +85,14 @@ void HairPaths::measure(const Path& path, const Head& source, const ProbeGrid& p
   for (int slot = path.begin; slot < path.end; ++slot) {
     const Vec3 here = position(hair_, slot);
     RestPoint& point = rest_[slot];
-    // Well over the skin, a height hardly matters to seating, and a probe close by tells it.
+    // Well over the skin, a height hardly matters to seating, and a nearby probe estimates it.
     const Probe& probe = probes.near(here);
-    const bool is_told =
-        slot > path.begin && (here - probe.at).norm() < std::min(0.02 * size, probe.height / 3);
-    point.height = static_cast<float>(is_told ? probe.likely_height(here)
-                                              : source.skin().closest(here).distance);
+    const bool is_near_probe =
+        slot > path.begin &&
+        (here - probe.at).norm() <
+            std::min(kFarthestRestProbe * size, probe.height / kProbeHeightPerDistance);
+    point.height = static_cast<float>(is_near_probe ? probe.likely_height(here)
+                                                    : source.skin().closest(here).distance);
     if (slot == path.begin) continue;
     const RestPoint& before = rest_[slot - 1];
     const Vec3 back = position(hair_, slot - 1) - here;

@@ -9,22 +9,23 @@
 
 namespace sinew {
 
-/// A layer of hair as paths that run from their roots, with how each point stood to the source's
-/// skin. A strand is a path. So is each vertex of a card, and the centre of each of its faces.
+/// A layer of hair as paths that run from their roots, with each point's height over the source's
+/// skin. A strand is one path. Each vertex and each face centre of a card is a path of one point.
+/// The points of all paths are numbered in one sequence, as slots.
 class HairPaths {
  public:
   HairPaths(const Geometry& hair, const Roots& roots, const Head& source, const Scalp& scalp);
 
   struct Path {
-    int begin;  ///< Its slots.
-    int end;
+    int begin;  ///< The first slot.
+    int end;    ///< One past the last slot.
     std::optional<Anchor> root;
   };
 
   [[nodiscard]] const Geometry& hair() const { return hair_; }
   [[nodiscard]] const std::vector<Path>& paths() const { return paths_; }
   [[nodiscard]] int slot_count() const { return static_cast<int>(point_of_slot_.size()); }
-  /// Negative for the centre of a face.
+  /// The hair's point in a slot. Negative for the centre of a face.
   [[nodiscard]] int point_of(int slot) const { return point_of_slot_[slot]; }
   [[nodiscard]] std::span<const RestPoint> rest(const Path& path) const {
     return std::span(rest_).subspan(path.begin, path.end - path.begin);
@@ -34,7 +35,7 @@ class HairPaths {
     return point_of_slot_[slot] >= 0 ? copy.position(point_of_slot_[slot]) : centre(copy, slot);
   }
 
-  /// From the top of the source to the nearest point of this layer.
+  /// The distance from the top of the source to the nearest point of this layer.
   [[nodiscard]] double crown_gap() const { return crown_gap_; }
   /// Whether it is a small, closed mesh, such as a hair band.
   [[nodiscard]] bool is_accessory() const { return is_accessory_; }

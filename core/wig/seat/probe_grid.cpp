@@ -8,7 +8,7 @@ namespace sinew {
 
 ProbeGrid::ProbeGrid(const ClosestPointQuery& skin, const Geometry& hair) : probes_(1) {
   constexpr double kPointsPerCube = 8;  // On average over the hair's box, most of which is empty.
-  constexpr int kFewestPoints = 4;
+  constexpr int kFewestPoints = 4;      // In a cube that gets a probe.
   Eigen::AlignedBox3f box;
   for (const auto& point : hair.points.colwise()) box.extend(point);
   corner_ = hair.origin + box.min().cast<double>();

@@ -6,17 +6,17 @@
 
 namespace sinew {
 
-/// A place whose height over the skin is known, and which so tells of the places around it.
+/// A cached signed-distance query of the skin, which bounds and estimates the heights around it.
 struct Probe {
   Vec3 at = Vec3::Zero();
-  double height = -HUGE_VAL;  ///< Negative inside. By default, nothing is known.
+  double height = -HUGE_VAL;  ///< Negative inside. Minus infinity if unknown.
   Vec3 outward = Vec3::Zero();
 
   /// The height of `position` is at least this.
   [[nodiscard]] double least_height(const Vec3& position) const {
     return height - (position - at).norm();
   }
-  /// Its height if the skin were flat.
+  /// The height of `position` if the skin were flat.
   [[nodiscard]] double likely_height(const Vec3& position) const {
     return height + outward.dot(position - at);
   }
@@ -28,7 +28,7 @@ class ProbeGrid {
  public:
   ProbeGrid(const ClosestPointQuery& skin, const Geometry& hair);
 
-  /// The probe of the cube nearest `position`, which may know nothing.
+  /// The probe of the cube nearest `position`. Its height may be unknown.
   [[nodiscard]] const Probe& near(const Vec3& position) const {
     return probes_[probe_of_cube_[cube_at(position)]];
   }
@@ -48,7 +48,7 @@ class ProbeGrid {
   double inverse_side_ = 0;
   Eigen::Array3i counts_;
   std::vector<int> probe_of_cube_;
-  std::vector<Probe> probes_;  // The first knows nothing.
+  std::vector<Probe> probes_;  // The first has an unknown height, for cubes with no probe.
 };
 
 }  // namespace sinew

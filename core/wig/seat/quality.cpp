@@ -15,10 +15,44 @@
 namespace sinew {
 namespace {
 
-constexpr double kDeep = 0.005;
+/// A point deeper than this under the skin is inside it, in widths of the wig.
+constexpr double kBuriedDepth = 0.005;
+/// The nearest points that each sampled point is compared with.
 constexpr int kNeighbours = 8;
+/// About the most points that stretch, bend and the overall turn are measured on.
 constexpr int kMostSamples = 200'000;
+/// The most points whose neighbours are compared.
 constexpr int kMostNeighbourhoods = 16'384;
+/// 2^32 over the golden ratio: the multiplier of Fibonacci hashing.
+constexpr std::uint32_t kFibonacciHash = 2654435769U;
+/// The quantile that a figure reports, so that a few outliers do not decide it.
+constexpr double kQualityQuantile = 0.95;
+/// Points nearer than this count as one, in widths of the wig.
+constexpr double kCoincidentDistance = 1e-5;
+/// Bounds the ratio of squared distances, after over before, where two points collapse.
+constexpr double kLeastSquaredStretch = 1e-12;
+/// Roots that span less than this do not give a wig's width or scale, in widths of the crown.
+constexpr double kLeastRootSpread = 0.5;
+/// Roots farther than this from the source's skin are not judged, in widths of the wig.
+constexpr double kHighestJudgedRoot = 0.1;
+/// Keeps the logarithm of the ratio of widths finite.
+constexpr double kLeastRelativeWidth = 1e-6;
+/// The limit of "width_error", as the logarithm of a ratio.
+constexpr double kWidthErrorLimit = 0.25;
+/// The limit of "root_distance_growth", in widths of the wig.
+constexpr double kRootGrowthLimit = 0.005;
+/// The limit of "newly_inside_share", as a share of the points.
+constexpr double kInsideShareLimit = 0.005;
+/// The limit of "segment_stretch", as the logarithm of a ratio.
+constexpr double kStretchLimit = 0.3;
+/// The limit of "bend_change_degrees".
+constexpr int kBendLimit = 10;
+/// The limit of "neighbour_distance_change", as the logarithm of a ratio.
+constexpr double kNeighbourChangeLimit = 0.5;
+/// The limit of "crown_gap_growth", in widths of the wig.
+constexpr double kCrownGapLimit = 0.05;
+/// The limit of "turn_degrees".
+constexpr int kTurnLimit = 20;
 
 double degrees_between(const Vec3& a, const Vec3& b) {
   return std::atan2(a.cross(b).norm(), a.dot(b)) * 180 / std::numbers::pi;
@@ -38,7 +72,7 @@ class Comparison {
     if (before_.kind == Kind::kMesh) return fold();
     // The chord between two angles on the unit circle grows with their difference.
     const double chord = over_corners([&](int a, int b, int c) -> std::optional<double> {
-      if (c < 0 || all_but_coincide(a, b) || all_but_coincide(b, c)) return std::nullopt;
+      if (c < 0 || nearly_coincide(a, b) || nearly_coincide(b, c)) return std::nullopt;
       const auto angle = [&](const Geometry& hair) -> Eigen::Vector2d {
         const Vec3 in = (hair.points.col(b) - hair.points.col(a)).cast<double>();
         const Vec3 out = (hair.points.col(c) - hair.points.col(b)).cast<double>();
@@ -59,7 +93,7 @@ class Comparison {
       // Unevenly spaced, or they could all be at one place along their strands.
       const std::int64_t begin = 1L * sample * total / count;
       const std::int64_t choices = (sample + 1L) * total / count - begin;
-      const std::uint32_t noise = sample * 2654435769U;
+      const std::uint32_t noise = sample * kFibonacciHash;
       const int point = static_cast<int>(begin + (choices * noise >> 32));
       std::array<NearestPoints<3>::Match, kNeighbours + 1> matches{};
       const int found = tree.nearest(before_.points.col(point), matches);
@@ -67,7 +101,7 @@ class Comparison {
         changes[sample * kNeighbours + k - 1] = distortion(point, matches[k].index).value_or(-1);
     });
     std::erase(changes, -1);
-    return log_ratio(percentile(std::move(changes), 0.95));
+    return log_ratio(percentile(std::move(changes), kQualityQuantile));
   }
 
  private:
@@ -84,24 +118,24 @@ class Comparison {
       };
       changes.push_back(std::abs(angle(posed) - angle(cards.mesh)));
     }
-    return percentile(std::move(changes), 0.95);
+    return percentile(std::move(changes), kQualityQuantile);
   }
 
   [[nodiscard]] static double squared_gap(const Geometry& hair, int a, int b) {
     return (hair.points.col(a) - hair.points.col(b)).cast<double>().squaredNorm();
   }
 
-  /// Then the ratio of their distances is rounding noise.
-  [[nodiscard]] bool all_but_coincide(int a, int b) const {
-    return squared_gap(before_, a, b) < square(1e-5 * width_);
+  /// Whether two points are so near that the ratio of their distances is rounding noise.
+  [[nodiscard]] bool nearly_coincide(int a, int b) const {
+    return squared_gap(before_, a, b) < square(kCoincidentDistance * width_);
   }
 
   /// The larger of their squared distances, before and after, over the smaller. It sorts as
   /// abs(log(ratio)) does, and needs no root or logarithm.
   [[nodiscard]] std::optional<double> distortion(int a, int b) const {
-    if (all_but_coincide(a, b)) return std::nullopt;
+    if (nearly_coincide(a, b)) return std::nullopt;
     const double was = square(scale_) * squared_gap(before_, a, b);
-    const double is = std::max(squared_gap(after_, a, b), 1e-12 * was);
+    const double is = std::max(squared_gap(after_, a, b), kLeastSquaredStretch * was);
     return std::max(was, is) / std::min(was, is);
   }
 
@@ -123,7 +157,7 @@ class Comparison {
         if (const auto value = measure(at(k), at(k + 1), at(k + 2))) values.push_back(*value);
       }
     }
-    return percentile(std::move(values), 0.95);
+    return percentile(std::move(values), kQualityQuantile);
   }
 
   const Geometry& before_;
@@ -173,9 +207,10 @@ Quality measure_refit(const Geometry& hair, const Roots& roots, const Head& sour
       [&] { overall = fit_similarity(sampled_positions(hair), sampled_positions(refitted)); });
   const double old_width = side_to_side(roots.positions, source.axes());
   // The roots of a ponytail, a crest or a few strands say nothing of a wig's width.
-  const bool has_width = old_width > 0.5 * old_crown.width;
+  const bool has_width = old_width > kLeastRootSpread * old_crown.width;
   const double width = has_width ? old_width : old_crown.width;
-  const bool has_spread = bounds(roots.positions).diagonal().norm() > 0.5 * old_crown.width;
+  const bool has_spread =
+      bounds(roots.positions).diagonal().norm() > kLeastRootSpread * old_crown.width;
   const double scale = has_spread               ? fit_similarity(roots.positions, new_roots).scale
                        : hair.point_count() > 1 ? overall.scale
                                                 : new_crown.width / old_crown.width;
@@ -190,7 +225,8 @@ Quality measure_refit(const Geometry& hair, const Roots& roots, const Head& sour
   parallel_for(static_cast<int>(root_growths.size()), 512, [&](int k) {
     // A root that starts in a band or another layer, far off the skin, is not judged by the skin.
     const double height = std::abs(old_height(roots.points[k]));
-    if (height < 0.1) root_growths[k] = std::abs(new_height(roots.points[k])) - height;
+    if (height < kHighestJudgedRoot)
+      root_growths[k] = std::abs(new_height(roots.points[k])) - height;
   });
   Quality quality;
   const auto find_buried = [&] {
@@ -198,8 +234,9 @@ Quality measure_refit(const Geometry& hair, const Roots& roots, const Head& sour
     std::vector<char> is_buried(hair.point_count());
     parallel_for(hair.point_count(), 512, [&](int point) {
       const Vec3 position = refitted.position(point);
-      if (probes.near(position).least_height(position) >= -kDeep * scale * width) return;
-      is_buried[point] = new_height(point) < -kDeep && old_height(point) >= -kDeep ? 1 : 0;
+      if (probes.near(position).least_height(position) >= -kBuriedDepth * scale * width) return;
+      is_buried[point] =
+          new_height(point) < -kBuriedDepth && old_height(point) >= -kBuriedDepth ? 1 : 0;
     });
     for (int point = 0; point < hair.point_count(); ++point) {
       if (is_buried[point] != 0) quality.buried_points.push_back(point);
@@ -217,29 +254,32 @@ Quality measure_refit(const Geometry& hair, const Roots& roots, const Head& sour
   const Mat3 turn =
       refitted.axes.rotation().transpose() * overall.rotation * source.axes().rotation();
   quality.report.figures = {
-      {"root_distance_growth", std::max(0.0, percentile(root_growths, 0.95)), 0.005,
+      {"root_distance_growth", std::max(0.0, percentile(root_growths, kQualityQuantile)),
+       kRootGrowthLimit,
        "Roots float off the skin, or are sunk in it. Check that the target has a whole scalp."},
       {"newly_inside_share", static_cast<double>(quality.buried_points.size()) / hair.point_count(),
-       0.005,
+       kInsideShareLimit,
        "Hair is inside the target, where the preview shows red. Check that its skin does not pass "
        "through itself there."},
-      {"segment_stretch", stretch, 0.3,
+      {"segment_stretch", stretch, kStretchLimit,
        "Strands are stretched or squashed, because the heads differ greatly in shape or the hair "
        "runs into the body."},
-      {"bend_change_degrees", bend, 10,
+      {"bend_change_degrees", bend, kBendLimit,
        "Strands are bent out of shape. Look for ears, horns or shoulders in the hair's way."},
-      {"neighbour_distance_change", shear, 0.5,
+      {"neighbour_distance_change", shear, kNeighbourChangeLimit,
        "Neighbouring strands are pulled apart or together. Look for ears, horns or shoulders in "
        "the hair's way."},
       {"crown_gap_growth",
        std::max(0.0,
                 (gap_to_hair(new_crown.top, refitted) / scale - gap_to_hair(old_crown.top, hair)) /
                     width),
-       0.05,
+       kCrownGapLimit,
        "The crown is more bare than on the source. Check that the target is the right way up."},
-      {"width_error", has_width ? std::abs(std::log(std::max(relative_width, 1e-6))) : 0, 0.25,
+      {"width_error",
+       has_width ? std::abs(std::log(std::max(relative_width, kLeastRelativeWidth))) : 0,
+       kWidthErrorLimit,
        "The wig is too wide or too narrow for the cranium. Look for large ears or a hat."},
-      {"turn_degrees", rotation_degrees(turn), 20,
+      {"turn_degrees", rotation_degrees(turn), kTurnLimit,
        "The wig is turned on the target. Check the up and forward axes of both heads."},
       {"scale", scale}};
   return quality;

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 
 #include "core/base/parallel.h"
 #include "core/base/scalar.h"
@@ -15,21 +16,45 @@ namespace {
 
 using Path = HairPaths::Path;
 
+/// About the most points, of all layers, that the correction fields are fitted to.
 constexpr int kMostSampledPoints = 40'000;
+/// The iterations of correction for a groom of strands alone.
 constexpr int kStrandRounds = 3;
+/// The iterations of correction for a groom with cards.
 constexpr int kCardRounds = 18;
-// A point that must move outvotes this many neighbours that need not.
+/// The weight of a point that must move, where one that need not has 1.
 constexpr float kUrgentWeight = 4;
-// Shares of the scalp's size.
+/// The skin counts as flat this far around a probe, as a share of the scalp's size.
 constexpr double kProbeTrust = 0.03;
+/// A root this near the skin, or a tip this near an accessory, is on it, in scalp sizes.
 constexpr double kSeatedOnSkin = 0.06;
+/// How much barer than on the source the crown may be, as a share of the scalp's size.
 constexpr double kCrownSlack = 0.025;
+/// The farthest that hair drifts to cover the crown, as a share of the scalp's size.
 constexpr double kLongestDrift = 0.04;
+/// The distance over which the drift to the crown fades, as a share of the scalp's size.
+constexpr double kCrownDriftRadius = 0.6;
+/// A crown this far from any hair on the source is meant to be bare, in scalp sizes.
+constexpr double kBaldCrownGap = 0.2;
+/// About the most roots that a layer's scale is measured on.
+constexpr int kMostScaleRoots = 4000;
+/// The least scale of the roots' heights, as a share of the whole scalp's scale.
+constexpr double kLeastRootScale = 0.85;
+/// The least length of strand over which a root's move fades out, as a share of the scalp's size.
+constexpr double kRootMoveReach = 0.6;
+/// Added to the weight at each lattice node, in weights of one point.
+constexpr float kFieldRegularisation = 0.1F;
+/// The last iterations for cards, which alone use the finest lattice.
+constexpr int kFinestCardRounds = 2;
+/// The cells of the lattices for strands, from coarse to fine, as shares of the scalp's size.
+constexpr std::array kStrandLatticeCells = {0.25, 0.08};
+/// The cells of the lattices for cards, from coarse to fine, as shares of the scalp's size.
+constexpr std::array kCardLatticeCells = {0.8, 0.3, 0.1};
 
 /// Roots keep their height relative to the spread of their own layer, which may have grown less
 /// than the whole scalp.
 double root_scale(const HairPaths& layer, const ScalpPose& pose) {
-  const std::size_t stride = layer.paths().size() / 4000 + 1;
+  const std::size_t stride = layer.paths().size() / kMostScaleRoots + 1;
   Positions before(3, layer.paths().size() / stride + 1);
   Positions after = before;
   int count = 0;
@@ -42,7 +67,7 @@ double root_scale(const HairPaths& layer, const ScalpPose& pose) {
   const double scale = pose.overall.scale;
   return count < 3 ? scale
                    : std::clamp(fit_similarity(before.leftCols(count), after.leftCols(count)).scale,
-                                0.85 * scale, scale);
+                                kLeastRootScale * scale, scale);
 }
 
 class Seater {
@@ -70,7 +95,8 @@ class Seater {
       if (layer.is_rigid) accessories_.push_back(own.cast<double>().translated(hair.origin));
       box.extend(own.translated((hair.origin - rest_origin_).cast<float>()));
     }
-    for (const double cell : has_cards_ ? std::vector{0.8, 0.3, 0.1} : std::vector{0.25, 0.08}) {
+    using Cells = std::span<const double>;
+    for (const double cell : has_cards_ ? Cells(kCardLatticeCells) : Cells(kStrandLatticeCells)) {
       fields_.push_back(lattices_.emplace_back(box, cell * size_).zero_field());
     }
   }
@@ -81,7 +107,10 @@ class Seater {
       throw_if_stopped(stop_);
       // A card's vertices cannot spread a correction among themselves, so the broadest field goes
       // first and alone.
-      const std::size_t levels = !has_cards_ ? 2 : left > kCardRounds / 2 ? 1 : left > 2 ? 2 : 3;
+      const std::size_t levels = !has_cards_                ? 2
+                                 : left > kCardRounds / 2   ? 1
+                                 : left > kFinestCardRounds ? 2
+                                                            : 3;
       add_to_fields(corrections(left > 1 ? options_.keep_length : 0), levels);
     }
     std::vector<Geometry> results;
@@ -134,7 +163,8 @@ class Seater {
       // A root off the skin belongs to whatever it starts in, and stays where its shell took it.
       const double height = layer.rest.rest(*sample.path)[0].height;
       if (const auto& root = sample.path->root; root && height < kSeatedOnSkin * size_)
-        sample.seat = corrector_.land(pose_.carry(*root), root_scales_[sample.layer] * height);
+        sample.seat =
+            corrector_.project_to_height(pose_.carry(*root), root_scales_[sample.layer] * height);
     });
   }
 
@@ -156,7 +186,8 @@ class Seater {
       if (path->root) {
         const double height = root_scales_[layer] * rest[0].height;
         corrector_.move_root(
-            strand, seat ? *seat : corrector_.land(strand.points[0].position, height), 0.6);
+            strand, seat ? *seat : corrector_.project_to_height(strand.points[0].position, height),
+            kRootMoveReach);
       }
       // A strand that ends in a band would be drawn out of it.
       if (!is_tied(strand.points.back().shape)) corrector_.restore_lengths(strand, keep_length);
@@ -170,7 +201,8 @@ class Seater {
     return result;
   }
 
-  /// Each of the first `levels` lattices takes what it can of the wishes, and passes on the rest.
+  /// Multilevel B-spline approximation: each of the first `levels` lattices fits the corrections,
+  /// and passes the residual on to the next.
   void add_to_fields(Eigen::Matrix4Xf corrections, std::size_t levels) {
     const int count = static_cast<int>(corrections.cols());
     Eigen::Matrix4Xf weighted(4, count);
@@ -181,7 +213,7 @@ class Seater {
       Lattice::Field field = lattices_[level].spread(weighted, sample_rest_);
       // Where there are few samples the field fades, and so stays smooth.
       parallel_for(static_cast<int>(field.cols()), 4096, [&](int node) {
-        field.col(node) *= 1 / (field(3, node) + 0.1F);
+        field.col(node) *= 1 / (field(3, node) + kFieldRegularisation);
         fields_[level].col(node) += field.col(node);
       });
       const Points moves = lattices_[level].interpolate(field, sample_rest_);
@@ -220,12 +252,14 @@ class Seater {
     }
     const double excess =
         std::min((nearest - crown_).norm() - old_gap - kCrownSlack * size, kLongestDrift * size);
-    if (!(excess > 0) || old_gap > 0.2 * size) return;
+    if (!(excess > 0) || old_gap > kBaldCrownGap * size) return;
     const Eigen::Vector3f drift = (excess * (crown_ - nearest).normalized()).cast<float>();
     for (Geometry& result : results) {
       const Eigen::Vector3f centre = (nearest - result.origin).cast<float>();
       for (auto point : result.points.colwise())
-        point += static_cast<float>(fade_out((point - centre).norm() / (0.6 * size))) * drift;
+        point +=
+            static_cast<float>(fade_out((point - centre).norm() / (kCrownDriftRadius * size))) *
+            drift;
     }
   }
 
@@ -256,9 +290,10 @@ class Seater {
         const Strand strand{layer.rest.rest(path), points, path.root.has_value()};
         corrector_.restore_curls(strand);
         if (path.root)
-          corrector_.move_root(
-              strand,
-              corrector_.land(points[0].position, root_scales_[index] * strand.rest[0].height), 0);
+          corrector_.move_root(strand,
+                               corrector_.project_to_height(
+                                   points[0].position, root_scales_[index] * strand.rest[0].height),
+                               0);
         corrector_.clear_of_skin(strand);
         for (int slot = path.begin; slot < path.end; ++slot) {
           by_slot.col(slot) = (points[slot - path.begin].position - moved.origin).cast<float>();

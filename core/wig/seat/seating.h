@@ -26,9 +26,10 @@ struct PosedLayer {
 /// The finish of a refit: seats roots on the target's real skin, as high over it as they were on
 /// the source, and keeps hair out of the head, ears and shoulders.
 ///
-/// Corrections are found strand by strand, but applied to all layers as one smooth field of space,
-/// so neighbours move together. Only the small remainder is applied to each strand alone. The same
-/// bits at any thread count. There must be a layer. Throws InputError if an option is out of range.
+/// Corrections are found strand by strand, but applied to all layers as one multilevel B-spline
+/// field, so neighbours move together. Only the small remainder is applied to each strand alone.
+/// The same bits at any thread count. There must be a layer. Throws InputError if an option is out
+/// of range.
 [[nodiscard]] std::vector<Geometry> seat_groom(const std::vector<PosedLayer>& layers,
                                                const Scalp& scalp, const ScalpPose& pose,
                                                const Head& target, const SeatOptions& options = {},

@@ -1,6 +1,7 @@
 #include "core/wig/seat/strand_corrector.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "core/base/scalar.h"
@@ -9,23 +10,59 @@
 namespace sinew {
 namespace {
 
+/// The most sweeps along a strand before its points are projected straight out of the skin.
 constexpr int kMostSweeps = 6;
-// Shares of the scalp's size.
+/// The height over the skin that counts as just clear, as a share of the scalp's size.
 constexpr double kLeastClearance = 0.006;
-constexpr double kSlack = 3e-4;       // A point this little below its floor is left alone.
-constexpr double kCurlRadius = 0.16;  // Hair that bends this tightly all along starts to be a curl.
+/// A point this little below its floor is left alone, as a share of the scalp's size.
+constexpr double kHeightSlack = 3e-4;
+/// Hair that bends this tightly all along starts to be a curl, as a share of the scalp's size.
+constexpr double kCurlRadius = 0.16;
+/// The length of strand to each side that a curl's rotation is fitted to, in scalp sizes.
 constexpr double kCurlWindow = 0.6;
+/// The step of the search for a way round an obstacle, as a share of the scalp's size.
 constexpr double kDetourStep = 0.015;
+/// The farthest that a strand steps aside, as a share of the scalp's size.
 constexpr double kLongestDetour = 0.24;
+/// How far past its segment a detour must be free, as a share of the scalp's size.
+constexpr double kDetourLookAhead = 0.1;
+/// The directions in which a detour is tried, about the strand from outwards, in radians.
+constexpr std::array kDetourAngles = {0.0, 0.8, -0.8, 1.6, -1.6};
+/// How much dearer a detour is than one straight outwards, per radian.
+constexpr double kDetourAnglePenalty = 0.5;
+/// A segment meets the skin head on if it has this cosine with the inward normal.
+constexpr double kHeadOnCosine = 0.6;
+/// The most iterations that project a point to a height over the skin.
+constexpr int kProjectionIterations = 3;
+/// A projection stops at a step below this share of kSlack.
+constexpr double kProjectionTolerance = 0.3;
+/// The most times that a point which the sweeps left buried is pushed out.
+constexpr int kPushOutIterations = 4;
+/// A strand with fewer points is never a curl.
+constexpr int kFewestCurlPoints = 8;
+/// The most curvature that one corner counts for, in curvatures of kCurlRadius.
+constexpr int kSharpestCurlCorner = 3;
+/// Curvature is averaged over a length of at least the scalp's size divided by this.
+constexpr int kShortestCurlsPerSize = 4;
+/// How fast a strand becomes a curl, per curvature of kCurlRadius above the first.
+constexpr int kCurlOnsetRate = 2;
+/// A curl turns by at least this much in all, in radians.
+constexpr int kLeastCurlTurning = 6;
+/// A move's reach squared over its height, which sets how gently it bends, in scalp sizes.
+constexpr int kBumpRadius = 3;
+/// The segments that are added to a move's reach, so that a coarse strand bends smoothly too.
+constexpr int kBumpSegments = 2;
+/// A move fades out this many times as far towards the tip as towards the root.
+constexpr int kTipwardReach = 2;
 
 }  // namespace
 
 StrandCorrector::StrandCorrector(const Head& target, double size, double scale, Vec3 centre)
     : target_(target), size_(size), scale_(scale), centre_(std::move(centre)) {}
 
-StrandPoint StrandCorrector::land(Vec3 guess, double height) const {
+StrandPoint StrandCorrector::project_to_height(Vec3 guess, double height) const {
   Probe latest;
-  for (int round = 0; round < 3; ++round) {
+  for (int round = 0; round < kProjectionIterations; ++round) {
     const SurfacePoint skin = target_.skin().closest(guess);
     latest = {guess, skin.distance, skin.outward};
     const double rise = height - skin.distance;
@@ -34,7 +71,7 @@ StrandPoint StrandCorrector::land(Vec3 guess, double height) const {
     guess += rise * skin.outward;
     // On the way to the nearest place, no other can become nearer.
     if (height * rise <= 0) return {.position = guess, .probe = {guess, height, skin.outward}};
-    if (std::abs(rise) < 0.3 * kSlack * scale_ * size_) break;
+    if (std::abs(rise) < kProjectionTolerance * kHeightSlack * scale_ * size_) break;
   }
   return {.position = guess, .probe = latest};
 }
@@ -61,7 +98,7 @@ void StrandCorrector::restore_lengths(const Strand& strand, double share) const 
 
 void StrandCorrector::restore_curls(const Strand& strand) const {
   const std::size_t count = strand.points.size();
-  if (count < 8) return;
+  if (count < kFewestCurlPoints) return;
   const auto wanted = [&](std::size_t k) -> Vec3 {
     return strand.points[k].shape - strand.points[k - 1].shape;
   };
@@ -69,12 +106,12 @@ void StrandCorrector::restore_curls(const Strand& strand) const {
   for (std::size_t k = 2; k < count; ++k) {
     // Capped, so that a few sharp corners do not pass for a curl.
     turning += std::min((wanted(k).normalized() - wanted(k - 1).normalized()).norm(),
-                        3 * wanted(k).norm() / (kCurlRadius * size_));
+                        kSharpestCurlCorner * wanted(k).norm() / (kCurlRadius * size_));
   }
-  const double tightness =
-      turning * kCurlRadius * size_ / std::max<double>(strand.rest.back().arc, size_ / 4);
-  const double share = 1 - fade_out(2 * (tightness - 1));
-  if (share == 0 || turning < 6) return;
+  const double tightness = turning * kCurlRadius * size_ /
+                           std::max<double>(strand.rest.back().arc, size_ / kShortestCurlsPerSize);
+  const double share = 1 - fade_out(kCurlOnsetRate * (tightness - 1));
+  if (share == 0 || turning < kLeastCurlTurning) return;
 
   std::vector<Vec3> segments(count);
   for (std::size_t k = 1; k < count; ++k)
@@ -104,7 +141,7 @@ bool StrandCorrector::lift(const Strand& strand, double clearance, double trust)
   for (std::size_t k = 0; k < strand.points.size(); ++k) {
     StrandPoint& point = strand.points[k];
     const double floor = floor_for(strand.rest[k], clearance);
-    const double lowest = floor - kSlack * scale_ * size_;
+    const double lowest = floor - kHeightSlack * scale_ * size_;
     if (k > 0 && point.least_height() < lowest) {
       // The free space around the point before may reach this one too.
       const Probe& borrowed = strand.points[k - 1].probe;
@@ -112,7 +149,7 @@ bool StrandCorrector::lift(const Strand& strand, double clearance, double trust)
     }
     if (point.least_height() < lowest) probe(point, trust);
     if (k == 0 && strand.is_rooted) continue;
-    if (const auto detour = k > 0 ? way_round(strand, k) : std::nullopt) {
+    if (const auto detour = k > 0 ? find_detour(strand, k) : std::nullopt) {
       nudge(strand, k, *detour);
       probe(point, 0);
       has_moved = true;
@@ -132,9 +169,9 @@ void StrandCorrector::clear_of_skin(const Strand& strand) const {
   for (std::size_t k = strand.is_rooted ? 1 : 0; k < strand.points.size(); ++k) {
     StrandPoint& point = strand.points[k];
     const double floor = floor_for(strand.rest[k], kLeastClearance);
-    for (int round = 0; round < 4; ++round) {
+    for (int round = 0; round < kPushOutIterations; ++round) {
       probe(point, 0);
-      if (point.probe.height >= std::min(floor, 0.0) - kSlack * scale_ * size_) break;
+      if (point.probe.height >= std::min(floor, 0.0) - kHeightSlack * scale_ * size_) break;
       point.position += (floor - point.probe.height) * point.probe.outward;
     }
   }
@@ -148,12 +185,13 @@ double StrandCorrector::floor_for(const RestPoint& point, double clearance) cons
 double StrandCorrector::reach_for(const Strand& strand, std::size_t at, double distance) const {
   // The curvature of a bump is its height over its reach squared, so this bends all alike.
   const double segment = at == 0 ? 0 : strand.rest[at].arc - strand.rest[at - 1].arc;
-  return std::sqrt(3 * size_ * distance / scale_) + 2 * segment + kSlack * size_;
+  return std::sqrt(kBumpRadius * size_ * distance / scale_) + kBumpSegments * segment +
+         kHeightSlack * size_;
 }
 
 /// An ear is thin enough to lie between two points, and a shoulder is met head on. The nearest way
 /// out would thread the one and crumple the strand on the other, so the strand steps aside.
-std::optional<Vec3> StrandCorrector::way_round(const Strand& strand, std::size_t at) const {
+std::optional<Vec3> StrandCorrector::find_detour(const Strand& strand, std::size_t at) const {
   const StrandPoint& before = strand.points[at - 1];
   const StrandPoint& point = strand.points[at];
   const Vec3 from = before.position;
@@ -164,16 +202,17 @@ std::optional<Vec3> StrandCorrector::way_round(const Strand& strand, std::size_t
   }
   const Vec3 ahead = (point.position - from).normalized();
   const auto hit = target_.rays().trace(from, ahead, segment);
-  if (!hit || (point.likely_height() <= 0 && hit->normal.normalized().dot(ahead) > -0.6))
+  if (!hit || (point.likely_height() <= 0 && hit->normal.normalized().dot(ahead) > -kHeadOnCosine))
     return std::nullopt;
 
   const Vec3 outward = ahead.cross(Vec3(from - centre_).cross(ahead)).normalized();
   const double size = scale_ * size_;
-  const double length = segment + 0.1 * size;
+  const double length = segment + kDetourLookAhead * size;
   // Outwards is cheapest: hair that goes over an ear is not trapped behind it.
   for (int step = 1; step * kDetourStep <= kLongestDetour; ++step) {
-    for (const double angle : {0.0, 0.8, -0.8, 1.6, -1.6}) {
-      const double distance = step * kDetourStep * size / (1 + 0.5 * std::abs(angle));
+    for (const double angle : kDetourAngles) {
+      const double distance =
+          step * kDetourStep * size / (1 + kDetourAnglePenalty * std::abs(angle));
       const Vec3 side = std::cos(angle) * outward + std::sin(angle) * ahead.cross(outward);
       if (!target_.rays().is_blocked(from + distance * side, ahead, length) &&
           !target_.rays().is_blocked(from, side, distance)) {
@@ -191,8 +230,10 @@ void StrandCorrector::nudge(const Strand& strand, std::size_t at, const Vec3& mo
   for (std::size_t k = at; k > 0 && arc - strand.rest[k - 1].arc < reach_back; --k) {
     strand.points[k - 1].position += fade_out((arc - strand.rest[k - 1].arc) / reach_back) * move;
   }
-  for (std::size_t k = at; k < strand.points.size() && strand.rest[k].arc - arc < 2 * reach; ++k) {
-    strand.points[k].position += fade_out((strand.rest[k].arc - arc) / (2 * reach)) * move;
+  for (std::size_t k = at;
+       k < strand.points.size() && strand.rest[k].arc - arc < kTipwardReach * reach; ++k) {
+    strand.points[k].position +=
+        fade_out((strand.rest[k].arc - arc) / (kTipwardReach * reach)) * move;
   }
 }
 

@@ -9,8 +9,8 @@ namespace sinew {
 
 /// What one point of a strand was like on the source, in the source's units.
 struct RestPoint {
-  float arc = 0;         ///< Along the strand from its root.
-  float height = 0;      ///< Over the skin; negative inside it.
+  float arc = 0;         ///< The arc length from the root.
+  float height = 0;      ///< The signed distance to the skin, negative inside.
   bool pierces = false;  ///< The segment that ends here went through the skin.
 };
 
@@ -31,8 +31,8 @@ struct Strand {
   bool is_rooted = true;          ///< If so, only `move_root` moves its first point.
 };
 
-/// Mends single strands on a target head. Every change fades out smoothly along the strand, since
-/// moving one point alone would leave a kink.
+/// Corrects single strands on a target head. Every change fades out smoothly along the strand,
+/// since moving one point alone would leave a kink.
 class StrandCorrector {
  public:
   /// `size` is the source scalp's, `scale` takes source lengths to the target, and `centre` is in
@@ -40,7 +40,7 @@ class StrandCorrector {
   StrandCorrector(const Head& target, double size, double scale, Vec3 centre);
 
   /// The place near `guess` that is `height` over the skin.
-  [[nodiscard]] StrandPoint land(Vec3 guess, double height) const;
+  [[nodiscard]] StrandPoint project_to_height(Vec3 guess, double height) const;
 
   /// Puts the root at `goal`, and fades the move out over at least `reach` times the size.
   void move_root(const Strand& strand, const StrandPoint& goal, double reach) const;
@@ -64,7 +64,7 @@ class StrandCorrector {
  private:
   [[nodiscard]] double floor_for(const RestPoint& point, double clearance) const;
   [[nodiscard]] double reach_for(const Strand& strand, std::size_t at, double distance) const;
-  [[nodiscard]] std::optional<Vec3> way_round(const Strand& strand, std::size_t at) const;
+  [[nodiscard]] std::optional<Vec3> find_detour(const Strand& strand, std::size_t at) const;
   void nudge(const Strand& strand, std::size_t at, const Vec3& move) const;
   void probe(StrandPoint& point, double trust) const;
 

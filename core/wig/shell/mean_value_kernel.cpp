@@ -19,6 +19,10 @@ using Tag = hn::ScalableTag<double>;
 using Doubles = hn::Vec<Tag>;
 using Vector = sinew::HWY_NAMESPACE::VectorLanes<Tag>;
 constexpr int kLanes = hn::MaxLanes(Tag());
+/// Bounds squared lengths from below, so that none is divided by while zero.
+constexpr double kLeastSquaredLength = 1e-100;
+/// A triangle is seen edge-on if the unit vectors to its corners have a smaller determinant.
+constexpr double kEdgeOnDeterminant = 1e-11;
 
 // An angle over its sine, as a series in the squared sine of its half. Up to kSmallAngle in that,
 // these terms reach double precision.
@@ -40,15 +44,15 @@ class View {
   /// Projects the cage onto the unit sphere about the points.
   void look_from(const Vector& points) {
     const Tag d;
-    const Doubles tiny = hn::Set(d, 1e-100);
+    const Doubles tiny = hn::Set(d, kLeastSquaredLength);
     for (std::size_t v = 0; v < cage_.vertices.size(); ++v) {
       const auto& [x, y, z] = cage_.vertices[v];
       const Vector offset = Vector{hn::Set(d, x), hn::Set(d, y), hn::Set(d, z)} - points;
-      const Doubles nearness = hn::Set(d, 1) / hn::Sqrt(hn::Max(dot(offset, offset), tiny));
-      hn::Store(offset.x * nearness, d, field(v, 0));
-      hn::Store(offset.y * nearness, d, field(v, 1));
-      hn::Store(offset.z * nearness, d, field(v, 2));
-      hn::Store(nearness, d, field(v, kNearness));
+      const Doubles inverse_distance = hn::Set(d, 1) / hn::Sqrt(hn::Max(dot(offset, offset), tiny));
+      hn::Store(offset.x * inverse_distance, d, field(v, 0));
+      hn::Store(offset.y * inverse_distance, d, field(v, 1));
+      hn::Store(offset.z * inverse_distance, d, field(v, 2));
+      hn::Store(inverse_distance, d, field(v, kInverseDistance));
       hn::Store(hn::Zero(d), d, field(v, kSum));
     }
     for (std::size_t e = 0; e < cage_.edges.size(); ++e) {
@@ -85,8 +89,8 @@ class View {
       const Vector mean = sides[0] * arc(0) + sides[1] * arc(1) + sides[2] * arc(2);
       const Doubles volume = dot(u[0], sides[0]);
       // A triangle seen edge-on adds nothing.
-      const Doubles scale =
-          hn::IfThenElseZero(hn::Abs(volume) > hn::Set(d, 1e-11), hn::Set(d, 1) / volume);
+      const Doubles scale = hn::IfThenElseZero(hn::Abs(volume) > hn::Set(d, kEdgeOnDeterminant),
+                                               hn::Set(d, 1) / volume);
 #pragma GCC unroll 3
       for (int k = 0; k < 3; ++k) {
         double* sum = field(corners[k], kSum);
@@ -99,19 +103,20 @@ class View {
     const Tag d;
     Doubles total = hn::Zero(d);
     for (std::size_t v = 0; v < cage_.vertices.size(); ++v) {
-      total = hn::MulAdd(hn::Load(d, field(v, kSum)), hn::Load(d, field(v, kNearness)), total);
+      total =
+          hn::MulAdd(hn::Load(d, field(v, kSum)), hn::Load(d, field(v, kInverseDistance)), total);
     }
     const Doubles scale = hn::Set(d, 1) / total;
     for (std::size_t v = 0; v < cage_.vertices.size(); ++v) {
       double* weight = field(v, kSum);
-      hn::Store(hn::Load(d, weight) * hn::Load(d, field(v, kNearness)) * scale, d, weight);
+      hn::Store(hn::Load(d, weight) * hn::Load(d, field(v, kInverseDistance)) * scale, d, weight);
       for (int lane = 0; lane < lanes; ++lane)
         rows[lane * stride + v] = static_cast<float>(weight[lane]);
     }
   }
 
  private:
-  static constexpr std::size_t kNearness = 3;
+  static constexpr std::size_t kInverseDistance = 3;
   static constexpr std::size_t kSum = 4;
   static constexpr std::size_t kFields = 5;
 

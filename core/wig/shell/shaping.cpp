@@ -14,6 +14,31 @@
 namespace sinew {
 namespace {
 
+/// Hair flows upwards if its mean direction has this cosine with the up axis.
+constexpr double kUpwardFlowCosine = 0.5;
+/// The rings of the proposed net.
+constexpr int kRings = 3;
+/// The rails of the proposed net, which cross the rings.
+constexpr int kRails = 4;
+/// How far the first ring is from the shell's root end, as a share of the shell's height.
+constexpr double kFirstRingDepth = 0.2;
+/// The distance between rings, as a share of the shell's height.
+constexpr double kRingSpacing = 0.31;
+/// The shell's height over the half-width of the Gaussian slab that gives a ring's centre.
+constexpr int kRingSlabSharpness = 12;
+/// The angle of the first rail from straight ahead, in half turns.
+constexpr double kFirstRailAngle = 0.33;
+/// The angle between rails, in half turns.
+constexpr double kRailSpacing = 0.447;
+/// What a knot loses per squared share of the height off its ring, in diagonals of the shell.
+constexpr int kOffRingPenalty = 12;
+/// The distance over which local rotations are smoothed, as a share of the scalp's size.
+constexpr double kShapingRotationRadius = 0.2;
+/// How far the up vector of a knot's frame leans back, as the tangent of the angle.
+constexpr double kKnotFrameBackwardBias = 0.05;
+/// A spline that ends this near a knot ends on it, as a share of the scalp's size.
+constexpr double kSameKnotDistance = 1e-4;
+
 Geometry as_bezier_splines(const Geometry& curvenet) {
   Geometry splines{.source = curvenet.source,
                    .kind = Kind::kCurves,
@@ -46,33 +71,36 @@ Geometry propose_shaping(const Geometry& shell, const Geometry& hair, const Root
   Vec3 middle = Vec3::Zero();
   for (const int point : hair.corners) middle += hair.position(point) / hair.corners.size();
   const Vec3 flow = (middle - roots.positions.rowwise().mean()).normalized();
-  const Vec3 up = flow.dot(source.axes().up) > 0.5 ? Vec3(-source.axes().up) : source.axes().up;
+  const Vec3 up =
+      flow.dot(source.axes().up) > kUpwardFlowCosine ? Vec3(-source.axes().up) : source.axes().up;
   const Vec3 left = source.axes().rotation().col(0);
   const Eigen::RowVectorXd heights = up.transpose() * vertices;
   const double span = heights.maxCoeff() - heights.minCoeff();
 
-  Positions knots(3, 12);
-  for (int ring = 0; ring < 3; ++ring) {
+  Positions knots(3, kRings * kRails);
+  for (int ring = 0; ring < kRings; ++ring) {
     const Eigen::ArrayXd offsets =
-        (heights.array() - heights.maxCoeff()) / span + 0.2 + 0.31 * ring;
-    const Eigen::VectorXd in_slab = (-square(12) * offsets.square()).exp();
+        (heights.array() - heights.maxCoeff()) / span + kFirstRingDepth + kRingSpacing * ring;
+    const Eigen::VectorXd in_slab = (-square(kRingSlabSharpness) * offsets.square()).exp();
     const Vec3 centre = vertices * in_slab / in_slab.sum();
-    for (int rail = 0; rail < 4; ++rail) {
-      const double angle = std::numbers::pi * (0.33 + 0.447 * rail);
+    for (int rail = 0; rail < kRails; ++rail) {
+      const double angle = std::numbers::pi * (kFirstRailAngle + kRailSpacing * rail);
       const Vec3 outward = std::sin(angle) * left + std::cos(angle) * source.axes().forward;
       // The vertex that lies farthest that way, and near the ring's plane.
       const Eigen::ArrayXd reach = outward.transpose() * (vertices.colwise() - centre);
       int vertex = 0;
-      (reach - 12 * size * offsets.square()).maxCoeff(&vertex);
-      knots.col(4 * ring + rail) = vertices.col(vertex);
+      (reach - kOffRingPenalty * size * offsets.square()).maxCoeff(&vertex);
+      knots.col(kRails * ring + rail) = vertices.col(vertex);
     }
   }
   Geometry net{.source = "the shaping curvenet of " + hair.source,
                .kind = Kind::kCurves,
                .axes = source.axes()};
   net.set_positions(knots);
-  for (int k = 0; k < 12; k += 4) net.add_element(std::array{k, k + 1, k + 2, k + 3});
-  for (int k = 0; k < 4; ++k) net.add_element(std::array{k, k + 4, k + 8});
+  static_assert(kRings == 3 && kRails == 4, "The curves below list their knots.");
+  for (int k = 0; k < kRings * kRails; k += kRails)
+    net.add_element(std::array{k, k + 1, k + 2, k + 3});
+  for (int k = 0; k < kRails; ++k) net.add_element(std::array{k, k + kRails, k + 2 * kRails});
   return net;
 }
 
@@ -86,12 +114,12 @@ ShellShaper::ShellShaper(const Geometry& shell, const Geometry& curvenet, const 
       clean_(clean(shell)),
       surface_(clean_.mesh),
       mover_(ProfileMover::bind(shell, splines_, root_points(clean_, roots, source), stop)),
-      rotations_(clean_.mesh, 0.2 * size_) {}
+      rotations_(clean_.mesh, kShapingRotationRadius * size_) {}
 
 Mat3 ShellShaper::frame_of(int knot) const {
   const Vec3 out = surface_.smooth_normal(surface_.closest(curvenet_.position(knot)));
   // On top of a head, where nothing is upwards, y points back.
-  const Vec3 across = (axes_.up - 0.05 * axes_.forward).cross(out).normalized();
+  const Vec3 across = (axes_.up - kKnotFrameBackwardBias * axes_.forward).cross(out).normalized();
   Mat3 frame;
   frame << across, out.cross(across), out;
   return frame;
@@ -122,7 +150,8 @@ Geometry ShellShaper::adjusted_splines(const std::vector<KnotEdit>& edits) const
     const Eigen::Affine3d transform = transform_of(edit);
     for (int point = 0; point < controls.cols(); ++point) {
       const int own_knot = point / 4 * 4 + (point % 4 < 2 ? 0 : 3);
-      if ((splines_.position(own_knot) - curvenet_.position(edit.knot)).norm() > 1e-4 * size_)
+      if ((splines_.position(own_knot) - curvenet_.position(edit.knot)).norm() >
+          kSameKnotDistance * size_)
         continue;
       controls.col(point) = transform * Vec3(controls.col(point));
     }

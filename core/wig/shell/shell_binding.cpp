@@ -13,8 +13,18 @@
 namespace sinew {
 namespace {
 
+/// The most vertices of a shell that hair is bound to.
 constexpr int kMostShellVertices = 50'000;
+/// The most mean value coordinates that are stored: lattice nodes times shell vertices.
 constexpr double kMostWeights = 1e8;
+/// How far outside its shell hair may lie, as a share of the shell's diagonal.
+constexpr double kFarthestOutsideShell = 0.05;
+/// About the most strands that are checked for lying in their shell.
+constexpr int kMostEnclosureSamples = 500;
+/// The finest cell of the lattice, in mean edge lengths of the shell.
+constexpr double kBindingCell = 0.8;
+/// The factor by which cells grow until the weights are few enough.
+constexpr double kBindingCellGrowth = 1.25;
 
 kernels::Cage closed_cage(const CleanMesh& shell, std::string_view name) {
   const TriangleMesh& mesh = shell.mesh;
@@ -49,8 +59,8 @@ kernels::Cage closed_cage(const CleanMesh& shell, std::string_view name) {
 /// Coordinates exist outside a shell too, so only hair that is well clear of it is refused.
 void require_enclosed(const Geometry& hair, const TriangleMesh& shell, std::string_view name) {
   const ClosestPointQuery surface(shell);
-  const double slack = 0.05 * bounds(shell.vertices).diagonal().norm();
-  const int stride = hair.element_count() / 500 + 1;
+  const double slack = kFarthestOutsideShell * bounds(shell.vertices).diagonal().norm();
+  const int stride = hair.element_count() / kMostEnclosureSamples + 1;
   for (int element = 0; element < hair.element_count(); element += stride) {
     for (const int point : hair.element(element)) {
       const double gap = surface.closest(hair.position(point)).distance;
@@ -74,7 +84,7 @@ ShellBinding::ShellBinding(const Geometry& hair, const Geometry& shell, const st
     : hair_(with_elements(hair)),
       shell_(shell),
       clean_(repaired_solid(clean(shell), shell.source)),
-      lattice_(used_bounds(hair), 0.8 * mean_edge_length(clean_.mesh)) {
+      lattice_(used_bounds(hair), kBindingCell * mean_edge_length(clean_.mesh)) {
   const kernels::Cage cage = closed_cage(clean_, shell.source);
   require_enclosed(hair, clean_.mesh, shell.source);
 
@@ -83,7 +93,7 @@ ShellBinding::ShellBinding(const Geometry& hair, const Geometry& shell, const st
   for (int point = 0; point < hair.point_count(); ++point) {
     if (is_used(0, point) == 0) loose_points_.push_back(point);
   }
-  for (double cell = 0.8 * mean_edge_length(clean_.mesh);; cell *= 1.25) {
+  for (double cell = kBindingCell * mean_edge_length(clean_.mesh);; cell *= kBindingCellGrowth) {
     lattice_ = Lattice(used_bounds(hair), cell);
     const Lattice::Field use = lattice_.spread(is_used, hair.points);
     used_nodes_.clear();

@@ -20,10 +20,28 @@
 namespace sinew {
 namespace {
 
-constexpr double kRadius = 1.3;
-constexpr double kClosing = 1.0;
+/// The radius of the ball about each sample of hair, in voxels.
+constexpr double kSampleRadius = 1.3;
+/// The radius of the morphological closing that fills gaps between balls, in voxels.
+constexpr double kClosingRadius = 1.0;
+/// The most radii that are tried for a closed shell that holds all the hair.
 constexpr int kMostAttempts = 8;
-constexpr int kFewestTrialVertices = 50;  // Bounds the number of voxels.
+/// A trial shell counts as having at least this many vertices, which bounds the number of voxels.
+constexpr int kFewestTrialVertices = 50;
+/// What each further attempt adds to the radius, in voxels.
+constexpr double kRadiusStep = 0.2;
+/// How deep in the shell a sample must lie, in voxels: the diagonal of its half-voxel cube.
+constexpr double kLeastSampleDepth = 0.87;
+/// The finest resolution, in voxels per scalp size.
+constexpr int kMostVoxelsPerScalp = 24;
+/// The resolution of the trial shell, in voxels along the diagonal of the hair's box.
+constexpr int kTrialVoxels = 24;
+/// The side of an OpenVDB leaf node, in voxels.
+constexpr int kLeafSide = 8;
+/// How far from the coordinate planes the samples are moved, in leaves.
+constexpr int kOctantMargin = 2;
+/// The steps that restore the level set to a signed distance after each filter.
+constexpr int kRenormalisations = 2;
 
 /// Keeps the first point to come in each cube of half a voxel.
 class SampleSet {
@@ -60,7 +78,7 @@ class SampleSet {
 
 /// Points along every strand and across every card, about the centre of their `box`.
 Points hair_samples(const Geometry& hair, const Eigen::AlignedBox3d& box, double voxel) {
-  constexpr int kParts = 8;
+  constexpr int kParts = 8;  // Fixed, so that the samples are the same for any thread count.
   const int part_size = hair.element_count() / kParts + 1;
   const Vec3 shift = hair.origin - box.center();
   const double inverse_voxel = 1 / voxel;
@@ -89,14 +107,14 @@ Points hair_samples(const Geometry& hair, const Eigen::AlignedBox3d& box, double
 /// Whole leaves that move the samples well into the positive octant. About the origin, OpenVDB
 /// would spend most of its time on clearing and scanning eight of its largest nodes.
 Eigen::Vector3f octant_shift(const Points& samples) {
-  return 8 * (2 - (samples.rowwise().minCoeff() / 8).array().floor());
+  return kLeafSide * (kOctantMargin - (samples.rowwise().minCoeff() / kLeafSide).array().floor());
 }
 
 /// The union of balls about the samples, with gaps closed and creases rounded.
 openvdb::FloatGrid::Ptr level_set(const Points& samples, double radius) {
-  constexpr int kHalfWidth = 3;
+  constexpr int kHalfWidth = 3;  // Of the narrow band, in voxels.
   auto grid = openvdb::createLevelSet<openvdb::FloatGrid>(1, kHalfWidth);
-  const auto grown = static_cast<float>(radius + kClosing);
+  const auto grown = static_cast<float>(radius + kClosingRadius);
   const int reach = static_cast<int>(std::ceil(grown)) + kHalfWidth;
   for (const auto& sample : samples.colwise()) {
     const auto voxel = openvdb::Coord::round(openvdb::Vec3f(sample.data()));
@@ -113,9 +131,9 @@ openvdb::FloatGrid::Ptr level_set(const Points& samples, double radius) {
   });
   openvdb::tools::LevelSetFilter filter(*grid);
   filter.setSpatialScheme(openvdb::math::FIRST_BIAS);
-  filter.setNormCount(2);
+  filter.setNormCount(kRenormalisations);
   filter.normalize();
-  filter.offset(kClosing);
+  filter.offset(kClosingRadius);
   filter.laplacian();
   return grid;
 }
@@ -168,7 +186,8 @@ bool is_sound(const TriangleMesh& shell, const Points& samples) {
   std::atomic<bool> holds_all = true;
   parallel_for(static_cast<int>(samples.cols()), 512, [&](int k) {
     // A sample stands for the hair within its own cube.
-    if (surface.closest(samples.col(k).cast<double>()).distance >= -0.87) holds_all = false;
+    if (surface.closest(samples.col(k).cast<double>()).distance >= -kLeastSampleDepth)
+      holds_all = false;
   });
   return holds_all;
 }
@@ -189,17 +208,18 @@ Geometry build_shell(const Geometry& hair, double scalp_size, const ShellOptions
   }
   openvdb::initialize();
 
-  const double finest = scalp_size / 24;
+  const double finest = scalp_size / kMostVoxelsPerScalp;
   // The area of a trial shell tells which voxel size meets the budget.
-  double voxel = std::max(finest, box.diagonal().norm() / 24);
-  const int trial = std::max(kFewestTrialVertices,
-                             shell_around(hair_samples(hair, box, voxel), kRadius).vertex_count());
+  double voxel = std::max(finest, box.diagonal().norm() / kTrialVoxels);
+  const int trial =
+      std::max(kFewestTrialVertices,
+               shell_around(hair_samples(hair, box, voxel), kSampleRadius).vertex_count());
   voxel = std::max(finest, voxel * std::sqrt(static_cast<double>(trial) / options.vertices));
 
   const Points samples = hair_samples(hair, box, voxel);
   for (int attempt = 0; attempt < kMostAttempts; ++attempt) {
     throw_if_stopped(stop);
-    TriangleMesh shell = shell_around(samples, kRadius + 0.2 * attempt);
+    TriangleMesh shell = shell_around(samples, kSampleRadius + kRadiusStep * attempt);
     if (!is_sound(shell, samples)) continue;
     shell.vertices = (voxel * shell.vertices).colwise() + box.center();
     return to_geometry(shell, "the shell of " + hair.source, hair.axes);

@@ -15,6 +15,11 @@ namespace {
 
 using Springs = std::vector<Entry<double>>;
 
+/// How far inside its wall a strut's ray starts, in mean edge lengths of the shell.
+constexpr double kStrutRayOffset = 0.1;
+/// The farthest opposite wall that a strut reaches, in mean edge lengths of the shell.
+constexpr int kLongestStrut = 10;
+
 class RootFinder {
  public:
   explicit RootFinder(const Roots& roots)
@@ -46,8 +51,8 @@ void add_struts(const Part& part, Springs& springs) {
   const Positions normals = vertex_normals(shell);
   for (int v = 0; v < shell.vertex_count(); ++v) {
     const Vec3 inward = -normals.col(v);
-    const auto hit =
-        walls.trace(shell.vertices.col(v) + 0.1 * part.edge * inward, inward, 10 * part.edge);
+    const auto hit = walls.trace(shell.vertices.col(v) + kStrutRayOffset * part.edge * inward,
+                                 inward, kLongestStrut * part.edge);
     if (!hit) continue;
     int corner = 0;
     Vec3(1 - hit->uv.sum(), hit->uv.x(), hit->uv.y()).maxCoeff(&corner);
@@ -71,10 +76,10 @@ void add_links(const Part& part, const Part& other, Springs& springs) {
   }
 }
 
-/// What reaches neither the skin nor a shell that does hangs from its vertices nearest a root.
+/// Constrains each piece that has too few fixed vertices, by fixing those nearest a root.
 void hold_loose_pieces(const TriangleMesh& mesh, const Springs& springs,
                        const std::vector<double>& root_gaps, std::vector<bool>& is_held) {
-  constexpr int kFewestHeld = 12;
+  constexpr int kFewestHeld = 12;  // Vertices of each connected piece.
   DisjointSets pieces(mesh.vertex_count());
   for (const auto& triangle : mesh.triangles.colwise()) {
     pieces.join(triangle[0], triangle[1]);

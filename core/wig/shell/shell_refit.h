@@ -19,9 +19,9 @@ struct ShellRefitOptions {
                                              const Head& head);
 
 /// Carries the shells of a groom to a new scalp. Their vertices under the roots follow the scalp,
-/// and the rest keep each shell's shape and thickness as well as they can. Shells are linked
-/// wherever they overlap, so layers keep their order, and one that is rooted in another layer or
-/// in an accessory travels with it.
+/// and the rest deform as rigidly as possible (ARAP), with struts to keep the thickness. Shells are
+/// linked wherever they overlap, so layers keep their order, and one that is rooted in another
+/// layer or in an accessory travels with it.
 class ShellRefit {
  public:
   struct Layer {
