@@ -11,7 +11,7 @@ constexpr double kDegree = std::numbers::pi / 180;
 
 constexpr double square(double x) { return x * x; }
 
-/// 1 at or below zero, 0 from one on, and flat at both ends.
+/// One minus smoothstep: 1 at or below zero, 0 from one on, and flat at both ends.
 constexpr double fade_out(double x) {
   const double t = std::clamp(x, 0.0, 1.0);
   return 1 - t * t * (3 - 2 * t);

@@ -7,7 +7,7 @@
 
 namespace sinew {
 
-/// A turn, a uniform scale and a move.
+/// A rotation, a uniform scale and a translation.
 struct Similarity {
   Mat3 rotation = Mat3::Identity();
   double scale = 1;
@@ -18,11 +18,12 @@ struct Similarity {
   }
   [[nodiscard]] Positions apply(const Positions& positions) const;
   [[nodiscard]] Similarity inverse() const;
-  /// This after `first`.
+  /// The composition that applies `first`, and then this.
   [[nodiscard]] Similarity operator*(const Similarity& first) const;
 };
 
-/// The rotation nearest to `matrix`. For a sum of products b aᵀ, it best turns each a onto its b.
+/// The rotation nearest to `matrix`, by SVD. For a sum of products b aᵀ, it solves the orthogonal
+/// Procrustes problem of turning each a onto its b.
 [[nodiscard]] Mat3 nearest_rotation(const Mat3& matrix);
 
 /// The smallest rotation that turns one unit vector onto another.
@@ -38,15 +39,16 @@ struct Similarity {
   return about(2) * about(1) * about(0);
 }
 
-/// The unit vector across the unit `tangent` that is nearest `direction`.
+/// The unit vector perpendicular to the unit `tangent` that is nearest `direction`.
 [[nodiscard]] inline Vec3 unit_across(const Vec3& tangent, const Vec3& direction) {
   const Vec3 across = direction - direction.dot(tangent) * tangent;
   return across.squaredNorm() > 1e-16 * direction.squaredNorm() ? across.normalized()
                                                                 : tangent.unitOrthogonal();
 }
 
-/// The similarity that best takes `from` to `to`. Its scale is the ratio of their RMS spreads, so
-/// a poor match does not shrink it. Empty `weights` are equal. Points on a line turn the least.
+/// Procrustes analysis: the similarity that best takes `from` to `to`. Its scale is the ratio of
+/// their RMS spreads, so a poor match does not shrink it. Empty `weights` are equal. Collinear
+/// points get the smallest rotation that fits.
 [[nodiscard]] Similarity fit_similarity(const Positions& from, const Positions& to,
                                         const Eigen::VectorXd& weights = {});
 

@@ -8,7 +8,7 @@ namespace sinew {
 /// once a stop is requested. So a solver is cancelled soon, wherever it is.
 class StopScope {
  public:
-  /// Null means never.
+  /// With a null `stop`, nothing is cancelled.
   explicit StopScope(const std::stop_token* stop);
   ~StopScope();
   StopScope(const StopScope&) = delete;

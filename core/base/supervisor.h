@@ -7,8 +7,8 @@ namespace sinew {
 
 /// The bytes that some work is about to take, on top of what its solve holds already.
 struct MemoryNeed {
-  double least;         ///< It cannot do with less.
-  double likely;        ///< With a copy of its result for the client.
+  double least;         ///< The fewest bytes that the work can run in.
+  double likely;        ///< The expected bytes, with a copy of the result for the client.
   std::string purpose;  ///< Names it in a refusal, as in "a mesh of 9 million faces".
 };
 
@@ -19,9 +19,11 @@ class Supervisor {
   /// Called between the blocks of every parallel loop, from any of its threads. It may hold the
   /// calling thread while another solve runs, or until `stop` is requested.
   virtual void offer_turn(const std::stop_token& stop) = 0;
-  /// These serve `expect_memory` and `MemoryReservation`.
+  /// Implements the free function `expect_memory`.
   virtual void expect_memory(const MemoryNeed& need) = 0;
+  /// Called when a MemoryReservation begins.
   virtual void reserve_memory(const MemoryNeed& need) = 0;
+  /// Called when a MemoryReservation ends.
   virtual void release_memory() noexcept = 0;
 };
 

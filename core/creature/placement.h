@@ -31,8 +31,8 @@ struct Placement {
 /// With its points and normals mapped. Mirrored faces still face outwards.
 [[nodiscard]] Geometry transformed(Geometry geometry, const Eigen::Affine3d& map);
 
-/// Takes normals as `map` takes points, but for their length. It needs no inverse, and follows the
-/// winding through a mirror.
+/// The cofactor matrix, which transforms normals up to their length. It needs no inverse, and
+/// follows the winding through a mirror.
 [[nodiscard]] Mat3 cofactors(const Mat3& map);
 
 /// Reverses a mesh's faces and its normals, as one whose points have been mirrored needs.

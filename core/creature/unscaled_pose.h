@@ -21,14 +21,14 @@ using JointShares = std::vector<JointShare>;
 [[nodiscard]] std::vector<JointShares> joint_shares_near(const Character& character,
                                                          const Positions& places);
 
-/// The way between the unscaled pose and the scene, around one place.
+/// The transform between the unscaled pose and the scene, around one place.
 struct LocalScale {
-  Vec3 unscaled;  ///< Where plain skinning puts that place in each.
-  Vec3 scaled;
-  Mat3 map;  ///< Takes an offset from the first to one from the second.
+  Vec3 unscaled;  ///< Where plain skinning puts the place in the unscaled pose.
+  Vec3 scaled;    ///< Where plain skinning puts it in the scene.
+  Mat3 map;       ///< Takes an offset from `unscaled` to one from `scaled`.
   /// 1, falling to 0 between joints of very different sizes, where an offset has no one size.
   double evenness = 1;
-  Mat3 inverse;  ///< Of `map`, but bounded: it fades to zero where that flattens.
+  Mat3 inverse;  ///< The `bounded_inverse` of `map`.
 
   [[nodiscard]] Vec3 to_scene(const Vec3& position) const {
     return scaled + evenness * (map * (position - unscaled));
@@ -41,8 +41,8 @@ struct LocalScale {
 /// One pose of a skeleton, taken apart into rigid motions and scales.
 class UnscaledPose {
  public:
-  /// `trunk` is that of trunk_joint. `unshrunk` are those of unshrunk_motions, or else none. Only
-  /// the `wanted` joints and those above them need be right. None means all.
+  /// `trunk` comes from `trunk_joint`. `unshrunk` comes from `unshrunk_motions`, or is empty. Only
+  /// the `wanted` joints and their ancestors need be right; an empty list means all.
   UnscaledPose(const std::vector<Joint>& joints, int trunk, const JointMotions& motions,
                const JointMotions& unshrunk, const std::vector<int>& wanted = {});
 

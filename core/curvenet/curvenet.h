@@ -18,8 +18,8 @@ class Curvenet {
   explicit Curvenet(const Geometry& rest);
 
   struct Spline {
-    int from;  ///< Knots, numbered so that joined curves share a number.
-    int to;
+    int from;  ///< Its first knot. Joined curves share a knot's number.
+    int to;    ///< Its last knot.
   };
   [[nodiscard]] const std::vector<Spline>& splines() const { return splines_; }
   [[nodiscard]] int knot_count() const { return knot_count_; }

@@ -43,7 +43,7 @@ struct NetFrames::Segments {
 };
 
 /// What an intersection tells one side of one end of a curve. No width means no intersection.
-struct NetFrames::Bearing {
+struct NetFrames::EndFrame {
   Vec3 normal;
   double width = 0;
 
@@ -55,10 +55,10 @@ struct NetFrames::Bearing {
 /// Calls `visit(2 * segment + side, frame)` along a curve. Returns false for a lone curve, which
 /// meets no other and so has no frames.
 template <class Visit>
-bool NetFrames::visit_frames(int curve, const Segments& segments, const std::vector<Bearing>& ends,
+bool NetFrames::visit_frames(int curve, const Segments& segments, const std::vector<EndFrame>& ends,
                              const Visit& visit) const {
   const auto bearing = [&](bool is_end, int side) {
-    return ends[Bearing::index(curve, is_end, side)];
+    return ends[EndFrame::index(curve, is_end, side)];
   };
   if (bearing(false, kLeft).width == 0 && bearing(true, kLeft).width == 0) return false;
   const int first = curves_[curve].first_sample;
@@ -73,8 +73,8 @@ bool NetFrames::visit_frames(int curve, const Segments& segments, const std::vec
   };
   const double span = segments.lengths.segment(first, count - 1).sum();
   for (const int side : {kLeft, kRight}) {
-    const Bearing start = bearing(false, side);
-    const Bearing end = bearing(true, side);
+    const EndFrame start = bearing(false, side);
+    const EndFrame end = bearing(true, side);
     const bool has_both = start.width != 0 && end.width != 0;
     const double first_angle =
         start.width != 0 ? angle_at(0, start.normal) : angle_at(count - 1, end.normal);
@@ -116,7 +116,7 @@ NetFrames::NetFrames(const Curvenet& net, const Geometry& rest, const ClosestPoi
   rest_tangents_ = segments.tangents;
   rest_lengths_ = segments.lengths;
   inverse_rest_frames_.resize(2 * rest_samples_.cols(), Mat3::Identity());
-  const std::vector<Bearing> ends = bearings(segments);
+  const std::vector<EndFrame> ends = end_frames(segments);
   for (int curve = 0; curve < std::ssize(curves_); ++curve) {
     has_lone_curve_ |= !visit_frames(curve, segments, ends, [&](int column, const Frame& frame) {
       inverse_rest_frames_[column] = Mat3(frame.topRows<3>()).inverse();
@@ -218,8 +218,8 @@ Positions NetFrames::sample(const Positions& controls) const {
   return samples;
 }
 
-std::vector<NetFrames::Bearing> NetFrames::bearings(const Segments& segments) const {
-  std::vector<Bearing> result(4 * curves_.size());
+std::vector<NetFrames::EndFrame> NetFrames::end_frames(const Segments& segments) const {
+  std::vector<EndFrame> result(4 * curves_.size());
   for (const std::vector<Arm>& arms : intersections_) {
     const int count = static_cast<int>(arms.size());
     const auto leaving = [&](int k) -> Vec3 {
@@ -240,7 +240,7 @@ std::vector<NetFrames::Bearing> NetFrames::bearings(const Segments& segments) co
         const Arm& arm = arms[(k + side) % count];
         const double own = segments.lengths[segment_of(arm)];
         const double other = segments.lengths[segment_of(arms[(k + 1 - side) % count])];
-        result[Bearing::index(arm.curve, arm.is_curve_end, arm.is_curve_end ? 1 - side : side)] = {
+        result[EndFrame::index(arm.curve, arm.is_curve_end, arm.is_curve_end ? 1 - side : side)] = {
             unit_across(leaving(k + side), normal), own + sine * (other - own)};
       }
     }
@@ -275,7 +275,7 @@ void NetFrames::turn_lone_curve(const Curve& curve, const Segments& segments, co
 Positions NetFrames::evaluate(const Positions& controls, Eigen::Ref<MatrixField> gradients) const {
   Positions samples = sample(controls);
   const Segments segments(samples, least_length_);
-  const std::vector<Bearing> ends = bearings(segments);
+  const std::vector<EndFrame> ends = end_frames(segments);
   const Mat3 net_turn =
       has_lone_curve_ ? fit_similarity(rest_samples_, samples).rotation : Mat3::Identity();
   parallel_for(static_cast<int>(curves_.size()), 4, [&](int c) {

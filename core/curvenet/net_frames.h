@@ -8,7 +8,7 @@
 
 namespace sinew {
 
-/// Of a curve, looking along it with the surface's normal up.
+/// A side of a curve, looking along it with the surface's normal up.
 enum Side : int { kLeft = 0, kRight = 1 };
 
 /// Samples a curvenet, and gives each side of each sample a deformation gradient. Nobody authors
@@ -49,15 +49,15 @@ class NetFrames {
     double corner_sign = 0;
   };
   struct Segments;
-  struct Bearing;
+  struct EndFrame;
 
   void trace_curves(const Curvenet& net, const Positions& controls, double spacing);
   void order_arms(const ClosestPointQuery& surface);
   [[nodiscard]] Positions sample(const Positions& controls) const;
   [[nodiscard]] int segment_of(const Arm& arm) const;
-  [[nodiscard]] std::vector<Bearing> bearings(const Segments& segments) const;
+  [[nodiscard]] std::vector<EndFrame> end_frames(const Segments& segments) const;
   template <class Visit>
-  bool visit_frames(int curve, const Segments& segments, const std::vector<Bearing>& ends,
+  bool visit_frames(int curve, const Segments& segments, const std::vector<EndFrame>& ends,
                     const Visit& visit) const;
   void turn_lone_curve(const Curve& curve, const Segments& segments, const Mat3& net_turn,
                        Eigen::Ref<MatrixField> gradients) const;

@@ -17,17 +17,17 @@ namespace sinew {
 
 /// How a point follows one side of one sample. Its gap from the curve turns and scales with the
 /// net, which is what lets curves float off the surface.
-struct Rein {
+struct CurveWeight {
   int side;  // 2 * sample + Side.
   double weight;
   Vec3 gap;
 };
 
-/// A column that follows the net directly. One with no reins is pinned at `rest`.
-struct Rider {
+/// A column that follows the net directly. One with no influences is pinned at `rest`.
+struct ConstrainedColumn {
   int column;
   Vec3 rest;
-  std::vector<Rein> reins;
+  std::vector<CurveWeight> influences;
 };
 
 namespace {
@@ -53,30 +53,30 @@ void require_near_surface(const Geometry& curvenet, const ClosestPointQuery& sur
 }
 
 /// The point that rests at `rest` takes the mean over its ties.
-std::vector<Rein> reins_of(const Vec3& rest, const std::vector<CutMesh::Tie>& ties,
-                           const Positions& samples) {
-  std::vector<Rein> reins;
+std::vector<CurveWeight> influences_of(const Vec3& rest, const std::vector<CutMesh::Tie>& ties,
+                                       const Positions& samples) {
+  std::vector<CurveWeight> influences;
   const double share = 1.0 / static_cast<double>(ties.size());
   for (const auto [sample, side] : ties) {
     const int before = static_cast<int>(sample);
     const int after = static_cast<int>(std::ceil(sample));
     const double t = sample - before;
     const Vec3 gap = rest - (1 - t) * samples.col(before) - t * samples.col(after);
-    reins.push_back({2 * before + side, share * (1 - t), gap});
-    if (after != before) reins.push_back({2 * after + side, share * t, gap});
+    influences.push_back({2 * before + side, share * (1 - t), gap});
+    if (after != before) influences.push_back({2 * after + side, share * t, gap});
   }
-  return reins;
+  return influences;
 }
 
-/// The two linear systems share one matrix. `pulls` takes gradients to the second one's right-hand
-/// side. Their columns are the vertices, and then the sides of the samples: a curve's node is
-/// linear in those, so it is substituted away here and costs a pose nothing.
+/// The two linear systems share one matrix. `divergence` takes gradients to the second one's
+/// right-hand side. Their columns are the vertices, and then the sides of the samples: a curve's
+/// node is linear in those, so it is substituted away here and costs a pose nothing.
 struct System {
   int vertex_count;
-  std::vector<std::vector<Rein>> curve_nodes;
+  std::vector<std::vector<CurveWeight>> curve_nodes;
   DisjointSets linked;  // Of the cut mesh's nodes.
   std::vector<Entry<double>> stiffness;
-  std::vector<Entry<Vec3>> pulls;
+  std::vector<Entry<Vec3>> divergence;
 
   template <class Nodes, class Corners, class Laplacian>
   void add_face(const Nodes& nodes, const Corners& corners, const Laplacian& laplacian) {
@@ -84,25 +84,26 @@ struct System {
     for (int i = 0; i < count; ++i) {
       if (i > 0) linked.join(nodes[0], nodes[i]);
       if (nodes[i] >= vertex_count) continue;
-      Vec3 pull = Vec3::Zero();
+      Vec3 coefficient = Vec3::Zero();
       for (int j = 0; j < count; ++j)
-        pull += laplacian(j, i) / count * (corners.col(j) - corners.col(i));
+        coefficient += laplacian(j, i) / count * (corners.col(j) - corners.col(i));
       for (int j = 0; j < count; ++j) {
-        add_entry(nodes[i], nodes[j], laplacian(i, j), pull);
+        add_entry(nodes[i], nodes[j], laplacian(i, j), coefficient);
       }
     }
   }
 
-  void add_entry(int vertex, int node, double weight, const Vec3& pull) {
+  void add_entry(int vertex, int node, double weight, const Vec3& coefficient) {
     if (node < vertex_count) {
       stiffness.push_back({vertex, node, weight});
-      pulls.push_back({vertex, node, pull});
+      divergence.push_back({vertex, node, coefficient});
       return;
     }
-    for (const Rein& rein : curve_nodes[node - vertex_count]) {
-      const int column = vertex_count + rein.side;
-      stiffness.push_back({vertex, column, rein.weight * weight});
-      pulls.push_back({vertex, column, rein.weight * (pull - weight * rein.gap)});
+    for (const CurveWeight& influence : curve_nodes[node - vertex_count]) {
+      const int column = vertex_count + influence.side;
+      stiffness.push_back({vertex, column, influence.weight * weight});
+      divergence.push_back(
+          {vertex, column, influence.weight * (coefficient - weight * influence.gap)});
     }
   }
 };
@@ -113,9 +114,10 @@ System assemble(const TriangleMesh& mesh, const CutMesh& cut, const Positions& s
       vertex_count, {}, DisjointSets(vertex_count + static_cast<int>(cut.curve_nodes.size()))};
   system.curve_nodes.reserve(cut.curve_nodes.size());
   for (const CutMesh::CurveNode& node : cut.curve_nodes)
-    system.curve_nodes.push_back(reins_of(node.site.position(mesh.vertices), node.ties, samples));
+    system.curve_nodes.push_back(
+        influences_of(node.site.position(mesh.vertices), node.ties, samples));
   system.stiffness.reserve(10L * mesh.triangle_count());
-  system.pulls.reserve(10L * mesh.triangle_count());
+  system.divergence.reserve(10L * mesh.triangle_count());
   for (const int t : cut.whole_triangles) {
     const Mat3 corners = mesh.vertices(Eigen::all, mesh.triangles.col(t));
     const Vec3 w = cotangent_weights(corners.col(0), corners.col(1), corners.col(2));
@@ -162,8 +164,8 @@ struct ProfileMover::Tables {
   std::vector<int> column_of_point;
   int vertex_count = 0;
   int column_count = 0;
-  std::vector<Rider> riders;
-  GradientOperator pulls;
+  std::vector<ConstrainedColumn> constraints;
+  GradientOperator divergence;
   SparseSolver solver;
 };
 
@@ -196,17 +198,18 @@ ProfileMover ProfileMover::bind(const Geometry& surface, const Geometry& curvene
     ties_of_vertex[vertex] = {};
     is_driven[system.linked.find(vertex)] = true;
   }
-  const auto add_rider = [&](int column, const Vec3& place, const std::vector<CutMesh::Tie>& ties) {
-    tables->riders.push_back({column, place, reins_of(place, ties, samples)});
+  const auto add_constraint = [&](int column, const Vec3& place,
+                                  const std::vector<CutMesh::Tie>& ties) {
+    tables->constraints.push_back({column, place, influences_of(place, ties, samples)});
   };
   // A vertex on a curve shows the mean of its sides. A loose piece follows one sample as a whole.
   const NearestSample nearest(samples);
   for (int vertex = 0; vertex < mesh.vertex_count(); ++vertex) {
     const int piece = system.linked.find(vertex);
     if (const auto on_curve = ties_of_vertex.find(vertex); on_curve != ties_of_vertex.end()) {
-      add_rider(vertex, mesh.vertices.col(vertex), on_curve->second);
+      add_constraint(vertex, mesh.vertices.col(vertex), on_curve->second);
     } else if (!is_driven[piece]) {
-      add_rider(vertex, mesh.vertices.col(vertex), nearest.ties(mesh.vertices.col(piece)));
+      add_constraint(vertex, mesh.vertices.col(vertex), nearest.ties(mesh.vertices.col(piece)));
     }
   }
   tables->column_count = mesh.vertex_count() + 2 * static_cast<int>(samples.cols());
@@ -214,15 +217,16 @@ ProfileMover ProfileMover::bind(const Geometry& surface, const Geometry& curvene
     int& column = tables->column_of_point[point];
     if (column >= 0) continue;
     column = tables->column_count++;
-    add_rider(column, surface.position(point), nearest.ties(surface.position(point)));
+    add_constraint(column, surface.position(point), nearest.ties(surface.position(point)));
   }
 
   std::vector<bool> is_held(mesh.vertex_count());
   is_held.resize(tables->column_count, true);
-  for (const Rider& rider : tables->riders) is_held[rider.column] = true;
+  for (const ConstrainedColumn& constraint : tables->constraints) is_held[constraint.column] = true;
   throw_if_stopped(stop);
-  run_together([&] { tables->solver = SparseSolver(system.stiffness, is_held); },
-               [&] { tables->pulls = GradientOperator(tables->column_count, system.pulls); });
+  run_together(
+      [&] { tables->solver = SparseSolver(system.stiffness, is_held); },
+      [&] { tables->divergence = GradientOperator(tables->column_count, system.divergence); });
   return ProfileMover(tables);
 }
 
@@ -232,7 +236,7 @@ Geometry ProfileMover::evaluate(const Geometry& posed_curvenet) const {
   const Vec3 origin = posed_curvenet.origin;
   const int first_side = tables.vertex_count;
   const int side_count = 2 * static_cast<int>(tables.frames.rest_samples().cols());
-  const int rider_count = static_cast<int>(tables.riders.size());
+  const int constraint_count = static_cast<int>(tables.constraints.size());
 
   AlignedField<MatrixField> gradient_field(tables.column_count);
   Eigen::Map<MatrixField> gradients = gradient_field.columns();
@@ -240,31 +244,32 @@ Geometry ProfileMover::evaluate(const Geometry& posed_curvenet) const {
                   [&](int begin, int end) { gradients.middleCols(begin, end - begin).setZero(); });
   const Positions samples = tables.frames.evaluate(tables.net.controls(posed_curvenet),
                                                    gradients.middleCols(first_side, side_count));
-  parallel_for(rider_count, kColumnsPerBlock, [&](int k) {
-    const Rider& rider = tables.riders[k];
-    auto gradient = gradients.col(rider.column);
+  parallel_for(constraint_count, kColumnsPerBlock, [&](int k) {
+    const ConstrainedColumn& constraint = tables.constraints[k];
+    auto gradient = gradients.col(constraint.column);
     gradient.setZero();
-    if (rider.reins.empty()) gradient = Eigen::Matrix<double, 4, 3>::Identity().reshaped();
-    for (const Rein& rein : rider.reins)
-      gradient += rein.weight * gradients.col(first_side + rein.side);
+    if (constraint.influences.empty())
+      gradient = Eigen::Matrix<double, 4, 3>::Identity().reshaped();
+    for (const CurveWeight& influence : constraint.influences)
+      gradient += influence.weight * gradients.col(first_side + influence.side);
   });
   tables.solver.solve(gradients);
 
   AlignedField<VectorField> position_field(tables.column_count);
   Eigen::Map<VectorField> positions = position_field.columns();
-  tables.pulls.apply(gradients.data(), positions);
+  tables.divergence.apply(gradients.data(), positions);
   for (int side = 0; side < side_count; ++side)
     positions.col(first_side + side).head<3>() = samples.col(side / 2) - origin;
-  parallel_for(rider_count, kColumnsPerBlock, [&](int k) {
-    const Rider& rider = tables.riders[k];
-    Vec3 position = rider.reins.empty() ? Vec3(rider.rest - origin) : Vec3::Zero();
-    for (const auto& [side, weight, gap] : rider.reins) {
+  parallel_for(constraint_count, kColumnsPerBlock, [&](int k) {
+    const ConstrainedColumn& constraint = tables.constraints[k];
+    Vec3 position = constraint.influences.empty() ? Vec3(constraint.rest - origin) : Vec3::Zero();
+    for (const auto& [side, weight, gap] : constraint.influences) {
       position +=
           weight *
           (positions.col(first_side + side).head<3>() +
            Eigen::Matrix<double, 4, 3>::Map(&gradients(0, first_side + side)).topRows<3>() * gap);
     }
-    positions.col(rider.column) << position, 0;
+    positions.col(constraint.column) << position, 0;
   });
   tables.solver.solve(positions);
 
@@ -278,8 +283,9 @@ Geometry ProfileMover::evaluate(const Geometry& posed_curvenet) const {
 }
 
 std::size_t ProfileMover::byte_size() const {
-  return tables_->surface.byte_size() + tables_->pulls.byte_size() + tables_->solver.byte_size() +
-         tables_->riders.size() * (sizeof(Rider) + 2 * sizeof(Rein)) +
+  return tables_->surface.byte_size() + tables_->divergence.byte_size() +
+         tables_->solver.byte_size() +
+         tables_->constraints.size() * (sizeof(ConstrainedColumn) + 2 * sizeof(CurveWeight)) +
          tables_->frames.rest_samples().cols() * 3 * sizeof(Mat3);
 }
 

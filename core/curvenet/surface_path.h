@@ -28,7 +28,7 @@ struct Site {
   auto operator<=>(const Site&) const = default;
 };
 
-/// Joins nearby sites by a path over the mesh.
+/// Joins nearby sites by an approximate geodesic, through the triangles under their chord.
 class PathFinder {
  public:
   /// Keeps a reference to `mesh`.

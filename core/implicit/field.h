@@ -24,7 +24,7 @@ struct Proxy {
   double thickness = HUGE_VAL;  ///< Across the shape where it is thinnest.
   double presence = 1;
   Vec3 velocity = Vec3::Zero();  ///< Of the centre, per second.
-  Mat3 flow = Mat3::Zero();      ///< What the velocity gains per offset from the centre.
+  Mat3 flow = Mat3::Zero();      ///< The velocity gradient about the centre.
 };
 
 /// Terms of a graph: a function that is negative inside, and how the matter there moves.
@@ -41,7 +41,7 @@ struct Field {
   Solid whole;
   std::map<std::string, Solid> parts;
   Eigen::AlignedBox3d bounds;
-  bool is_cut_at_bounds = false;  ///< Otherwise they hold all of it.
+  bool is_cut_at_bounds = false;  ///< If false, the bounds hold the whole body.
   double voxel_size = 0;
   double frames_per_second = 24;
   std::vector<Proxy> proxies;
@@ -53,7 +53,7 @@ struct Field {
 /// The voxel size that a body of these bounds gets by default.
 [[nodiscard]] double default_voxel_size(const Eigen::AlignedBox3d& bounds);
 
-/// Throws InputError unless they are finite, and have some volume.
+/// Throws InputError unless the bounds are finite, and have some volume.
 void require_sound_bounds(const Eigen::AlignedBox3d& bounds);
 
 /// The proxies as points, with "name", "radius", "presence", "velocity" and "axes".

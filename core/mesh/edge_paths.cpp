@@ -16,29 +16,29 @@ EdgeGeodesics::EdgeGeodesics(const TriangleMesh& mesh)
   }
 }
 
-EdgeGeodesics::Reached EdgeGeodesics::search(const std::vector<int>& starts, double reach,
-                                             int goal) const {
-  Reached reached{Eigen::VectorXd::Constant(vertices_.cols(), reach),
-                  std::vector<int>(neighbours_.size(), -1)};
-  using Offer = std::pair<double, int>;
-  std::priority_queue<Offer, std::vector<Offer>, std::greater<>> front;
+EdgeGeodesics::ShortestPathTree EdgeGeodesics::search(const std::vector<int>& starts, double reach,
+                                                      int goal) const {
+  ShortestPathTree tree{Eigen::VectorXd::Constant(vertices_.cols(), reach),
+                        std::vector<int>(neighbours_.size(), -1)};
+  using QueueEntry = std::pair<double, int>;
+  std::priority_queue<QueueEntry, std::vector<QueueEntry>, std::greater<>> front;
   for (const int start : starts) {
-    reached.distances[start] = 0;
+    tree.distances[start] = 0;
     front.emplace(0, start);
   }
   while (!front.empty() && front.top().second != goal) {
     const auto [distance, vertex] = front.top();
     front.pop();
-    if (distance > reached.distances[vertex]) continue;
+    if (distance > tree.distances[vertex]) continue;
     for (const int next : neighbours_[vertex]) {
       const double further = distance + (vertices_.col(next) - vertices_.col(vertex)).norm();
-      if (!(further < reached.distances[next])) continue;
-      reached.distances[next] = further;
-      reached.before[next] = vertex;
+      if (!(further < tree.distances[next])) continue;
+      tree.distances[next] = further;
+      tree.before[next] = vertex;
       front.emplace(further, next);
     }
   }
-  return reached;
+  return tree;
 }
 
 Eigen::VectorXd EdgeGeodesics::distances(const std::vector<int>& starts, double reach) const {
@@ -46,11 +46,11 @@ Eigen::VectorXd EdgeGeodesics::distances(const std::vector<int>& starts, double 
 }
 
 std::vector<std::pair<int, double>> EdgeGeodesics::path(int from, int to) const {
-  const Reached reached = search({from}, HUGE_VAL, to);
+  const ShortestPathTree tree = search({from}, HUGE_VAL, to);
   std::vector<std::pair<int, double>> way;
-  if (std::isinf(reached.distances[to])) return way;
-  for (int vertex = to; vertex >= 0; vertex = reached.before[vertex])
-    way.emplace_back(vertex, reached.distances[vertex]);
+  if (std::isinf(tree.distances[to])) return way;
+  for (int vertex = to; vertex >= 0; vertex = tree.before[vertex])
+    way.emplace_back(vertex, tree.distances[vertex]);
   std::ranges::reverse(way);
   return way;
 }

@@ -7,24 +7,25 @@
 
 namespace sinew {
 
-/// The shortest ways along the edges of a mesh, to which it refers.
+/// Approximate geodesics along a mesh's edges, by Dijkstra's algorithm. It refers to the mesh.
 class EdgeGeodesics {
  public:
   explicit EdgeGeodesics(const TriangleMesh& mesh);
 
-  /// Of each vertex from the nearest of `starts`, but at most `reach`.
+  /// The distance of each vertex from the nearest of `starts`, but at most `reach`.
   [[nodiscard]] Eigen::VectorXd distances(const std::vector<int>& starts, double reach) const;
 
-  /// Each vertex on the way, with its distance from `from`. Empty if there is no way.
+  /// Each vertex on the shortest path, with its distance from `from`. Empty if there is none.
   [[nodiscard]] std::vector<std::pair<int, double>> path(int from, int to) const;
 
  private:
-  struct Reached {
+  struct ShortestPathTree {
     Eigen::VectorXd distances;
-    std::vector<int> before;  ///< -1 for a start.
+    std::vector<int> before;  ///< Each vertex's predecessor, or -1 for a start.
   };
   /// It ends early at `goal`, unless that is -1.
-  [[nodiscard]] Reached search(const std::vector<int>& starts, double reach, int goal) const;
+  [[nodiscard]] ShortestPathTree search(const std::vector<int>& starts, double reach,
+                                        int goal) const;
 
   const Positions& vertices_;
   std::vector<std::vector<int>> neighbours_;

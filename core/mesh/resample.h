@@ -6,14 +6,14 @@
 
 namespace sinew {
 
-/// `count` even points along a polyline.
+/// `count` evenly spaced points along a polyline.
 [[nodiscard]] Points resampled(const Eigen::Ref<const Points>& line, int count);
 
 /// Splits edges at their middles until none is longer than `longest`. The shape is unchanged.
 /// Nothing if that would take millions of triangles.
 [[nodiscard]] std::optional<TriangleMesh> split_long_edges(TriangleMesh mesh, double longest);
 
-/// Merges the vertices in each cube of side `cell`. Quick, but the result need not be manifold.
+/// Decimation by vertex clustering in cubes of side `cell`. The result need not be manifold.
 [[nodiscard]] TriangleMesh cluster_vertices(const TriangleMesh& mesh, double cell);
 
 /// A key that two positions share if they are in one cube of side `cell`, counted from the origin.

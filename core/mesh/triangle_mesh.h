@@ -30,7 +30,7 @@ struct TriangleMesh {
   }
 };
 
-/// A private copy of a user's mesh, with the way back to it.
+/// A private copy of a user's mesh, and its mapping to the original.
 struct CleanMesh {
   TriangleMesh mesh;
   std::vector<int> vertex_of_point;   ///< -1 for a point that no kept triangle uses.
@@ -50,10 +50,11 @@ struct CleanMesh {
 /// The listed triangles, with only the vertices that they use, in the same order.
 [[nodiscard]] TriangleMesh submesh(const TriangleMesh& mesh, const std::vector<int>& triangles);
 
-/// Edge k of triangle t runs from its corner k to the next, and has the number 3t + k. Its twin
-/// is the same edge in the other triangle, or one of these.
+/// The twin of a half-edge that has no other triangle.
 constexpr int kBorderEdge = -1;
+/// The twin of a half-edge on a non-manifold edge.
 constexpr int kNonManifoldEdge = -2;
+/// The opposite of each half-edge. Half-edge 3t + k runs from corner k of triangle t to the next.
 [[nodiscard]] std::vector<int> twin_edges(const TriangleMesh& mesh);
 
 /// The connected piece of each vertex, and the number of pieces.

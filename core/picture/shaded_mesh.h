@@ -5,7 +5,7 @@
 
 namespace sinew {
 
-/// A mesh as triangles to trace, with the way back to its normals and attributes.
+/// A mesh as triangles to trace, with access to its normals and attributes.
 class ShadedMesh {
  public:
   /// Keeps a reference to `geometry`. With `is_as_modelled` it shows the mesh's own normals, or
@@ -13,7 +13,7 @@ class ShadedMesh {
   ShadedMesh(const Geometry& geometry, bool is_as_modelled);
 
   [[nodiscard]] const TriangleMesh& mesh() const { return triangles_.mesh; }
-  /// Of unit length, on the side from which the surface is seen.
+  /// The unit normal, on the side from which the surface is seen.
   [[nodiscard]] Vec3 normal(const RayHit& hit, const Vec3& towards_eye) const;
   [[nodiscard]] Colour colour(const RayHit& hit, const Tint& tint) const;
 

@@ -67,8 +67,8 @@ Stage::Stage(const Panel& panel, const Palette& palette, const PictureOptions& o
   drawables_.reserve(objects_.size());
   for (const Object& object : objects_) {
     const double pixels = std::clamp(18 / std::sqrt(object.geometry->element_count()), 0.3, 0.9);
-    drawables_.push_back({object.facets ? &object.facets->mesh() : nullptr, object.geometry,
-                          pixels * span_ / std::max(size_, 400)});
+    drawables_.push_back({object.shaded_mesh ? &object.shaded_mesh->mesh() : nullptr,
+                          object.geometry, pixels * span_ / std::max(size_, 400)});
   }
   const auto is_dots = [](const Geometry* geometry) { return geometry->kind == Kind::kPoints; };
   if (panel.hair.empty() || !panel.interior.empty() || std::ranges::any_of(panel.bodies, is_dots) ||
@@ -129,7 +129,7 @@ void Stage::add(const Geometry& geometry, int layer) {
   if (geometry.element_count() == 0) return;
   Object& object = objects_.emplace_back(
       Object{&geometry, layer, layer < 0 ? palette_.body_tint(geometry) : palette_.tint(geometry)});
-  if (geometry.kind == Kind::kMesh) object.facets.emplace(geometry, panel_.hair.empty());
+  if (geometry.kind == Kind::kMesh) object.shaded_mesh.emplace(geometry, panel_.hair.empty());
 }
 
 void Stage::draw(View view, int left, int top, Image& image, const std::stop_token& stop) const {
@@ -221,10 +221,10 @@ Colour Stage::shade(const Shot& shot, const RayHit& hit, const Eigen::Vector2d& 
                : 1.0;
   };
   const Object& object = objects_[hit.object];
-  if (!object.facets) return shade_strand(shot, hit, lit());
+  if (!object.shaded_mesh) return shade_strand(shot, hit, lit());
 
-  const Vec3 normal = object.facets->normal(hit, towards_eye);
-  Colour albedo = !object.tint.empty() ? object.facets->colour(hit, object.tint)
+  const Vec3 normal = object.shaded_mesh->normal(hit, towards_eye);
+  Colour albedo = !object.tint.empty() ? object.shaded_mesh->colour(hit, object.tint)
                   : object.layer < 0   ? clay()
                                        : Colour(1.5 * hair_colour(object.layer, 0));
   // A glow needs something dark to show against.

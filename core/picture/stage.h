@@ -24,10 +24,10 @@ class Stage {
     const Geometry* geometry;
     int layer;  // -1 for a body.
     Tint tint;
-    std::optional<ShadedMesh> facets;  // Of a mesh.
+    std::optional<ShadedMesh> shaded_mesh;  // Of a mesh.
   };
 
-  /// One view, and what lights it: a studio, or else a lamp whose raster gives the shadows.
+  /// One view, and what lights it: a studio, or else a lamp with a shadow map.
   struct Shot {
     Camera camera;
     Vec3 light;

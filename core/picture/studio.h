@@ -9,7 +9,7 @@
 
 namespace sinew {
 
-/// Lights one view of bodies with a soft key light, a sky that creases hide, and a rim light.
+/// Lights one view of bodies with a soft key light, ambient occlusion, and a rim light.
 /// Neighbouring pixels try different shadow rays and pool them, so a few each leave no grain.
 /// Keller and Heidrich, "Interleaved Sampling", EGWR 2001.
 class Studio {

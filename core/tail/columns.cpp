@@ -56,7 +56,8 @@ Columns loft(const Spokes& spokes, double hub_radius, double overhang, double pa
   std::vector<std::array<Vec3, kSegments + 1>> steps(spoke_count - 1);
   for (int k = 0; k + 1 < spoke_count; ++k) {
     for (int j = 0; j <= kSegments; ++j) {
-      steps[k][j] = rotation_log(spokes.all[k + 1].turns[j] * spokes.all[k].turns[j].conjugate());
+      steps[k][j] =
+          rotation_log(spokes.all[k + 1].rotations[j] * spokes.all[k].rotations[j].conjugate());
       if (steps[k][j].norm() < kWidestGap) continue;
       throw InputError(
           fmt::format("Spokes {} and {} are half a turn apart, so the way between them is unknown. "
@@ -77,7 +78,7 @@ Columns loft(const Spokes& spokes, double hub_radius, double overhang, double pa
     for (int j = 0; j + 1 < kRows; ++j) {
       const Vec3 before = frame.col(2);
       if (j <= kSegments) {
-        Rotation turn = spokes.all[blend.spoke].turns[j];
+        Rotation turn = spokes.all[blend.spoke].rotations[j];
         for (int k = 0; k < 3; ++k)
           turn = rotation_exp(blend.shares[k] * steps[blend.steps[k]][j]) * turn;
         frame = turn.toRotationMatrix();

@@ -10,7 +10,7 @@ namespace sinew::tail {
 /// tip, since a feather on the inside of a bend needs more of them.
 constexpr int kRows = kSegments * 4 / 3 + 3;
 
-/// The pose space, as lines from root to tip. Positions are in lengths, from the tail's origin.
+/// The lofted curves from root to tip. Positions are in tail lengths, from the tail's origin.
 struct Columns {
   struct Joint {
     Vec3 position;
@@ -41,14 +41,14 @@ struct March {
   double length;
 };
 
-/// From the robe and from the ground, in lengths.
+/// The distances kept from the robe and from the ground, in tail lengths.
 using Clearances = std::array<double, 2>;
 
 /// Walks down each column, turning each segment away from what it nears and keeping its length.
 [[nodiscard]] Columns march(Columns columns, const March& settings,
                             const Clearances& clearances = {});
 
-/// What keeps the feathers clear too, where they stand on a face that is turned to an obstacle.
+/// The clearances that keep the feathers clear too, where the tail's face is turned to an obstacle.
 [[nodiscard]] Clearances clearances_for(const Columns& marched, const March& settings,
                                         double thickness);
 

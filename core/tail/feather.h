@@ -6,7 +6,7 @@
 
 namespace sinew::tail {
 
-/// One feather, in the terms in which it is cloned. Sizes are shares of its own length.
+/// One feather, in the form that is instanced. Sizes are shares of its own length.
 struct Feather {
   /// Its base is at the origin, its length along +Y, its width along X and its bow along Z. Faces
   /// that are too long to bend are split. Throws InputError if it has no faces or no length.

@@ -10,7 +10,7 @@ namespace sinew::tail {
 [[nodiscard]] Geometry instanced_faces(const Feather& feather, const FeatherInstances& instances,
                                        int count);
 
-/// The same for their curves of joints.
+/// The curves of joints of all the feathers, in the order of their ids, but no points.
 [[nodiscard]] Geometry instanced_curves(const FeatherInstances& instances, const Layout& layout);
 
 }  // namespace sinew::tail

@@ -6,7 +6,7 @@
 
 namespace sinew::tail {
 
-/// Factors on the one feather. None of them depends on how many others there are.
+/// One instance's factors on the source feather. None depends on the number of instances.
 struct FeatherInstance {
   int id;
   float length;

@@ -13,7 +13,7 @@ namespace sinew::tail {
 /// Its X runs across the tail, its Y out of the tail's face, and its Z along a spoke.
 using Rotation = Eigen::Quaterniond;
 
-/// About `vector`, by its length in radians.
+/// The exponential map: the rotation about `vector`, by its length in radians.
 inline Rotation rotation_exp(const Vec3& vector) {
   const double angle = vector.norm();
   const double sine = std::sin(angle / 2);  // Beside the cosine, so that one call gives both.
@@ -22,7 +22,7 @@ inline Rotation rotation_exp(const Vec3& vector) {
   return {cosine, scale * vector.x(), scale * vector.y(), scale * vector.z()};
 }
 
-/// The shortest vector that gives `turn`.
+/// The logarithmic map: the shortest rotation vector that gives `turn`.
 inline Vec3 rotation_log(const Rotation& turn) {
   const Eigen::AngleAxisd own(turn);
   return own.angle() * own.axis();

@@ -16,8 +16,8 @@ struct VaneRows {
 
   struct Run {
     int end;      ///< The point after its last.
-    int sample;   ///< Of the shaft, at or before it,
-    float share;  ///< and how far it is to the next.
+    int sample;   ///< The shaft's sample at or before the run.
+    float share;  ///< The run's place from that sample to the next, from 0 to 1.
   };
 
   std::vector<Run> runs;
@@ -27,7 +27,7 @@ struct VaneRows {
 /// One feather on its lane. It refers to the lane.
 class Shaft {
  public:
-  /// `size` scales the clone, for one that is growing in.
+  /// `size` scales the instance, for one that is growing in.
   Shaft(const Lane& lane, const FeatherInstance& instance, float size);
 
   /// Gives each shaft its true length, and must come before the rest. A step along one shaft waits

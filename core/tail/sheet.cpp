@@ -9,7 +9,7 @@ Sheet::Sheet(const Columns& columns)
       padding_(columns.padding),
       lengths_(columns.joints.size()),
       nodes_(1L * kRows * stride_),
-      hollows_(nodes_.size()) {
+      max_curvatures_(nodes_.size()) {
   std::vector<Vec3> grid(nodes_.size());
   for (int row = 1; row < kRows; ++row) resample(columns, row, &grid[1L * row * stride_]);
   for (int k = 0; k < stride_; ++k) grid[k] = 2 * grid[stride_ + k] - grid[2 * stride_ + k];
@@ -79,7 +79,7 @@ Sheet::Sheet(const Columns& columns)
   raise(worst.across, std::abs(n) / g);
   raise(worst.sideways, (bent - l * normal).norm() / e);
   raise(worst.roundness, (rounded - n * normal).norm() / g);
-  hollows_[1L * row * stride_ + column] =
+  max_curvatures_[1L * row * stride_ + column] =
       static_cast<float>(mean + std::sqrt(std::max(mean * mean - (l * n - m * m) / area, 0.0)));
   raise(worst.skew, std::abs(f) / std::sqrt(e * g));
 }

@@ -67,16 +67,16 @@ class SheetPoints {
 
 /// How sharply one row of the sheet bends, at its worst.
 struct Bending {
-  double along = 0;  ///< This and the next two are of its normal.
-  double twist = 0;
-  double across = 0;
-  double sideways = 0;   ///< Of the columns, within the sheet.
-  double roundness = 0;  ///< Of the row, within the sheet.
+  double along = 0;      ///< The normal curvature along the columns.
+  double twist = 0;      ///< The geodesic torsion.
+  double across = 0;     ///< The normal curvature along the row.
+  double sideways = 0;   ///< The geodesic curvature of the columns.
+  double roundness = 0;  ///< The geodesic curvature of the row.
   double skew = 0;       ///< The cosine of the angle between the row and the columns.
 };
 
-/// The one smooth surface on which every feather stands. Things that are apart in its coordinates
-/// are apart in space, unless it folds or meets itself.
+/// The bicubic B-spline surface on which every feather stands. Things that are apart in its
+/// coordinates are apart in space, unless it folds or meets itself.
 class Sheet {
  public:
   explicit Sheet(const Columns& columns);
@@ -86,11 +86,11 @@ class Sheet {
   [[nodiscard]] double width(int row) const { return lengths_[(row + 1L) * column_count_ - 1]; }
   [[nodiscard]] const Bending& bending(int row) const { return bendings_[row]; }
 
-  /// The curvature towards its face, in whichever direction has the most.
-  [[nodiscard]] float hollow(int row, float across) const {
-    return hollows_[1L * row * stride_ + 1 +
-                    std::lround(std::clamp(across + 0.5F, 0.0F, 1.0F) *
-                                static_cast<float>(column_count_ - 1))];
+  /// The greater principal curvature, positive towards its face.
+  [[nodiscard]] float max_curvature(int row, float across) const {
+    return max_curvatures_[1L * row * stride_ + 1 +
+                           std::lround(std::clamp(across + 0.5F, 0.0F, 1.0F) *
+                                       static_cast<float>(column_count_ - 1))];
   }
 
   void evaluate(SheetPoints& points) const {
@@ -110,7 +110,7 @@ class Sheet {
   double padding_;
   std::vector<double> lengths_;   // Along each row, to each column.
   std::vector<SheetNode> nodes_;  // Evenly spaced along each row.
-  std::vector<float> hollows_;
+  std::vector<float> max_curvatures_;
   std::array<Bending, kRows> bendings_;
 };
 

@@ -45,7 +45,7 @@ Spokes from_angles(const Controls& c) {
     };
     const Rotation even_step = step_of(even);
     for (int j = 0; j <= kSegments; ++j) {
-      spokes.all[k].turns[j] = spine[j] * turn;
+      spokes.all[k].rotations[j] = spine[j] * turn;
       turn *= own.joints.empty() ? even_step
                                  : step_of(even + joint_angles(own.joints, (j + 1.0) / kSegments) -
                                            joint_angles(own.joints, 1.0 * j / kSegments));
@@ -103,7 +103,7 @@ Spokes from_guides(const Controls& c, const Geometry& guides, const SpokeSizes& 
     frame << side, along.cross(side), along;
     for (int j = 0; j <= kSegments; ++j) {
       frame = rotation_between(frame.col(2), direction(k, j)) * frame;
-      spokes.all[k].turns[j] = Rotation(frame).normalized();
+      spokes.all[k].rotations[j] = Rotation(frame).normalized();
     }
     spokes.all[k].hub =
         (lines[k].front() - spokes.origin) / sizes.length - sizes.hub_radius * along;
@@ -118,8 +118,8 @@ Spokes still_spokes(const Controls& c, const SpokeSizes& sizes) {
 
 Rotation middle_turn(const Spokes& spokes, int j) {
   const std::size_t count = spokes.all.size();
-  const Rotation& first = spokes.all[(count - 1) / 2].turns[j];
-  return count % 2 == 1 ? first : first.slerp(0.5, spokes.all[count / 2].turns[j]);
+  const Rotation& first = spokes.all[(count - 1) / 2].rotations[j];
+  return count % 2 == 1 ? first : first.slerp(0.5, spokes.all[count / 2].rotations[j]);
 }
 
 using PastWeights = Eigen::Array<double, kPastSamples, 1>;
@@ -158,15 +158,15 @@ void add_dynamics(const std::vector<Spokes>& past, const Controls& c, double len
     if (lag.norm() > 0) lag *= kLongestLag * std::tanh(lag.norm() / kLongestLag) / lag.norm();
     const Rotation middle = rotation_exp(c.dynamics * along * lag) * middles[0];
     for (std::size_t k = 0; k < spokes.all.size(); ++k) {
-      Rotation earlier = middles[0].conjugate() * past[0].all[k].turns[j];
+      Rotation earlier = middles[0].conjugate() * past[0].all[k].rotations[j];
       const double share = 0.5 * c.dynamics * along;
       Eigen::Vector4d sum = (1 - share) * earlier.coeffs();
       for (int i = 1; i < kPastSamples; ++i) {
-        const Rotation own = middles[i].conjugate() * past[i].all[k].turns[j];
+        const Rotation own = middles[i].conjugate() * past[i].all[k].rotations[j];
         earlier.coeffs() = own.dot(earlier) < 0 ? (-own.coeffs()).eval() : own.coeffs();
         sum += share * settling[i] * earlier.coeffs();
       }
-      spokes.all[k].turns[j] = middle * Rotation(sum).normalized();
+      spokes.all[k].rotations[j] = middle * Rotation(sum).normalized();
     }
   }
 }
@@ -174,7 +174,8 @@ void add_dynamics(const std::vector<Spokes>& past, const Controls& c, double len
 void hold_under_robe(const Controls& c, Spokes& spokes) {
   std::vector<double> headings(spokes.all.size());
   for (std::size_t k = 0; k < headings.size(); ++k) {
-    const Vec3 way = middle_turn(spokes, 0).conjugate() * spokes.all[k].turns[0] * Vec3::UnitZ();
+    const Vec3 way =
+        middle_turn(spokes, 0).conjugate() * spokes.all[k].rotations[0] * Vec3::UnitZ();
     headings[k] = std::atan2(way.x(), way.z());
   }
   const double fan = headings.back() - headings.front();
@@ -184,7 +185,8 @@ void hold_under_robe(const Controls& c, Spokes& spokes) {
     const double closing = c.robe_hold * (1 - c.robe_opening * kDegree / fan) *
                            fade_out((1.0 * j / kSegments - c.robe_length) / 0.5);
     for (std::size_t k = 0; k < headings.size(); ++k)
-      spokes.all[k].turns[j] = rotation_exp(-closing * headings[k] * face) * spokes.all[k].turns[j];
+      spokes.all[k].rotations[j] =
+          rotation_exp(-closing * headings[k] * face) * spokes.all[k].rotations[j];
   }
 }
 

@@ -8,14 +8,14 @@
 
 namespace sinew::tail {
 
-/// Along a spoke, which is one unit long.
+/// The segments of a spoke, which is one unit long.
 constexpr int kSegments = 24;
 
-/// Rotations, and not positions, so that nothing can stretch it.
+/// A chain of rotations, and not of positions, so that nothing can stretch it.
 struct Spoke {
   /// From the tail's origin, in lengths. The spoke's root is the hub's radius along it from here.
   Vec3 hub = Vec3::Zero();
-  std::array<Rotation, kSegments + 1> turns;
+  std::array<Rotation, kSegments + 1> rotations;
 };
 
 struct Spokes {

@@ -157,8 +157,8 @@ double Stack::fold() const {
     for (std::size_t k = 0; k < lanes_[layer].size(); ++k) {
       for (int row = 1; row <= last_row_of(instances_[layer][k]); ++row) {
         const Eigen::Array4f& own = lanes_[layer][k].rows[row];
-        most = std::max<double>(
-            most, sheet_.hollow(row, own[kOffset] / own[kRowWidth]) * (own[kHeight] + own[kBow]));
+        most = std::max<double>(most, sheet_.max_curvature(row, own[kOffset] / own[kRowWidth]) *
+                                          (own[kHeight] + own[kBow]));
       }
     }
   }

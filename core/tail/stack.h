@@ -11,7 +11,7 @@ namespace sinew::tail {
 
 enum LaneField { kOffset, kHeight, kBow, kRowWidth };
 
-/// One feather's way over the sheet.
+/// One feather's path over the sheet.
 struct Lane {
   /// Per row: its offset from the row's middle, its height, its bow, and the row's width.
   std::array<Eigen::Array4f, kRows> rows;
@@ -24,7 +24,7 @@ struct Lane {
 /// spacing, and keeps only the bow that there is room for. Each layer then stands on the last.
 class Stack {
  public:
-  /// `places` has each layer's, from place_layer.
+  /// `places` has the result of `place_layer` for each layer.
   Stack(const Feather& feather, const FeatherInstances& instances, const Controls& controls,
         const Sheet& sheet,
         const std::vector<Eigen::Matrix<double, kRows, Eigen::Dynamic>>& places);
@@ -33,12 +33,12 @@ class Stack {
   /// The height over all the layers, in each row.
   [[nodiscard]] const Eigen::Array<float, kRows, 1>& top() const { return top_; }
   [[nodiscard]] double thickness() const;
-  /// The most that a feather's height is of the radius of a hollow under it. At 1, it folds over.
+  /// The greatest product of a feather's height and the sheet's curvature. At 1, it folds over.
   [[nodiscard]] double fold() const;
 
  private:
   using Rows = Eigen::Array<float, kRows, 1>;
-  /// What a feather asks for in each row, whatever the gap.
+  /// The height and bow that a feather needs in each row, whatever the gap.
   struct StackingNeed {
     Rows clear;  ///< The height between it and the feather before that the tilt alone gives.
     Rows bow;

@@ -11,7 +11,7 @@ class AffineCarrier {
   /// The skin's vertices were at `rest`, and have gone to `moved`.
   AffineCarrier(Positions rest, const Positions& moved);
 
-  /// Moves `piece` by the one affine map that best fits the skin nearest to it.
+  /// Moves `piece` by the least-squares affine map of the skin nearest to it.
   [[nodiscard]] Positions carry(const Positions& piece) const;
 
  private:

@@ -125,7 +125,7 @@ struct Projections {
 };
 
 /// A Gauss-Newton step on distances to tangent planes, so that the surfaces slide freely.
-Step best_step(const std::vector<Pair>& pairs, const PointPairs& pins,
+Step best_step(const std::vector<Pair>& pairs, const PointPairs& landmarks,
                const AffinePlacement& placement, const AffineSettings& settings) {
   StepMatrix matrix = StepMatrix::Zero();
   Step gradient = Step::Zero();
@@ -145,10 +145,11 @@ Step best_step(const std::vector<Pair>& pairs, const PointPairs& pins,
     add(pair.rest, pair.direction, pair.distance, pair.share * trust);
     variance += pair.share * trust * square(pair.distance);
   }
-  for (Eigen::Index k = 0; k < pins.from.cols(); ++k) {
-    const Vec3 gap = placement.map * Vec3(pins.from.col(k)) - pins.to.col(k);
-    const double weight = 0.5 / static_cast<double>(pins.from.cols());
-    for (int axis = 0; axis < 3; ++axis) add(pins.from.col(k), Vec3::Unit(axis), gap[axis], weight);
+  for (Eigen::Index k = 0; k < landmarks.from.cols(); ++k) {
+    const Vec3 gap = placement.map * Vec3(landmarks.from.col(k)) - landmarks.to.col(k);
+    const double weight = 0.5 / static_cast<double>(landmarks.from.cols());
+    for (int axis = 0; axis < 3; ++axis)
+      add(landmarks.from.col(k), Vec3::Unit(axis), gap[axis], weight);
     variance += weight * gap.squaredNorm();
   }
 
@@ -220,10 +221,10 @@ SurfaceSamples UnitSurface::samples(int count) const {
   // A curved surface leaves about two samples in a cell. Scattered scraps need smaller cells.
   double spacing = std::sqrt(2 * area / count);
   for (int attempt = 0; attempt < 8; ++attempt, spacing /= 2) {
-    SurfaceSamples cloud = sample_surface(surface, frame, everywhere, spacing);
-    if (cloud.weights.sum() < area / 2) continue;
-    cloud.weights /= cloud.weights.sum();
-    return cloud;
+    SurfaceSamples result = sample_surface(surface, frame, everywhere, spacing);
+    if (result.weights.sum() < area / 2) continue;
+    result.weights /= result.weights.sum();
+    return result;
   }
   throw SolveError("A mesh is too scattered to be fitted. Join its faces into a surface.");
 }
@@ -239,7 +240,7 @@ AffinePlacement affine_icp(const AffineProblem& problem, AffinePlacement placeme
   for (int round = 0; round < settings.rounds; ++round) {
     throw_if_stopped(stop);
     pairs = find_pairs(problem, placement.map);
-    const Step step = best_step(pairs, problem.pins, placement, settings);
+    const Step step = best_step(pairs, problem.landmarks, placement, settings);
     apply_clamped(step, settings.holds_rotation, placement);
     if (step.norm() < kSettledStep) break;
   }

@@ -16,9 +16,9 @@ struct UnitSurface {
   [[nodiscard]] SurfaceSamples samples(int count) const;
 
   ClosestPointQuery surface;
-  Similarity frame;  ///< From the unit frame to the scene.
-  Mat3 covariance;   ///< In the unit frame, as is the area.
-  double area = 0;
+  Similarity frame;       ///< From the unit frame to the scene.
+  Mat3 covariance;        ///< In the unit frame.
+  double area = 0;        ///< In the unit frame.
   bool is_sheet = false;  ///< So nearly flat that it has no outside, and may be wound either way.
 };
 
@@ -30,7 +30,7 @@ struct AffineProblem {
   const SurfaceSamples& source_samples;
   const UnitSurface& target;
   const SurfaceSamples& target_samples;
-  const PointPairs& pins;
+  const PointPairs& landmarks;
 };
 
 struct AffineSettings {
@@ -47,13 +47,13 @@ constexpr double kMostStrain = 3;
 
 struct AffinePlacement {
   Eigen::Affine3d map;
-  Mat3 base = map.linear();  ///< What the map's turn and strain are counted from.
+  Mat3 base = map.linear();  ///< The reference for the map's rotation and strain.
   double strain = 1;         ///< The largest factor of stretch or squash, up to kMostStrain.
   double mismatch = 1;       ///< From 0 for a perfect match to 1 for none, at any scale.
   double distance = 0;       ///< The mean length of the pairs that count.
 };
 
-/// Alternates closest points, in both directions, with the affine map that best closes them.
+/// Affine point-to-plane ICP, with closest points in both directions and Gauss-Newton steps.
 [[nodiscard]] AffinePlacement affine_icp(const AffineProblem& problem, AffinePlacement placement,
                                          const AffineSettings& settings,
                                          const std::stop_token& stop);

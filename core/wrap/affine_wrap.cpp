@@ -64,11 +64,11 @@ Placements upright_starts(const AffineProblem& problem) {
       std::abs(std::log(in_place.scale)) < 3) {
     starts.push_back(placed(in_place));
   }
-  const auto top = [](const SurfaceSamples& cloud) -> Vec3 {
-    const Eigen::ArrayXd heights = cloud.points.row(1);
+  const auto top = [](const SurfaceSamples& samples) -> Vec3 {
+    const Eigen::ArrayXd heights = samples.points.row(1);
     const Eigen::VectorXd weights =
-        cloud.weights.array() * (8 * (heights - heights.maxCoeff())).exp();
-    return cloud.points * weights / weights.sum();
+        samples.weights.array() * (8 * (heights - heights.maxCoeff())).exp();
+    return samples.points * weights / weights.sum();
   };
   for (const double scale : {0.25, 0.35, 0.5, 0.7, 1.0, 1.4, 2.0}) {
     starts.push_back(placed({Mat3::Identity(), scale,
@@ -149,8 +149,8 @@ struct Starts {
 };
 
 Starts promising_starts(const AffineProblem& problem, const std::stop_token& stop) {
-  if (problem.pins.from.cols() > 0) {
-    return {{placed(fit_similarity(problem.pins.from, problem.pins.to))}};
+  if (problem.landmarks.from.cols() > 0) {
+    return {{placed(fit_similarity(problem.landmarks.from, problem.landmarks.to))}};
   }
   // Any small part of a surface is a sheet, so a sheet is matched whole unless it is in place.
   const bool has_sheet = problem.source.is_sheet || problem.target.is_sheet;
@@ -247,16 +247,16 @@ AffineFit AffineWrap::search(const ClosestPointQuery& target, const AffineSearch
   const UnitSurface unit(target, options.target_axes.rotation());
   const SurfaceSamples few = unit.samples(kFewSamples);
   const SurfaceSamples many = unit.samples(kManySamples);
-  const PointPairs pins{source.frame.inverse().apply(options.landmarks.from),
-                        unit.frame.inverse().apply(options.landmarks.to)};
-  const AffineProblem problem{source, tables_->many, unit, many, pins};
+  const PointPairs landmarks{source.frame.inverse().apply(options.landmarks.from),
+                             unit.frame.inverse().apply(options.landmarks.to)};
+  const AffineProblem problem{source, tables_->many, unit, many, landmarks};
 
-  const Starts starts = promising_starts({source, tables_->few, unit, few, pins}, stop);
+  const Starts starts = promising_starts({source, tables_->few, unit, few, landmarks}, stop);
   AffineSettings settings{.rounds = 12, .allows_partial = starts.allows_partial, .stiffness = 2};
   Placements finalists = best_of(problem, starts.placements, settings, kFinalists, stop);
   if (!options.keeps_proportions && finalists.front().mismatch > kUnlikeMismatch) {
     settings.allows_partial = false;
-    if (pins.from.cols() == 0) finalists.push_back(placed({}));
+    if (landmarks.from.cols() == 0) finalists.push_back(placed({}));
     finalists = best_of(problem, finalists, settings, kFinalists, stop);
   }
 

@@ -21,15 +21,15 @@ struct AffineFit {
 
 struct AffineSearch {
   Axes target_axes;
-  PointPairs
-      landmarks;  ///< In the scene. If there are any, they give the start and pull on the map.
+  /// In the scene. If there are any, they give the start and are soft constraints on the map.
+  PointPairs landmarks;
   /// Resists uneven stretch where the shapes differ, to make a start for a finer fit.
   bool keeps_proportions = false;
 };
 
-/// Finds the affine map that best lays one surface on another, with no correspondences. Pairs run
-/// both ways, so shrinking gains nothing. Immutable, cheap to copy, and safe to use from many
-/// threads; the same bits at any thread count.
+/// Registers one surface to another by affine ICP, with no given correspondences. Closest points
+/// are paired both ways, so shrinking gains nothing. Immutable, cheap to copy, and safe to use from
+/// many threads; the same bits at any thread count.
 /// Luo, Crow, de Goes and Scheepers, "Metaball Madness".
 class AffineWrap {
  public:

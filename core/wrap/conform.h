@@ -5,11 +5,11 @@
 
 namespace sinew {
 
-/// Settles a mesh that is already near a surface onto it. The move is smooth, so the mesh keeps
-/// its layout and passes by details, such as an ear, that it has no match for.
+/// Non-rigid ICP of a mesh that is already near a surface, with Laplacian smoothing of the moves.
+/// The mesh keeps its layout, and ignores details, such as an ear, that it has no match for.
 class Conformer {
  public:
-  /// Details smaller than about a twentieth of `size` are passed by.
+  /// Details smaller than about a twentieth of `size` are ignored.
   Conformer(const TriangleMesh& rest, double size);
 
   /// `posed` holds the rest mesh's vertices in new places, at any scale.

@@ -5,23 +5,23 @@
 
 namespace sinew {
 
-/// Where each vertex of a mesh is drawn to, and how hard.
+/// Each vertex's displacement to its corresponding point, and the weight of that pair.
 struct Correspondences {
   Positions moves;
   Eigen::VectorXd weights;  ///< Per unit of area: about 1 for a good match, and 0 for none.
 };
 
-/// Matches a mesh that is already near a surface to it. A pair counts for less as it grows long or
-/// its normals part, and for nothing if it lies well past an open border.
+/// The matching step of ICP, for a mesh that is already near a surface. A pair weighs less as it
+/// grows long or its normals diverge, and nothing if it lies well past an open border.
 class CorrespondenceFinder {
  public:
   /// `samples` lie on `target`, in the scene. `size` is the RMS radius of the meshes to be matched.
   CorrespondenceFinder(ClosestPointQuery target, SurfaceSamples samples, double size);
 
-  /// Draws each vertex to the nearest place on the target that faces its way.
+  /// Pairs each vertex with the closest point of the target that has a compatible normal.
   [[nodiscard]] Correspondences onto_target(const TriangleMesh& mesh) const;
 
-  /// Also lets the target's samples draw the mesh, into bumps and hollows that it would bridge.
+  /// Also pairs the target's samples with the mesh, which would else bridge bumps and hollows.
   [[nodiscard]] Correspondences both_ways(const TriangleMesh& mesh) const;
 
   [[nodiscard]] double size() const { return size_; }

@@ -152,12 +152,13 @@ PointPairs GuideCurves::centres() const {
   return all;
 }
 
-PointPairs GuideCurves::pins(const ClosestPointQuery& source, const ClosestPointQuery& target,
-                             const Eigen::Affine3d& alignment) const {
+PointPairs GuideCurves::point_pairs(const ClosestPointQuery& source,
+                                    const ClosestPointQuery& target,
+                                    const Eigen::Affine3d& alignment) const {
   PointPairs all;
   for (const auto& [samples, is_loop] : pairs_) {
     const Positions goals = in_step_with(alignment * samples.from, samples.to, is_loop);
-    // More pins than edges would fight over the same vertices.
+    // More pairs than edges would fight over the same vertices.
     const double edges = std::fmin(length_in_edges(samples.from, source), kMostPinsOfCurve);
     const int count = std::max(is_loop ? 3 : 2, static_cast<int>(edges));
     PointPairs own{Positions(3, count), Positions(3, count)};

@@ -12,7 +12,7 @@ class GuideCurves {
  public:
   GuideCurves() = default;
   /// They pair by their "object" or "group" if both sets have the same names, and else in order.
-  /// Throws InputError unless each has a partner, some length, and is a loop just if that is.
+  /// Throws InputError unless each has a partner, some length, and both are loops or neither.
   GuideCurves(const Geometry& on_source, const Geometry& on_target);
 
   /// Points all along them. Those of one column need not correspond.
@@ -21,8 +21,9 @@ class GuideCurves {
   [[nodiscard]] PointPairs centres() const;
   /// Corresponding points on the two meshes, about one for each edge of the source. `alignment`
   /// roughly takes the source to the target, and settles each curve's direction and a loop's start.
-  [[nodiscard]] PointPairs pins(const ClosestPointQuery& source, const ClosestPointQuery& target,
-                                const Eigen::Affine3d& alignment) const;
+  [[nodiscard]] PointPairs point_pairs(const ClosestPointQuery& source,
+                                       const ClosestPointQuery& target,
+                                       const Eigen::Affine3d& alignment) const;
 
  private:
   struct Pair {

@@ -98,7 +98,7 @@ void require_valid(const WrapOptions& options) {
   }
 }
 
-PointPairs aligning_pins(const PointPairs& landmarks, const GuideCurves& curves) {
+PointPairs aligning_pairs(const PointPairs& landmarks, const GuideCurves& curves) {
   PointPairs all = landmarks;
   all.append(curves.centres());
   return are_spread(all.from) && are_spread(all.to) ? all : landmarks;
@@ -108,11 +108,11 @@ void turn_over(TriangleMesh& mesh) { mesh.triangles.row(1).swap(mesh.triangles.r
 
 /// Whether `source` mostly has its back to the side that `target` faces.
 bool are_opposed(const UnitSurface& source, const ClosestPointQuery& target) {
-  const SurfaceSamples cloud = source.samples(500);
+  const SurfaceSamples samples = source.samples(500);
   double agreement = 0;
-  for (int k = 0; k < cloud.size(); ++k) {
-    const Vec3 normal = target.smooth_normal(target.closest(source.frame(cloud.points.col(k))));
-    agreement += cloud.weights[k] * normal.dot(source.frame.rotation * cloud.normals.col(k));
+  for (int k = 0; k < samples.size(); ++k) {
+    const Vec3 normal = target.smooth_normal(target.closest(source.frame(samples.points.col(k))));
+    agreement += samples.weights[k] * normal.dot(source.frame.rotation * samples.normals.col(k));
   }
   return agreement < 0;
 }
@@ -128,12 +128,14 @@ Positions warped(const RelaxSource& skin, const UnitSurface& source,
   const SurfaceSamples from = sample_surface(source.surface, frame, region, spacing);
   const SurfaceSamples to = sample_surface(target, frame, region, spacing);
   if (from.size() == 0 || to.size() == 0) return skin.rest.vertices;
-  const PointPairs pins{to_local.apply(skin.landmarks.from), to_local.apply(skin.landmarks.to)};
-  return frame.apply(RbfWarp::fit(from, to, pins, stop).apply(to_local.apply(skin.rest.vertices)));
+  const PointPairs landmarks{to_local.apply(skin.landmarks.from),
+                             to_local.apply(skin.landmarks.to)};
+  return frame.apply(
+      RbfWarp::fit(from, to, landmarks, stop).apply(to_local.apply(skin.rest.vertices)));
 }
 
-SurfaceSamples in_scene(const SurfaceSamples& cloud, const Similarity& frame) {
-  return {frame.apply(cloud.points), frame.rotation * cloud.normals, cloud.weights};
+SurfaceSamples in_scene(const SurfaceSamples& samples, const Similarity& frame) {
+  return {frame.apply(samples.points), frame.rotation * samples.normals, samples.weights};
 }
 
 /// The part of `side` that is wrapped, placed by `map`. `vertices` gets their numbers in `side`.
@@ -227,11 +229,12 @@ Geometry wrap_mesh(const Geometry& source, const Geometry& target, const WrapOpt
   const ClosestPointQuery surface(submesh(to.cleaned.mesh, to.unmasked));
   TriangleMesh free_skin = unmasked_skin(from);
   const UnitSurface target_skin(ClosestPointQuery(unmasked_skin(to)), target.axes.rotation());
-  const AffineFit fit = AffineWrap(free_skin, source.axes)
-                            .search(target_skin.surface,
-                                    {target.axes, aligning_pins(landmarks, curves), relaxes}, stop);
+  const AffineFit fit =
+      AffineWrap(free_skin, source.axes)
+          .search(target_skin.surface, {target.axes, aligning_pairs(landmarks, curves), relaxes},
+                  stop);
   if (options.source_curves != nullptr)
-    landmarks.append(curves.pins(from.whole(), to.whole(), fit.map));
+    landmarks.append(curves.point_pairs(from.whole(), to.whole(), fit.map));
   if (fit.is_ambiguous) {
     report.warnings.push_back(fmt::format(
         "{} fits {} about as well when turned another way. The turn nearest upright was taken; "

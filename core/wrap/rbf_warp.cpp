@@ -51,20 +51,20 @@ NearestPoints<6>::PointSet with_normals(const Positions& points, const Positions
 constexpr std::array<std::array<Eigen::Index, 2>, kernels::kGramCount> kLowerEntries = {
     {{0, 0}, {1, 0}, {2, 0}, {1, 1}, {2, 1}, {2, 2}}};
 
-/// The quadratic cost of each source sample's displacement u: uᵀ metric u - 2 uᵀ pull.
+/// The quadratic cost of each source sample's displacement u: uᵀ metric u - 2 uᵀ linear_term.
 struct Costs {
   explicit Costs(Eigen::Index count)
       : metrics(Eigen::MatrixXf::Zero(kernels::kGramCount, count)),
-        correspondences(Eigen::MatrixX3f::Zero(count, 3)) {}
+        linear_terms(Eigen::MatrixX3f::Zero(count, 3)) {}
 
   void add(Eigen::Index sample, const Mat3& metric, const Vec3& displacement) {
     for (int m = 0; m < kernels::kGramCount; ++m)
       metrics(m, sample) += static_cast<float>(metric(kLowerEntries[m][0], kLowerEntries[m][1]));
-    correspondences.row(sample) += (metric * displacement).cast<float>();
+    linear_terms.row(sample) += (metric * displacement).cast<float>();
   }
 
   Eigen::MatrixXf metrics;  // The lower entries of each.
-  Eigen::MatrixX3f correspondences;
+  Eigen::MatrixX3f linear_terms;
 };
 
 void add_pairs(const SurfaceSamples& source, const SurfaceSamples& moved,
@@ -119,24 +119,23 @@ Eigen::MatrixX3f least_cost(const Eigen::MatrixXf& basis, const Eigen::MatrixXf&
     block = gram.selfadjointView<Eigen::Upper>();
     if (row == column) block += stiffness;
   }
-  Eigen::MatrixX3f correspondences(terms, 3);
+  Eigen::MatrixX3f rhs(terms, 3);
   for (int axis = 0; axis < 3; ++axis)
-    correspondences.col(axis).noalias() = basis.transpose() * costs.correspondences.col(axis);
-  const Eigen::VectorXd solution =
-      matrix.ldlt().solve(correspondences.reshaped().cast<double>().eval());
+    rhs.col(axis).noalias() = basis.transpose() * costs.linear_terms.col(axis);
+  const Eigen::VectorXd solution = matrix.ldlt().solve(rhs.reshaped().cast<double>().eval());
   return solution.reshaped(terms, 3).cast<float>();
 }
 
 }  // namespace
 
 RbfWarp RbfWarp::fit(const SurfaceSamples& source, const SurfaceSamples& target,
-                     const PointPairs& pins, const std::stop_token& stop) {
+                     const PointPairs& landmarks, const std::stop_token& stop) {
   RbfWarp warp;
   warp.centres_ = farthest_points(source.points, kBumps);
   const Eigen::Index bumps = warp.centres_.cols();
-  Positions handles(3, source.size() + pins.from.cols());
+  Positions handles(3, source.size() + landmarks.from.cols());
   handles.leftCols(source.size()) = source.points;
-  handles.rightCols(pins.from.cols()) = pins.from;
+  handles.rightCols(landmarks.from.cols()) = landmarks.from;
   const Eigen::MatrixXf basis = warp.basis(handles);
   const Eigen::Index blocks = (basis.cols() - 1) / kernels::kGramAlignment + 1;
   Eigen::MatrixXf by_sample = Eigen::MatrixXf::Zero(blocks * kernels::kGramAlignment, basis.rows());
@@ -149,13 +148,13 @@ RbfWarp RbfWarp::fit(const SurfaceSamples& source, const SurfaceSamples& target,
   for (int round = 0; round < kRounds; ++round) {
     throw_if_stopped(stop);
     Costs costs(handles.cols());
-    // Pins alone place the source at first, since pairs made before that would be wrong.
-    if (round > 0 || pins.from.cols() == 0) {
+    // Landmarks alone place the source at first, since pairs made before that would be wrong.
+    if (round > 0 || landmarks.from.cols() == 0) {
       add_pairs(source, moved, target, in_target, scheduled(0.3, 0.12, round), costs);
     }
-    for (Eigen::Index k = 0; k < pins.from.cols(); ++k) {
+    for (Eigen::Index k = 0; k < landmarks.from.cols(); ++k) {
       costs.add(source.size() + k, kPinWeight * Mat3::Identity(),
-                pins.to.col(k) - pins.from.col(k));
+                landmarks.to.col(k) - landmarks.from.col(k));
     }
     Eigen::MatrixXd stiffness = Eigen::MatrixXd::Zero(basis.cols(), basis.cols());
     stiffness.diagonal().head<kAffineTerms>() << 1e-6, Vec3::Constant(kAffineStiffness);

@@ -19,14 +19,14 @@ struct PointPairs {
   }
 };
 
-/// A smooth deformation of space: an affine map plus Gaussian bumps.
+/// A smooth deformation of space: an affine map plus Gaussian radial basis functions (RBFs).
 class RbfWarp {
  public:
-  /// Bends `source` onto `target`, from stiff to soft. Both are about unit size and roughly
-  /// aligned, and `target` may cover more. Samples pair up by place and by normal, in both
-  /// directions, so that an ear finds an ear. Neither cloud may be empty.
+  /// Non-rigid ICP of `source` onto `target`, from stiff to soft. Both are about unit size and
+  /// roughly aligned, and `target` may cover more. Samples pair up by position and by normal, in
+  /// both directions, so that an ear finds an ear. Neither set may be empty.
   static RbfWarp fit(const SurfaceSamples& source, const SurfaceSamples& target,
-                     const PointPairs& pins = {}, const std::stop_token& stop = {});
+                     const PointPairs& landmarks = {}, const std::stop_token& stop = {});
 
   [[nodiscard]] Positions apply(const Positions& positions) const;
 
@@ -34,7 +34,7 @@ class RbfWarp {
   [[nodiscard]] Eigen::MatrixXf basis(const Positions& positions) const;
 
   Positions centres_;
-  Eigen::MatrixX3f coefficients_;  // Of the displacement: 1, x, y, z, then one row per bump.
+  Eigen::MatrixX3f coefficients_;  // Of the displacement: 1, x, y, z, then one row per RBF.
 };
 
 }  // namespace sinew

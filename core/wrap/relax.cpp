@@ -19,7 +19,8 @@ constexpr double kStiffest = 0.5;
 constexpr double kFirstLevel = 0.18;
 constexpr double kSoftest = 0.01;
 constexpr double kLevelRatio = 1.8;
-// Softer than this, pulls from the target would lift vertices off it to balance flat faces.
+// Softer than this, correspondences from the target would lift vertices off it to balance flat
+// faces.
 constexpr double kSoftestBothWays = 0.012;
 // Stiffer than this, the mesh slides far along the target, which takes rounds and momentum.
 constexpr double kSoftestSliding = 0.02;
@@ -27,7 +28,7 @@ constexpr int kSlidingRounds = 8;
 constexpr int kSettlingRounds = 3;
 constexpr double kMomentum = 0.8;
 constexpr double kFolding = 0.15;  // The share of its area below which a triangle is turning over.
-constexpr double kEasing = 0.03;   // What is left of the pull on it.
+constexpr double kEasing = 0.03;   // The factor on such a triangle's weights.
 constexpr double kLeastEased = 1e-3;  // However many levels the fold lasts.
 constexpr int kUnfoldingPasses = 2;   // Repeats of the last level, while folds remain.
 constexpr double kDrag = 1e-3;        // Keeps unmatched parts from swinging wide.
@@ -41,7 +42,7 @@ constexpr int kDescentSteps = 25;
 /// Holds weighted sums of vertices at goals.
 struct Anchors {
   RelaxEnergy matrix;
-  VectorField correspondences;  // Their right-hand side, for moves from rest.
+  VectorField rhs;  // Their right-hand side, for moves from rest.
 };
 
 Anchors anchor_landmarks(const RelaxSource& source) {
@@ -57,8 +58,7 @@ Anchors anchor_landmarks(const RelaxSource& source) {
     const SurfacePoint foot = surface.closest(from.col(k));
     const auto corners = rest.triangles.col(foot.triangle);
     for (int a = 0; a < 3; ++a) {
-      anchors.correspondences.col(corners[a]).head<3>() +=
-          foot.weights[a] * (to.col(k) - from.col(k));
+      anchors.rhs.col(corners[a]).head<3>() += foot.weights[a] * (to.col(k) - from.col(k));
       for (int b = 0; b < 3; ++b) {
         entries.emplace_back(corners[a], corners[b], foot.weights[a] * foot.weights[b]);
       }
@@ -123,7 +123,8 @@ bool has_folds(const TriangleMesh& rest, const TriangleMesh& mesh) {
   return false;
 }
 
-/// Weakens the pull on each triangle that is turning over, so that the relax can open the fold.
+/// Lowers the correspondence weights of each triangle that is turning over, so that the relax can
+/// open the fold.
 void ease_folds(const RelaxSource& source, const TriangleMesh& mesh, Eigen::VectorXd& freedom) {
   Eigen::VectorXd easing = Eigen::VectorXd::Ones(freedom.size());
   for (int t = 0; t < mesh.triangle_count(); ++t) {
@@ -172,10 +173,10 @@ Positions run_levels(const RelaxSource& source, const Positions& start,
           softness * correspondences.weights.cwiseProduct(areas).cwiseProduct(freedom);
       if (round == 0 || !is_factored) diagonal = weights + softness * kDrag * areas;
       if (round == 0 && is_factored) solver = factor(matrix, diagonal);
-      // One factorisation serves the level: a pull that has weakened since leaves drag behind.
+      // One factorisation serves the level: a weight that has since fallen acts as damping.
       weights = weights.cwiseMin(diagonal);
       VectorField step = padded(correspondences.moves) * weights.asDiagonal() +
-                         landmark_weight * anchors.correspondences -
+                         landmark_weight * anchors.rhs -
                          times(matrix, no_diagonal, padded(mesh.vertices - source.rest.vertices));
       if (is_factored) {
         solver.solve(step);

@@ -17,8 +17,9 @@ struct RelaxSource {
   PointPairs landmarks;     ///< From places on or near `rest`.
 };
 
-/// Alternates closest points with a relax that keeps detail, from stiff to soft, and returns the
-/// vertices. A `stiffness` of 0 goes on to the softest level, and 1 stops at the stiffest.
+/// Non-rigid ICP: alternates closest points with a solve of `relax_energy`, from stiff to soft, and
+/// returns the vertices. A `stiffness` of 0 goes on to the softest level, and 1 stops at the
+/// stiffest.
 [[nodiscard]] Positions relax_onto(const RelaxSource& source, const CorrespondenceFinder& target,
                                    double stiffness, const std::stop_token& stop = {});
 

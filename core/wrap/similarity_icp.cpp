@@ -21,7 +21,7 @@ constexpr int kRoundsOfGrace = 3;
 // A move, a turn, and the logarithm of the stretch along each axis.
 using Motion = Eigen::Matrix<double, 9, 1>;
 
-Mat3 turn_by(const Vec3& angles) {
+Mat3 rotation_from_vector(const Vec3& angles) {
   return Eigen::Quaterniond(1, angles.x() / 2, angles.y() / 2, angles.z() / 2)
       .normalized()
       .toRotationMatrix();
@@ -29,15 +29,15 @@ Mat3 turn_by(const Vec3& angles) {
 
 }  // namespace
 
-Alignment similarity_icp(const SurfaceSamples& cloud, const ClosestPointQuery& surface,
+Alignment similarity_icp(const SurfaceSamples& samples, const ClosestPointQuery& surface,
                          const Similarity& start, const Mat3& upright, int rounds,
                          double hopeless) {
   Alignment result{start};
   Similarity& frame = result.frame;
 
   Vec3 proportions = Vec3::Zero();
-  const double total = cloud.weights.sum();
-  std::vector<SurfacePoint> feet(cloud.size());
+  const double total = samples.weights.sum();
+  std::vector<SurfacePoint> closest_points(samples.size());
   for (int round = 0; round <= rounds && total > 0; ++round) {
     const double reach = std::max(kLeastAlignReach, 0.25 * std::pow(0.85, round));
     const Vec3 stretch = proportions.array().exp();
@@ -45,16 +45,16 @@ Alignment similarity_icp(const SurfaceSamples& cloud, const ClosestPointQuery& s
         kStepDamping * Eigen::Matrix<double, 9, 9>::Identity();
     Motion gradient = Motion::Zero();
     result.mismatch = 0.5 * proportions.squaredNorm();
-    parallel_for(cloud.size(), 64, [&](int i) {
-      feet[i] = surface.closest(frame(cloud.points.col(i).cwiseProduct(stretch)));
+    parallel_for(samples.size(), 64, [&](int i) {
+      closest_points[i] = surface.closest(frame(samples.points.col(i).cwiseProduct(stretch)));
     });
-    for (int i = 0; i < cloud.size(); ++i) {
-      const Vec3 point = cloud.points.col(i).cwiseProduct(stretch);
-      const SurfacePoint& nearest = feet[i];
+    for (int i = 0; i < samples.size(); ++i) {
+      const Vec3 point = samples.points.col(i).cwiseProduct(stretch);
+      const SurfacePoint& nearest = closest_points[i];
       const Vec3 normal = frame.rotation.transpose() * surface.smooth_normal(nearest);
-      const double agreement = std::max(0.0, normal.dot(cloud.normals.col(i)));
+      const double agreement = std::max(0.0, normal.dot(samples.normals.col(i)));
       const double distance = nearest.distance / frame.scale;
-      const double share = cloud.weights[i] / total;
+      const double share = samples.weights[i] / total;
       const double match = square(agreement) / (1 + square(distance / kAlignMismatch));
       // What hangs past an open neck is neither right nor wrong.
       result.mismatch += share * (nearest.on_border ? 0.7 : 1 - match);
@@ -62,10 +62,10 @@ Alignment similarity_icp(const SurfaceSamples& cloud, const ClosestPointQuery& s
 
       const Vec3 outward = frame.rotation.transpose() * nearest.outward;
       const double weight = share * agreement / (1 + square(distance / reach));
-      Motion slope;
-      slope << outward, point.cross(outward), point.cwiseProduct(outward);
-      normal_matrix.noalias() += weight * slope * slope.transpose();
-      gradient += weight * distance * slope;
+      Motion jacobian;
+      jacobian << outward, point.cross(outward), point.cwiseProduct(outward);
+      normal_matrix.noalias() += weight * jacobian * jacobian.transpose();
+      gradient += weight * distance * jacobian;
     }
     if (round == rounds || (round >= kRoundsOfGrace && result.mismatch > hopeless)) break;
 
@@ -78,7 +78,8 @@ Alignment similarity_icp(const SurfaceSamples& cloud, const ClosestPointQuery& s
     const Motion step = -normal_matrix.ldlt().solve(gradient).cwiseMax(-0.2).cwiseMin(0.2);
     if (reach == kLeastAlignReach && step.norm() < kRestingStep) break;
     const double growth = step.tail<3>().mean();
-    frame = frame * Similarity{turn_by(step.segment<3>(3)), std::exp(growth), step.head<3>()};
+    frame = frame *
+            Similarity{rotation_from_vector(step.segment<3>(3)), std::exp(growth), step.head<3>()};
 
     proportions += step.tail<3>() - Vec3::Constant(growth);
   }

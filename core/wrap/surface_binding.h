@@ -15,8 +15,8 @@ class SurfaceBinding {
   /// Throws InputError if `surface` has no face with any area.
   SurfaceBinding(const Geometry& geometry, const Geometry& surface);
 
-  /// Its axes and directions turn with it. Throws InputError unless `posed_surface` is the bound
-  /// mesh with its points moved.
+  /// The geometry on the posed mesh, with its axes and directions rotated too. Throws InputError
+  /// unless `posed_surface` is the bound mesh with its points moved.
   [[nodiscard]] Geometry evaluate(const Geometry& posed_surface) const;
 
   [[nodiscard]] std::size_t byte_size() const {

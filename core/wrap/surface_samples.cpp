@@ -120,15 +120,15 @@ SurfaceSamples sample_surface(const ClosestPointQuery& surface, const Similarity
     grid.add(vertices.col(triangle[0]), vertices.col(triangle[1]), vertices.col(triangle[2]));
   }
   const std::vector<Patch> patches = grid.patches();
-  SurfaceSamples cloud{Positions(3, patches.size()), Positions(3, patches.size()),
-                       Eigen::VectorXd(patches.size())};
-  parallel_for(cloud.size(), 256, [&](int i) {
+  SurfaceSamples samples{Positions(3, patches.size()), Positions(3, patches.size()),
+                         Eigen::VectorXd(patches.size())};
+  parallel_for(samples.size(), 256, [&](int i) {
     const Patch& patch = patches[i];
-    cloud.points.col(i) = to_local(surface.closest(frame(patch.moment / patch.area)).position);
-    cloud.normals.col(i) = patch.normal.normalized();
-    cloud.weights[i] = patch.area;
+    samples.points.col(i) = to_local(surface.closest(frame(patch.moment / patch.area)).position);
+    samples.normals.col(i) = patch.normal.normalized();
+    samples.weights[i] = patch.area;
   });
-  return cloud;
+  return samples;
 }
 
 }  // namespace sinew

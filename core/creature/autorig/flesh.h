@@ -9,7 +9,7 @@
 
 namespace sinew {
 
-/// A cut across a limb.
+/// A cross-section of a limb.
 struct FleshSection {
   Vec3 centre;
   double radius = 0;  ///< The median distance from the centre to the skin.
@@ -22,8 +22,8 @@ class Flesh {
   /// Throws InputError if no face of the character bends with its joints.
   explicit Flesh(const Character& character);
 
-  /// The cut at `through`, across the unit vector `along`, starting its rays from the unit vector
-  /// `across`. None unless skin within `reach` surrounds it.
+  /// The cross-section through the point `through`, normal to the unit vector `along`. The first
+  /// ray runs along the unit vector `across`. None unless skin within `reach` surrounds it.
   [[nodiscard]] std::optional<FleshSection> section(const Vec3& through, const Vec3& along,
                                                     const Vec3& across, double reach) const;
 
@@ -31,12 +31,11 @@ class Flesh {
   [[nodiscard]] double depth(const Vec3& from, const Vec3& direction, double reach) const;
 
   CleanMesh clean;
-  // These have a value for each vertex.
-  Eigen::VectorXd areas;
-  std::vector<int> point;       ///< One of the user's points that it stands for.
-  std::vector<int> main_joint;  ///< The one with the most weight.
-  std::vector<bool> is_rigid;   ///< Its whole piece moves as one, as a prop does.
-  std::vector<bool> is_loose;   ///< Its piece is a small one, such as an eyelash or a strap.
+  Eigen::VectorXd areas;        ///< Per vertex.
+  std::vector<int> point;       ///< Per vertex: one of the user's points that it stands for.
+  std::vector<int> main_joint;  ///< Per vertex: the joint with the most weight.
+  std::vector<bool> is_rigid;   ///< Per vertex: its piece moves as one, as a prop does.
+  std::vector<bool> is_loose;   ///< Per vertex: its piece is small, as an eyelash is.
   double size = 0;              ///< The skin's greatest length, in any direction.
 
  private:

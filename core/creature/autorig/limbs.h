@@ -7,12 +7,12 @@
 
 namespace sinew {
 
-/// A long bone, such as a thigh. Shares of it run from `start` to `end`.
+/// A long bone, such as a thigh. A share is a place along it: 0 at `start` and 1 at `end`.
 struct LimbSegment {
   Vec3 start;
   Vec3 end;
   std::vector<int> joints;     ///< More than one where the rig splits it to spread a twist.
-  std::vector<double> shares;  ///< Where each of those starts.
+  std::vector<double> shares;  ///< The share at which each joint starts.
   Vec3 inside;                 ///< The unit vector across it, towards the inside of the bend.
   std::vector<FleshSection> sections;  ///< Evenly from start to end.
 
@@ -32,7 +32,7 @@ struct Limb {
   int end_joint = -1;    ///< The wrist or ankle, or -1 if the skeleton stops short of one.
   Vec3 axis;             ///< Turning the lower segment about this unit vector closes the hinge.
   double rest_bend = 0;  ///< Radians from straight.
-  double most_bend = 0;  ///< The same, at its most in the clip.
+  double most_bend = 0;  ///< The greatest bend in the clip, in radians from straight.
 };
 
 struct BodyPlan {

@@ -6,14 +6,15 @@
 
 namespace sinew {
 
-/// The part of the mesh that a joint carries, with all the joints below it.
+/// The part of the mesh that a joint carries, with all the joints below it. Rigid pieces count
+/// towards none of its measures.
 struct JointLoad {
   Vec3 position;          ///< Of the joint, at rest.
-  bool is_used = false;   ///< IK targets and end markers are not.
+  bool is_used = false;   ///< False for IK targets and end markers.
   int next = -1;          ///< The child that reaches farthest, and so is no twist joint or helper.
-  double area = 0;        ///< A share of all the skin. Rigid pieces do not count,
-  double extent = 0;      ///< nor in this distance to the farthest point,
-  Vec3 centroid;          ///< nor here.
+  double area = 0;        ///< Its area, as a share of all the skin.
+  double extent = 0;      ///< The distance from the joint to its farthest point.
+  Vec3 centroid;          ///< The centroid of its skin.
   bool is_patch = false;  ///< It lies on the body, as a breast does, rather than standing out.
 };
 

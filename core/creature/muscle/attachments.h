@@ -14,7 +14,7 @@ class JointAttachments {
   JointAttachments(const std::vector<Muscle>& muscles, const Character& character);
 
   [[nodiscard]] const std::vector<int>& joints() const { return joints_; }
-  /// The map from rest of each attachment.
+  /// Each attachment's transform from the rest pose.
   [[nodiscard]] std::vector<Eigen::Affine3d> maps(const JointMotions& motions) const;
 
  private:

@@ -9,10 +9,10 @@
 
 namespace sinew {
 
-/// The map from rest of each attachment of one muscle.
+/// The transform from the rest pose of each attachment of one muscle.
 using AttachmentMaps = std::span<const Eigen::Affine3d>;
 
-/// How much those maps enlarge the rig.
+/// The factor by which the attachments' transforms scale the rig.
 [[nodiscard]] double rig_scale(AttachmentMaps maps);
 
 /// A place on a curve, and two unit vectors at right angles.
@@ -23,11 +23,11 @@ struct CurveFrame {
 
   /// As a rotation, whose first two columns are the tangent and the normal.
   [[nodiscard]] Mat3 axes() const;
-  /// If `map` flattens a direction, another stands in for it.
+  /// This frame under `map`. If that flattens a direction, another stands in for it.
   [[nodiscard]] CurveFrame carried(const Eigen::Affine3d& map) const;
   /// With its normal turned by the least rotation onto a new tangent.
   [[nodiscard]] CurveFrame swung(const Vec3& new_tangent) const;
-  /// Further along a curve, with no roll: the double reflection of Wang et al., 2008.
+  /// The next rotation-minimising frame, by the double reflection of Wang et al., 2008.
   [[nodiscard]] CurveFrame transported(const Vec3& new_position, const Vec3& new_tangent) const;
   /// The roll about the tangent that best turns this onto `other`, in radians. It fades to zero
   /// towards half a turn of roll or of swing, where it would otherwise jump.

@@ -36,7 +36,7 @@ class MuscleShape {
   double width_ = 0;
   double height_ = 0;
   RingValues fullness_{};  ///< 1 at the belly, and 0 in the tendons.
-  RingValues radii_{};     ///< Shares of the belly's.
+  RingValues radii_{};     ///< Each ring's radius, as a share of the belly's.
   RingValues bulge_{};
   CurveFrame origin_;
   CurveFrame insertion_;

@@ -15,7 +15,7 @@ using RingVectors = std::array<Vec3, kMuscleRings>;
 /// The parameter at which each ring has most effect, from 0 to 1.
 [[nodiscard]] const RingValues& ring_shares();
 
-/// The highest that the spline through these control values reaches, nearly.
+/// The approximate maximum of the spline with these control values.
 [[nodiscard]] double spline_peak(const RingValues& values);
 
 /// Each ring is the ellipse centre + up cos θ + side sin θ, and so is every section between them.
@@ -25,7 +25,7 @@ struct MuscleRings {
   RingVectors up;
   RingVectors side;
 
-  /// Exact.
+  /// The exact volume that the surface encloses.
   [[nodiscard]] double volume() const;
   /// Scales each ring by 1 + σ `bulge`, with the σ that gives `wanted`, as far as a muscle can thin
   /// or swell. Returns the volume reached.

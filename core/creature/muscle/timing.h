@@ -34,8 +34,8 @@ class MotionSamples {
   std::map<std::int64_t, std::vector<Eigen::Affine3d>> samples_;
 };
 
-/// From 0 to 1: what is set by hand, and what coming shortening adds. `first` is the muscle's first
-/// attachment among the samples.
+/// The activation from 0 to 1: the authored value, plus anticipation of the muscle's shortening.
+/// `first` is the index of the muscle's first attachment among the samples.
 [[nodiscard]] double muscle_activation(const MuscleShape& shape, std::size_t first,
                                        MotionSamples& samples);
 

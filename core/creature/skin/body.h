@@ -14,18 +14,18 @@ struct SkinBody {
   std::vector<InnerBody> inner_bodies;
   Fat fat;
   double spread = 0;      ///< In scene units.
-  std::vector<int> free;  ///< The vertices that are not held, which on a body are the fewer.
+  std::vector<int> free;  ///< The vertices that are not held, usually a minority.
 };
 
-/// The same in one pose, with the skin carried there but not yet relaxed. On a character, that pose
-/// is of its skeleton with no scale.
+/// A SkinBody in one pose, with the skin carried there but not yet relaxed. On a character, it is
+/// the pose of the skeleton with its scale removed.
 struct CarriedSkin {
   std::vector<PosedInnerBody> inner_bodies;
-  Positions points;    ///< Where each of the user's points goes if it is bound, or in no face.
-  Positions vertices;  ///< The held ones are in their places.
-  MatrixField turns;   ///< How each vertex has turned since rest,
-  Positions normals;   ///< and its normal with it.
-  double scale = 1;    ///< Of a driver that is no character. Never zero.
+  Positions points;       ///< Where each of the user's points goes if it is bound, or in no face.
+  Positions vertices;     ///< The welded vertices. Held ones are in their final places.
+  MatrixField rotations;  ///< Each vertex's rotation from rest.
+  Positions normals;      ///< Each vertex's rest normal, under that rotation.
+  double scale = 1;       ///< The scale of a driver that is no character. Never zero.
   // Accelerations, as in SkinPose.
   Vec3 gravity = Vec3::Zero();
   Vec3 rest_gravity = Vec3::Zero();

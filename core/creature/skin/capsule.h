@@ -8,10 +8,10 @@ namespace sinew {
 
 /// All that is within `radius` of a segment. It fits a muscle or a bone far better than a box does.
 struct Capsule {
-  /// Along the longest way through `points`, of which there is at least one.
+  /// The capsule along the longest extent of `points`, of which there is at least one.
   static Capsule around(const Positions& points);
 
-  /// Negative inside.
+  /// The signed distance, negative inside.
   [[nodiscard]] double distance(const Vec3& position) const {
     const Vec3 offset = position - start;
     return (offset - std::clamp(offset.dot(axis), 0.0, length) * axis).norm() - radius;

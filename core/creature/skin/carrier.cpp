@@ -82,7 +82,8 @@ SkinCarrier::SkinCarrier(const SkinBody& body, const Character* character)
   for (int vertex = 0; vertex < skin.count(); ++vertex) {
     trust_[vertex] = body.fat.columns[vertex].hold + kTrustInWholeBody;
   }
-  turn_blur_ = SparseSolver(skin.blur_matrix(trust_, body.spread), std::vector<bool>(held.size()));
+  rotation_blur_ =
+      SparseSolver(skin.blur_matrix(trust_, body.spread), std::vector<bool>(held.size()));
   place_blur_ = SparseSolver(skin.blur_matrix(trust_, carry_blur_radius(body)), held);
 }
 
@@ -106,7 +107,7 @@ CarriedSkin SkinCarrier::carry_unscaled(const SkinBody& body, const SkinPose& po
                 : is_driven           ? pose.driven
                                       : skin.given.positions(),
       .vertices = Positions(3, skin.count()),
-      .turns = MatrixField(12, skin.count()),
+      .rotations = MatrixField(12, skin.count()),
       .gravity = pose.gravity,
       .rest_gravity = pose.gravity.norm() * pose.rest_down.value_or(pose.gravity).normalized(),
       .force = pose.force,
@@ -120,14 +121,14 @@ CarriedSkin SkinCarrier::carry_unscaled(const SkinBody& body, const SkinPose& po
     if (joints_) {
       joints_->apply(body, pose.joints, carried);
     } else if (rotations_) {
-      carried.turns = rotations_->evaluate(carried.vertices, Mat3::Identity());
+      carried.rotations = rotations_->evaluate(carried.vertices, Mat3::Identity());
       carried.scale = driven_scale(skin.mesh, carried.vertices);
     }
     if (has_fat_) slide_over_inner_bodies(body, carried);
   }
   carried.normals.resize(3, skin.count());
   for_each_vertex(skin.count(), [&](int vertex) {
-    carried.normals.col(vertex) = matrix_at(carried.turns, vertex) * skin.normals.col(vertex);
+    carried.normals.col(vertex) = matrix_at(carried.rotations, vertex) * skin.normals.col(vertex);
     if (body.paint[vertex].is_held()) {
       carried.vertices.col(vertex) = carried.points.col(skin.point_of_vertex[vertex]);
     }
@@ -135,8 +136,8 @@ CarriedSkin SkinCarrier::carry_unscaled(const SkinBody& body, const SkinPose& po
   return carried;
 }
 
-// Each foot slips over its organ towards where the driver would have it. The skin then moves by
-// what is left between the two.
+// Each foot of the fat slips over its inner body towards where the driver would have it. The skin
+// then moves by what is left between the two.
 void SkinCarrier::slide_over_inner_bodies(const SkinBody& body, CarriedSkin& carried) const {
   VectorField offsets = VectorField::Zero(4, body.skin.count());
   const double least_slip = 1e-7 * body.skin.size;
@@ -148,7 +149,7 @@ void SkinCarrier::slide_over_inner_bodies(const SkinBody& body, CarriedSkin& car
       const PosedInnerBody& inner_body = carried.inner_bodies[connection.inner_body];
       const Mat3 corners = connection.triangle(inner_body.vertices);
       const Vec3 driven = carried.vertices.col(vertex) +
-                          carried.scale * (matrix_at(carried.turns, vertex) * connection.span);
+                          carried.scale * (matrix_at(carried.rotations, vertex) * connection.span);
       Vec3 foot = corners * connection.shares;
       const Vec3 slip = paint.slip(driven - foot, foot_frame(corners).col(2), carried.scale);
       if (inner_body.surface && slip.norm() > least_slip) {
@@ -162,8 +163,8 @@ void SkinCarrier::slide_over_inner_bodies(const SkinBody& body, CarriedSkin& car
   carried.vertices += offsets.topRows<3>();
 }
 
-// The skin turns as the organs under it do, and then finds the places that best agree with both
-// its feet and its turned edges.
+// The skin takes the rotations of the inner bodies under it. A screened Poisson solve then finds
+// the positions that best agree with both the feet of its fat and its rotated edges.
 void SkinCarrier::ride_on_inner_bodies(const SkinBody& body, CarriedSkin& carried) const {
   const SkinMesh& skin = body.skin;
   const Similarity whole = whole_body_motion(body, carrying_, carried);
@@ -173,12 +174,12 @@ void SkinCarrier::ride_on_inner_bodies(const SkinBody& body, CarriedSkin& carrie
   }
   for_each_vertex(skin.count(), [&](int vertex) {
     carried.vertices.col(vertex) = whole(skin.mesh.vertices.col(vertex));
-    carried.turns.col(vertex).setZero();
-    matrix_at(carried.turns, vertex) = whole.rotation;
+    carried.rotations.col(vertex).setZero();
+    matrix_at(carried.rotations, vertex) = whole.rotation;
   });
   if (!has_fat_) return;
 
-  MatrixField turns = MatrixField::Zero(12, skin.count());
+  MatrixField rotations = MatrixField::Zero(12, skin.count());
   for_each_vertex(skin.count(), [&](int vertex) {
     Mat3 sum = kTrustInWholeBody * whole.rotation;
     for (const FatConnection& connection : body.fat.columns[vertex].connections) {
@@ -188,10 +189,10 @@ void SkinCarrier::ride_on_inner_bodies(const SkinBody& body, CarriedSkin& carrie
           foot_frame(connection.triangle(carried.inner_bodies[inner_body].vertices)) *
           foot_frame(connection.triangle(body.inner_bodies[inner_body].rest.vertices)).transpose();
     }
-    matrix_at(turns, vertex) = skin.areas[vertex] * sum;
+    matrix_at(rotations, vertex) = skin.areas[vertex] * sum;
   });
-  turn_blur_.solve(turns);
-  kernels::nearest_rotations(turns.data(), skin.count(), carried.turns.data());
+  rotation_blur_.solve(rotations);
+  kernels::nearest_rotations(rotations.data(), skin.count(), carried.rotations.data());
 
   VectorField offsets = VectorField::Zero(4, skin.count());
   for_each_vertex(skin.count(), [&](int vertex) {
@@ -200,27 +201,27 @@ void SkinCarrier::ride_on_inner_bodies(const SkinBody& body, CarriedSkin& carrie
       offsets.col(vertex).head<3>() = carried.points.col(skin.point_of_vertex[vertex]) - place;
       return;
     }
-    const Mat3 turn = matrix_at(carried.turns, vertex);
-    Vec3 pull = Vec3::Zero();
+    const Mat3 turn = matrix_at(carried.rotations, vertex);
+    Vec3 rhs = Vec3::Zero();
     for (const FatConnection& connection : body.fat.columns[vertex].connections) {
       const Vec3 foot = connection.triangle(carried.inner_bodies[connection.inner_body].vertices) *
                         connection.shares;
-      pull += skin.areas[vertex] * connection.weight * (foot - turn * connection.span - place);
+      rhs += skin.areas[vertex] * connection.weight * (foot - turn * connection.span - place);
     }
     for (int k = skin.edges.starts[vertex]; k < skin.edges.starts[vertex + 1]; ++k) {
       const int other = skin.edges.columns[k];
-      const Mat3 excess = (turn + matrix_at(carried.turns, other)) / 2 - whole.rotation;
-      pull += square(carry_blur_radius(body)) * skin.edges.weights[k] *
-              (excess * (skin.mesh.vertices.col(vertex) - skin.mesh.vertices.col(other)));
+      const Mat3 excess = (turn + matrix_at(carried.rotations, other)) / 2 - whole.rotation;
+      rhs += square(carry_blur_radius(body)) * skin.edges.weights[k] *
+             (excess * (skin.mesh.vertices.col(vertex) - skin.mesh.vertices.col(other)));
     }
-    offsets.col(vertex).head<3>() = pull;
+    offsets.col(vertex).head<3>() = rhs;
   });
   place_blur_.solve(offsets);
   carried.vertices += offsets.topRows<3>();
 }
 
 std::size_t SkinCarrier::byte_size() const {
-  return offset_blur_.byte_size() + turn_blur_.byte_size() + place_blur_.byte_size() +
+  return offset_blur_.byte_size() + rotation_blur_.byte_size() + place_blur_.byte_size() +
          (rotations_ ? rotations_->byte_size() : 0) + (unscaler_ ? unscaler_->byte_size() : 0);
 }
 

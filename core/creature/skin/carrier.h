@@ -10,7 +10,7 @@
 
 namespace sinew {
 
-/// Moves the skin with its driver and with the feet of its fat, before any force acts.
+/// Moves the skin with its driver and with the inner bodies under its fat, before any force acts.
 class SkinCarrier {
  public:
   /// `character` may be null.
@@ -32,9 +32,9 @@ class SkinCarrier {
   std::optional<DualQuaternionCorrection> joints_;
   std::optional<LocalRotations> rotations_;  // With no character.
   SparseSolver offset_blur_;
-  // With no driver, these spread the organs' motion to the skin that has no fat.
+  // With no driver, these spread the inner bodies' motion to the skin that has no fat.
   Eigen::VectorXd trust_;
-  SparseSolver turn_blur_;
+  SparseSolver rotation_blur_;
   SparseSolver place_blur_;
 };
 

@@ -78,12 +78,12 @@ SkinContacts::Escape SkinContacts::escape(int vertex, Neighbour& neighbour,
   return {slope, ceiling - risen};
 }
 
-double SkinContacts::kinship(int vertex, int inner_body) const {
+double SkinContacts::same_limb_share(int vertex, int inner_body) const {
   if (!body_.fat.is_connected[inner_body]) return 1;
   constexpr double kSameLimbCosine = 0.97;
   constexpr double kOtherLimbCosine = 0.7;
   const double trace =
-      carried_.turns.col(vertex).dot(carried_.turns.col(body_.fat.hosts[inner_body]));
+      carried_.rotations.col(vertex).dot(carried_.rotations.col(body_.fat.hosts[inner_body]));
   double share =
       fade_out((kSameLimbCosine - (trace - 1) / 2) / (kSameLimbCosine - kOtherLimbCosine));
   for (const FatConnection& connection : body_.fat.columns[vertex].connections) {
@@ -108,8 +108,8 @@ void SkinContacts::look_around(int index, const Vec3& position, double slack) {
   look_at_inner_bodies(index, slack);
 }
 
-// Asking a surface is slow, so each organ is first ruled out, if it can be, by its box, by its
-// capsule, and by the room that it left last time.
+// A closest-point query is slow, so each inner body is first culled, if it can be, by its box, by
+// its capsule, and by the room that it left last time.
 void SkinContacts::look_at_inner_bodies(int index, double slack) {
   const int vertex = body_.free[index];
   Surroundings& around = around_[index];
@@ -154,7 +154,7 @@ void SkinContacts::look_at_inner_bodies(int index, double slack) {
   const InnerBody& inner_body = body_.inner_bodies[neighbour.inner_body];
   const std::optional<ClosestPointQuery>& surface =
       carried_.inner_bodies[neighbour.inner_body].surface;
-  double grip = kinship(vertex, neighbour.inner_body);
+  double grip = same_limb_share(vertex, neighbour.inner_body);
   if (grip == 0 || !surface) {
     neighbour.room = std::numeric_limits<double>::infinity();
     return;
@@ -245,7 +245,8 @@ double SkinContacts::overlap(const Positions& vertices) const {
       const PosedInnerBody& posed = carried_.inner_bodies[inner_body];
       if (!posed.surface || !posed.box.contains(position) ||
           body_.inner_bodies[inner_body].is_open() || posed.capsule.distance(position) > 0 ||
-          kinship(vertex, inner_body) == 1 || body_.fat.clearance(vertex, inner_body, 0) < 0 ||
+          same_limb_share(vertex, inner_body) == 1 ||
+          body_.fat.clearance(vertex, inner_body, 0) < 0 ||
           posed.surface->closest(position).distance >= 0)
         continue;
       buried[index] = square(carried_.to_scene.visibility(vertex));

@@ -43,8 +43,8 @@ void DualQuaternionCorrection::apply(const SkinBody& body, const JointMotions& m
   std::ranges::transform(motions, pivots_, joints.begin(), rigid_joint);
 
   for_each_vertex(body.skin.count(), [&](int vertex) {
-    carried.turns.col(vertex).setZero();
-    matrix_at(carried.turns, vertex).setIdentity();
+    carried.rotations.col(vertex).setZero();
+    matrix_at(carried.rotations, vertex).setIdentity();
     if (weights_(0, vertex) <= 0) return;
     const Vec3 rest = body.skin.mesh.vertices.col(vertex);
     const Eigen::Vector4d& lead = joints[influences_(0, vertex)].real;
@@ -64,7 +64,7 @@ void DualQuaternionCorrection::apply(const SkinBody& body, const JointMotions& m
     }
     const Eigen::Quaterniond turn(real / real.norm());
     const Vec3 shift = 2 * (Eigen::Quaterniond(dual / real.norm()) * turn.conjugate()).vec();
-    matrix_at(carried.turns, vertex) = turn.toRotationMatrix();
+    matrix_at(carried.rotations, vertex) = turn.toRotationMatrix();
     carried.vertices.col(vertex) +=
         (1 - body.paint[vertex].bound) * (turn * rest + shift - linear / total);
   });

@@ -12,8 +12,8 @@ class DualQuaternionCorrection {
  public:
   DualQuaternionCorrection(const SkinMesh& skin, const Character& character);
 
-  /// Corrects the linearly skinned vertices of `carried`, and sets its turns. The `motions` are
-  /// rigid.
+  /// Corrects the linearly skinned vertices of `carried`, and sets its rotations. The `motions`
+  /// are rigid.
   void apply(const SkinBody& body, const JointMotions& motions, CarriedSkin& carried) const;
 
  private:

@@ -24,8 +24,8 @@ constexpr std::size_t kOtherStateNumbers = 1;
 struct MovingSkin {
   double residual;
   Eigen::Map<const Positions> offsets;     ///< From where each vertex was carried to, unscaled.
-  Eigen::Map<const Positions> velocities;  ///< In the scene,
-  Eigen::Map<const Positions> homes;       ///< as are the places that they were carried to.
+  Eigen::Map<const Positions> velocities;  ///< In the scene.
+  Eigen::Map<const Positions> homes;       ///< The carried positions, in the scene.
   Eigen::Map<const Eigen::VectorXd> pushes;
 
   static MovingSkin from(const SkinState& state, const SkinMesh& skin) {
@@ -147,7 +147,7 @@ void DynamicSkin::advance(SkinState& state, const SkinAnimation& animation,
   for (int left = shared.iterations.value_or(kSubstepIterations); left > 0; --left) {
     throw_if_stopped(stop);
     contacts.resist(tables_->system, relaxed.vertices, relaxed.pushes);
-    relaxed.residual = shared.energy.improve(body, tables_->system, carried, loads, relaxed.pushes,
+    relaxed.residual = shared.energy.iterate(body, tables_->system, carried, loads, relaxed.pushes,
                                              relaxed.vertices);
   }
   contacts.push_out(relaxed.vertices);

@@ -146,12 +146,12 @@ SkinSystem SkinEnergy::factor(const SkinBody& body, double steps_per_second) con
 }
 
 SkinLoads SkinEnergy::loads(const SkinBody& body, const SkinSystem& system,
-                            const CarriedSkin& carried, const Positions& course) const {
+                            const CarriedSkin& carried, const Positions& predicted) const {
   const SkinMesh& skin = body.skin;
   SkinLoads loads{Positions(3, skin.count()), Positions(3, skin.count())};
   for_each_vertex(skin.count(), [&](int vertex) {
     const VertexForces& paint = body.paint[vertex];
-    const Mat3 turn = matrix_at(carried.turns, vertex);
+    const Mat3 turn = matrix_at(carried.rotations, vertex);
     const Vec3 home = carried.vertices.col(vertex);
     // The model was sculpted already sagging, so only the change in gravity counts.
     const Vec3 acceleration = paint.gravity * (carried.gravity - turn * carried.rest_gravity) +
@@ -161,13 +161,13 @@ SkinLoads SkinEnergy::loads(const SkinBody& body, const SkinSystem& system,
     loads.forces.col(vertex) =
         skin.areas[vertex] *
             (paint.mass / square(kFatFrequency) * acceleration + driver_spring(paint) * to_driver) +
-        system.inertia[vertex] * (course.col(vertex) - home);
+        system.inertia[vertex] * (predicted.col(vertex) - home);
     loads.curvatures.col(vertex) = carried.scale * (turn * rest_curvatures_.col(vertex));
   });
   return loads;
 }
 
-double SkinEnergy::improve(const SkinBody& body, const SkinSystem& system,
+double SkinEnergy::iterate(const SkinBody& body, const SkinSystem& system,
                            const CarriedSkin& carried, const SkinLoads& loads,
                            const Eigen::VectorXd& pushes, Positions& vertices) const {
   const SkinMesh& skin = body.skin;

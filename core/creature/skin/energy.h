@@ -15,8 +15,8 @@ constexpr double kFatFrequency = 2 * std::numbers::pi * 10;
 
 /// The constant matrix of one solver.
 struct SkinSystem {
-  Eigen::VectorXd inertia;  ///< The stiffness with which each vertex keeps to its course.
-  Eigen::VectorXd anchors;  ///< That, with its fat and its spring to the driver.
+  Eigen::VectorXd inertia;  ///< Per vertex: the stiffness of the inertial term.
+  Eigen::VectorXd anchors;  ///< Per vertex: inertia, plus the springs of its fat and its driver.
   SparseSolver solver;
 };
 
@@ -34,13 +34,13 @@ class SkinEnergy {
   /// `steps_per_second` is 0 for the static solver.
   [[nodiscard]] SkinSystem factor(const SkinBody& body, double steps_per_second) const;
 
-  /// `course` is where inertia alone would take the vertices.
+  /// `predicted` is where inertia alone would take the vertices.
   [[nodiscard]] SkinLoads loads(const SkinBody& body, const SkinSystem& system,
-                                const CarriedSkin& carried, const Positions& course) const;
+                                const CarriedSkin& carried, const Positions& predicted) const;
 
-  /// One iteration. `pushes` are the contacts' outward forces over the anchors' stiffness. Returns
-  /// the longest move.
-  double improve(const SkinBody& body, const SkinSystem& system, const CarriedSkin& carried,
+  /// One local step and one global solve. `pushes` are the contacts' outward forces divided by the
+  /// anchors' stiffness. Returns the longest move.
+  double iterate(const SkinBody& body, const SkinSystem& system, const CarriedSkin& carried,
                  const SkinLoads& loads, const Eigen::VectorXd& pushes, Positions& vertices) const;
 
   [[nodiscard]] std::size_t byte_size() const;
@@ -55,8 +55,8 @@ class SkinEnergy {
   // Each block of them adds its forces up in slots of its own, one for each vertex that it has. So
   // no two threads share a sum, and its order is fixed.
   std::vector<int> block_slot_starts_ = {0};
-  std::vector<int> slot_starts_;  // For each vertex, its range of
-  std::vector<int> slots_;        // these.
+  std::vector<int> slot_starts_;  // Where each vertex's range in `slots_` starts.
+  std::vector<int> slots_;        // The slots of each vertex in turn.
   Eigen::VectorXd bending_;       // Zero where it moves no free vertex.
   Positions rest_curvatures_;
 };

@@ -23,7 +23,8 @@ std::map<int, std::vector<int>> faces_by_object(const Geometry& mesh) {
 }
 
 /// Objects are cleaned one by one, so that two which touch are not welded together.
-std::vector<InnerBody> organs_of_object(const Geometry& whole, const std::vector<int>& faces) {
+std::vector<InnerBody> inner_bodies_of_object(const Geometry& whole,
+                                              const std::vector<int>& faces) {
   Geometry object{.source = whole.source, .kind = Kind::kMesh, .origin = whole.origin};
   std::vector<int> points;
   for (const int face : faces) {
@@ -110,7 +111,7 @@ std::vector<InnerBody> find_inner_bodies(const std::vector<Beneath>& beneath,
           whole.source, whole.point_count()));
     }
     for (const auto& [object, faces] : faces_by_object(whole)) {
-      for (InnerBody& inner_body : organs_of_object(whole, faces)) {
+      for (InnerBody& inner_body : inner_bodies_of_object(whole, faces)) {
         inner_body.beneath = index;
         inner_body.weight = beneath[index].weight;
         if (!is_nearly_closed(inner_body.rest, twin_edges(inner_body.rest))) {

@@ -11,10 +11,10 @@ namespace sinew {
 
 /// One connected piece of one object beneath the skin, such as a muscle or a bone.
 struct InnerBody {
-  int beneath = 0;          ///< Which of the user's meshes it is from,
-  std::vector<int> points;  ///< and each vertex's point there.
+  int beneath = 0;          ///< The index of the user's mesh that it is from.
+  std::vector<int> points;  ///< Each vertex's point in that mesh.
   TriangleMesh rest;
-  std::vector<int> twins;  ///< Of its edges, if it has a border.
+  std::vector<int> twins;  ///< See `twin_edges`. Empty if it is closed.
   double weight = 1;
 
   [[nodiscard]] bool is_open() const { return !twins.empty(); }
@@ -27,7 +27,7 @@ struct PosedInnerBody {
   std::optional<ClosestPointQuery> surface;  ///< None if it has collapsed.
 };
 
-/// Closed organs are wound outwards, and open ones towards the nearest of the `skin`'s vertices.
+/// Closed bodies are wound outwards, and open ones towards the nearest of the `skin`'s vertices.
 /// Throws InputError for a weight out of range, or something that has points but no faces.
 [[nodiscard]] std::vector<InnerBody> find_inner_bodies(const std::vector<Beneath>& beneath,
                                                        const TriangleMesh& skin);

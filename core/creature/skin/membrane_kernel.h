@@ -8,8 +8,9 @@
 // compiled once per instruction set and Eigen must not be.
 namespace sinew::membrane {
 
-/// Triangles of skin, eight abreast. In a triangle's own plane, the gradients of the hat functions
-/// of its second and third corners are (along, skew) and (0, across). A spare lane is all zeros.
+/// Eight triangles of skin, one per SIMD lane. In a triangle's own plane, the gradients of the hat
+/// functions of its second and third corners are (along, skew) and (0, across). A spare lane is all
+/// zeros.
 struct alignas(64) Patches {
   static constexpr int kWidth = 8;
   template <class Number>
@@ -17,10 +18,10 @@ struct alignas(64) Patches {
 
   Lanes<double> along{}, skew{}, across{};
   Lanes<double> stiffness{};
-  Lanes<double> compress{};  ///< The share of it with which it resists being squeezed.
+  Lanes<double> compress{};  ///< The share of the stiffness that resists compression.
   std::array<Lanes<std::int32_t>, 3> corners{};
   std::array<Lanes<std::int32_t>, 3> slots{};  ///< Where the force on each corner is added.
-  int count = 0;                               ///< Of the lanes in use.
+  int count = 0;                               ///< The number of lanes in use.
 };
 
 /// Adds the forces that take each triangle back to `scale` times its rest size, in the order of the

@@ -130,7 +130,7 @@ std::vector<Entry<double>> SkinMesh::blur_matrix(const Eigen::VectorXd& trust,
 }
 
 Geometry SkinMesh::posed(const Positions& points, const Positions& vertices,
-                         const MatrixField& turns, const SkinScale& scale) const {
+                         const MatrixField& rotations, const SkinScale& scale) const {
   const Attribute* normal = given.find_attribute("normal");
   if (normal == nullptr || normal->width != 3 ||
       !std::holds_alternative<std::vector<float>>(normal->values) ||
@@ -146,8 +146,8 @@ Geometry SkinMesh::posed(const Positions& points, const Positions& vertices,
     const int vertex =
         vertex_of_point[turned.domain == Domain::kPoint ? index : given.corners[index]];
     if (vertex < 0) return;
-    const Vec3 carried = matrix_at(turns, vertex) * normals.col(vertex);
-    Vec3 value = matrix_at(turns, vertex) * values.col(index).cast<double>();
+    const Vec3 carried = matrix_at(rotations, vertex) * normals.col(vertex);
+    Vec3 value = matrix_at(rotations, vertex) * values.col(index).cast<double>();
     if (!carried.isZero() && !now.col(vertex).isZero()) {
       value = rotation_between(carried, now.col(vertex)) * value;
     }

@@ -29,7 +29,7 @@ double largest_of_vertices(int count, const Body& body) {
   return std::ranges::max(of_block);
 }
 
-/// The same, for a `body` that gives nothing.
+/// Calls `body` for each vertex in parallel, with all that it calls inlined.
 template <class Body>
 void for_each_vertex(int count, const Body& body) {
   parallel_blocks(
@@ -38,7 +38,7 @@ void for_each_vertex(int count, const Body& body) {
       });
 }
 
-/// The welded surface that the skin is solved on, with the way back to the user's mesh.
+/// The welded surface that the skin is solved on, and its mapping to the user's mesh.
 struct SkinMesh {
   /// Points that coincide stay apart if `character`, which may be null, moves them differently.
   SkinMesh(const Geometry& rest, const Character* character);
@@ -55,14 +55,15 @@ struct SkinMesh {
     return sum;
   }
 
-  /// The matrix that blurs over `radius`, trusting each vertex's own value by its `trust`.
+  /// The screened Poisson matrix that blurs over `radius`. `trust` weighs each vertex's own value.
   [[nodiscard]] std::vector<Entry<double>> blur_matrix(const Eigen::VectorXd& trust,
                                                        double radius) const;
 
   /// The user's mesh at `points`. Its own normals turn with the surface through `vertices`, so hard
-  /// edges stay hard and seams stay smooth. `scale` takes those and `turns` to the points' space.
+  /// edges stay hard and seams stay smooth. `scale` takes those and `rotations` to the points'
+  /// space.
   [[nodiscard]] Geometry posed(const Positions& points, const Positions& vertices,
-                               const MatrixField& turns, const SkinScale& scale) const;
+                               const MatrixField& rotations, const SkinScale& scale) const;
 
   [[nodiscard]] std::size_t byte_size() const;
 

@@ -10,7 +10,7 @@ namespace sinew {
 
 struct SkinBody;
 
-/// The way from the space that one pose of the skin is solved in to the scene.
+/// The transform from the space that one pose of the skin is solved in to the scene.
 struct SkinScale {
   [[nodiscard]] bool is_none() const { return locals.empty() && whole.matrix().isIdentity(0); }
 
@@ -18,7 +18,7 @@ struct SkinScale {
     return locals.empty() ? Vec3(whole * position) : locals[vertex].to_scene(position);
   }
   [[nodiscard]] Positions to_scene(const Positions& vertices) const;
-  /// What takes an offset at a vertex to the scene.
+  /// The linear map that takes an offset at a vertex to the scene.
   [[nodiscard]] Mat3 map(int vertex) const {
     return locals.empty() ? Mat3(whole.linear()) : locals[vertex].evenness * locals[vertex].map;
   }
@@ -36,8 +36,8 @@ class SkinUnscaler {
  public:
   SkinUnscaler(const SkinBody& body, const Character& character);
 
-  /// Changes `pose` to that of the skeleton with no scale, and returns the way back. Throws
-  /// InputError unless there is a finite motion for each joint.
+  /// Changes `pose` to that of the skeleton with no scale, and returns the transform back to the
+  /// scene. Throws InputError unless there is a finite motion for each joint.
   SkinScale unscale(const SkinBody& body, SkinPose& pose) const;
 
   [[nodiscard]] std::size_t byte_size() const;
@@ -45,8 +45,8 @@ class SkinUnscaler {
  private:
   std::vector<Joint> joints_;
   int trunk_;
-  std::vector<JointShares> of_skin_;          // For each vertex,
-  std::vector<JointShares> of_inner_bodies_;  // and for each of each organ in turn.
+  std::vector<JointShares> of_skin_;          // Per vertex of the skin.
+  std::vector<JointShares> of_inner_bodies_;  // Per vertex of each inner body in turn.
 };
 
 }  // namespace sinew

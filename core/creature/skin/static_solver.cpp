@@ -74,7 +74,7 @@ double crumpled_share(const SkinBody& body, const CarriedSkin& carried, const Po
     };
     const Vec3 solved = area_in([&](int vertex) { return vertices.col(vertex); });
     const Vec3 at_rest = area_in([&](int vertex) { return skin.mesh.vertices.col(vertex); });
-    const Vec3 outward = matrix_at(carried.turns, corners[0]) * at_rest;
+    const Vec3 outward = matrix_at(carried.rotations, corners[0]) * at_rest;
     if (solved.dot(outward) >= 0) continue;
     const Vec3 driven =
         area_in([&](int vertex) { return carried.points.col(skin.point_of_vertex[vertex]); });
@@ -126,7 +126,7 @@ RelaxedSkin Skin::Tables::relax(const CarriedSkin& carried, SkinContacts& contac
       growth = relaxed.pushes - before;
     }
     relaxed.residual =
-        energy.improve(body, system, carried, loads, relaxed.pushes, relaxed.vertices);
+        energy.iterate(body, system, carried, loads, relaxed.pushes, relaxed.vertices);
   }
   contacts.push_out(relaxed.vertices);
   return relaxed;
@@ -162,7 +162,7 @@ Geometry Skin::Tables::finish(const CarriedSkin& carried, const RelaxedSkin& rel
   report.figures.push_back({"overlap", contacts.overlap(relaxed.vertices), kOverlapLimit,
                             "This share of the skin that is not bound lies inside another limb's "
                             "muscles or bones. Ease the pose."});
-  Geometry result = skin.posed(points, relaxed.vertices, carried.turns, scale);
+  Geometry result = skin.posed(points, relaxed.vertices, carried.rotations, scale);
   if (scale.whole.linear().determinant() < 0) turn_inside_out(result);
   return result;
 }

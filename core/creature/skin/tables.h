@@ -13,7 +13,7 @@ namespace sinew {
 /// The welded skin after a solve.
 struct RelaxedSkin {
   Positions vertices;
-  Eigen::VectorXd pushes;  ///< Of the contacts.
+  Eigen::VectorXd pushes;  ///< Per vertex: the contacts' Lagrange multiplier.
   double residual = 0;     ///< The longest move of the last iteration.
 };
 

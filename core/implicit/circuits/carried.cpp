@@ -35,27 +35,27 @@ void append_values(const Attribute& own, const Mat3& map, Attribute& whole) {
 
 }  // namespace
 
-Geometry carry(const std::vector<CarriedGeometry>& carried_items, const Axes& axes) {
+Geometry carry(const std::vector<CarriedGeometry>& items, const Axes& axes) {
   Geometry whole{.source = "what the nests carry", .axes = axes};
-  if (carried_items.empty()) return whole;
-  const Geometry& first = *carried_items.front().rest;
+  if (items.empty()) return whole;
+  const Geometry& first = *items.front().rest;
   whole.kind = first.kind;
   whole.basis = first.basis;
   int point_count = 0;
-  for (const CarriedGeometry& carried_item : carried_items) {
-    if (carried_item.rest->kind != first.kind || carried_item.rest->basis != first.basis) {
+  for (const CarriedGeometry& item : items) {
+    if (item.rest->kind != first.kind || item.rest->basis != first.basis) {
       throw InputError(fmt::format(
           "{}: it is of another kind than {}. Let the nests of one node carry all meshes, all "
           "points, or all curves of one basis.",
-          carried_item.rest->source, first.source));
+          item.rest->source, first.source));
     }
-    point_count += carried_item.map ? carried_item.rest->point_count() : 0;
+    point_count += item.map ? item.rest->point_count() : 0;
   }
   for (const Attribute& attribute : first.attributes) {
-    const auto has_it = [&](const CarriedGeometry& carried_item) {
-      return has_alike(*carried_item.rest, attribute);
+    const auto has_it = [&](const CarriedGeometry& item) {
+      return has_alike(*item.rest, attribute);
     };
-    if (attribute.name == "velocity" || !std::ranges::all_of(carried_items, has_it)) continue;
+    if (attribute.name == "velocity" || !std::ranges::all_of(items, has_it)) continue;
     Attribute& kept = whole.attributes.emplace_back(attribute);
     if (kept.domain != Domain::kConstant) std::visit([](auto& own) { own.clear(); }, kept.values);
   }
@@ -65,14 +65,14 @@ Geometry carry(const std::vector<CarriedGeometry>& carried_items, const Axes& ax
   Positions velocities(3, point_count);
   std::vector<std::int32_t> nests;
   int start = 0;
-  for (const CarriedGeometry& carried_item : carried_items) {
-    if (!carried_item.map) continue;
-    const Eigen::Affine3d& map = *carried_item.map;
-    const Geometry& rest = *carried_item.rest;
+  for (const CarriedGeometry& item : items) {
+    if (!item.map) continue;
+    const Eigen::Affine3d& map = *item.map;
+    const Geometry& rest = *item.rest;
     for (int point = 0; point < rest.point_count(); ++point) {
       const Vec3 place = map * rest.position(point);
       positions.col(start + point) = place;
-      velocities.col(start + point) = carried_item.velocity * place;
+      velocities.col(start + point) = item.velocity * place;
     }
     const std::int32_t corner_count = whole.offsets.back();
     std::transform(rest.offsets.begin() + 1, rest.offsets.end(), std::back_inserter(whole.offsets),
@@ -83,7 +83,7 @@ Geometry carry(const std::vector<CarriedGeometry>& carried_items, const Axes& ax
       if (attribute.domain != Domain::kConstant)
         append_values(*rest.find_attribute(attribute.name), map.linear(), attribute);
     }
-    nests.insert(nests.end(), rest.count(of_nests), carried_item.nest);
+    nests.insert(nests.end(), rest.count(of_nests), item.nest);
     start += rest.point_count();
   }
   whole.set_positions(positions);

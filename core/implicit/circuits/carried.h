@@ -14,11 +14,11 @@ struct CarriedGeometry {
   const Geometry* rest;
   int nest;
   std::optional<Eigen::Affine3d> map;                      ///< None while the nest is gone.
-  Eigen::Affine3d velocity = Eigen::Affine3d::Identity();  ///< Of a place in this frame.
+  Eigen::Affine3d velocity = Eigen::Affine3d::Identity();  ///< Maps a position to its velocity.
 };
 
-/// Each under its map, as one, with "velocity" and "nest", and the attributes that they all have in
-/// one form. Throws InputError unless all are of one kind.
-[[nodiscard]] Geometry carry(const std::vector<CarriedGeometry>& carried_items, const Axes& axes);
+/// Transforms each item by its map, and merges them. The result has "velocity", "nest", and the
+/// attributes that all items have in one form. Throws InputError unless all are of one kind.
+[[nodiscard]] Geometry carry(const std::vector<CarriedGeometry>& items, const Axes& axes);
 
 }  // namespace sinew::implicit

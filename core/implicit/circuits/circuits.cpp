@@ -180,10 +180,10 @@ CarvedCircuits carve_circuits(const Geometry& body, const std::vector<PosedNest>
                               const std::stop_token& stop) {
   require_sound(options, nests.size());
   CurveList list;
-  std::vector<CarriedGeometry> carried_items;
+  std::vector<CarriedGeometry> carried;
   for (int n = 0; n < std::ssize(nests); ++n)
-    if (nests[n].carried != nullptr) carried_items.push_back({nests[n].carried, n});
-  if (body.point_count() == 0) return {list.geometry(body), carry(carried_items, body.axes)};
+    if (nests[n].carried != nullptr) carried.push_back({nests[n].carried, n});
+  if (body.point_count() == 0) return {list.geometry(body), carry(carried, body.axes)};
   const Body container(body, closed_mesh(body));
   double wanted = 0;
   double kept = 0;
@@ -203,8 +203,8 @@ CarvedCircuits carve_circuits(const Geometry& body, const std::vector<PosedNest>
     });
     const Eigen::Affine3d velocity = velocity_map(*posed.surface);
     if (posed.carried != nullptr)
-      *std::ranges::find(carried_items, n, &CarriedGeometry::nest) = {posed.carried, n,
-                                                                      carver.map(), velocity};
+      *std::ranges::find(carried, n, &CarriedGeometry::nest) = {posed.carried, n, carver.map(),
+                                                                velocity};
     for (int k = 0; k < std::ssize(paths); ++k) {
       wanted += span_of(whole[k]);
       for (const Polyline& piece : pieces[k]) {
@@ -217,7 +217,7 @@ CarvedCircuits carve_circuits(const Geometry& body, const std::vector<PosedNest>
       {"removed_share", wanted > 0 ? std::max(1 - kept / wanted, 0.0) : 0, 0.25,
        "Much of the circuitry could not be kept inside the body. Give each piece "
        "that splits off a nest of its own, or use smaller voxels."});
-  return {list.geometry(body), carry(carried_items, body.axes)};
+  return {list.geometry(body), carry(carried, body.axes)};
 }
 
 }  // namespace sinew::implicit

@@ -9,7 +9,7 @@
 
 namespace sinew::implicit {
 
-/// It does not own what it points to.
+/// A nest in one frame. It does not own what it points to.
 struct PosedNest {
   const Nest* nest;
   const Geometry* surface;  ///< What the nest fills, in this frame. It may be empty.
@@ -30,7 +30,7 @@ struct CircuitOptions {
 struct CarvedCircuits {
   /// With "id" and "nest", and per point "along", "width", "velocity" and "ray_multiplier".
   Geometry curves;
-  /// What the nests that are there carry, as one, with "nest" and "velocity".
+  /// The merged geometry that the present nests carry, with "nest" and "velocity".
   Geometry carried;
 };
 

@@ -48,27 +48,27 @@ std::vector<std::pair<int, int>> distant_pairs(const TriangleMesh& mesh, int cou
 }
 
 /// The edges of the user's own faces, so that paths over quads turn at right angles.
-class Roads {
+class EdgeGraph {
  public:
-  Roads(const Geometry& surface, const CleanMesh& solid) : roads_(solid.mesh.vertex_count()) {
+  EdgeGraph(const Geometry& surface, const CleanMesh& solid) : edges_(solid.mesh.vertex_count()) {
     for (int face = 0; face < surface.element_count(); ++face) {
       const auto loop = surface.element(face);
       for (std::size_t k = 0; k < loop.size(); ++k) {
         const int a = solid.vertex_of_point[loop[k]];
         const int b = solid.vertex_of_point[loop[(k + 1) % loop.size()]];
-        if (std::min(a, b) < 0 || a == b || std::ranges::count(roads_[a], b, &Road::to) > 0)
+        if (std::min(a, b) < 0 || a == b || std::ranges::count(edges_[a], b, &Edge::to) > 0)
           continue;
         const double length = (solid.mesh.vertices.col(a) - solid.mesh.vertices.col(b)).norm();
-        roads_[a].push_back({b, length});
-        roads_[b].push_back({a, length});
+        edges_[a].push_back({b, length});
+        edges_[b].push_back({a, length});
       }
     }
   }
 
-  /// The cheapest way, which then becomes dearer, so that later paths spread out.
-  std::vector<int> travel(int from, int to) {
+  /// Dijkstra's algorithm. The path's edges then cost more, so that later paths spread out.
+  std::vector<int> shortest_path(int from, int to) {
     using Arrival = std::pair<double, int>;
-    std::vector<Arrival> best(roads_.size(), {HUGE_VAL, -1});
+    std::vector<Arrival> best(edges_.size(), {HUGE_VAL, -1});
     std::priority_queue<Arrival, std::vector<Arrival>, std::greater<>> waiting;
     best[from].first = 0;
     waiting.emplace(0, from);
@@ -76,27 +76,27 @@ class Roads {
       const auto [cost, v] = waiting.top();
       waiting.pop();
       if (cost > best[v].first) continue;
-      for (const Road& road : roads_[v]) {
-        if (cost + road.cost >= best[road.to].first) continue;
-        best[road.to] = {cost + road.cost, v};
-        waiting.emplace(cost + road.cost, road.to);
+      for (const Edge& edge : edges_[v]) {
+        if (cost + edge.cost >= best[edge.to].first) continue;
+        best[edge.to] = {cost + edge.cost, v};
+        waiting.emplace(cost + edge.cost, edge.to);
       }
     }
     std::vector<int> way = {to};
     for (int v = to; best[v].second >= 0; v = way.back()) {
       way.push_back(best[v].second);
-      std::ranges::find(roads_[v], way.back(), &Road::to)->cost *= 1.5;
-      std::ranges::find(roads_[way.back()], v, &Road::to)->cost *= 1.5;
+      std::ranges::find(edges_[v], way.back(), &Edge::to)->cost *= 1.5;
+      std::ranges::find(edges_[way.back()], v, &Edge::to)->cost *= 1.5;
     }
     return way;
   }
 
  private:
-  struct Road {
+  struct Edge {
     int to;
     double cost;
   };
-  std::vector<std::vector<Road>> roads_;
+  std::vector<std::vector<Edge>> edges_;
 };
 
 Path cut_corners(const Path& path) {
@@ -144,11 +144,11 @@ Nest::Nest(const Geometry& surface, const CleanMesh& solid, const NestOptions& o
   mean_thickness_ = thickness.mean;
   Path at_vertex(7, mesh.vertex_count());
   at_vertex << mesh.vertices, vertex_normals(mesh), thickness.smooth.transpose();
-  Roads roads(surface, solid);
+  EdgeGraph edge_graph(surface, solid);
   const double spacing = mean_edge_length(mesh) / 2;
   for (const auto& [from, to] : distant_pairs(mesh, options.count, stop)) {
     throw_if_stopped(stop);
-    Path path = at_vertex(Eigen::all, roads.travel(from, to));
+    Path path = at_vertex(Eigen::all, edge_graph.shortest_path(from, to));
     if (path.cols() < 2) continue;
     for (int round = 0; round < options.corner_cut_count; ++round) path = cut_corners(path);
     paths_.push_back(evenly_spaced(path, spacing));

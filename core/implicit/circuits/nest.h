@@ -15,8 +15,8 @@ struct NestOptions {
   int corner_cut_count = 1;  ///< From 0 to 3.
 };
 
-/// A dense grid of curves over a closed mesh at rest: the shortest paths between pairs of points
-/// that are as far apart as can be.
+/// A dense grid of curves over a closed mesh at rest: shortest paths along its edges, between
+/// pairs of points from farthest-point sampling.
 class Nest {
  public:
   /// Rows are the position, the normal, and the mesh's thickness there. Columns are evenly spaced.

@@ -10,7 +10,7 @@ namespace sinew::implicit {
 
 /// The registers of one step. A constant fills only the first SIMD vector of its register, and
 /// whatever reads it stays there.
-struct Wiring {
+struct StepRegisters {
   std::int32_t target = 0;
   std::int32_t operands[3] = {0, 0, 0};
   bool is_uniform = false;
@@ -26,14 +26,15 @@ class Batch {
   Batch() = default;
   explicit Batch(const Tape& tape) { load(tape); }
 
-  /// Takes on another tape, in the same storage.
+  /// Allocates registers for another tape, in the same storage.
   void load(const Tape& tape);
 
   /// The caller fills these: x, y and z.
   alignas(64) std::array<Row, 3> position{};
 
-  /// Each works on at least the first `count` lanes.
+  /// Computes values for at least the first `count` lanes.
   void run(int count = kLanes) { run(count, false); }
+  /// Also computes derivatives, by forward-mode automatic differentiation.
   void run_with_slopes(int count = kLanes) { run(count, true); }
 
   [[nodiscard]] const Row& value(int output) const { return row(output, 0); }
@@ -49,17 +50,17 @@ class Batch {
   }
 
   std::vector<Instruction> code_;
-  std::vector<Wiring> wiring_;
+  std::vector<StepRegisters> step_registers_;
   std::vector<int> outputs_;
-  std::vector<int> last_use_;  // This and the next are scratch space.
-  std::vector<int> spare_;
+  std::vector<int> last_use_;  // Scratch space: the last step that reads each value.
+  std::vector<int> spare_;     // Scratch space: the free registers.
   int register_count_ = 0;
   int rows_per_register_ = 0;
   int row_count_ = 0;
   std::unique_ptr<AlignedRow[]> rows_;
 };
 
-/// One step on constants, with the very bits that a Batch gives. The result is a constant too.
+/// Constant folding of one step, with exactly the bits that a Batch gives.
 [[nodiscard]] Instruction fold(Op op, const std::array<Instruction, 3>& operands);
 
 }  // namespace sinew::implicit

@@ -287,8 +287,8 @@ void load_coordinate(int axis, const float* position, float* target, std::size_t
 
 }  // namespace
 
-void run_code(std::span<const Instruction> code, const Wiring* wiring, const float* position,
-              float* registers, int count, bool with_slopes) {
+void run_code(std::span<const Instruction> code, const StepRegisters* step_registers,
+              const float* position, float* registers, int count, bool with_slopes) {
   constexpr int kFirst = static_cast<int>(Op::kNegate);
   static constexpr auto kSteps = step_table(
       std::make_integer_sequence<int, static_cast<int>(Op::kBlendWeight) + 1 - kFirst>());
@@ -296,12 +296,12 @@ void run_code(std::span<const Instruction> code, const Wiring* wiring, const flo
   const std::size_t width = hn::Lanes(kFloats);
   const auto lanes = static_cast<std::size_t>(count);
   for (const Instruction& instruction : code) {
-    const Wiring& wires = *wiring++;
+    const StepRegisters& assigned = *step_registers++;
     const Op op = instruction.op;
-    float* const target = registers + wires.target * stride;
+    float* const target = registers + assigned.target * stride;
     if (operand_count(op) > 0) {
-      const auto from = [&](int k) { return registers + wires.operands[k] * stride; };
-      const auto gap = [&](int k) { return wires.reads_uniform[k] ? 0 : width; };
+      const auto from = [&](int k) { return registers + assigned.operands[k] * stride; };
+      const auto gap = [&](int k) { return assigned.reads_uniform[k] ? 0 : width; };
       kSteps[static_cast<int>(op) - kFirst](
           {{from(0), from(1), from(2)}, {gap(0), gap(1), gap(2)}, target, lanes, with_slopes});
     } else if (op == Op::kBall) {
@@ -309,7 +309,8 @@ void run_code(std::span<const Instruction> code, const Wiring* wiring, const flo
     } else if (op == Op::kLinear) {
       load<Op::kLinear>(instruction, position, target, lanes, with_slopes);
     } else if (is_known(op)) {
-      load<Op::kConstant>(instruction, position, target, wires.is_uniform ? 1 : lanes, with_slopes);
+      load<Op::kConstant>(instruction, position, target, assigned.is_uniform ? 1 : lanes,
+                          with_slopes);
     } else {
       load_coordinate(static_cast<int>(op), position, target, lanes, with_slopes);
     }
@@ -324,9 +325,9 @@ namespace sinew::implicit {
 
 HWY_EXPORT(run_code);
 
-void run_kernel(std::span<const Instruction> code, const Wiring* wiring, const float* position,
-                float* registers, int count, bool with_slopes) {
-  HWY_DYNAMIC_DISPATCH(run_code)(code, wiring, position, registers, count, with_slopes);
+void run_kernel(std::span<const Instruction> code, const StepRegisters* step_registers,
+                const float* position, float* registers, int count, bool with_slopes) {
+  HWY_DYNAMIC_DISPATCH(run_code)(code, step_registers, position, registers, count, with_slopes);
 }
 
 }  // namespace sinew::implicit

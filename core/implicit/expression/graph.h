@@ -9,8 +9,8 @@
 
 namespace sinew::implicit {
 
-/// Builds the arithmetic of a field at one instant. Equal terms are shared, and whatever does not
-/// depend on the position is worked out at once, along with its rate of change.
+/// Builds the expression graph of a field at one instant, with common subexpressions shared by
+/// hash-consing. Constants are folded, along with their rates of change.
 class Graph {
  public:
   using Id = std::int32_t;

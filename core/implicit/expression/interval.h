@@ -6,7 +6,7 @@
 
 namespace sinew::implicit {
 
-/// Holds every value that a Batch gives somewhere in a box. An integer counts as signed.
+/// Interval arithmetic: bounds every value that a Batch gives in a box. Integers count as signed.
 struct Interval {
   double low = 0;
   double high = 0;
@@ -16,13 +16,13 @@ struct Interval {
   [[nodiscard]] bool holds(double value) const { return low <= value && value <= high; }
 };
 
-/// Of an instruction that is a constant or an integer.
+/// The interval of an instruction that is a constant or an integer.
 [[nodiscard]] Interval interval_of(const Instruction& known);
 
 [[nodiscard]] Interval ball_interval(const Instruction& ball, const std::array<Interval, 3>& box);
 [[nodiscard]] Interval linear_interval(const Instruction& step, const std::array<Interval, 3>& box);
 
-/// Of one step, given those of its operands.
+/// The interval of one step, given those of its operands.
 [[nodiscard]] Interval interval_of(Op op, const Interval& a, const Interval& b, const Interval& c);
 
 }  // namespace sinew::implicit

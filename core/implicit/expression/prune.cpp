@@ -30,8 +30,8 @@ void assign(Interval& target, const Interval& value) {
 
 }  // namespace
 
-const Pruner::Finding* Pruner::passed_operand(Op op, const Finding& first, const Finding& second,
-                                              const Finding& third) {
+const Pruner::StepState* Pruner::passed_operand(Op op, const StepState& first,
+                                                const StepState& second, const StepState& third) {
   const Interval& a = first.interval;
   const Interval& b = second.interval;
   const Interval& c = third.interval;
@@ -66,89 +66,89 @@ const Pruner::Finding* Pruner::passed_operand(Op op, const Finding& first, const
   }
 }
 
-void Pruner::settle(int index, const Finding& a, const Finding& b, const Finding& c) {
-  Finding& found = findings_[index];
+void Pruner::settle(int index, const StepState& a, const StepState& b, const StepState& c) {
+  StepState& state = states_[index];
   Instruction& constant = constants_[index];
-  const Op op = found.step->op;
+  const Op op = state.step->op;
   if (is_known(a.step->op) && is_known(b.step->op) && is_known(c.step->op)) {
     constant = fold(op, {*a.step, *b.step, *c.step});
-    found.step = &constant;
-    assign(found.interval, interval_of(constant));
+    state.step = &constant;
+    assign(state.interval, interval_of(constant));
     return;
   }
-  assign(found.interval, interval_of(op, a.interval, b.interval, c.interval));
-  if (!found.interval.is_point() || !has_plateaus(op)) return;
-  const double value = found.interval.low;
+  assign(state.interval, interval_of(op, a.interval, b.interval, c.interval));
+  if (!state.interval.is_point() || !has_plateaus(op)) return;
+  const double value = state.interval.low;
   constant.op = gives_integer(op) ? Op::kInteger : Op::kConstant;
   constant.bits = gives_integer(op) ? static_cast<std::uint32_t>(std::llround(value))
                                     : std::bit_cast<std::uint32_t>(static_cast<float>(value));
   constant.rate = 0;
-  found.step = &constant;
+  state.step = &constant;
 }
 
 [[gnu::flatten]] Interval Pruner::bound(const Tape& tape, const Cell& cell) {
   tape_ = &tape;
   const int size = static_cast<int>(tape.code.size());
-  if (size > std::ssize(findings_)) {
-    findings_.resize(size);
+  if (size > std::ssize(states_)) {
+    states_.resize(size);
     constants_.resize(size);
   }
   for (int index = 0; index < size; ++index) {
     const Instruction& step = tape.code[index];
-    Finding& found = findings_[index];
-    found.step = &step;
-    found.source = index;
-    found.place = found.stand_in = kUnused;
-    found.ceiling = -HUGE_VAL;
+    StepState& state = states_[index];
+    state.step = &step;
+    state.source = index;
+    state.place = state.stand_in = kUnused;
+    state.ceiling = -HUGE_VAL;
     if (operand_count(step.op) == 0) {
-      assign(found.interval, step.op == Op::kBall     ? ball_interval(step, cell)
+      assign(state.interval, step.op == Op::kBall     ? ball_interval(step, cell)
                              : step.op == Op::kLinear ? linear_interval(step, cell)
                              : is_known(step.op)      ? interval_of(step)
                                                       : cell[static_cast<int>(step.op)]);
       continue;
     }
-    const Finding& a = finding(step.operands[0]);
-    const Finding& b = finding(step.operands[1]);
-    const Finding& c = finding(step.operands[2]);
-    if (const Finding* passed = passed_operand(step.op, a, b, c)) {
-      found.source = passed->source;
+    const StepState& a = state_of(step.operands[0]);
+    const StepState& b = state_of(step.operands[1]);
+    const StepState& c = state_of(step.operands[2]);
+    if (const StepState* passed = passed_operand(step.op, a, b, c)) {
+      state.source = passed->source;
     } else {
       settle(index, a, b, c);
     }
   }
-  return finding(tape.outputs.front()).interval;
+  return state_of(tape.outputs.front()).interval;
 }
 
 void Pruner::need(int step, double ceiling) {
-  Finding& found = finding(step);
-  found.place = 0;
-  found.ceiling = std::max(found.ceiling, ceiling);
+  StepState& state = state_of(step);
+  state.place = 0;
+  state.ceiling = std::max(state.ceiling, ceiling);
 }
 
 // In a chain of unions, shapes that are all far away may still be near each other, so that their
 // own union can drop none of them. Only a later, nearer shape shows that they do not matter.
-void Pruner::need_operands(Finding& found) {
-  const Op op = found.step->op;
-  const auto [first, second, third] = found.step->operands;
-  const Interval& a = finding(first).interval;
-  const Interval& b = finding(second).interval;
-  const Interval& c = finding(third).interval;
+void Pruner::need_operands(StepState& state) {
+  const Op op = state.step->op;
+  const auto [first, second, third] = state.step->operands;
+  const Interval& a = state_of(first).interval;
+  const Interval& b = state_of(second).interval;
+  const Interval& c = state_of(third).interval;
   const double width = op == Op::kSmoothMin ? std::max(c.high, 0.0) : 0;
   if ((op != Op::kMin && op != Op::kSmoothMin) || a.may_be_nan || b.may_be_nan || c.may_be_nan ||
       !std::isfinite(a.low + b.low + c.low + width)) {
-    for (const int operand : found.step->operands) need(operand, HUGE_VAL);
+    for (const int operand : state.step->operands) need(operand, HUGE_VAL);
     return;
   }
   const auto above = [&](double value, double gap) {
     return value + gap + 1e-5 * (std::abs(value) + width) + 1e-30;  // With room for rounding.
   };
-  const double out_of_reach = above(found.ceiling, width);
+  const double out_of_reach = above(state.ceiling, width);
   if (std::max(a.low, b.low) > out_of_reach) {
-    found.stand_in = b.low > out_of_reach ? first : second;
-    return need(found.stand_in, found.ceiling);
+    state.stand_in = b.low > out_of_reach ? first : second;
+    return need(state.stand_in, state.ceiling);
   }
   // A blend lies at most a sixth of its width below both sides.
-  const double clear = above(found.ceiling, width / 6);
+  const double clear = above(state.ceiling, width / 6);
   const auto ceiling_beside = [&](const Interval& other) {
     return std::min(above(other.high, width), other.low > clear ? clear : out_of_reach);
   };
@@ -161,24 +161,24 @@ void Pruner::need_operands(Finding& found) {
   const int size = static_cast<int>(tape_->code.size());
   for (const int output : tape_->outputs) need(output, HUGE_VAL);
   for (int index = size - 1; index >= 0; --index) {
-    Finding& found = findings_[index];
-    if (found.place != kUnused && operand_count(found.step->op) > 0) need_operands(found);
+    StepState& state = states_[index];
+    if (state.place != kUnused && operand_count(state.step->op) > 0) need_operands(state);
   }
   result.code.clear();
   for (int index = 0, place = 0; index < size; ++index) {
-    Finding& found = findings_[index];
-    if (found.place == kUnused) continue;
-    if (found.stand_in != kUnused) {
-      found.place = finding(found.stand_in).place;
+    StepState& state = states_[index];
+    if (state.place == kUnused) continue;
+    if (state.stand_in != kUnused) {
+      state.place = state_of(state.stand_in).place;
       continue;
     }
-    found.place = place++;
-    Instruction& kept = result.code.emplace_back(*found.step);
+    state.place = place++;
+    Instruction& kept = result.code.emplace_back(*state.step);
     if (operand_count(kept.op) == 0) continue;
-    for (int k = 0; k < 3; ++k) kept.operands[k] = finding(found.step->operands[k]).place;
+    for (int k = 0; k < 3; ++k) kept.operands[k] = state_of(state.step->operands[k]).place;
   }
   result.outputs = tape_->outputs;
-  for (std::int32_t& output : result.outputs) output = finding(output).place;
+  for (std::int32_t& output : result.outputs) output = state_of(output).place;
 }
 
 Tape Pruner::pruned() {

@@ -8,8 +8,8 @@ namespace sinew::implicit {
 
 using Cell = std::array<Interval, 3>;
 
-/// What is left of a tape inside one box: Keeter, "Massively Parallel Rendering of Complex
-/// Closed-Form Implicit Surfaces", 2020. Keeps its scratch space, so one thread uses it at a time.
+/// Shortens a tape for one box, by interval arithmetic: Keeter, "Massively Parallel Rendering of
+/// Complex Closed-Form Implicit Surfaces", 2020. One thread uses it at a time.
 class Pruner {
  public:
   /// Returns the interval of the tape's first output over `cell`. The tape must last until it has
@@ -23,11 +23,11 @@ class Pruner {
 
  private:
   /// What is known of one step in the cell.
-  struct Finding {
+  struct StepState {
     Interval interval;
     const Instruction* step;  ///< The tape's own, or the constant that it comes to.
     std::int32_t source;      ///< The step whose value it passes on, or else itself.
-    std::int32_t place;       ///< In the pruned tape.
+    std::int32_t place;       ///< Its index in the pruned tape.
     std::int32_t stand_in;    ///< An operand that is as good as the step below its ceiling, if any.
     double ceiling;  ///< Where the step's value is above this, any higher value would do as well.
 
@@ -38,16 +38,17 @@ class Pruner {
   };
 
   /// The operand that the step merely passes on, if any.
-  [[nodiscard]] static const Finding* passed_operand(Op op, const Finding& first,
-                                                     const Finding& second, const Finding& third);
-  void settle(int index, const Finding& a, const Finding& b, const Finding& c);
+  [[nodiscard]] static const StepState* passed_operand(Op op, const StepState& first,
+                                                       const StepState& second,
+                                                       const StepState& third);
+  void settle(int index, const StepState& a, const StepState& b, const StepState& c);
   /// Marks the operands that a needed step needs, and how far up their values matter.
-  void need_operands(Finding& found);
+  void need_operands(StepState& state);
   void need(int step, double ceiling);
-  [[nodiscard]] Finding& finding(int step) { return findings_[findings_[step].source]; }
+  [[nodiscard]] StepState& state_of(int step) { return states_[states_[step].source]; }
 
   const Tape* tape_ = nullptr;
-  std::vector<Finding> findings_;
+  std::vector<StepState> states_;
   std::vector<Instruction> constants_;
 };
 

@@ -41,9 +41,9 @@ enum class Op : std::uint8_t {
   kSubtract,
   kMultiply,
   kDivide,
-  kMod,  ///< a - b floor(a / b).
-  kMin,  ///< This and the next pass a NaN by, as graphics cards do.
-  kMax,
+  kMod,    ///< a - b floor(a / b).
+  kMin,    ///< Ignores a NaN operand, as graphics cards do.
+  kMax,    ///< Ignores a NaN operand.
   kAtan2,  ///< Of y = a and x = b. Zero at the origin.
   kPow,    ///< A negative base needs a whole exponent.
   kLess,
@@ -54,8 +54,8 @@ enum class Op : std::uint8_t {
   kIntAdd,
   kIntSubtract,
   kIntMultiply,
-  kIntDivide,  ///< This and the next give 0 for a divisor of 0.
-  kUintDivide,
+  kIntDivide,   ///< Gives 0 for a divisor of 0.
+  kUintDivide,  ///< Gives 0 for a divisor of 0.
   kBitAnd,
   kBitOr,
   kBitXor,
@@ -107,7 +107,7 @@ struct Tape {
   std::vector<std::int32_t> outputs;
 };
 
-/// `code` without the instructions that no output needs.
+/// Dead-code elimination: `code` without the instructions that no output needs.
 [[nodiscard]] Tape needed_code(const std::vector<Instruction>& code,
                                const std::vector<std::int32_t>& outputs);
 

@@ -15,14 +15,14 @@ struct Lattice {
   Lattice(const Eigen::AlignedBox3d& bounds, const Vec3& origin, double size,
           const std::string& source);
 
-  /// Of a sample, or between samples.
+  /// One coordinate of a sample. A fractional `index` lies between samples.
   [[nodiscard]] float position(int axis, double index) const {
     return static_cast<float>(first[axis] + index * voxel_size);
   }
 
   double voxel_size;
   Vec3 first;              ///< The position of sample (0, 0, 0).
-  Eigen::Vector3i counts;  ///< Of samples. The outermost are beyond the bounds.
+  Eigen::Vector3i counts;  ///< Samples per axis. The outermost are beyond the bounds.
 };
 
 constexpr double kMostVoxels = 2e8;

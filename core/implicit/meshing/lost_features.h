@@ -18,7 +18,7 @@ struct ThinParts {
 [[nodiscard]] ThinParts thin_parts(const Tape& tape, const FittedMesh& fitted, double voxel_size,
                                    const std::stop_token& stop);
 
-/// The outside samples at which the field may dip, at most one in each block.
+/// The outside samples that may be local minima of the field, at most one in each block.
 [[nodiscard]] Points dips_in(const SampledBlocks& blocks, const Lattice& lattice);
 
 /// A point inside each piece of the body that lies at one of `dips`, far from all of `mesh_points`.
@@ -27,7 +27,7 @@ struct ThinParts {
                                  const Points& mesh_points, double voxel_size,
                                  const std::stop_token& stop);
 
-/// Whether going downhill from within the bounds leads to a place where the field is not positive.
+/// Whether gradient descent from within the bounds reaches a place where the field is not positive.
 [[nodiscard]] bool has_body_anywhere(const Field& field, const Tape& tape, double voxel_size);
 
 }  // namespace sinew::implicit

@@ -40,15 +40,15 @@ class RigidGuess {
     Row row;
     row << normal, arm(position).cross(normal), 1;
     matrix_ += row * row.transpose();
-    pull_ += speed * row;
+    rhs_ += speed * row;
     energy_ += speed * speed;
   }
 
   void solve() {
     if (energy_ == 0) return;
     matrix_.diagonal().array() += 1e-5 * matrix_(6, 6);
-    motion_ = matrix_.ldlt().solve(pull_);
-    motion_ *= fade_out(std::sqrt(std::max(0.0, 1 - motion_.dot(pull_) / energy_)) / 0.1 - 1);
+    motion_ = matrix_.ldlt().solve(rhs_);
+    motion_ *= fade_out(std::sqrt(std::max(0.0, 1 - motion_.dot(rhs_) / energy_)) / 0.1 - 1);
   }
 
   [[nodiscard]] Vec3 velocity(const Vec3& position) const {
@@ -70,7 +70,7 @@ class RigidGuess {
 
   Eigen::AlignedBox3d box_;
   Eigen::Matrix<double, 7, 7> matrix_ = Eigen::Matrix<double, 7, 7>::Zero();
-  Row pull_ = Row::Zero();
+  Row rhs_ = Row::Zero();
   Row motion_ = Row::Zero();
   double energy_ = 0;
 };

@@ -6,7 +6,8 @@
 
 namespace sinew::implicit {
 
-/// In units per second, at each vertex of a mesh of `solid`. Warns where motion cannot be known.
+/// The velocity of each vertex of a mesh of `solid`, in units per second. Warns where motion cannot
+/// be known.
 [[nodiscard]] Points velocities(const Field& field, const Solid& solid, const FittedMesh& fitted,
                                 double voxel_size, Motion motion, Report& report,
                                 const std::stop_token& stop);

@@ -24,8 +24,8 @@ struct SampledBlock {
 
 using SampledBlocks = std::vector<std::unique_ptr<SampledBlock>>;
 
-/// Finds where a field changes sign, by interval arithmetic on ever smaller blocks, and samples it
-/// there. It never trusts the field's size, so one that is no distance costs time but no surface.
+/// Finds where a field changes sign, by interval arithmetic on an octree, and samples it there.
+/// It assumes no Lipschitz bound, so a field that is no distance costs time but loses no surface.
 ///
 /// Gives every block with a corner of a cell that the surface crosses, along a space-filling curve.
 /// The lattice's outermost samples count as outside. Throws InputError, naming `source`, if the

@@ -153,17 +153,17 @@ Points normals_of(const QuadMesh& contour, const Slopes& slopes) {
                   (normals.col(quad[1]) - normals.col(quad[3])).squaredNorm());
 }
 
-/// The planes that touch the surface around one vertex, as a least-squares problem.
+/// The tangent planes around one vertex, as the quadratic error function of dual contouring.
 struct Planes {
   int vertex;
   float bend = 0;  ///< The sharpest of its quads.
   Matrix3f matrix = Matrix3f::Zero();
-  Vector3f pull = Vector3f::Zero();
+  Vector3f rhs = Vector3f::Zero();
   Vector3f normal = Vector3f::Zero();
 
   void add(const Vector3f& unit, float distance, float weight) {
     matrix += weight * unit * unit.transpose();
-    pull += weight * distance * unit;
+    rhs += weight * distance * unit;
     normal += weight * unit;
   }
 
@@ -172,7 +172,7 @@ struct Planes {
     const float damping = 0.04F * matrix.trace();
     const Matrix3f inverse = (matrix + damping * Matrix3f::Identity()).inverse();
     Vector3f move = Vector3f::Zero();
-    for (int round = 0; round < 3; ++round) move = inverse * (pull + damping * move);
+    for (int round = 0; round < 3; ++round) move = inverse * (rhs + damping * move);
     return move;
   }
 };

@@ -14,8 +14,8 @@ using Slopes = Eigen::Matrix4Xf;
 [[nodiscard]] Slopes project(const Tape& tape, double voxel_size, Points& points,
                              const std::stop_token& stop);
 
-/// A contour cuts corners, and its flat faces lie inside what is curved. This puts its vertices on
-/// the surface, and where that bends sharply, where the planes that touch it meet. So creases are
+/// A contour with its vertices projected onto the surface. Where that bends sharply, a vertex goes
+/// to the least-squares intersection of the tangent planes, as in dual contouring. So creases are
 /// clean, and thin parts keep their volume. No face is turned over.
 struct FittedMesh {
   QuadMesh mesh;

@@ -10,7 +10,7 @@ struct Extent {
   Eigen::AlignedBox3d box;
   double depth = 0;        ///< The most that its field falls below zero.
   double thickness = 0;    ///< Across it where it is thinnest.
-  double least_slope = 1;  ///< Of its field.
+  double least_slope = 1;  ///< The least gradient magnitude of its field.
   bool is_sound = true;    ///< False if a size is negative or not finite.
 };
 
@@ -23,7 +23,7 @@ struct Changing {
   Value soon;
 };
 
-/// Rates of change, from values now and a short time later.
+/// Finite differences: rates of change, from values now and a short time later.
 struct Rates {
   double seconds;
 

@@ -65,7 +65,7 @@ constexpr int kMostParts = 256;
 [[nodiscard]] Field shape_field(const std::vector<Shape>& now, const std::vector<Shape>& soon,
                                 double seconds, const std::string& source);
 
-/// Of the shapes themselves, present or not, without the swelling of their blends.
+/// The bounds of the shapes themselves, present or not, without the swelling of their blends.
 [[nodiscard]] Eigen::AlignedBox3d shape_bounds(const std::vector<Shape>& shapes,
                                                const std::string& source);
 

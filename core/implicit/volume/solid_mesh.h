@@ -4,10 +4,10 @@
 
 #include "core/implicit/volume/volumes.h"
 
-// Between closed meshes as users have them, and as the volume tools do.
+// Conversions between users' closed meshes and those of the volume tools.
 namespace sinew::implicit {
 
-/// With the constant "voxel_size".
+/// The mesh as geometry, with the constant "voxel_size".
 [[nodiscard]] Geometry to_geometry(QuadMesh mesh, const Vec3& origin, double voxel_size,
                                    const std::string& source);
 
@@ -15,7 +15,7 @@ namespace sinew::implicit {
 /// mesh stays empty. Throws InputError for what is no mesh.
 [[nodiscard]] CleanMesh solid_mesh(const Geometry& geometry);
 
-/// The same, but mended. Throws InputError if a hole is too wide for that.
+/// As `solid_mesh`, with holes filled. Throws InputError if a hole is too wide to fill.
 [[nodiscard]] CleanMesh closed_mesh(const Geometry& geometry);
 
 /// The point of the user's mesh that stands for each vertex.

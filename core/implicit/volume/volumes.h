@@ -18,7 +18,7 @@ struct VolumeTerm {
   double offset = 0;  ///< In voxels.
 };
 
-/// Grows and combines solids as level sets, and meshes the result. Its points count from `origin`.
+/// Offsets solids and combines them by level-set CSG. The resulting mesh is relative to `origin`.
 [[nodiscard]] QuadMesh combine_volumes(const std::vector<VolumeTerm>& terms, const Lattice& lattice,
                                        const Vec3& origin, const std::stop_token& stop);
 
