@@ -15,6 +15,9 @@
 namespace sinew::formats {
 namespace {
 
+/// A header cannot hold an empty word, so a lone "%" stands for one.
+std::string text_of_word(std::string_view word) { return word == "%" ? "" : percent_decoded(word); }
+
 bool is_whole(double number) {
   return number == std::floor(number) && number >= std::numeric_limits<std::int32_t>::min() &&
          number <= std::numeric_limits<std::int32_t>::max();
@@ -46,7 +49,7 @@ class AttributeReader {
     for (const auto& words : tables.notes) {
       if (words[0] == "attribute") takes_labels = words.size() > 5 && add_declared(words);
       if (words[0] == "label" && takes_labels)
-        geometry_.attributes.back().labels.push_back(percent_decoded(words[1]));
+        geometry_.attributes.back().labels.push_back(text_of_word(words[1]));
     }
   }
 
@@ -153,8 +156,8 @@ class AttributeReader {
     const auto* domain = std::ranges::find(kPlyDomains, words[2]);
     const double width = parse_ply_number(words[4]).value_or(0);
     if (domain == kPlyDomains.end() || !is_whole(width) || width < 1) return false;
-    Attribute attribute{percent_decoded(words[1]),
-                        static_cast<Domain>(domain - kPlyDomains.begin()), static_cast<int>(width)};
+    Attribute attribute{text_of_word(words[1]), static_cast<Domain>(domain - kPlyDomains.begin()),
+                        static_cast<int>(width)};
     const bool is_float = words[3] == "float";
     const std::vector<std::string> content(words.begin() + 5, words.end());
     if (attribute.domain == Domain::kCorner) {
