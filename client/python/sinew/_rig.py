@@ -50,6 +50,10 @@ class Rig:
         """Seconds count from frame 1."""
         return self._message.frames_per_second or 24.0
 
+    @frames_per_second.setter
+    def frames_per_second(self, rate: float) -> None:
+        self._message.frames_per_second = rate
+
     @property
     def nodes(self) -> list[str]:
         """Their names."""
