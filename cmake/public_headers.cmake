@@ -5,6 +5,7 @@ set(sinew_public_headers
   client/cpp/preview.h
   client/cpp/rig.h
   client/cpp/skin_rig.h
+  client/cpp/standard_rigs.h
   client/cpp/wig_rig.h
   client/formats/files.h
   client/formats/formats.h

@@ -1,3 +1,15 @@
 sinew_library(client)
 sinew_sources(sinew_client .)
 target_link_libraries(sinew_client PUBLIC sinew::wire)
+
+# Embeds the standard rigs, which the Python package holds as files.
+file(GLOB standard_rigs CONFIGURE_DEPENDS ../python/sinew/standard_rigs/*.jsonc)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${standard_rigs})
+foreach(file IN LISTS standard_rigs)
+  cmake_path(GET file STEM name)
+  file(READ ${file} text)
+  string(REGEX REPLACE "\n *//[^\n]*" "" text "\n${text}")
+  string(APPEND embedded "{\"${name}\", R\"json(${text})json\"},\n")
+endforeach()
+file(CONFIGURE OUTPUT standard_rigs.inc CONTENT "@embedded@" @ONLY)
+target_include_directories(sinew_client PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

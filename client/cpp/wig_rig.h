@@ -7,6 +7,8 @@
 
 namespace sinew::client {
 
+// The parts of the standard rig "wig". `add_standard_rig` adds the whole of it.
+
 enum class WigMethod { kCurvenet, kLandmarks };
 
 /// Adds the nodes of a wig refit to a rig that has the nodes "source" and "target", and one named

@@ -1,3 +1,4 @@
+#include "client/cpp/standard_rigs.h"
 #include "client/examples/jobs.h"
 
 namespace sinew::examples {
@@ -55,6 +56,7 @@ job::Keys tail_heights(double length) {
 job::Setup tail_job(const TailChoices& choices) {
   job::Setup setup{.frames = "1-120", .checks = {"crossings"}};
   client::Rig& rig = setup.rig;
+  client::add_standard_rig(rig, "tail");
   v1::Node& node = rig.node("tail");
   v1::Tail& tail = *node.mutable_tail();
   tail.set_count(choices.count);
@@ -64,21 +66,7 @@ job::Setup tail_job(const TailChoices& choices) {
   tail.mutable_ground();
   add_performance(node);
   job::add_track(node, "translate.y", tail_heights(choices.length));
-
-  v1::MeasureTail& measure = *rig.node("quality").mutable_measure_tail();
-  *measure.mutable_feathers() = client::input("tail");
-  *measure.mutable_robe() = client::input("tail", "robe");
-  measure.mutable_ground();
-  v1::Picture& picture = *rig.node("preview").mutable_picture();
-  picture.add_views(v1::Picture::VIEW_THREE_QUARTER);
-  picture.set_tile_size(700);
-  v1::Picture::Panel& panel = *picture.add_panels();
-  for (const char* output : {"feathers", "robe"})
-    *panel.add_bodies() = client::input("tail", output);
-  for (const char* output : {"feathers", "joints", "robe"})
-    rig.add_output(output, client::input("tail", output));
-  rig.add_output("crossings", client::input("quality"));
-  rig.add_output("preview", client::input("preview"));
+  rig.node("quality").mutable_measure_tail()->mutable_ground();
   return setup;
 }
 

@@ -3,6 +3,7 @@
 #include <sstream>
 
 #include "client/cli/commands/run.h"
+#include "client/cpp/standard_rigs.h"
 #include "client/formats/files.h"
 #include "client/formats/formats.h"
 #include "client/job/job.h"
@@ -36,32 +37,23 @@ ExitCode blob_mesh(const BlobArguments& blob, const SolveArguments& solve) {
   job::Setup setup;
   client::Rig& rig = setup.rig;
   job::add_file(rig, "code", blob.file);
+  const std::string extension = formats::extension_of(blob.output);
+  // These two formats hold no attributes, so none are computed.
+  const bool has_attributes = extension != ".obj" && extension != ".vdb";
+  client::add_standard_rig(rig, "implicit", {{"part_attributes", has_attributes}});
+
   v1::GlslField& field = *rig.node("field").mutable_glsl_field();
-  *field.mutable_code() = client::input("code");
   wire::set_vector(*field.mutable_bounds()->mutable_min(), Vec3::Constant(-blob.bounds));
   wire::set_vector(*field.mutable_bounds()->mutable_max(), Vec3::Constant(blob.bounds));
   if (blob.voxel) field.set_voxel_size(*blob.voxel);
   for (const std::string& assignment : blob.uniforms) add_uniform(rig, assignment);
 
   v1::MeshField& mesh = *rig.node("mesh").mutable_mesh_field();
-  *mesh.mutable_field() = client::input("field");
   mesh.set_part(formats::printable(blob.part));
-  const std::string extension = formats::extension_of(blob.output);
-  std::string last = "mesh";
-  if (extension == ".obj" || extension == ".vdb") {
-    // Neither holds attributes, so none are computed.
-    mesh.set_motion(v1::MeshField::MOTION_NONE);
-  } else {
-    v1::PartMasks& masks = *rig.node(last = "masks").mutable_part_masks();
-    *masks.mutable_mesh() = client::input("mesh");
-    *masks.mutable_field() = client::input("field");
-  }
-  if (extension == ".vdb") {
-    *rig.node(last = "volume").mutable_mesh_to_volume()->mutable_mesh() = client::input("mesh");
-    *rig.node("preview").mutable_picture()->add_panels()->add_bodies() = client::input("mesh");
-  }
-  rig.add_output("body", client::input(last));
-  if (rig.has_node("preview")) rig.add_output("preview", client::input("preview"));
+  if (!has_attributes) mesh.set_motion(v1::MeshField::MOTION_NONE);
+  // The command writes the first output, "body", whatever the format.
+  if (extension == ".vdb")
+    *rig.message.mutable_outputs(0)->mutable_from() = client::input("volume");
   return bake_job(setup.job(), {.frames = blob.frames, .pattern = blob.output}, solve);
 }
 

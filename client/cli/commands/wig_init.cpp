@@ -10,6 +10,7 @@
 #include "client/cli/output/outputs.h"
 #include "client/cli/output/results.h"
 #include "client/cli/session.h"
+#include "client/cpp/standard_rigs.h"
 #include "client/job/frames.h"
 #include "client/job/uploading.h"
 #include "core/geometry/errors.h"
@@ -114,21 +115,18 @@ v1::Job make_job(const WigArguments& wig, const SetupArguments& setup, const std
         .set_space_of(saved.is_on_target ? "target" : "source");
   }
   const std::vector<std::string> layers = layer_names(wig.hair);
-  client::add_wig_refit(rig, layers, method_of(wig));
-  client::add_wig_preview(rig, layers, "source", "result");
+  std::vector<std::string> guides;
+  std::ranges::copy_if(layers, std::back_inserter(guides), [&](const std::string& layer) {
+    return refit.geometry(layer).kind == Kind::kCurves;
+  });
+  const std::vector<std::string> checks = client::add_standard_rig(
+      rig, "wig",
+      {{"layers", layers},
+       {"landmark_method", method_of(wig) == client::WigMethod::kLandmarks},
+       {"render_layers", guides}});
   v1::Job job;
+  job.mutable_checks()->Assign(checks.begin(), checks.end());
   if (layers.size() > 1) job.mutable_default_outputs()->Assign(layers.begin(), layers.end());
-  if (rig.has_node("carry")) {
-    rig.add_output("curvenet", client::input("carry"));
-    rig.add_output("fit", client::input("fit"));
-  }
-  for (const std::string& layer : layers) {
-    job.add_checks(layer + "_buried");
-    if (!rig.has_node(layer + "_shape")) continue;
-    rig.add_output(layer + "_shell", client::input(layer + "_shape", "shell"));
-    rig.add_output(layer + "_shaping", client::input(layer + "_shape", "curvenet"));
-    if (refit.geometry(layer).kind == Kind::kCurves) client::add_render_hair(rig, layer);
-  }
   job.set_format_version(job::kFormatVersion);
   job.set_frames(setup.frames);
   *job.mutable_rig() = rig.message;
