@@ -17,7 +17,7 @@ STEM = f"{PROJECT['name']}-{VERSION}"
 
 
 def _package_files() -> list[Path]:
-    kinds = (".py", ".typed", ".binpb")
+    kinds = (".py", ".typed", ".binpb", ".jsonc")
     return sorted(path for path in (SOURCE / "sinew").rglob("*") if path.suffix in kinds)
 
 

@@ -19,3 +19,8 @@ if(SINEW_METERED_MALLOC)
 endif()
 sinew_python_test(SetUpsFollowTheirCharacters /usr/bin/python3 test_placement)
 sinew_python_test(SkinTakesAnyScaleAndKeys /usr/bin/python3 test_skin)
+
+sinew_executable(expand-rigs expand_rigs.cpp)
+sinew_optimise_lightly(expand-rigs)
+target_link_libraries(expand-rigs PRIVATE sinew::client)
+sinew_python_test(HasTheStandardRigs /usr/bin/python3 test_standard_rigs)

@@ -158,24 +158,14 @@ class Client:
         hair: Geometry | Mapping[str, Geometry],
         target: Geometry,
         *,
-        source_landmarks: Geometry | None = None,
-        target_landmarks: Geometry | None = None,
-        target_scalp: Geometry | None = None,
-        shaping: bool = False,
+        time: float = 1,
         accept_poor: bool = False,
+        **options: Any,
     ) -> Frame:
-        """Solves `rigs.wig`. Each layer is an output."""
-        rig = rigs.wig(
-            source,
-            hair,
-            target,
-            source_landmarks=source_landmarks,
-            target_landmarks=target_landmarks,
-            target_scalp=target_scalp,
-            shaping=shaping,
-        )
+        """Solves `rigs.wig`, which takes the `options`. Each layer is an output."""
+        rig = rigs.wig(source, hair, target, **options)
         layers = list(hair) if isinstance(hair, Mapping) else None
-        return self.solve(rig, outputs=layers, accept_poor=accept_poor)
+        return self.solve(rig, time, layers, accept_poor=accept_poor)
 
     def wrap(
         self, source: Geometry, target: Geometry, *, accept_poor: bool = False, **settings: Any

@@ -1,32 +1,81 @@
-"""The rigs of the common jobs, to run as they are or to edit first.
+"""The standard rigs, to run as they are or to edit first.
 
-Their nodes are those that the command line makes, and the manual describes.
+They are the rigs that the command line makes, with the nodes and outputs that the manual describes.
 """
 
 import math
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, Literal, TypeAlias, TypeVar
 
 import numpy as np
+from google.protobuf import json_format
 
 from sinew._characters import Character
 from sinew._errors import InputError
 from sinew._frames import Frame
-from sinew._rig import Input, Outside, Rig
-from sinew._values import Document, Domain, Geometry
+from sinew._rig import Outside, Rig
+from sinew._standard_rigs import Expansion, Options, name_clash
+from sinew._values import Document, Domain, Geometry, Image
+from sinew._wire import Value
 
-__all__ = ["glsl", "proposed_muscles", "skin", "skin_proposal", "tail", "wig", "wrap"]
+__all__ = [
+    "add_standard_rig",
+    "glsl",
+    "proposed_muscles",
+    "skin",
+    "skin_proposal",
+    "tail",
+    "wig",
+    "wrap",
+]
 
-# The nodes and outputs of `wig`, which a layer cannot be named after.
-_WIG_NAMES = {
-    *("source", "target", "source_landmarks", "target_landmarks", "target_scalp"),
-    *("proposal", "fit", "profile", "scalp", "shells", "seat", "curvenet"),
-}
-_LAYER_ENDINGS = ("shell", "shaping", "shape", "shaped", "follow", "result", "quality", "buried")
+_Own = TypeVar("_Own")
+# One value for every layer of a wig, or a dict that gives some layers their own.
+PerLayer: TypeAlias = _Own | Mapping[str, _Own] | None
 
 
-def _upload_each(rig: Rig, **values: Geometry | None) -> dict[str, Input]:
-    return {name: rig.upload(name, value) for name, value in values.items() if value is not None}
+def add_standard_rig(rig: Rig, name: str, /, **options: bool | str | Sequence[str]) -> None:
+    """Adds the nodes, outputs and checks of a standard rig to a rig that has its inputs.
+
+    The functions below upload those inputs and call this. Call it yourself where other nodes give
+    them. The manual's page on jobs lists the names, inputs and options.
+    """
+    _expand_into(rig, name, options)
+
+
+def _expand_into(rig: Rig, name: str, options: Options) -> Expansion:
+    added = Expansion(name, options, rig.nodes, rig.outputs)
+    part = {"nodes": added.nodes, "outputs": added.outputs}
+    rig._message.MergeFrom(json_format.ParseDict(part, type(rig._message)()))
+    rig.checks += added.checks
+    return added
+
+
+def _rig_of_uploads(values: Mapping[str, Value | None]) -> Rig:
+    rig = Rig()
+    for name, value in values.items():
+        if value is not None:
+            rig.upload(name, value)
+    return rig
+
+
+def _set_each(rig: Rig, node: str, settings: Mapping[str, Any]) -> None:
+    """None leaves a parameter as it is. A value is uploaded under the parameter's name."""
+    for name, value in settings.items():
+        if value is not None:
+            rig.set(
+                f"{node}.{name}", rig.upload(name, value) if isinstance(value, Value) else value
+            )
+
+
+def _by_layer(argument: str, given: Any, layers: Sequence[str]) -> dict[str, Any]:
+    if not isinstance(given, Mapping):
+        return {} if given is None else dict.fromkeys(layers, given)
+    if unknown := [name for name in given if name not in layers]:
+        raise InputError(
+            f"{argument} names the layer {unknown[0]!r}, but the layers are: {', '.join(layers)}."
+        )
+    return {name: own for name, own in given.items() if own is not None}
 
 
 def wig(
@@ -34,103 +83,110 @@ def wig(
     hair: Geometry | Mapping[str, Geometry],
     target: Geometry,
     *,
+    method: Literal["curvenet", "landmarks"] = "curvenet",
     source_landmarks: Geometry | None = None,
     target_landmarks: Geometry | None = None,
     target_scalp: Geometry | None = None,
+    source_curvenet: Geometry | None = None,
+    target_curvenet: Geometry | None = None,
+    unedited_source: Geometry | None = None,
+    unedited_target: Geometry | None = None,
+    shell: PerLayer[Geometry] = None,
     shaping: bool = False,
+    shaping_curvenet: PerLayer[Geometry] = None,
+    edits: PerLayer[Sequence[Mapping[str, Any]]] = None,
+    density: PerLayer[Image] = None,
+    animated_target: Mapping[float, Geometry] | None = None,
+    outside: Outside | None = None,
+    settings: Mapping[str, Any] | None = None,
 ) -> Rig:
     """Moves a groom from `source` to `target`. A lone layer is named "hair".
 
-    Each layer's name is that of the node that holds it, and of the output that is its result.
-    The output "curvenet" is the net on the target: upload an edited copy as the node "fit". With
-    `shaping`, "LAYER_shaping" is each layer's shaping net on the target, and the node
-    "LAYER_shape" takes edits to it.
+    Each layer's name is that of the node that holds it, and of the output that is its result. A
+    layer of curves also has the output "LAYER_render", which grows where `density` is white.
+
+    `source_curvenet` takes the place of the proposed net on the source, and `target_curvenet` that
+    of its fit, the output "curvenet". Given the two nets as they were before any edit, the edits
+    follow a remodelled target.
+
+    `shell` is a closed mesh around a layer. `edits` are those of the node ShapeShell, to the knots
+    of `shaping_curvenet` or else of a proposed net. `shaping` proposes a net for every layer.
+
+    `animated_target` is the target in some frames, which become the rig's, and `outside` is as in
+    Rig.upload. `settings` are further parameters by their paths, such as "hair_grow.count".
     """
     layers = dict(hair) if isinstance(hair, Mapping) else {"hair": hair}
-    taken = _WIG_NAMES | {f"{name}_{end}" for name in layers for end in _LAYER_ENDINGS}
-    if clashes := sorted(taken & layers.keys()):
-        raise InputError(
-            f"The layer {clashes[0]!r} has the name of another node or output. Rename it."
-        )
+    names = list(layers)
     if not layers:
         raise InputError("There is no hair. Give at least one layer.")
-    rig = Rig()
-    heads = _upload_each(rig, source=source, target=target)
-    steering = _upload_each(
-        rig,
-        source_landmarks=source_landmarks,
-        target_landmarks=target_landmarks,
-        target_scalp=target_scalp,
-    )
-    for name, layer in layers.items():
-        rig.upload(name, layer)
-    net = rig.add("proposal", "propose_curvenet", source="source", hair=list(layers))
-    rig.add("fit", "fit_curvenet", scalp=net["scalp"], curvenet=net, **heads, **steering)
-    rig.add(
-        "profile", "profile_mover", surface=net["scalp"], rest_curvenet=net, posed_curvenet="fit"
-    )
-    rig.add(
-        "scalp", "conform_scalp", rest_scalp=net["scalp"], posed_scalp="profile", target="target"
-    )
-    scalps = {"rest_scalp": net["scalp"], "posed_scalp": "scalp"}
-    shells = [{"name": name, "shell": f"{name}_shell", "hair": name} for name in layers]
-    rig.add("shells", "refit_shells", source="source", layers=shells, **scalps)
-    seated = [_add_layer(rig, name, shaping) for name in layers]
-    rig.add("seat", "seat_hair", layers=seated, **heads, **scalps)
-    for name in layers:
-        rig.add_output(f"{name}_buried", f"{name}_quality")
-        rig.checks.append(f"{name}_buried")
-        if shaping:
-            rig.add_output(f"{name}_shaping", Input(f"{name}_shape", "curvenet"))
-    rig.add_output("curvenet", "fit")
+    if method not in ("curvenet", "landmarks"):
+        raise InputError(f'The method is "curvenet" or "landmarks", and not {method!r}.')
+    curvenets = {
+        "source_curvenet": source_curvenet,
+        "target_curvenet": target_curvenet,
+        "unedited_source": unedited_source,
+        "unedited_target": unedited_target,
+    }
+    if target_curvenet is None and (unedited_source or unedited_target):
+        raise InputError("The unedited curvenets need target_curvenet. Give it too, or neither.")
+    shells = _by_layer("shell", shell, names)
+    shaping_nets = _by_layer("shaping_curvenet", shaping_curvenet, names)
+    layer_edits = _by_layer("edits", edits, names)
+    densities = _by_layer("density", density, names)
+    guides = [name for name in names if getattr(layers[name], "kind", None) == "curves"]
+    if isinstance(density, Image) and guides:
+        densities = dict.fromkeys(guides, density)
+    if cards := [name for name in densities if name not in guides]:
+        raise InputError(f"The layer {cards[0]!r} is not curves, so it cannot have a density map.")
+    shapes = shaping or shaping_nets or layer_edits
+    extras = (*curvenets.values(), shells, shapes, densities, animated_target)
+    if method == "landmarks" and any(extras):
+        raise InputError(
+            "Curvenets, shells, shaping, density and an animated target need the curvenet method."
+        )
+
+    inputs = {
+        "source": source,
+        "target": target,
+        "source_landmarks": source_landmarks,
+        "target_landmarks": target_landmarks,
+        "target_scalp": target_scalp,
+        **curvenets,
+        **{f"{name}_shell": own for name, own in shells.items()},
+        **{f"{name}_shaping": own for name, own in shaping_nets.items()},
+        **{f"{name}_density": own for name, own in densities.items()},
+    }
+    rig = _rig_of_uploads(inputs | layers)
+    if animated_target is not None:
+        rig.upload("animated_target", animated_target, outside=outside)
+        rig.frames = _frames_of(animated_target)
+    options: Options = {
+        "layers": names,
+        "landmark_method": method == "landmarks",
+        "shaped_layers": names if shaping else list(layer_edits),
+        "render_layers": guides,
+    }
+    special = _expand_into(rig, "wig", options).looked_for | inputs.keys()
+    if clashes := sorted(special & layers.keys()):
+        raise name_clash(clashes[0])
+    for name, own in layer_edits.items():
+        rig.set(f"{name}_shape.edits", own)
+    for path, value in (settings or {}).items():
+        rig.set(path, value)
     return rig
 
 
-def _add_layer(rig: Rig, name: str, has_shaping: bool) -> dict[str, Any]:
-    """Returns its entry for the node "seat"."""
-    rest, scalp = Input(name), Input("proposal", "scalp")
-    shell = rig.add(f"{name}_shell", "build_shell", hair=rest, scalp=scalp)
-    posed, shaped = Input("shells", name), None
-    if has_shaping:
-        net = rig.add(f"{name}_shaping", "propose_shaping", shell=shell, hair=rest, source="source")
-        posed = rig.add(
-            f"{name}_shape",
-            "shape_shell",
-            rest_shell=shell,
-            posed_shell=posed,
-            curvenet=net,
-            hair=rest,
-            source="source",
-            rest_scalp=scalp,
-        )
-        shaped = rig.add(
-            f"{name}_shaped",
-            "follow_shell",
-            hair=rest,
-            rest_shell=shell,
-            posed_shell=posed["source_shell"],
-        )
-    follow = rig.add(
-        f"{name}_follow", "follow_shell", hair=rest, rest_shell=shell, posed_shell=posed
-    )
-    heads = {"source": "source", "target": "target"}
-    result = rig.add(
-        f"{name}_result", "attach_hair", rest_hair=rest, posed_hair=Input("seat", name), **heads
-    )
-    rig.add(
-        f"{name}_quality", "measure_refit", rest_hair=shaped or rest, posed_hair=result, **heads
-    )
-    rig.add_output(name, result)
-    return {"name": name, "rest_hair": rest, "posed_hair": follow, "shaped_hair": shaped}
+def _frames_of(samples: Mapping[float, Geometry]) -> str:
+    if not isinstance(samples, Mapping):
+        raise InputError("animated_target must be a dict of the target in each of some frames.")
+    return f"{math.floor(min(samples))}-{math.ceil(max(samples))}"
 
 
 def wrap(source: Geometry, target: Geometry, **settings: Any) -> Rig:
     """Lays `source` on `target`, as the output "mesh". `settings` are those of the node Wrap."""
-    rig = Rig()
-    rig.add_output(
-        "mesh",
-        rig.add("wrap", "wrap", **_upload_each(rig, source=source, target=target), **settings),
-    )
+    rig = _rig_of_uploads({"source": source, "target": target})
+    add_standard_rig(rig, "wrap")
+    _set_each(rig, "wrap", settings)
     return rig
 
 
@@ -142,30 +198,27 @@ def glsl(
     uniforms: Mapping[str, float | Sequence[float]] | None = None,
     part: str = "",
 ) -> Rig:
-    """Meshes `float sdf(vec3 p)` in the cube from -bounds to bounds, as the output "body"."""
-    rig = Rig()
-    field = rig.add(
-        "field",
-        "glsl_field",
-        code=rig.upload("code", Document(code.encode(), "glsl", "the GLSL")),
-        bounds={"min": [-bounds] * 3, "max": [bounds] * 3},
-        voxel_size=voxel_size,
-        uniforms=[
-            {"name": name, "value": np.ravel(value)} for name, value in (uniforms or {}).items()
-        ],
+    """Meshes `float sdf(vec3 p)` in the cube from -bounds to bounds, as the output "body".
+
+    The output "volume" is the same as an OpenVDB level set.
+    """
+    rig = _rig_of_uploads({"code": Document(code.encode(), "glsl", "the GLSL")})
+    add_standard_rig(rig, "implicit")
+    rig.set("field.bounds", {"min": [-bounds] * 3, "max": [bounds] * 3})
+    rig.set("field.voxel_size", voxel_size)
+    rig.set(
+        "field.uniforms",
+        [{"name": name, "value": np.ravel(value)} for name, value in (uniforms or {}).items()],
     )
-    mesh = rig.add("mesh", "mesh_field", field=field, part=part)
-    rig.add_output("body", rig.add("masks", "part_masks", mesh=mesh, field=field))
+    rig.set("mesh.part", part)
     return rig
 
 
 def skin_proposal(character: Character) -> Rig:
     """Finds a first set-up for `skin`, as the outputs "muscles", "bones" and "maps"."""
     rig = Rig()
-    held = rig.upload("character", character, outside="hold")
-    proposal = rig.add("proposal", "propose_skin", character=held)
-    for output in ("muscles", "bones", "maps"):
-        rig.add_output(output, proposal[output])
+    rig.upload("character", character, outside="hold")
+    add_standard_rig(rig, "skin_proposal")
     return rig
 
 
@@ -209,39 +262,27 @@ def skin(
 ) -> Rig:
     """Puts muscles and bones under a skin, over the character's clip.
 
-    The outputs are "skin", "muscles", "skinned" (plain skinning, to compare) and, if there are any,
-    "bones". `settings` are those of the node Skin, such as `solver="dynamic"`, and `outside` is as
-    in Rig.upload.
+    The first outputs are "skin", "muscles" and "skinned" (plain skinning, to compare). `settings`
+    are those of the node Skin, such as `solver="dynamic"`, and `outside` is as in Rig.upload.
     """
-    first = 1 if character.start_frame is None else math.floor(character.start_frame)
-    rig = Rig(f"{first}-{max(first, character.frame_count)}")
+    has_bones = bones is not None and len(bones.counts) > 0
+    rig = _rig_of_uploads({"maps": maps, "rest_bones": bones if has_bones else None})
     rig.upload("character", character, outside=outside)
-    rig.add("skinned", "skinning", character="character")
-    under = [rig.add("muscles", "muscles", character="character", muscles=muscles)]
-    if bones is not None and len(bones.counts):
-        under.append(
-            rig.add(
-                "bones", "skinning", character="character", parts=rig.upload("rest_bones", bones)
-            )
-        )
-    beneath = [{"posed": part, "rest": part["rest"]} for part in under]
-    rig.add(
-        "skin",
-        "skin",
-        character="character",
-        beneath=beneath,
-        **_upload_each(rig, maps=maps),
-        **settings,
-    )
-    for output in ("skin", "muscles", "skinned", *(part.node for part in under[1:])):
-        rig.add_output(output)
+    first = 1 if character.start_frame is None else math.floor(character.start_frame)
+    rig.frames = f"{first}-{max(first, character.frame_count)}"
+    add_standard_rig(rig, "skin", has_maps=maps is not None, has_bones=has_bones)
+    rig.set("muscles.muscles", muscles)
+    _set_each(rig, "skin", settings)
     return rig
 
 
 def tail(**settings: Any) -> Rig:
-    """Has the outputs "feathers", "joints" and "robe". `settings` are those of the node Tail."""
+    """Its first outputs are "feathers", "joints" and "robe". `settings` are those of the node Tail.
+
+    The output "crossings" brings its quality figures.
+    """
     rig = Rig()
-    node = rig.add("tail", "tail", **settings)
-    for output in ("feathers", "joints", "robe"):
-        rig.add_output(output, node[output])
+    add_standard_rig(rig, "tail")
+    _set_each(rig, "tail", settings)
+    rig.set("quality.ground", settings.get("ground"))
     return rig
