@@ -112,10 +112,11 @@ def changes(times: Sequence[float], values: Sequence[Sample]) -> dict[float, Sam
     }
 
 
-def add_keyed(rig: sinew.Rig, name: str, kind: str, samples: Mapping[float, Settings]) -> None:
-    """Adds a node from its settings at some times, with a track for each float that changes."""
+def set_keyed(rig: sinew.Rig, name: str, samples: Mapping[float, Settings]) -> None:
+    """Gives a node its settings at some times, with a track for each float that changes."""
     times = sorted(samples)
-    rig.add(name, kind, **samples[times[0]])
+    for parameter, value in samples[times[0]].items():
+        rig.set(f"{name}.{parameter}", value)
     numbers = [dict(_numbers(samples[time], name)) for time in times]
     for path in numbers[0]:
         if keys := changes(times, [own[path] for own in numbers]):
@@ -123,5 +124,5 @@ def add_keyed(rig: sinew.Rig, name: str, kind: str, samples: Mapping[float, Sett
 
 
 def xyz(numbers: Iterable[float]) -> dict[str, float]:
-    """A vector in the form that `add_keyed` can key."""
+    """A vector in the form that `set_keyed` can key."""
     return dict(zip("xyz", map(float, numbers)))

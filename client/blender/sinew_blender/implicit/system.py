@@ -174,7 +174,7 @@ class Implicit(System):
         return self._rig(owner, sampling.scene_frames(), is_present=False)
 
     def outputs(self, owner: bpy.types.Object, rig: "sinew.Rig") -> list[str]:
-        return rig.outputs
+        return [name for name in ("body", "circuits") if name in rig.outputs]
 
     def apply(self, owner: bpy.types.Object, frame: "sinew.Frame") -> None:
         writing.mesh(owner, frame["body"])
@@ -220,13 +220,11 @@ class Implicit(System):
             states = sample(members, partial(metaballs.read, members))
             shapes = metaballs.shapes(members, states, settings.use_parts)
             fields = {time: {"shapes": own} for time, own in shapes.items()}
-        sampling.add_keyed(rig, "field", kind, {t: own | shared for t, own in fields.items()})
-        body = rig.add("mesh", "mesh_field", field="field")
-        if settings.use_parts:
-            body = rig.add("masks", "part_masks", mesh=body, field="field")
-        rig.add_output("body", body)
+        rig.add("field", kind)
+        sampling.set_keyed(rig, "field", {t: own | shared for t, own in fields.items()})
+        sinew.rigs.add_standard_rig(rig, "implicit", part_attributes=settings.use_parts)
         if settings.circuits is not None:
-            _add_circuits(rig, settings, body)
+            _add_circuits(rig, settings, sinew.Input("masks" if settings.use_parts else "mesh"))
         return rig
 
 

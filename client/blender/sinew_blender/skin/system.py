@@ -166,43 +166,33 @@ class Skin(System):
         make = partial(Skinned(settings.source).character, poses, rest, table)
         character = _remembered(memo, "character", (poses, sampling.frames_per_second()), make)
         rig.upload("character", character, outside="hold")
-        shared = {"character": "character", "rest_frame": scene.frame_start}
+        sinew.rigs.add_standard_rig(rig, "skin", has_bones=settings.bones is not None)
         # The set-up is in the mesh's own space, at its size, wherever the object has been put.
         sized = Matrix.Diagonal((*rest.mesh.to_scale(), 1))
         fields = [muscles.fields_of(own, sized) for own in settings.muscles]
         for index, own in enumerate(fields):
             own["activation"] = rest.activations[index]
-        rig.add("muscles", "muscles", muscles=fields, **shared)
+        rig.set("muscles.muscles", fields)
+        rig.set("muscles.rest_frame", scene.frame_start)
         times = sorted(poses)
         for index, values in enumerate(zip(*(poses[time].activations for time in times))):
             if keys := sampling.changes(times, values):
                 rig.key(f"muscles.muscles.{index}.activation", keys)
-        beneath = ["muscles"] if fields else []
         if settings.bones is not None:
             place = sized @ _offset(settings.bones, settings.source)
-            parts = _rigid_bones(settings.bones, place, weights(settings.bones))
-            rig.add(
-                "bones", "skinning", character="character", parts=rig.upload("rest_bones", parts)
-            )
-            beneath.append("bones")
+            rig.upload("rest_bones", _rigid_bones(settings.bones, place, weights(settings.bones)))
         assert character.mesh is not None
+        rig.upload("maps", _maps(settings, character.mesh, table, sized @ rest.mesh.inverted()))
         even = [force for force in FORCES if not getattr(settings.groups, force)]
-        rig.add(
-            "skin",
-            "skin",
-            beneath=[{"posed": node, "rest": sinew.Input(node, "rest")} for node in beneath],
-            maps=rig.upload(
-                "maps", _maps(settings, character.mesh, table, sized @ rest.mesh.inverted())
-            ),
-            solver="dynamic" if is_dynamic else "static",
-            dynamics={"start_frame": scene.frame_start},
-            gravity_acceleration=tuple(scene.gravity * scene.use_gravity),
+        parameters = {
+            "rest_frame": scene.frame_start,
+            "solver": "dynamic" if is_dynamic else "static",
+            "dynamics": {"start_frame": scene.frame_start},
+            "gravity_acceleration": tuple(scene.gravity * scene.use_gravity),
             **{name: getattr(settings, name) for name in (*even, "reach", "spread")},
-            **shared,
-        )
-        rig.add("skinned", "skinning", character="character")
-        for output in dict.fromkeys(("skin", "muscles", "skinned", *beneath)):
-            rig.add_output(output)
+        }
+        for name, value in parameters.items():
+            rig.set(f"skin.{name}", value)
         return rig
 
 

@@ -127,9 +127,10 @@ class Tail(System):
             for node in nodes.values():
                 for name in ("translate", "rotate", *ANGLES):
                     del node[name]
-        sampling.add_keyed(rig, "tail", "tail", nodes)
-        for output in ("feathers", "joints", "robe"):
-            rig.add_output(output, sinew.Input("tail", output))
+        sinew.rigs.add_standard_rig(rig, "tail")
+        sampling.set_keyed(rig, "tail", nodes)
+        grounds = {time: {"ground": node.get("ground")} for time, node in nodes.items()}
+        sampling.set_keyed(rig, "quality", grounds)
         return rig
 
 

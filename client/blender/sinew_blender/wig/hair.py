@@ -42,6 +42,19 @@ def read(obj: bpy.types.Object | None) -> sinew.Geometry:
     return reading.mesh(obj) if obj.type == "MESH" else reading.hair(obj)
 
 
+def read_density(image: bpy.types.Image | None) -> sinew.Image | None:
+    """Its first three channels, as they are stored in a PNG."""
+    if image is None:
+        return None
+    width, height = image.size
+    if width * height == 0:
+        raise Problem(f"The image {image.name} has no pixels. Find its file, or pick another.")
+    pixels = np.empty(width * height * image.channels, np.float32)
+    image.pixels.foreach_get(pixels)
+    from_top = pixels.reshape(height, width, -1)[::-1, :, :3]
+    return sinew.Image(np.round(255 * from_top.clip(0, 1)).astype(np.uint8), image.name)
+
+
 def new_result(
     hair: bpy.types.Object, source: bpy.types.Object, target: bpy.types.Object
 ) -> bpy.types.Object:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 import bpy
 
 from .. import curvenets, panels, reading, solving, steering, writing
@@ -39,7 +41,8 @@ class SINEW_OT_wig_refit(solving.Operator):
                 layer = settings.layers.add()
                 layer.hair, layer.result = original, None if original == first else result
             yield from solving.solve_setup(SYSTEM, results[0])
-        curvenets.hide_siblings(settings.curvenet)
+        if settings.curvenet is not None:
+            curvenets.hide_siblings(settings.curvenet)
         if not target.data.uv_layers:
             self.report(
                 {"WARNING"},
@@ -62,6 +65,32 @@ class SINEW_OT_wig_reset(solving.Operator):
         for net in curvenets_of(SYSTEM.settings(owner)):
             nets.reset(net)
         yield from solving.solve_setup(SYSTEM, owner)
+
+
+class SINEW_OT_wig_add_render_hair(solving.Operator):
+    """Grow hair between the refitted guides of each layer, as a new object"""
+
+    bl_idname = "sinew.wig_add_render_hair"
+    bl_label = "Add Render Hair"
+
+    def steps(self, context: bpy.types.Context) -> solving.Steps:
+        owner = SYSTEM.require_owner(context)
+        own = SYSTEM.settings(owner)
+        guides = [layer for layer in own.layers if _has_guides(layer)]
+        if own.method != "CURVENET" or not guides:
+            raise Problem("Render hair needs the curvenet method, and a layer of curves.")
+        writing.enter_object_mode()
+        with writing.tentative():
+            for layer in guides:
+                if not (layer.render_hair and layer.render_hair.users_collection):
+                    name = f"{(layer.result or owner).name} render"
+                    data = bpy.data.hair_curves.new(name)
+                    layer.render_hair = writing.new_object(name, data, owner)
+            yield from solving.solve_setup(SYSTEM, owner)
+
+
+def _has_guides(layer: Any) -> bool:
+    return layer.hair is not None and layer.hair.type != "MESH"
 
 
 def _shown_owner(context: bpy.types.Context) -> bpy.types.Object | None:
@@ -88,6 +117,9 @@ class SINEW_PT_wig(panels.Panel):
             return
         own = SYSTEM.settings(owner)
         layout.label(text=owner.name, icon="OUTLINER_OB_CURVES")
+        if own.method != "CURVENET":
+            panels.draw_status(layout, SYSTEM, owner)
+            return
         buttons = layout.column(align=True)
         panels.draw_edit_button(buttons, own.curvenet, "Edit Hairline")
         for layer in own.layers:
@@ -109,11 +141,37 @@ class SINEW_PT_wig_options(panels.Panel):
     def draw(self, context: bpy.types.Context) -> None:
         owner = _shown_owner(context)
         own = SYSTEM.settings(owner) if owner else context.scene.sinew_wig
+        form = panels.form(self.layout)
+        form.prop(own, "method")
         if owner is None:
-            panels.form(self.layout).prop(own, "more_layers")
+            form.prop(own, "more_layers")
+        elif own.method == "CURVENET":
+            form.prop(own, "source_curvenet")
+            form.prop(own, "use_animation")
         steering.draw_groups(self.layout, own, target_scalp=own.target)
         self.layout.label(text="Facing")
         form = panels.form(self.layout)
         form.prop(own, "source_facing")
         form.prop(own, "target_facing")
         steering.draw_landmarks(self.layout, own)
+
+
+class SINEW_PT_wig_layers(panels.Panel):
+    bl_label = "Layers"
+    bl_parent_id = "SINEW_PT_wig"
+
+    @classmethod
+    def poll(cls, context: bpy.types.Context) -> bool:
+        owner = _shown_owner(context)
+        return owner is not None and SYSTEM.settings(owner).method == "CURVENET"
+
+    def draw(self, context: bpy.types.Context) -> None:
+        for layer in SYSTEM.settings(_shown_owner(context)).layers:
+            self.layout.label(text=layer.hair.name if layer.hair else "")
+            form = panels.form(self.layout)
+            form.prop(layer, "shell")
+            form.prop(layer, "source_shaping_curvenet")
+            if _has_guides(layer):
+                form.prop(layer, "density")
+                form.prop(layer, "render_count")
+        self.layout.operator("sinew.wig_add_render_hair", icon="OUTLINER_OB_CURVES")

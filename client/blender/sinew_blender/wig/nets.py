@@ -1,7 +1,7 @@
 """A wig's curvenets. Each is a child of the new head, and remembers where its knots lie unedited.
 
 A shaping edit is stated in its knot's own frame on the old head, and moves the knot on the new head
-by a linear map. Three probes of the rig find that map, so that a drag can be turned into an edit.
+by a linear map. The output "knot_frames" gives that map, so that a drag can be turned into an edit.
 """
 
 from __future__ import annotations
@@ -10,16 +10,15 @@ from typing import Any
 
 import bpy
 import numpy as np
+from mathutils import Matrix
 
 from .. import curvenets, reading, writing
+from ..problems import Problem
 from ..reading import Array
 from ..service import sinew
 
 _UNEDITED, _AXES = "sinew_unedited_knots", "sinew_knot_axes"
 _SAME_PLACE_SHARE = 1e-5
-_SHAPING_KNOTS = 12
-_PROBE = 0.25
-PROBES = {"unedited": (0, 0, 0), "x": (_PROBE, 0, 0), "y": (0, _PROBE, 0), "z": (0, 0, _PROBE)}
 
 
 def usable(net: bpy.types.Object | None, target: bpy.types.Object) -> bpy.types.Object | None:
@@ -52,24 +51,29 @@ def _local(net: bpy.types.Object, geometry: sinew.Geometry) -> Array:
     return reading.transformed(geometry.points, net.matrix_world.inverted())
 
 
-def add_scalp_edits(rig: sinew.Rig, net: bpy.types.Object | None) -> None:
-    """The output "curvenet" becomes the edited net, and "unedited_curvenet" is the fit's own."""
-    rig.add_output("unedited_curvenet", "fit")
+def drawn(obj: bpy.types.Object | None) -> sinew.Geometry | None:
+    """A net that the user drew on the source. Points that coincide become one knot."""
+    if obj is None:
+        return None
+    if any(spline.type != "POLY" for spline in obj.data.splines):
+        raise Problem(f"{obj.name} has splines that are not polylines. Set their type to Poly.")
+    net = reading.curves(obj)
+    net.points, corners = np.unique(net.points, axis=0, return_inverse=True)
+    net.indices = corners.ravel()
+    return net
+
+
+def scalp_edits(net: bpy.types.Object | None) -> dict[str, Any]:
+    """The net with and without its edits, as arguments of `rigs.wig`. Empty if it has none."""
     if net is None:
-        return
+        return {}
     knots, unedited = curvenets.knots(net), curvenets.stored(net, _UNEDITED)
     if _are_alike(unedited, knots):
-        return
-    carried = rig.add(
-        "carry",
-        "carry_curvenet",
-        curvenet=rig.upload("edited_curvenet", curvenets.with_knots(net, knots)),
-        fit_before=rig.upload("fit_before", curvenets.with_knots(net, unedited)),
-        fit_now="fit",
-        target="target",
-    )
-    rig.set("profile.posed_curvenet", carried)
-    rig.add_output("curvenet", carried)
+        return {}
+    return {
+        "target_curvenet": curvenets.with_knots(net, knots),
+        "unedited_target": curvenets.with_knots(net, unedited),
+    }
 
 
 def update_scalp_net(net: bpy.types.Object, now: sinew.Geometry, fit: sinew.Geometry) -> None:
@@ -95,28 +99,17 @@ def shaping_edits(net: bpy.types.Object | None) -> list[dict[str, Any]]:
     return [{"knot": k, "translate": own} for k, own in enumerate(translations) if any(own)]
 
 
-def add_probes(rig: sinew.Rig, layer: str) -> None:
-    for name, translation in PROBES.items():
-        probe = rig.add(
-            f"{layer}_probe_{name}",
-            "shape_shell",
-            rest_shell=f"{layer}_shell",
-            posed_shell=sinew.Input("shells", layer),
-            curvenet=f"{layer}_shaping",
-            hair=layer,
-            source="source",
-            rest_scalp=sinew.Input("proposal", "scalp"),
-            edits=[{"knot": k, "translate": translation} for k in range(_SHAPING_KNOTS)],
-        )
-        rig.add_output(probe.node, probe["curvenet"])
+def update_shaping_net(net: bpy.types.Object, frames: sinew.Geometry, since: Matrix) -> None:
+    """Keeps its edits, wherever its shell has gone.
 
-
-def update_shaping_net(net: bpy.types.Object, probes: list[sinew.Geometry]) -> None:
-    """Keeps its edits, wherever its shell has gone."""
-    unedited, *moved = (_local(net, own) for own in probes)
-    axes = np.stack([(own - unedited) / _PROBE for own in moved], axis=2)
-    if not curvenets.is_joined_like(net, probes[0]):
-        curvenets.draw(net, probes[0])
+    `frames` is the output "knot_frames", and `since` is how the head has moved since it was sent.
+    """
+    to_local = net.matrix_world.inverted() @ since
+    unedited = reading.transformed(frames.points, to_local)
+    columns = [frames.attributes[f"{axis}_axis"].values for axis in "xyz"]
+    axes = np.array(to_local.to_3x3()) @ np.stack(columns, axis=2)
+    if not curvenets.is_joined_like(net, frames):
+        curvenets.draw(net, frames)
         moves = np.zeros_like(unedited)
     elif _are_alike(curvenets.stored(net, _UNEDITED), unedited):
         return

@@ -5,10 +5,12 @@ from typing import Any
 
 import bpy
 from bpy.props import (
+    BoolProperty,
     CollectionProperty,
     EnumProperty,
     FloatProperty,
     FloatVectorProperty,
+    IntProperty,
     PointerProperty,
     StringProperty,
 )
@@ -51,6 +53,15 @@ class Heads:
         poll=steering.is_mesh,
         update=changed,
     )
+    method: EnumProperty(
+        name="Method",
+        items=[
+            ("CURVENET", "Curvenet", "Carry the hair in shells, and keep it out of the head", 0),
+            ("LANDMARKS", "Landmarks", "The older method, which moves each strand rigidly", 1),
+        ],
+        options=set(),
+        update=changed,
+    )
     source_facing: _facing("Source")
     target_facing: _facing("Target")
     source_landmarks: steering.landmarks_property("Source")
@@ -84,11 +95,53 @@ class WigLayer(bpy.types.PropertyGroup):
     hair: PointerProperty(type=bpy.types.Object)
     result: PointerProperty(type=bpy.types.Object, description="Unset for the setup's own object")
     shaping_curvenet: PointerProperty(type=bpy.types.Object)
+    shell: PointerProperty(
+        type=bpy.types.Object,
+        name="Shell",
+        description="A closed mesh around the layer, on the source. If empty, one is built",
+        poll=steering.is_mesh,
+        update=changed,
+    )
+    source_shaping_curvenet: PointerProperty(
+        type=bpy.types.Object,
+        name="Shaping Net",
+        description="Polylines on the shell, on the source. If empty, twelve knots are proposed",
+        poll=steering.is_curve,
+        update=changed,
+    )
+    render_hair: PointerProperty(type=bpy.types.Object)
+    density: PointerProperty(
+        type=bpy.types.Image,
+        name="Density",
+        description="Where render hair grows, in the source's UVs. White is full",
+        update=changed,
+    )
+    render_count: IntProperty(
+        name="Count",
+        description="About how many strands of render hair",
+        default=20_000,
+        min=1,
+        max=10_000_000,
+        options=set(),
+        update=changed,
+    )
 
 
 class WigSetup(Heads, Setup):
     layers: CollectionProperty(type=WigLayer)
     curvenet: PointerProperty(type=bpy.types.Object)
+    source_curvenet: PointerProperty(
+        type=bpy.types.Object,
+        name="Source Net",
+        description="Polylines on the source's scalp. If empty, ten knots are proposed",
+        poll=steering.is_curve,
+        update=changed,
+    )
+    use_animation: BoolProperty(
+        name="Export Animation",
+        description="In an exported job, seat the hair on the target as it is in each frame",
+        options=set(),
+    )
     # The heads' rotations at the refit, so that a head may be turned afterwards.
     source_upright: FloatVectorProperty(size=4, subtype="QUATERNION", default=(1, 0, 0, 0))
     target_upright: FloatVectorProperty(size=4, subtype="QUATERNION", default=(1, 0, 0, 0))
