@@ -1,6 +1,7 @@
 """The wig's options: its method, render hair, an artist's own parts and an animated head."""
 
 import json
+from unittest import mock
 
 import addon
 import bpy
@@ -10,6 +11,7 @@ from addon_wig_test import HEAD, POINTS_PER_STRAND, drag, refit
 from numpy.testing import assert_allclose
 
 from sinew_blender import live
+from sinew_blender.wig import SINEW_PT_wig_layers, SINEW_PT_wig_options
 
 
 def lengths_from_roots(points):
@@ -31,6 +33,17 @@ class WigOptions(addon.Case):
         bpy.ops.sinew.export_job(directory=str(self.folder / "job"))
         nodes = json.loads((self.folder / "job/job.json").read_text())["rig"]["nodes"]
         return {node["name"]: node for node in nodes}
+
+    def test_the_panels_show_every_option(self):
+        refit(self.hair, self.source, self.target)
+        panel = mock.MagicMock()
+        for own in (SINEW_PT_wig_options, SINEW_PT_wig_layers):
+            own.draw(panel, bpy.context)
+        shown = [arguments for name, arguments, _ in panel.mock_calls if name.endswith(".prop")]
+        for data, name in shown:
+            self.assertIn(name, data.bl_rna.properties)
+        options = "method source_curvenet use_animation shell source_shaping_curvenet density"
+        self.assertLessEqual({*options.split(), "render_count"}, {name for _, name in shown})
 
     def test_the_landmark_method_keeps_each_strands_shape(self):
         bpy.context.scene.sinew_wig.method = "LANDMARKS"
