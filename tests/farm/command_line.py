@@ -1,10 +1,13 @@
 """What the tests that drive `sinew` share. Each is run as: FILE SINEW [SUITE]"""
 
+import functools
 import json
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
+import time
 import unittest
 from pathlib import Path
 
@@ -21,10 +24,39 @@ def stamps(folder):
     return {p.name: (p.stat().st_ino, p.stat().st_mtime_ns) for p in Path(folder).glob("[!.]*")}
 
 
+def wait_until(condition, what):
+    for _ in range(6000):
+        if result := condition():
+            return result
+        time.sleep(0.02)
+    raise TimeoutError(what)
+
+
 def stand_in(name, code):
     Path(name).write_text(f"#!/bin/sh\n{code}\n")
     Path(name).chmod(0o755)
     return Path(name).absolute()
+
+
+def tube(rings, sides, place):
+    """An OBJ of quads. `place` gives the point at a ring and a side."""
+    points = [place(ring, side) for ring in range(rings) for side in range(sides)]
+    rows = ["v {} {} {}\n".format(*point) for point in points]
+    for point in range((rings - 1) * sides):
+        a, b = point + 1, point - point % sides + (point + 1) % sides + 1
+        rows.append(f"f {a} {b} {b + sides} {a + sides}\n")
+    return "".join(rows)
+
+
+@functools.cache
+def coarse_profile_example():
+    folder = tempfile.TemporaryDirectory()
+    unittest.addModuleCleanup(folder.cleanup)
+    subprocess.run([SINEW, "example", "profile", folder.name], check=True, capture_output=True)
+    limb = Path(folder.name, "limb.obj")
+    points = obj_points(limb)  # 121 rings of 48.
+    limb.write_text(tube(21, 12, lambda ring, side: points[6 * ring * 48 + 4 * side]))
+    return folder.name
 
 
 class Case(unittest.TestCase):
@@ -40,6 +72,11 @@ class Case(unittest.TestCase):
     def example(self, name, folder=None):
         self.sinew("example", name, folder or name)
         return f"{folder or name}/job.json"
+
+    def small_job(self, folder="profile"):
+        """The profile example on a coarse limb, for tests of files and not of shapes."""
+        shutil.copytree(coarse_profile_example(), folder)
+        return f"{folder}/job.json"
 
     def assert_same(self, one, other):
         self.assertTrue(contents(one))

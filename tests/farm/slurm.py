@@ -4,15 +4,8 @@ import contextlib
 import os
 import socket
 import subprocess
-import time
 
-
-def wait_until(condition, what):
-    for _ in range(6000):
-        if result := condition():
-            return result
-        time.sleep(0.02)
-    raise TimeoutError(what)
+from command_line import wait_until
 
 
 def why_not():

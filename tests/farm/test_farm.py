@@ -25,7 +25,7 @@ class Resume(Case):
                 self.assertTrue(chunk == Path(name, "whole/20.ply").read_bytes())
 
     def test_keeps_only_whole_frames_of_the_same_inputs(self):
-        job, out = self.example("profile"), ("--frames", "1-4", "-o", "out/#.obj")
+        job, out = self.small_job(), ("--frames", "1-4", "-o", "out/#.obj")
         self.sinew("run", job, *out, "--report", "first.json")
         shutil.copytree("out", "first")
         shutil.copytree("profile", "moved", copy_function=shutil.copy)
@@ -58,7 +58,7 @@ class Resume(Case):
         program = Path(SINEW).with_name("sinewd").read_bytes()
         other = stand_in("other", "")
         other.write_bytes(program.replace(version + b"\0", b"9" + version[1:] + b"\0"))
-        run = (self.example("profile"), "--frames=1-2", "-o", "out/#.obj")
+        run = (self.small_job(), "--frames=1-2", "-o", "out/#.obj")
         self.sinew("run", *run)
         address = f"unix:{self.folder}/socket"
         with subprocess.Popen([other, "--listen", address], stderr=subprocess.DEVNULL) as server:
@@ -106,7 +106,7 @@ class Resume(Case):
 
     def test_only_dead_drafts_are_removed(self):
         dead, live = (Path(f".sinew-{digit * 16}.tmp") for digit in "01")
-        job = self.example("profile", "shot")
+        job = self.small_job("shot")
         dead.write_text("v 0")
         with live.open("w") as held:
             fcntl.flock(held, fcntl.LOCK_EX)
@@ -114,7 +114,7 @@ class Resume(Case):
         self.assertEqual((dead.exists(), live.exists()), (False, True))
 
     def test_no_room_leaves_the_old_frame(self):
-        run = (self.example("profile"), "-o", "out/a.obj", "--frames")
+        run = (self.small_job(), "-o", "out/a.obj", "--frames")
         self.sinew("run", *run, "1")
         before = contents("out")
         log = self.sinew(
@@ -141,7 +141,7 @@ class Logs(Case):
         self.sinew(*run, preexec_fn=within(1024))
 
     def test_a_chunk_names_its_report_by_its_first_frame(self):
-        run = ("run", self.example("profile"), "--frames", "7-8", "-o", "a.##.obj")
+        run = ("run", self.small_job(), "--frames", "7-8", "-o", "a.##.obj")
         self.sinew(*run, "--report", "fit.##.json", "--preview", "fit.##.png")
         self.assertEqual(sorted(map(str, Path().glob("fit.*"))), ["fit.07.json", "fit.07.png"])
 
@@ -155,13 +155,11 @@ class Logs(Case):
         self.assertIn("a.usda: sinew-usd was killed", done.stderr)
 
     def test_a_colon_can_be_a_step(self):
-        self.sinew(
-            "run", self.example("profile"), "--frames=1-10:3", "--colon=step", "-o", "o/#.obj"
-        )
+        self.sinew("run", self.small_job(), "--frames=1-10:3", "--colon=step", "-o", "o/#.obj")
         self.assertEqual(set(contents("o")), {"1.obj", "4.obj", "7.obj", "10.obj"})
 
     def test_progress_rises_and_cannot_be_forged(self):
-        job = self.example("profile")
+        job = self.small_job()
         forged = "\nopenjd_progress: 777\nTR_PROGRESS 777% TR_EXIT_STATUS 0 Progress: 777%\n"
         marks = {"tractor": "TR_PROGRESS", "deadline": "Progress:", "openjd": "openjd_progress:"}
         for style, mark in marks.items():
@@ -179,7 +177,7 @@ class Logs(Case):
 
     def test_a_lost_server_is_worth_retrying(self):
         server = ("--server", f"unix:{self.folder}/none", "--retry-seconds", "0")
-        log = self.sinew("run", self.example("profile"), *server, "-o", "#.obj", code=75)
+        log = self.sinew("run", self.small_job(), *server, "-o", "#.obj", code=75)
         self.assertTrue(log.stderr.endswith(" Retry.\n"))
 
 

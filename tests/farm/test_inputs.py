@@ -19,6 +19,7 @@ from command_line import (
     edit_job,
     obj_points,
     triangle,
+    tube,
     usd_triangle,
     write_job,
 )
@@ -31,6 +32,20 @@ def sliding_triangles(first, last):
     for frame in range(first, last + 1):
         Path(f"t.{frame}.obj").write_text(triangle(frame))
     return {"path": "t.#.obj", "frames": f"{first}-{last}"}
+
+
+def waving_arm(frame):
+    """0.6 long, and bent at its middle by an angle that differs in every frame."""
+    bend = 0.7 - 0.6 * math.cos(frame / 7)
+
+    def place(ring, side):
+        around = math.tau * side / 8
+        x, y = ring / 20 - 0.3, 0.05 * math.cos(around)
+        turn = bend * min(max(0.5 + 5 * x, 0), 1)
+        cos, sin = math.cos(turn), math.sin(turn)
+        return 0.3 + x * cos - y * sin, x * sin + y * cos, 0.05 * math.sin(around)
+
+    return tube(13, 8, place)
 
 
 class Solved(Case):
@@ -80,10 +95,8 @@ class Ranges(Solved):
         self.sinew("check", job, code=3)
 
     def test_a_looping_input_is_at_rest_in_its_first_frame(self):
-        job = self.example("skin")
-        self.sinew("run", job, "--output=skinned", "--frames=1-20", "-o", "d.#.obj")
         for frame in range(1, 21):
-            os.rename(f"d.{frame}.obj", f"d.{frame + 1007}.obj")
+            Path(f"d.{frame + 1007}.obj").write_text(waving_arm(frame))
         driver = {"file": {"path": "d.#.obj", "frames": "1008-1027"}}
         write_job("a.json", {"d": driver, "skin": {"skin": {"driver": {"node": "d"}}}}, "skin")
         self.assertEqual(
@@ -177,7 +190,7 @@ class UsdRanges(Solved):
 
 class Needs(Solved):
     def test_a_frame_reads_and_is_known_by_its_own_inputs_alone(self):
-        run = (self.example("profile"), "-o", "out/#.obj")
+        run = (self.small_job(), "-o", "out/#.obj")
         self.sinew("run", *run, "--frames=19-22")
         before = contents("out")
         for frame in (*range(1, 19), *range(23, 49)):
@@ -200,9 +213,8 @@ class Needs(Solved):
 
     def test_solvers_that_look_at_other_frames_get_them(self):
         """A frame alone is sent few samples, and must be as it is among all."""
-        arm = self.example("skin")
-        self.sinew("run", arm, "--output=skinned", "-o", "arm.#.obj")
         for frame in range(1, 49):
+            Path(f"arm.{frame}.obj").write_text(waving_arm(frame))
             tips = [(side, math.sin(frame / 3), -2) for side in (-1, 0, 1)]
             rows = [
                 f"v {x / 20} 0 0\nv {x / 2} {y / 2} {z / 2}\nv {x} {y} {z}\n" for x, y, z in tips
@@ -232,6 +244,7 @@ class Needs(Solved):
                     job = write_job("a.json", {"in": {"file": file}, "node": node}, "node")
                     edit_job(job, lambda job, _, r=rate: job["rig"].update(frames_per_second=r))
                     self.bake(job, "1-52,30.5", "whole/##.#.ply")
+                    self.assertGreater(len(set(contents("whole").values())), 40)
                     for frame in frames:
                         self.bake(job, frame, "alone.ply")
                         whole = Path(f"whole/{frame:04.1f}.ply").read_bytes()
@@ -243,7 +256,8 @@ class Needs(Solved):
         self.assertIn(done.returncode, (0, 5), done.stderr)
 
     def test_a_simulation_depends_on_the_frames_before_it_and_none_after(self):
-        self.sinew("run", self.example("skin"), "--output=skinned", "--frames=1-9", "-o", "d.#.obj")
+        for frame in range(1, 10):
+            Path(f"d.{frame}.obj").write_text(waving_arm(frame))
         skin = {"driver": {"node": "d"}, "solver": "SOLVER_DYNAMIC"}
         nodes = {"d": {"file": {"path": "d.#.obj", "frames": "1-9"}}, "skin": {"skin": skin}}
         run = (write_job("a.json", nodes, "skin"), "--frames=4-7", "-o", "out/#.ply")
@@ -390,7 +404,7 @@ class Fields(Solved):
         self.refusal("packed/tail/job.json", 1, "--set=n.fan=20")
 
     def test_a_key_that_is_given_twice_is_refused(self):
-        text = Path(self.example("profile")).read_text()
+        text = Path(self.small_job()).read_text()
         for key, twice in (("frames", '"frames": "5", '), ("path", '"path": "a.obj", ')):
             Path("profile/a.json").write_text(text.replace(f'"{key}"', f'{twice}"{key}"', 1))
             self.assertIn(f"'{key}'", self.refusal("profile/a.json", 1))

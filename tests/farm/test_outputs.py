@@ -18,8 +18,8 @@ from command_line import (
     stamps,
     triangle,
     usd_triangle,
+    wait_until,
 )
-from slurm import wait_until
 
 
 def tree():
@@ -55,7 +55,7 @@ class Inputs(Guarded):
                 self.assert_refused(*run, *more)
 
     def test_no_frame_of_an_input_is_written_over_though_it_is_not_read(self):
-        job = self.example("profile")
+        job = self.small_job()
         self.assert_refused("run", job, "--frames=1", "-o", "profile/poses/curvenet.0040.obj")
 
     def test_a_report_is_never_written_over_a_set_up(self):
@@ -85,7 +85,7 @@ class Inputs(Guarded):
 class Edits(Guarded):
     def setUp(self):
         super().setUp()
-        self.job = self.example("profile")
+        self.job = self.small_job()
         self.words = (self.job, "--frames=1-4", "-o", "out/#.obj")
         self.sinew("run", *self.words)
         self.made = contents("out")
@@ -162,7 +162,7 @@ class Names(Case):
         blob = ("blob", "mesh", "ball.glsl", "--bounds=2", "--voxel=0.5", "-o")
         names = ["take#3.obj", "prop@v2.ply", "50%decimated.ply", "$FILE.obj"]
         commands = {
-            ("run", self.example("profile"), "--frames=5", "-o"): names,
+            ("run", self.small_job(), "--frames=5", "-o"): names,
             ("convert", "a.obj"): [*names, "a.####.obj", "%04d.ply"],
             blob: [*names, "a.####.obj"],
         }
@@ -173,7 +173,7 @@ class Names(Case):
 
     def test_a_link_and_a_mode_are_kept(self):
         os.mkdir("store")
-        for command in (("convert", "a.obj"), ("run", self.example("profile"), "--frames=1", "-o")):
+        for command in (("convert", "a.obj"), ("run", self.small_job(), "--frames=1", "-o")):
             target, link = Path(f"store/{command[0]}.obj"), Path(f"{command[0]}.obj")
             link.symlink_to(target)
             self.sinew(*command, link)
@@ -188,7 +188,7 @@ class Names(Case):
     def test_a_report_can_go_down_a_pipe(self):
         os.mkfifo("pipe")
         with subprocess.Popen(["cat", "pipe"], stdout=subprocess.PIPE) as reader:
-            self.sinew("run", self.example("profile"), "--frames=1", "-o", "b.obj", "--report=pipe")
+            self.sinew("run", self.small_job(), "--frames=1", "-o", "b.obj", "--report=pipe")
             self.assertTrue(json.load(reader.stdout)["passed"])
         self.assertTrue(Path("pipe").is_fifo())
 
@@ -255,13 +255,13 @@ def "hero" (references = @./middle.usda@</a>; variantSets = "look") {
 """)
         for name in ("asset", "other", "base", "middle"):
             self.assert_refused("convert", "shot.usda", f"{name}.usda")
-        job = self.example("profile")
+        job = self.small_job()
         unread = {"name": "set", "file": {"path": "../shot.usda"}}
         edit_job(job, lambda job, nodes: job["rig"]["nodes"].append(unread))
         self.assert_refused("run", job, "--frames=1", "-o", "asset.usda")
 
     def test_a_longer_range_adds_to_a_shot(self):
-        run = ("run", self.example("profile"))
+        run = ("run", self.small_job())
         self.sinew(*run, "--frames=1-12", "-o", "whole/#.obj")
         for words in self.SHOTS:
             with self.subTest(words):
@@ -275,8 +275,11 @@ def "hero" (references = @./middle.usda@</a>; variantSets = "look") {
         self.assertEqual(Path("shot.usda").read_text(), Path("whole.usda").read_text())
 
     def test_frames_of_changing_topology_are_added_one_by_one(self):
-        run = ("run", self.example("blob"), "--resume")
+        meshers = ("full", "eyes", "mouth", "smooth_body")
+        coarse = (f"--set={node}.voxel_size=0.04" for node in meshers)
+        run = ("run", self.example("blob"), *coarse, "--resume")
         self.sinew(*run, "--frames=1,20,30", "-o", "whole/#.obj")
+        self.assertEqual(len({len(obj_points(path)) for path in Path("whole").glob("*.obj")}), 3)
         for frame in (20, 1, 30):
             self.sinew(*run, f"--frames={frame}", "-o", "shot.usdc")
         self.assert_plays("shot.usdc", "whole")
@@ -289,7 +292,7 @@ def "hero" (references = @./middle.usda@</a>; variantSets = "look") {
         self.assertEqual(Path("added.usda").read_text(), Path("whole.usda").read_text())
 
     def test_a_shot_is_not_lost_to_a_file_of_another_sort(self):
-        run = ("run", self.example("profile"))
+        run = ("run", self.small_job())
         for words in self.SHOTS[::3]:
             self.sinew(*run, "--frames=1-2", "-o", *words)
             self.assert_refused("convert", "profile/limb.obj", words[-1])
@@ -297,14 +300,14 @@ def "hero" (references = @./middle.usda@</a>; variantSets = "look") {
         self.assert_refused(*run, "--frames=3-4", "-o", "f/#.usdc", "--stitch=shot.usdc")
 
     def test_a_pose_replaces_a_pose(self):
-        run = ("run", self.example("profile"))
+        run = ("run", self.small_job())
         self.sinew(*run, "--frames=20", "-o", "fresh.usda")
         for frame in (1, 20):
             self.sinew(*run, f"--frames={frame}", "-o", "pose.usda")
         self.assertEqual(Path("pose.usda").read_text(), Path("fresh.usda").read_text())
 
     def test_a_shot_with_no_record_gains_frames_too(self):
-        run = ("run", self.example("profile"))
+        run = ("run", self.small_job())
         self.sinew(*run, "--frames=1-4", "-o", "whole/#.obj")
         for words in self.SHOTS[::3]:
             self.sinew(*run, "--frames=1-2", "-o", *words)
@@ -316,7 +319,7 @@ def "hero" (references = @./middle.usda@</a>; variantSets = "look") {
         self.assert_plays("converted.usdc", "whole")
 
     def test_two_set_ups_are_never_mixed_in_a_shot_and_its_edits_stay(self):
-        run = ("run", self.example("profile"))
+        run = ("run", self.small_job())
         for words in self.SHOTS[1::2]:
             self.sinew(*run, "--frames=1-3", "-o", *words)
             other = (*run, "--set=limb.scale=1.1", "-o", *words)
@@ -334,7 +337,7 @@ def "hero" (references = @./middle.usda@</a>; variantSets = "look") {
         env = os.environ | {"TMPDIR": str(self.folder / "scratch")}
         run = ("run", self.example("profile"), "--set=pose.outside=loop", "-o", "a.usdc")
         for number in (signal.SIGTERM, signal.SIGKILL):
-            with subprocess.Popen([SINEW, *run, "--frames=1-90000"], env=env) as task:
+            with subprocess.Popen([SINEW, *run, "--frames=1-9000"], env=env) as task:
                 wait_until(lambda: list(Path("scratch").glob("*/*")), "the bake did not start")
                 task.send_signal(number)
             self.assertEqual(task.returncode, -number)

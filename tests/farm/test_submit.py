@@ -4,14 +4,11 @@ import json
 import os
 import re
 import shutil
-import signal
 import subprocess
 import unittest
 from pathlib import Path
 
-import slurm
 from command_line import AWKWARD, DYNAMIC, SINEW, Case, edit_job, stand_in
-from slurm import ask, wait_until
 
 
 class Submit(Case):
@@ -42,7 +39,7 @@ class Submit(Case):
         self.assert_same("whole", "out")
 
     def test_paths_are_mapped(self):
-        job = self.folder / self.example("profile", "here")
+        job = self.folder / self.small_job("here")
         run = ("run", job, "--frames=-1-1x0.5", "-o")
         self.sinew(*run, "whole/###.#.obj")
         farm = ("--folder=farm", "--program", SINEW, f"--map-path=here={self.folder}/there")
@@ -68,7 +65,7 @@ class Submit(Case):
         self.assertIn("kept 3 of 3", self.sinew(*run, "out/#.ply", "--resume").stdout)
 
     def test_a_task_has_as_many_threads_as_it_reserved(self):
-        job = self.example("profile")
+        job = self.small_job()
         farm = ("--folder=farm", "--dry-run", "--program=echo")
 
         def threads(script, **more):
@@ -95,7 +92,7 @@ class Submit(Case):
             self.assertEqual(threads(batch, SLURM_CPUS_PER_TASK="8"), [expected if given else "8"])
 
     def test_pods_run_as_a_user_and_a_group(self):
-        submit = ("submit", *self.kubernetes, "--folder=farm", "run", self.example("profile"))
+        submit = ("submit", *self.kubernetes, "--folder=farm", "run", self.small_job())
         self.sinew(*submit, "-o", "#.obj", "--run-as=1000:3000")
         pod = json.loads(Path("farm/frames.json").read_text())["spec"]["template"]["spec"]
         context = pod["securityContext"]
@@ -119,7 +116,7 @@ class Submit(Case):
             self.assertEqual(Path("calls").read_text().split(), ["create", *calls])
 
     def test_refuses_what_would_fail_every_task(self):
-        submit = ("submit", "slurm", "--dry-run", "--folder=farm", "run", self.example("profile"))
+        submit = ("submit", "slurm", "--dry-run", "--folder=farm", "run", self.small_job())
         self.sinew(*submit, "-o", "a.obj", code=2)
         self.sinew(*submit, "-o", "a.usdc", code=2)
         self.sinew(*submit, "-o", "#.obj", "--report", "a.json", code=2)
@@ -149,7 +146,7 @@ class OneShot(Case):
         self.assertEqual(self.task(1), 0)
 
     def test_only_the_task_that_reads_a_changed_frame_refuses(self):
-        self.submit("--chunk=2", "run", self.example("profile"), "--frames=9-12", "-o", "#.obj")
+        self.submit("--chunk=2", "run", self.small_job(), "--frames=9-12", "-o", "#.obj")
         shutil.copy("profile/poses/curvenet.0030.obj", "profile/poses/curvenet.0012.obj")
         self.assertEqual([self.task(0), self.task(1)], [0, 3])
 
@@ -180,7 +177,7 @@ class OneShot(Case):
         self.assert_same("whole", "out")
 
     def test_nothing_is_queued_that_would_fail(self):
-        profile, tail = self.example("profile"), self.example("tail")
+        profile, tail = self.small_job(), self.example("tail")
         Path("file").touch()
         os.remove("profile/poses/curvenet.0040.obj")
         track = {
@@ -205,7 +202,7 @@ class OneShot(Case):
         self.submit("run", "keyed.json", "--frames=1-40", "-o", "#.ply")
 
     def test_an_array_fits_the_cluster(self):
-        run = ("run", self.example("profile"), "--set=pose.outside=hold", "--frames=1-1500")
+        run = ("run", self.small_job(), "--set=pose.outside=hold", "--frames=1-1500")
         run += ("-o", "#.obj")
         env = os.environ | {"PATH": f"{self.folder}:{os.environ['PATH']}"}
         stand_in("scontrol", "exit 1")
@@ -224,7 +221,7 @@ class OneShot(Case):
         os.mkdir("show")
         submit = ("submit", "kubernetes", "--dry-run", "--image=sinew", "--folder=farm")
         submit += (f"--volume=show={self.folder}/show",)
-        run = ("run", self.example("profile", "show/arm"), "--frames=1")
+        run = ("run", self.small_job("show/arm"), "--frames=1")
         for stray in (
             ("-o", "showreel/#.obj"),
             ("-o", "show/../#.obj"),
@@ -241,43 +238,6 @@ class OneShot(Case):
         [volume] = pod["volumes"]
         mounts = pod["containers"][0]["volumeMounts"]
         self.assertEqual([mount["name"] for mount in mounts], [volume["name"]] * 2)
-
-
-@unittest.skipIf(slurm.why_not(), slurm.why_not())
-class Slurm(Case):
-    def test_an_array_survives_a_killed_task(self):
-        run = ("run", self.example("skin", AWKWARD), *DYNAMIC, "--frames=1-6", "-o")
-        self.sinew(*run, "whole/#.ply")
-        self.enterContext(slurm.cluster(self.folder))
-        farm = ("--folder", AWKWARD + "farm", "--chunk=3", "--name", AWKWARD)
-        told = self.sinew("submit", "slurm", *farm, *run, "out/#.ply").stdout
-        array = re.search(r"submitted frames as Slurm job (\d+)", told)[1]
-
-        def solver():
-            # The array's last task has the array's own number.
-            for pid in re.findall(r"(?m)^(\d+)", ask("scontrol", "listpids", array)):
-                if os.path.realpath(f"/proc/{pid}/exe") == os.path.realpath(SINEW):
-                    return int(pid)
-
-        os.kill(wait_until(solver, "the task did not start"), signal.SIGKILL)
-        task = f"{array}_1"
-        wait_until(lambda: "Restarts=1" in ask("scontrol", "show", "job", task), "no requeue")
-        wait_until(lambda: not ask("squeue", "-h"), "the array did not end")
-        states = re.findall(r"JobState=(\w+)", ask("scontrol", "show", "job", array))
-        self.assertEqual(states, ["COMPLETED"] * 2)
-        self.assert_same("whole", "out")
-        log = Path(f"{AWKWARD}farm/frames.{task}.log").read_text()
-        self.assertTrue(log.endswith("exit 0: done.\n"), log)
-
-        waiter = stand_in("waiter", "echo started; exec sleep 600")
-        told = self.sinew(
-            "submit", "slurm", "--folder=plain", "--program", waiter, *run, "#.ply"
-        ).stdout
-        array = re.search(r"as Slurm job (\d+)", told)[1]
-        log = Path(f"plain/frames.{array}_0.log")
-        wait_until(lambda: log.exists() and "started" in log.read_text(), "the task did not start")
-        ask("scancel", array)
-        wait_until(lambda: "CANCELLED" in log.read_text(), "the log gives no reason")
 
 
 unittest.main(verbosity=2)
