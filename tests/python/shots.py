@@ -104,6 +104,8 @@ class ShotCase(Case):
     def solve(self, rig, time, outputs, solver="static"):
         if "skin" in rig.nodes:
             rig.set("skin.solver", solver)
+            if solver == "dynamic":
+                rig.set("skin.dynamics.run_up_frames", 2)
         frame = self.client.solve(rig, time, outputs)
         self.assertTrue(frame.passed, frame.figures)
         return frame

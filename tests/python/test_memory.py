@@ -68,9 +68,14 @@ class Budget(DaemonCase):
             millions = float(re.search(r"([\d.]+) million", str(refusal.exception))[1])
             self.assertAlmostEqual(1e6 * millions / faces, 1, delta=0.25, msg=voxel)
 
-    def test_every_solver_keeps_to_it_and_a_stated_need_is_enough(self):
-        small = self.daemon("--memory-mb=110")
-        for name, work in self.heavy_work().items():
+    def test_every_solver_keeps_to_it_alone_and_among_others(self):
+        heavy = self.heavy_work()
+        self.check_clients_that_do_not_fit_together_wait(heavy, self.check_stated_needs(heavy))
+
+    def check_stated_needs(self, heavy):
+        """Each is refused with a need, which is then enough. Returns the results' digests."""
+        small, digests = self.daemon("--memory-mb=110"), {}
+        for name, work in heavy.items():
             with self.subTest(name):
                 with self.assertRaisesRegex(sinew.InputError, "budget is 110 MB") as refusal:
                     digest(small.client, *work)
@@ -79,16 +84,19 @@ class Budget(DaemonCase):
                     continue
                 need = need_in(refusal.exception)
                 with Daemon(f"--memory-mb={need}") as large:
-                    digest(large.client, *work)
+                    digests[name] = digest(large.client, *work)
                     self.assertLess(large.peak_megabytes(), ALLOWED * need)
         self.assertEqual(small.ends(5), 5 * ["INVALID_ARGUMENT"])
         self.assertGreater(len(small.client.solve(ball(0.05))["body"].points), 1000)
+        return digests
 
-    def test_clients_that_do_not_fit_together_wait_and_get_the_same_results(self):
-        dynamic = self.example("skin", {"skin.solver": "dynamic"})
-        work = [*self.heavy_work().values(), (dynamic, "1-4", "skin"), (cloud(40), 1, "same")]
+    def check_clients_that_do_not_fit_together_wait(self, heavy, digests):
+        """Each gets the result that it gets alone."""
+        dynamic = self.example("skin", {"skin.solver": "dynamic", "skin.dynamics.run_up_frames": 1})
+        named = heavy | {"skin": (dynamic, "1-4", "skin"), "upload": (cloud(40), 1, "same")}
+        work = list(named.values())
         with Daemon() as roomy:
-            wanted = [digest(roomy.client, *one) for one in work]
+            wanted = [digests.get(name) or digest(roomy.client, *named[name]) for name in named]
         server, waits = self.daemon("--memory-mb=400", "--workers=4"), []
         with ThreadPoolExecutor(2 * len(work)) as pool:
             found = pool.map(

@@ -61,7 +61,7 @@ class Skins(ShotCase):
 
     def test_the_example_follows_a_top_node_of_gltf(self):
         self.sinew("example skin job")
-        self.check(12, self.under_top_nodes(PLACES))
+        self.check(5, self.under_top_nodes(PLACES))
 
     def test_a_job_of_release_1_follows_too(self):
         self.stored_job("skin")

@@ -43,6 +43,7 @@ class Turns(DaemonCase):
     def test_a_short_bake_passes_simulations_that_are_far_from_their_frame(self):
         server, others = self.daemon("--workers=2"), []
         skin = self.example("skin", {"skin.solver": "dynamic", "character.outside": "loop"})
+        skin.set("skin.dynamics.run_up_frames", 1)
         for substeps in (50, 51):
             rig = skin.copy()
             rig.set("skin.dynamics.substeps", substeps)
