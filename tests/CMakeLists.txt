@@ -1,6 +1,5 @@
 find_package(GTest CONFIG REQUIRED)
 find_package(tinyobjloader CONFIG REQUIRED)
-include(GoogleTest)
 
 sinew_library(test_programs support/programs.cpp)
 target_compile_definitions(sinew_test_programs PRIVATE SINEW_PROGRAMS="$<TARGET_FILE_DIR:sinew>")
@@ -45,11 +44,15 @@ target_link_options(sinew_tests PRIVATE LINKER:--whole-archive ${optimised} LINK
 add_dependencies(sinew_tests sinew sinewd)
 # scripts/test builds sinew-usd once, in build/bin, and every preset finds it there.
 set(finds_usd ENVIRONMENT_MODIFICATION PATH=path_list_prepend:${PROJECT_SOURCE_DIR}/build/bin)
-gtest_discover_tests(sinew_tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 600 ${finds_usd})
+file(GENERATE OUTPUT suites.cmake CONTENT "set(program [[$<TARGET_FILE:sinew_tests>]])
+set(environment [[${finds_usd}]])
+include([[${CMAKE_CURRENT_SOURCE_DIR}/suites.cmake]])")
+set_property(DIRECTORY PROPERTY TEST_INCLUDE_FILES ${CMAKE_CURRENT_BINARY_DIR}/suites.cmake)
 add_test(NAME OpenUsd.AcceptsWhatSinewWrites
   COMMAND ${PROJECT_SOURCE_DIR}/build/tools/usd/bin/python
           ${CMAKE_CURRENT_SOURCE_DIR}/usd/test_openusd.py $<TARGET_FILE:sinew>)
-set_tests_properties(OpenUsd.AcceptsWhatSinewWrites PROPERTIES TIMEOUT 600 ${finds_usd})
+# ctest starts the tests of highest COST, in seconds, first, so that no core idles at the end.
+set_tests_properties(OpenUsd.AcceptsWhatSinewWrites PROPERTIES TIMEOUT 600 COST 20 ${finds_usd})
 add_test(NAME Daemon.ServesOtherClientsWithinItsLimits
   COMMAND /usr/bin/python3 ${CMAKE_CURRENT_SOURCE_DIR}/server/daemon_test.py $<TARGET_FILE_DIR:sinewd>
           ${PROJECT_SOURCE_DIR}/build/tools/grpcurl/bin/grpcurl)

@@ -13,8 +13,9 @@ namespace {
 using testing::ElementsAre;
 
 using Spaces = CommandLine;
+using UsdSpaces = CommandLine;
 
-TEST_F(Spaces, BringsHairToItsHeadAndLeavesTheResultInTheTargetsSpace) {
+TEST_F(UsdSpaces, BringsHairToItsHeadAndLeavesTheResultInTheTargetsSpace) {
   const std::string head = save("head.glb", examples::bust());
   succeed(refit(head, save("hair.ply", bob_), head, "plain.ply"));
   for (const std::string name : {"head.glb", "hair.ply"}) {
@@ -70,7 +71,7 @@ TEST_F(Spaces, AnUploadSaysItsUnitWhereverThatIsKnown) {
   EXPECT_EQ(unit("unknown"), std::nullopt);
 }
 
-TEST_F(Spaces, AJobDeclaresItsUpAxisAndMovesNothing) {
+TEST_F(UsdSpaces, AJobDeclaresItsUpAxisAndMovesNothing) {
   save("line.obj", polylines({{{0, 0, 0}, {0, 0, 2}}}));
   const std::string job = scratch_.write("job.json", R"({"format_version": 1, "up": "z", "rig": {
     "nodes": [{"name": "a", "file": {"path": "line.obj"}}],

@@ -79,7 +79,7 @@ TEST_F(Refit, WritesTheSameBytesEmbeddedAndThroughAServer) {
   EXPECT_THAT(served.output, testing::Not(HasSubstr("%")));
   EXPECT_TRUE(all_outputs() == expected);
   EXPECT_EQ(server.terminate().exit_code, 0);
-  EXPECT_EQ(refit({"--server", address}).exit_code, 75);
+  EXPECT_EQ(refit({"--server", address, "--retry-seconds", "0.5"}).exit_code, 75);
 }
 
 TEST_F(Refit, BadInputIsNamedWritesNothingAndSparesTheServer) {

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <cmath>
+#include <map>
 
 #include "client/formats/formats.h"
 #include "client/formats/gltf.h"
@@ -127,19 +128,21 @@ TEST_F(SkinOfBodies, StaysOnTheArmAtTenTimesTheSpeed) {
 Geometry sleeve_around(const Positions& points, double bottom, double top, double margin) {
   constexpr int kSides = 40;
   constexpr int kRings = 70;
+  std::map<double, Positions> slices;  // By height.
   return grid(kSides, kRings, [&](double u, double v) -> Vec3 {
     const double height = std::lerp(bottom, top, v);
+    Positions& slice = slices[height];
+    if (slice.size() == 0) {
+      std::vector<int> near;
+      for (int point = 0; point < points.cols(); ++point) {
+        if (std::abs(points(2, point) - height) < 3 * margin) near.push_back(point);
+      }
+      slice = points(Eigen::all, near);
+    }
     const Vec3 outward(std::cos(kSkinTurn * u), std::sin(kSkinTurn * u), 0);
-    Eigen::AlignedBox3d slice;
-    for (const auto& point : points.colwise()) {
-      if (std::abs(point.z() - height) < 3 * margin) slice.extend(Vec3(point));
-    }
-    const Vec3 centre(slice.center().x(), slice.center().y(), height);
-    double radius = 0;
-    for (const auto& point : points.colwise()) {
-      if (std::abs(point.z() - height) > 3 * margin) continue;
-      radius = std::max(radius, outward.dot(point - centre));
-    }
+    Vec3 centre = bounds(slice).center();
+    centre.z() = height;
+    const double radius = (outward.transpose() * slice).maxCoeff() - outward.dot(centre);
     return centre + (radius + margin) * outward;
   });
 }

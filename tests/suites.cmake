@@ -1,0 +1,15 @@
+# ctest includes this, with `program` and `environment` set. It adds a test for each GoogleTest suite.
+# A process for each case would spend a tenth of the run on loading libraries.
+execute_process(COMMAND ${program} --gtest_list_tests OUTPUT_VARIABLE listing)
+string(REGEX REPLACE " *#[^\n]*" "" listing "${listing}")
+string(REGEX MATCHALL "[^ \n]+\\.\n(  [^\n]+\n)+" suites "${listing}")
+if(NOT suites)
+  add_test(sinew_tests.IsBuiltAndListsItsTests false)
+endif()
+foreach(suite IN LISTS suites)
+  string(REGEX MATCH "^[^.]+" name "${suite}")
+  string(REGEX MATCHALL "\n  " cases "${suite}")
+  list(LENGTH cases count)
+  add_test(${name} ${program} --gtest_filter=${name}.*)
+  set_tests_properties(${name} PROPERTIES TIMEOUT 1200 COST ${count} ${environment})
+endforeach()
