@@ -14,6 +14,7 @@ set(sinew_public_headers
   client/job/arrays.h
   client/job/frames.h
   client/job/job.h
+  client/job/placement.h
   core/creature/first_setup.h
   core/creature/muscle.h
   core/creature/muscles.h

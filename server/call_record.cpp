@@ -1,6 +1,5 @@
 #include "server/call_record.h"
 
-#include <openssl/asn1.h>
 #include <spdlog/spdlog.h>
 
 #include <algorithm>
@@ -8,6 +7,8 @@
 
 #include "core/geometry/errors.h"
 #include "server/server.h"
+#include "server/utf8.h"
+#include "wire/remedies.h"
 
 namespace sinew::server {
 namespace {
@@ -43,25 +44,20 @@ const char* code_name(grpc::StatusCode code) {
   }
 }
 
+std::string serialised_fault(const InputError& error) {
+  constexpr std::size_t kMostBytes = 1000;  // With the longest text, within gRPC's limit.
+  v1::Fault fault;
+  if (error.remedy() != nullptr) *fault.mutable_remedy() = wire::encode(*error.remedy());
+  if (fault.ByteSizeLong() > kMostBytes) fault.clear_remedy();
+  fault.set_too_little_memory(dynamic_cast<const TooLittleMemory*>(&error) != nullptr);
+  return fault.SerializeAsString();
+}
+
 double seconds_since(Clock::time_point time) {
   return std::chrono::duration<double>(Clock::now() - time).count();
 }
 
 }  // namespace
-
-std::string as_utf8(std::string text) {
-  for (std::size_t k = 0; k < text.size();) {
-    unsigned long character = 0;
-    const int length = UTF8_getc(reinterpret_cast<const unsigned char*>(&text[k]),
-                                 static_cast<int>(text.size() - k), &character);
-    if (length > 0 && character <= 0x10FFFF) {
-      k += length;
-    } else {
-      text[k++] = '?';
-    }
-  }
-  return text;
-}
 
 grpc::Status current_status() {
   // Clients drop a status whose text passes gRPC's 8 KiB limit on metadata, once escaped.
@@ -71,7 +67,7 @@ grpc::Status current_status() {
   try {
     throw;
   } catch (const InputError& error) {
-    return {grpc::StatusCode::INVALID_ARGUMENT, text(error)};
+    return {grpc::StatusCode::INVALID_ARGUMENT, text(error), serialised_fault(error)};
   } catch (const Busy& error) {
     return {grpc::StatusCode::RESOURCE_EXHAUSTED, text(error)};
   } catch (const Cancelled& error) {

@@ -8,10 +8,8 @@
 
 namespace sinew::server {
 
-/// With a ? for each byte that is not UTF-8, which would make a whole message unreadable.
-[[nodiscard]] std::string as_utf8(std::string text);
-
-/// The one place where an exception becomes a status. Call it while handling one.
+/// The one place where an exception becomes a status. Call it while handling one. The status's
+/// details are a serialised v1::Fault, or empty.
 [[nodiscard]] grpc::Status current_status();
 
 /// What the log and the metrics are told of one call.

@@ -9,7 +9,9 @@
 #include "core/geometry/errors.h"
 #include "core/geometry/stray_points.h"
 #include "server/nodes/animation.h"
+#include "server/utf8.h"
 #include "wire/messages.h"
+#include "wire/remedies.h"
 
 namespace sinew::server {
 namespace {
@@ -62,10 +64,27 @@ v1::Node anonymous(v1::Node node) {
   return node;
 }
 
-void add_report(const std::string& node, const Report& report, v1::Frame& frame) {
+/// The remedy of a fault that `node` found, with the node that takes its settings. None if it
+/// would place an input that is computed, and so has no file.
+std::optional<Remedy> addressed(Remedy remedy, const v1::Node& node, const v1::Rig& rig) {
+  if (remedy.input.empty()) {
+    remedy.node = node.name();
+    return remedy;
+  }
+  wire::for_each_message(parameters_of(node), [&](const auto& message, const std::string& path) {
+    const auto* input = dynamic_cast<const v1::Input*>(&message);
+    if (input != nullptr && path == remedy.input && remedy.node.empty())
+      remedy.node = input->node();
+  });
+  const auto owner = std::ranges::find(rig.nodes(), remedy.node, &v1::Node::name);
+  if (owner == rig.nodes().end() || !owner->has_upload()) return std::nullopt;
+  return remedy;
+}
+
+void add_report(const v1::Node& node, const v1::Rig& rig, const Report& report, v1::Frame& frame) {
   for (const Figure& figure : report.figures) {
     v1::Figure& message = *frame.add_figures();
-    message.set_node(node);
+    message.set_node(node.name());
     message.set_name(figure.name);
     message.set_value(figure.value);
     if (figure.limit) message.set_limit(*figure.limit);
@@ -74,16 +93,21 @@ void add_report(const std::string& node, const Report& report, v1::Frame& frame)
   for (const std::string& warning : report.warnings) {
     if (std::ranges::count(frame.warnings(), warning) == 0) frame.add_warnings(warning);
   }
+  for (const auto& [text, own] : report.remedies) {
+    if (const auto remedy = addressed(own, node, rig))
+      frame.mutable_remedies()->insert({as_utf8(text), wire::encode(*remedy)});
+  }
 }
 
 /// An error that already names its node, on its way out through the nodes that waited for it.
 template <class Error>
 struct Placed : Error {
-  Placed(const Error& error, const std::string& node)
-      : Error(dynamic_cast<const Placed*>(&error) != nullptr
-                  ? error.what()
-                  : fmt::format("{} (node \"{}\")", error.what(), node)) {}
+  using Error::Error;
 };
+
+std::string naming_node(const std::exception& error, const v1::Node& node) {
+  return fmt::format("{} (node \"{}\")", error.what(), node.name());
+}
 
 }  // namespace
 
@@ -142,10 +166,18 @@ class Evaluator::PlanMoment final : public FrameEvaluation,
       Context context(*node, shared_from_this(), owner_.environment_);
       own.result = kind->run(parameters_of(context.node()), context);
       require_finite(own.result);
+    } catch (const Placed<InputError>&) {
+      throw;
+    } catch (const Placed<SolveError>&) {
+      throw;
     } catch (const InputError& error) {
-      throw Placed<InputError>(error, node->name());
+      const auto remedy = error.remedy() == nullptr
+                              ? std::nullopt
+                              : addressed(*error.remedy(), *node, owner_.plan_.rig());
+      if (remedy) throw Placed<InputError>(naming_node(error, *node), *remedy);
+      throw Placed<InputError>(naming_node(error, *node));
     } catch (const SolveError& error) {
-      throw Placed<SolveError>(error, node->name());
+      throw Placed<SolveError>(naming_node(error, *node));
     }
     return own;
   }
@@ -219,7 +251,7 @@ v1::Frame Evaluator::frame(double time, wire::Blobs& blobs) const {
         wire::encode(*latest_[port.step].result.outputs[port.output], blobs);
   }
   for (std::size_t step = 0; step < latest_.size(); ++step)
-    add_report(plan_.steps()[step].node->name(), latest_[step].result.report, frame);
+    add_report(*plan_.steps()[step].node, plan_.rig(), latest_[step].result.report, frame);
   return frame;
 }
 

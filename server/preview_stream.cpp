@@ -163,6 +163,7 @@ class PreviewStream final : public Stream<v1::PreviewRequest, v1::PreviewRespons
       response.set_edit(unanswered_->edit);
       response.mutable_failure()->set_code(status.error_code());
       response.mutable_failure()->set_message(status.error_message());
+      response.mutable_failure()->mutable_fault()->ParseFromString(status.error_details());
       send(std::move(response));
     }
     end_answer();

@@ -9,7 +9,9 @@
 #include "server/call_record.h"
 #include "server/intake.h"
 #include "server/solver.h"
+#include "server/utf8.h"
 #include "wire/messages.h"
+#include "wire/remedies.h"
 
 namespace sinew::server {
 
@@ -299,7 +301,11 @@ class Stream : public grpc::ServerBidiReactor<Request, Response>,
       stop_solving();
       place_.give_back();
       record_.end(status);
-      this->Finish(status);
+      // Other gRPC libraries would take a status's own details for a google.rpc.Status. The context
+      // lasts until after Finish.
+      if (!status.error_details().empty())
+        context_->AddTrailingMetadata(wire::kFaultTrailer, status.error_details());
+      this->Finish({status.error_code(), status.error_message()});
     }
   }
 

@@ -7,6 +7,7 @@
 #include "client/cli/commands/run.h"
 #include "client/cli/output/console.h"
 #include "client/cli/output/preview.h"
+#include "client/cli/output/remedies.h"
 #include "client/cli/output/reports.h"
 #include "client/cli/output/results.h"
 #include "client/cli/session.h"
@@ -94,8 +95,8 @@ class JobBake {
     if (!std::exchange(has_encoded_, true))
       warnings_.insert(warnings_.end(), losses.begin(), losses.end());
     // The disk works on this frame while the next is received and encoded.
-    storing_ = std::async(std::launch::async, &JobBake::store_and_report, this, std::move(frame),
-                          std::move(files));
+    storing_ = std::async(std::launch::async, &JobBake::store_and_report, this,
+                          worded_summary(frame), std::move(files));
   }
 
   /// A resumed run will go by the server's capabilities, so a frame is recorded under those. They

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "client/cli/commands/run.h"
+#include "client/cli/output/remedies.h"
 #include "client/job/job_files.h"
 #include "core/geometry/errors.h"
 #include "wire/messages.h"
@@ -57,6 +58,7 @@ Shot::Shot(const v1::Job& job, const RunArguments& run, const SolveArguments& so
              Labels{.meters_per_unit = inputs_.meters_per_unit},
              is_still(run)},
       timeline_(rig_.message, job::nodes_of_outputs(rig_.message, solved_), rig_.blobs) {
+  note_inputs(inputs_);
   if (rig_.message.has_frames_per_second())
     files_.labels.frames_per_second = rig_.message.frames_per_second();
   std::vector<std::string> all = {

@@ -135,7 +135,10 @@ void Client::validate(const Rig& rig) const {
   const std::unique_ptr<BakeCall> stream = stub.Bake(&context);
   stream->Write(request);
   v1::BakeResponse missing;
-  if (!stream->Read(&missing)) return throw_unless_ok(stream->Finish());
+  if (!stream->Read(&missing)) {
+    const grpc::Status status = stream->Finish();
+    return throw_unless_ok(status, fault_of(context));
+  }
   context.TryCancel();
   stream->Finish();
 }
@@ -187,7 +190,8 @@ void Client::bake(const Rig& rig, const BakeOptions& options,
     if (next == frames.end()) return;
     throw_if_stopped(options.stop);
     if (status.ok()) throw SolveError("The server ended the bake before its last frame.");
-    if (!is_worth_retrying(status) || !back_off.wait(options.stop)) throw_unless_ok(status);
+    if (!is_worth_retrying(status) || !back_off.wait(options.stop))
+      throw_unless_ok(status, fault_of(context));
     if (!address_.empty() && retries++ % kRetriesPerChannel == 0)
       channel = open_channel(address_, options_.tls, /*for_retries=*/true);
     await_connection(*channel, options.stop);

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "client/cpp/rig.h"
+#include "core/geometry/remedy.h"
 #include "sinew/v1/service.pb.h"
 #include "wire/transport.h"
 
@@ -31,7 +32,8 @@ struct Frame {
   std::map<std::string, Value> outputs;
   std::vector<v1::Figure> figures;
   std::vector<std::string> warnings;
-  std::string version;  ///< Of the server that solved it.
+  std::string version;                     ///< Of the server that solved it.
+  std::map<std::string, Remedy> remedies;  ///< By the text of the warning or the advice.
 
   [[nodiscard]] const Geometry& geometry(const std::string& output) const {
     return std::get<Geometry>(outputs.at(output));

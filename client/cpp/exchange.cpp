@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "wire/messages.h"
+#include "wire/remedies.h"
 
 namespace sinew::client {
 namespace {
@@ -26,8 +27,19 @@ bool is_worth_retrying(const grpc::Status& status) {
           status.error_message().starts_with("Received RST_STREAM"));
 }
 
-void throw_unless_ok(const grpc::Status& status) {
+v1::Fault fault_of(const grpc::ClientContext& context) {
+  const auto& trailers = context.GetServerTrailingMetadata();
+  const auto found = trailers.find(wire::kFaultTrailer);
+  v1::Fault fault;
+  if (found != trailers.end())
+    fault.ParseFromArray(found->second.data(), static_cast<int>(found->second.size()));
+  return fault;
+}
+
+void throw_unless_ok(const grpc::Status& status, const v1::Fault& fault) {
   if (status.ok()) return;
+  if (fault.too_little_memory()) throw TooLittleMemory(status.error_message());
+  if (fault.has_remedy()) throw InputError(status.error_message(), wire::decode(fault.remedy()));
   if (status.error_code() == grpc::StatusCode::INVALID_ARGUMENT)
     throw InputError(status.error_message());
   if (is_too_large(status)) {
@@ -76,6 +88,7 @@ Frame FrameAssembler::finish(const v1::Frame& message, const wire::Blobs& upload
               {message.figures().begin(), message.figures().end()},
               {message.warnings().begin(), message.warnings().end()},
               message.version()};
+  for (const auto& [text, remedy] : message.remedies()) frame.remedies[text] = wire::decode(remedy);
   for (const auto& [name, value] : message.outputs())
     frame.outputs[name] = wire::decode(value, known_);
   return frame;

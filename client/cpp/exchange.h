@@ -1,5 +1,6 @@
 #pragma once
 
+#include <grpcpp/client_context.h>
 #include <grpcpp/support/status.h>
 
 #include "client/cpp/client.h"
@@ -10,7 +11,10 @@ namespace sinew::client {
 
 [[nodiscard]] bool is_worth_retrying(const grpc::Status& status);
 
-void throw_unless_ok(const grpc::Status& status);
+/// What the server added to the status of a call that has finished.
+[[nodiscard]] v1::Fault fault_of(const grpc::ClientContext& context);
+
+void throw_unless_ok(const grpc::Status& status, const v1::Fault& fault = {});
 
 /// Throws InputError for a message that no server would take.
 void require_sendable(const google::protobuf::Message& request);

@@ -36,7 +36,7 @@ struct Preview::State {
   void read(v1::PreviewResponse& response) {
     if (!status && stream->Read(&response)) return;
     if (!status) status = stream->Finish();
-    throw_unless_ok(*status);
+    throw_unless_ok(*status, fault_of(context));
     throw Unavailable("The preview has ended.");
   }
 
@@ -51,7 +51,8 @@ struct Preview::State {
 
   [[nodiscard]] const Frame& checked_frame() const {
     const auto& failure = answer.failure();
-    throw_unless_ok({static_cast<grpc::StatusCode>(failure.code()), failure.message()});
+    throw_unless_ok({static_cast<grpc::StatusCode>(failure.code()), failure.message()},
+                    failure.fault());
     return frame;
   }
 

@@ -1,10 +1,12 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
 #include <string>
 
 #include "client/cpp/rig.h"
 #include "client/formats/formats.h"
+#include "client/job/placement.h"
 #include "sinew/v1/job.pb.h"
 
 namespace sinew::job {
@@ -34,6 +36,7 @@ struct Inputs {
   std::vector<std::filesystem::path> paths;
   std::optional<double> meters_per_unit;  ///< Of the job, if anything says.
   std::vector<Clip> clips;
+  std::map<std::string, Placement> placements;  ///< By node.
 };
 
 /// Reads the files that the named outputs need, or all if none are named, and makes their nodes

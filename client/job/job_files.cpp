@@ -252,6 +252,7 @@ void JobFiles::read(const std::string& node, const std::vector<int>& samples,
   const std::optional<double> unit =
       leader.file.space_of().empty() ? space_.meters_per_unit : led.meters_per_unit;
   check_rate(entry);
+  placements_[node] = {entry.file, turn_between(from, to), to.axes()};
 
   if (is_read_at_time_codes(entry.file)) open(entry, samples);
   for (const int sample : samples) {

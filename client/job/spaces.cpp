@@ -24,12 +24,6 @@ auto* mesh_of(AnyValue& value) {
   return character != nullptr ? &character->mesh : std::get_if<Geometry>(&value);
 }
 
-Mat3 turn_between(const Space& from, const Space& to) {
-  // A format says which way is up, but not which way its characters face.
-  const Axes target = from.forward ? to.axes() : usual_axes(to.axes().up);
-  return target.rotation() * from.axes().rotation().transpose();
-}
-
 }  // namespace
 
 Space Space::or_else(const Space& other) const {
@@ -89,6 +83,12 @@ Space declared_space(const Value& value, const std::string& path) {
   if (formats::is_usd(path) || axes.up != Axes{}.up) space.up = axes.up;
   if (axes.forward != usual_axes(axes.up).forward) space.forward = axes.forward;
   return space;
+}
+
+Mat3 turn_between(const Space& from, const Space& to) {
+  // A format says which way is up, but not which way its characters face.
+  const Axes target = from.forward ? to.axes() : usual_axes(to.axes().up);
+  return target.rotation() * from.axes().rotation().transpose();
 }
 
 void bring_into(Value& value, const v1::File& file, const Space& from, const Space& to) {

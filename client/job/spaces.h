@@ -35,6 +35,8 @@ struct Space {
 /// What the file that `value` was read from says.
 [[nodiscard]] Space declared_space(const Value& value, const std::string& path);
 
+[[nodiscard]] Mat3 turn_between(const Space& from, const Space& to);
+
 /// Mirrors and scales it as `file` asks, takes it from one space to the other, and offsets it.
 /// Throws InputError if its numbers then overflow.
 void bring_into(Value& value, const v1::File& file, const Space& from, const Space& to);

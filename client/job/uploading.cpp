@@ -42,7 +42,7 @@ class Uploader {
       is_read.resize(node->upload().samples_size(), true);
       read_samples(*node, is_read);
     }
-    return {files_.paths(), files_.meters_per_unit(), files_.clips()};
+    return {files_.paths(), files_.meters_per_unit(), files_.clips(), files_.placements()};
   }
 
  private:

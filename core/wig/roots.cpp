@@ -20,6 +20,8 @@ constexpr double kOnSkin = 0.03;
 constexpr double kOffSkin = 0.1;
 constexpr double kNowhereNear = 0.3;
 constexpr double kLongestHair = 500;
+// In cranium widths: how far below the cranium's centre hair still grows.
+constexpr double kLowestRootDepth = 0.3;
 
 std::vector<double> gaps(const Geometry& hair, const std::vector<int>& points, const Head& head) {
   std::vector<double> result(points.size());
@@ -71,7 +73,7 @@ void find_card_roots(const Geometry& hair, const Head& head, const Cranium& cran
   for (std::size_t k = 0; k < used.size(); ++k) {
     // Cards that rest on a neck or a shoulder do not grow there.
     const double depth = head.axes().up.dot(cranium.centre - hair.position(used[k]));
-    gap[k] += std::max(0.0, depth - 0.3 * cranium.width);
+    gap[k] += std::max(0.0, depth - kLowestRootDepth * cranium.width);
   }
   const double limit = std::max(kOnSkin * cranium.width, percentile(gap, 0.1));
   for (std::size_t k = 0; k < used.size(); ++k) {
@@ -98,15 +100,16 @@ void require_fit(const Geometry& hair, const Head& head, const std::vector<doubl
   const double hair_size = used_bounds(hair).diagonal().norm();
   const bool is_far =
       usual_gap > std::min(kNowhereNear * width, std::max(kOnSkin * width, hair_size));
-  const std::string cause = diagnose_transform(hair, head, /*may_move=*/is_far);
-  if (!is_far && cause.empty()) return;
-  throw InputError(fmt::format(
+  const auto diagnosis = diagnose_transform(hair, head, /*may_move=*/is_far);
+  if (!is_far && !diagnosis) return;
+  const std::string fault = fmt::format(
       "{}: the hair is {} its source head {}: a typical root is {:.3g} from the skin, the cranium "
-      "is {:.3g} wide, and the hair {:.3g} across. {}",
-      hair.source, is_far ? "nowhere near" : "not on", head.name(), usual_gap, width, hair_size,
-      cause.empty() ? "Export both in the same units, axes and place, or name the head that this "
-                      "hair was groomed on."
-                    : cause));
+      "is {:.3g} wide, and the hair {:.3g} across. ",
+      hair.source, is_far ? "nowhere near" : "not on", head.name(), usual_gap, width, hair_size);
+  if (diagnosis) throw InputError(fault + diagnosis->cause, diagnosis->remedy);
+  throw InputError(fault +
+                   "Export both in the same units, axes and place, or name the head that "
+                   "this hair was groomed on.");
 }
 
 Positions positions_of(const Geometry& hair, const std::vector<int>& points) {

@@ -18,19 +18,37 @@ constexpr int kDiagnosisSamples = 200;
 // In cranium widths: how near the skin three quarters of the samples are when the hair fits.
 constexpr double kFittingRootGap = 0.025;
 constexpr double kFittingCardGap = 0.12;
+// In cranium widths: the diagonal of the samples' bounds, if they could be a scalp's roots.
+constexpr double kSmallestScalp = 0.4;
+constexpr double kLargestScalp = 6;
+// In cranium widths: how far over the cranium's centre the roots' mean usually is.
+constexpr double kUsualRootHeight = 0.25;
+// In cranium widths: a sample this far from the skin pulls with half weight.
+constexpr double kSettlingOutlierGap = 0.05;
+constexpr int kSettlingIterations = 12;
+constexpr double kSettlingDamping = 1e-2;  // Keeps a flat scalp from sliding along itself.
+// The share of a plainer mistake's gap that another must be under, to be preferred.
+constexpr double kClearlyBetterGap = 0.7;
+
+/// A remedy's numbers are few enough to type.
+double rounded_to_decimals(double value, int decimals) {
+  const double factor = std::pow(10.0, decimals);
+  return std::round(value * factor) / factor + 0.0;  // The sum turns -0 into 0.
+}
 
 /// One way in which a groom is commonly out of step with its head.
 struct Mistake {
   SpaceChange cure;
   std::vector<std::string> causes;
-  std::vector<std::string> options;
+  std::vector<Remedy::Setting> settings;
   double gap = HUGE_VAL;
 };
 
 std::vector<Mistake> wrong_axes(const Axes& head) {
   std::vector<Mistake> all(1);
   for (const int axis : {2, 0, 1}) {
-    Mistake mirrored{{}, {"mirrored"}, {"--hair-mirror=" + axis_name(Vec3::Unit(axis))}};
+    const std::string name = axis_name(Vec3::Unit(axis));
+    Mistake mirrored{{}, {"mirrored along " + name}, {{"mirror", name}}};
     mirrored.cure.turn(axis, axis) = -1;
     all.push_back(mirrored);
   }
@@ -40,9 +58,11 @@ std::vector<Mistake> wrong_axes(const Axes& head) {
       Mistake turned{{head.rotation() * Axes{up, forward}.rotation().transpose()}};
       if (turned.cure.is_identity()) continue;
       turned.causes = {up == head.up ? "turned" : up.z() == 1 ? "Z up" : "Y up"};
-      turned.options = {"--hair-up=" + axis_name(up)};
-      if (forward != ahead || head.forward != usual_axes(head.up).forward)
-        turned.options.push_back("--hair-forward=" + axis_name(forward));
+      turned.settings.push_back({"up", axis_name(up)});
+      if (forward != ahead || head.forward != usual_axes(head.up).forward) {
+        turned.causes.back() += ", facing " + axis_name(forward);
+        turned.settings.push_back({"forward", axis_name(forward)});
+      }
       all.push_back(turned);
     }
   }
@@ -54,12 +74,12 @@ std::vector<Mistake> likely_mistakes(const Axes& head, double widths_across) {
   std::vector<Mistake> all;
   for (const double scale :
        {1.0, 0.01, 100.0, 0.1, 10.0, 1e-3, 1e3, 2.54, 1 / 2.54, 0.0254, 1 / 0.0254}) {
-    if (scale * widths_across < 0.4 || scale * widths_across > 6) continue;
+    if (scale * widths_across < kSmallestScalp || scale * widths_across > kLargestScalp) continue;
     for (Mistake mistake : wrong_axes(head)) {
       mistake.cure.scale = scale;
       if (scale != 1) {
         mistake.causes.push_back(fmt::format("at {:.4g} times its head's scale", 1 / scale));
-        mistake.options.push_back(fmt::format("--hair-scale={:.6g}", scale));
+        mistake.settings.push_back({"scale", rounded_to_decimals(scale, 6)});
       }
       all.push_back(std::move(mistake));
     }
@@ -85,13 +105,15 @@ double sample_gap(const Positions& samples, const Head& head) {
 
 /// The shift that lays the samples on the skin, from a start on top of the cranium.
 Vec3 settling_shift(const Positions& samples, const Head& head, const Cranium& cranium) {
-  Vec3 shift = cranium.centre + 0.25 * cranium.width * head.axes().up - samples.rowwise().mean();
-  for (int round = 0; round < 12; ++round) {
-    Mat3 stiffness = 1e-2 * Mat3::Identity();
+  Vec3 shift =
+      cranium.centre + kUsualRootHeight * cranium.width * head.axes().up - samples.rowwise().mean();
+  for (int round = 0; round < kSettlingIterations; ++round) {
+    Mat3 stiffness = kSettlingDamping * Mat3::Identity();
     Vec3 pull = Vec3::Zero();
     for (const auto& sample : samples.colwise()) {
       const SurfacePoint nearest = head.skin().closest(sample + shift);
-      const double weight = 1 / (1 + square(nearest.distance / (0.05 * cranium.width)));
+      const double weight =
+          1 / (1 + square(nearest.distance / (kSettlingOutlierGap * cranium.width)));
       stiffness += weight * nearest.outward * nearest.outward.transpose();
       pull -= weight * nearest.distance * nearest.outward;
     }
@@ -104,14 +126,15 @@ Vec3 settling_shift(const Positions& samples, const Head& head, const Cranium& c
 const Mistake& plainest_best(const std::vector<Mistake>& mistakes) {
   const Mistake* best = &mistakes.front();
   for (const Mistake& mistake : mistakes) {
-    if (mistake.gap < 0.7 * best->gap) best = &mistake;
+    if (mistake.gap < kClearlyBetterGap * best->gap) best = &mistake;
   }
   return *best;
 }
 
 }  // namespace
 
-std::string diagnose_transform(const Geometry& hair, const Head& head, bool may_move) {
+std::optional<TransformDiagnosis> diagnose_transform(const Geometry& hair, const Head& head,
+                                                     bool may_move) {
   const Cranium cranium = head.crania(head.axes()).front();
   const Positions samples = diagnosis_samples(hair);
   std::vector<Mistake> mistakes =
@@ -132,13 +155,15 @@ std::string diagnose_transform(const Geometry& hair, const Head& head, bool may_
     if (best.gap >= fitting_gap) continue;
     if (moves) {
       const int decimals = std::max(0, 3 - static_cast<int>(std::floor(std::log10(cranium.width))));
-      best.causes.emplace_back("out of place");
-      best.options.push_back(
-          fmt::format("--hair-offset={:.{}f}", fmt::join(best.cure.offset, ","), decimals));
+      std::array<double, 3> offset{};
+      for (int k = 0; k < 3; ++k) offset[k] = rounded_to_decimals(best.cure.offset[k], decimals);
+      best.causes.push_back(
+          fmt::format("out of place, so that it needs an offset of ({})", fmt::join(offset, ", ")));
+      best.settings.push_back({"offset", offset});
     }
-    return fmt::format(
-        "It seems to be {}: it fits with {} (or those fields of its file, in a job).",
-        fmt::join(best.causes, ", and "), fmt::join(best.options, " "));
+    return TransformDiagnosis{fmt::format("It seems to be {}. Corrected for that, it fits.",
+                                          fmt::join(best.causes, ", and ")),
+                              {"hair", best.settings}};
   }
   return {};
 }

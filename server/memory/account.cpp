@@ -210,7 +210,7 @@ bool MemoryAccount::end_frame(bool is_solved, const std::string& node) {
   const bool is_estimated = estimate_ >= peak_ && estimate_ + uploads_ > budget_.share_;
   const std::string cause = is_estimated ? refusal(purpose_, "about", estimate_ + uploads_)
                                          : refusal("this frame", "over", peak_ + uploads_);
-  throw InputError(node.empty() ? cause : fmt::format("{} (node \"{}\")", cause, node));
+  throw TooLittleMemory(node.empty() ? cause : fmt::format("{} (node \"{}\")", cause, node));
 }
 
 std::string MemoryAccount::refusal(std::string_view what, std::string_view how_many,
@@ -221,10 +221,10 @@ std::string MemoryAccount::refusal(std::string_view what, std::string_view how_m
   const double need = std::max(static_cast<double>(bytes + budget_.idle_bytes_) / portion,
                                static_cast<double>(budget_.limit_));
   return fmt::format(
-      "{}: {} needs {} {:.0f} MB, and the budget is {} MB. Ask for less detail, or "
+      "Too little memory: {} needs {} {:.0f} MB, and the budget is {} MB. Ask for less detail, or "
       "allow more memory: {}the limit of the task or container, and ulimit -v.",
-      heap::kTooLittleMemory, what, how_many, std::ceil(need / kMegabyte),
-      budget_.limit_ / kMegabyte, budget_.options_.is_shared ? "sinewd's --memory-mb, " : "");
+      what, how_many, std::ceil(need / kMegabyte), budget_.limit_ / kMegabyte,
+      budget_.options_.is_shared ? "sinewd's --memory-mb, " : "");
 }
 
 void MemoryAccount::forget_need() {

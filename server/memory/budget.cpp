@@ -183,7 +183,7 @@ bool MemoryBudget::serve_upload(MemoryAccount& account, Lock& lock) {
     if (relief != Relief::kNone || !is_alone(rivals) || account.is_solving_)
       return relief == Relief::kDone;
     account.upload_ticket_ = 0;
-    const InputError error(account.refusal("the rig", "over", used() + more - idle_bytes_));
+    const TooLittleMemory error(account.refusal("the rig", "over", used() + more - idle_bytes_));
     tell(account.user_, lock,
          [&](MemoryUser& user) { user.turn_away(std::make_exception_ptr(error)); });
     return true;

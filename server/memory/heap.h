@@ -3,14 +3,10 @@
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
-#include <string_view>
 
 // Counts the heap's bytes, in all and by the call that allocated them. The counts stay 0 unless the
 // program is linked with metered_malloc.cpp.
 namespace sinew::server::heap {
-
-/// Starts the message of a request that can never fit, which a larger machine might serve.
-constexpr std::string_view kTooLittleMemory = "Too little memory";
 
 /// Names a tally, and stays safe to use once that has gone. 0 is nobody's.
 using Tag = std::uint64_t;

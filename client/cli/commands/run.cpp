@@ -88,7 +88,7 @@ std::vector<v1::Node*> dynamic_skins(v1::Rig& rig) {
 void require_sound_names(const RunArguments& run, const SolveArguments& solve) {
   std::vector<std::string> extensions = formats::writable_extensions();
   extensions.insert(extensions.end(), {".png", ".vdb", ".checkpoint"});
-  require_extension("-o", run.pattern, extensions);
+  require_extension(run.pattern, extensions);
   for (const char* mark : {"{layer}", "{target}"}) {
     if (run.job.empty() || run.pattern.find(mark) == std::string::npos) continue;
     throw UsageError(fmt::format("-o: a job has no {}. Its outputs go by {{output}}.", mark));

@@ -8,6 +8,7 @@
 #include "client/cli/commands/trial.h"
 #include "client/cli/commands/wig_inputs.h"
 #include "client/cli/output/console.h"
+#include "client/cli/output/remedies.h"
 #include "client/cli/session.h"
 #include "client/cli/shot.h"
 #include "client/job/frames.h"
@@ -152,7 +153,7 @@ ExitCode submit_wigs(const SubmitArguments& submit, const WigArguments& wig,
   submitter.expect_inputs(input_paths(wig));
   client::Rig source = source_files(wig);
   formats::Warnings warnings;
-  job::upload_files(source, {}, warnings);
+  note_inputs(job::upload_files(source, {}, warnings));
 
   std::vector<std::string> hashes = {std::filesystem::absolute(wig.output)};
   farm::Stage& stage = submitter.add_stage("targets", {"wig", "refit"}, {"--target"});

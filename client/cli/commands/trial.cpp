@@ -10,7 +10,6 @@
 #include "client/job/frames.h"
 #include "client/job/job_files.h"
 #include "core/geometry/errors.h"
-#include "server/memory/heap.h"
 
 namespace sinew::cli {
 namespace {
@@ -76,8 +75,7 @@ void try_job(const v1::Job& job, const RunArguments& run, const SolveArguments& 
     client::Frame solved;
     try {
       solved = session.client().solve(shot.rig(), {{frame}, shot.solved()});
-    } catch (const InputError& error) {
-      if (!std::string_view(error.what()).starts_with(server::heap::kTooLittleMemory)) throw;
+    } catch (const TooLittleMemory& error) {
       return print_warning(
           std::string("The job is too large to try here, so see that the workers have room. ") +
           error.what());

@@ -8,6 +8,7 @@
 #include "client/cli/output/console.h"
 #include "client/cli/output/names.h"
 #include "client/cli/output/outputs.h"
+#include "client/cli/output/remedies.h"
 #include "client/cli/output/results.h"
 #include "client/cli/session.h"
 #include "client/cpp/standard_rigs.h"
@@ -170,7 +171,7 @@ ExitCode wig_init(const WigArguments& wig, const SetupArguments& setup,
       if (timed.frames.empty()) timed.frames = animation.frames();
       require_target_follows(session, rig, animation, timed.frames);
     }
-    job::upload_files(rig, {}, warnings);
+    note_inputs(job::upload_files(rig, {}, warnings));
     client::add_wig_refit(rig, layers, method_of(wig));
     if (!solve.preview.empty()) client::add_wig_preview(rig, layers, "source", "result");
     for (const Saved& saved : files_to_save(wig)) {

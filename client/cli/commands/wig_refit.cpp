@@ -6,6 +6,7 @@
 #include "client/cli/commands/wig_inputs.h"
 #include "client/cli/output/console.h"
 #include "client/cli/output/outputs.h"
+#include "client/cli/output/remedies.h"
 #include "client/cli/output/results.h"
 #include "client/cli/session.h"
 #include "client/cli/shot.h"
@@ -48,7 +49,7 @@ class Batch {
         session_(solve),
         rig_(source_files(wig)),
         pictures_(wig.targets.size()) {
-    job::upload_files(rig_, {}, source_warnings_);
+    note_inputs(job::upload_files(rig_, {}, source_warnings_));
   }
 
   ExitCode run() {
@@ -77,6 +78,7 @@ class Batch {
     client::Rig rig = rig_;
     add_target_files(rig, wig_, target);
     const job::Inputs inputs = job::upload_files(rig, {}, warnings);
+    note_inputs(inputs);
     if (index < wig_.submitted.size())
       require_as_submitted(wig_.submitted[index], hash_of_refit(rig), "The refit to " + target);
     client::add_wig_refit(rig, layers_, method_of(wig_));

@@ -1,5 +1,6 @@
 #include "client/cli/options/options.h"
 #include "client/cli/output/console.h"
+#include "client/cli/output/remedies.h"
 #include "client/cli/output/reports.h"
 #include "client/cli/signals.h"
 
@@ -13,11 +14,24 @@ const CLI::Option* report_option(const CLI::App& command) {
   return chosen.empty() ? command.get_option_no_throw("--report") : report_option(*chosen.front());
 }
 
+std::set<std::string> chosen_options(const CLI::App& command) {
+  const std::vector<CLI::App*> chosen = command.get_subcommands();
+  if (!chosen.empty()) return chosen_options(*chosen.front());
+  std::set<std::string> names;
+  for (const CLI::Option* option : command.get_options()) names.insert(option->get_name());
+  return names;
+}
+
 ExitCode run(int argc, char** argv) {
   Invocation invocation;
   CLI::App app;
   add_commands(app, invocation);
+  const CLI::Option* json =
+      app.add_flag("--json-messages")
+          ->description("Print each error, warning and note as a line of JSON");
   const auto begin = [&] {
+    if (json->count() > 0) use_json_messages();
+    note_options(chosen_options(app));
     const CLI::Option* reports = report_option(app);
     if (reports == nullptr) return;
     begin_log(invocation.solve.progress);
@@ -48,7 +62,7 @@ int main(int argc, char** argv) {
     code = run(argc, argv);
   } catch (const std::exception& error) {
     code = print_error(error);
-    report_failure(error.what());
+    report_failure(worded(error));
   }
   end_log(code);
   return static_cast<int>(code);

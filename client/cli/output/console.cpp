@@ -1,6 +1,7 @@
 #include "client/cli/output/console.h"
 
 #include <fmt/format.h>
+#include <google/protobuf/util/json_util.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -10,10 +11,12 @@
 #include <set>
 #include <utility>
 
+#include "client/cli/output/remedies.h"
 #include "client/cpp/client.h"
 #include "client/formats/files.h"
 #include "client/formats/usd.h"
 #include "core/geometry/errors.h"
+#include "server/utf8.h"
 
 namespace sinew::cli {
 namespace {
@@ -22,6 +25,7 @@ enum class LogStyle { kUnused, kNone, kBar, kLines, kTractor, kDeadline, kOpenJd
 
 std::atomic<LogStyle> log_style = LogStyle::kUnused;
 std::atomic<bool> has_failed_write = false;
+std::atomic<bool> are_messages_json = false;
 
 bool is_farm_log() { return log_style >= LogStyle::kTractor; }
 
@@ -43,6 +47,16 @@ std::string defused(const std::string& text) {
 void put_line(std::FILE* stream, const std::string& line) {
   std::fputs((line + '\n').c_str(), stream);
   std::fflush(stream);
+}
+
+void put_message(const std::string& level, const std::string& text) {
+  if (!are_messages_json)
+    return put_line(stderr, "sinew: " + (level == "note" ? "" : level + ": ") + defused(text));
+  v1::ConsoleMessage message;
+  message.set_level(level);
+  message.set_text(server::as_utf8(defused(text)));
+  std::string line;
+  if (google::protobuf::util::MessageToJsonString(message, &line).ok()) put_line(stderr, line);
 }
 
 void tell_farm(int percent) {
@@ -91,6 +105,8 @@ void begin_log(const std::string& style) {
                                     : LogStyle::kNone;
 }
 
+void use_json_messages() { are_messages_json = true; }
+
 void end_log(ExitCode code) {
   if (code == ExitCode::kDone || code == ExitCode::kOutsideLimits) tell_farm(100);
   if (code == ExitCode::kOutsideLimits) tell_openjd("openjd_fail: ", verdict_on(code));
@@ -108,9 +124,9 @@ void end_log_by_signal(int number) {
 
 ExitCode print_error(const std::exception& error) {
   const bool lacks_memory = dynamic_cast<const std::bad_alloc*>(&error) != nullptr;
-  const std::string cause = lacks_memory ? "Memory ran out. Allow the task more." : error.what();
+  const std::string cause = lacks_memory ? "Memory ran out. Allow the task more." : worded(error);
   tell_openjd("openjd_fail: ", cause);
-  print_note("error: " + cause);
+  put_message("error", cause);
   if (lacks_memory) return ExitCode::kBadInput;  // It would run out again.
   if (dynamic_cast<const formats::WriteError*>(&error) != nullptr) has_failed_write = true;
   if (dynamic_cast<const UsageError*>(&error) != nullptr) return ExitCode::kUsage;
@@ -122,9 +138,9 @@ ExitCode print_error(const std::exception& error) {
 
 void print_result(const std::string& line) { put_line(stdout, defused(line)); }
 
-void print_note(const std::string& line) { put_line(stderr, "sinew: " + defused(line)); }
+void print_note(const std::string& line) { put_message("note", line); }
 
-void print_warning(const std::string& warning) { print_note("warning: " + warning); }
+void print_warning(const std::string& warning) { put_message("warning", warning); }
 
 void print_waiting(const std::string& cause) {
   static std::string told;

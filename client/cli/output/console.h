@@ -13,11 +13,13 @@ namespace sinew::cli {
 /// Call before a command that solves, with its progress style. In a farm's style, no other line
 /// can then pass for one that the farm acts on.
 void begin_log(const std::string& style);
+/// From now on, each error, warning and note is one line of JSON: a v1::ConsoleMessage.
+void use_json_messages();
 /// After begin_log, these tell a log's reader whether to retry.
 void end_log(ExitCode code);
 void end_log_by_signal(int number);
 
-/// Returns the exit code for that sort of error.
+/// With its remedy. Returns the exit code for that sort of error.
 ExitCode print_error(const std::exception& error);
 
 /// One line on standard output, flushed.

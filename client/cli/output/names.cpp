@@ -12,14 +12,21 @@
 
 namespace sinew::cli {
 
+void require_extension(const std::string& path, const std::vector<std::string>& extensions) {
+  if (std::ranges::count(extensions, formats::extension_of(path)) > 0) return;
+  throw UsageError(fmt::format(
+      "{}: the name must end in {}.{}", formats::printable(path), fmt::join(extensions, " or "),
+      formats::extension_of(path) == ".abc" ? " Sinew has no Alembic, and USD holds as much."
+                                            : ""));
+}
+
 void require_extension(const std::string& option, const std::string& path,
                        const std::vector<std::string>& extensions) {
-  if (std::ranges::count(extensions, formats::extension_of(path)) > 0) return;
-  throw UsageError(fmt::format("{} {}: the name must end in {}.{}", option,
-                               formats::printable(path), fmt::join(extensions, " or "),
-                               formats::extension_of(path) == ".abc"
-                                   ? " Sinew has no Alembic, and USD holds as much."
-                                   : ""));
+  try {
+    require_extension(path, extensions);
+  } catch (const UsageError& error) {
+    throw UsageError(option + ' ' + error.what());
+  }
 }
 
 std::vector<double> parse_frames_option(const std::string& range) {

@@ -8,6 +8,8 @@
 namespace sinew::cli {
 
 /// Throws UsageError unless `path` ends in one of `extensions`, in either case.
+void require_extension(const std::string& path, const std::vector<std::string>& extensions);
+/// The same, for an error that names the option too.
 void require_extension(const std::string& option, const std::string& path,
                        const std::vector<std::string>& extensions);
 

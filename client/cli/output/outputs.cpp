@@ -35,27 +35,27 @@ formats::OutputFile encode(Value value, const std::filesystem::path& path,
   }
   job::set_meters_per_unit(value, labels.meters_per_unit);
   if (const auto* image = std::get_if<Image>(&value)) {
-    require_extension("-o", path, {".png"});
+    require_extension(path, {".png"});
     return {path, formats::encode_png(*image)};
   }
   if (const auto* document = std::get_if<Document>(&value)) {
     constexpr std::array kExtensions = {".glsl", ".vdb", ".checkpoint"};
-    require_extension("-o", path, {kExtensions.at(static_cast<int>(document->format))});
+    require_extension(path, {kExtensions.at(static_cast<int>(document->format))});
     if (document->content.empty())
       throw UsageError(formats::printable(document->source) + " holds nothing to write.");
     return {path, document->content};
   }
   if (const auto* nurbs = std::get_if<Nurbs>(&value)) {
-    require_extension("-o", path, {".obj", ".usda", ".usdc"});
+    require_extension(path, {".obj", ".usda", ".usdc"});
     return {path, formats::encode_nurbs(*nurbs)};
   }
   if (auto* character = std::get_if<Character>(&value)) {
-    require_extension("-o", path, {".glb", ".usda", ".usdc"});
+    require_extension(path, {".glb", ".usda", ".usdc"});
     change_space(*character, formats::to_gltf_space(character->mesh));
     formats::set_meters_per_unit(character->mesh, std::nullopt);
     return {path, formats::encode_character(*character)};
   }
-  require_extension("-o", path, formats::writable_extensions());
+  require_extension(path, formats::writable_extensions());
   return {path,
           formats::encode_geometry(std::get<Geometry>(value), path, warnings, {labels.as_text})};
 }

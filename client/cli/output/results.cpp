@@ -7,6 +7,7 @@
 #include <numeric>
 
 #include "client/cli/output/console.h"
+#include "client/cli/output/remedies.h"
 #include "client/job/job.h"
 
 namespace sinew::cli {
@@ -23,8 +24,9 @@ double badness(const v1::Report::Result& result) {
 
 }  // namespace
 
-void Results::add(const std::string& name, const client::Frame& frame,
+void Results::add(const std::string& name, const client::Frame& solved,
                   const std::vector<std::filesystem::path>& files) {
+  const client::Frame frame = worded_summary(solved);
   v1::Report::Result& result = results_.emplace_back();
   result.set_name(formats::printable(name));
   result.set_passed(true);
@@ -52,7 +54,7 @@ void Results::add(const std::string& name, const client::Frame& frame,
 void Results::add_failure(const std::string& name, const std::exception& error) {
   v1::Report::Result& result = results_.emplace_back();
   result.set_name(formats::printable(name));
-  result.set_error(error.what());
+  result.set_error(worded(error));
   failure_ = std::max(failure_, print_error(error));
 }
 

@@ -14,7 +14,7 @@ namespace sinew::cli {
 class Results {
  public:
   /// Tells the user of the frame's warnings, and of each figure that is over its limit.
-  void add(const std::string& name, const client::Frame& frame,
+  void add(const std::string& name, const client::Frame& solved,
            const std::vector<std::filesystem::path>& files);
   /// Tells the user of the error.
   void add_failure(const std::string& name, const std::exception& error);

@@ -1,8 +1,8 @@
 #include "core/implicit/meshing/mesher.h"
 
-#include <fmt/format.h>
-
+#include <algorithm>
 #include <atomic>
+#include <charconv>
 #include <utility>
 
 #include "core/implicit/meshing/batched_evaluation.h"
@@ -63,12 +63,17 @@ void warn_of_thin_shapes(const Field& field, double voxel_size, Report& report) 
                   field.source, fmt::join(names, ", "), has_more ? " and more" : ""));
 }
 
-Figure judge_thickness(const ThinParts& thin, const std::string& subject) {
+void judge_thickness(const ThinParts& thin, const std::string& subject, Report& report) {
   constexpr double kMostThinShare = 0.02;
-  return {
-      "thin_share", thin.share, kMostThinShare,
-      fmt::format("{} is thinner than a voxel, and breaks up. Use a voxel size of {:.2g} or less.",
-                  subject, 0.8 * thin.thickness)};
+  double voxel_size = 0;
+  const std::string rounded = fmt::format("{:.2g}", 0.8 * thin.thickness);
+  std::from_chars(rounded.data(), rounded.data() + rounded.size(), voxel_size);
+  const std::string advice =
+      fmt::format("{} is thinner than a voxel, and breaks up. Use a voxel size of {} or less.",
+                  subject, rounded);
+  report.figures.push_back({"thin_share", thin.share, kMostThinShare, advice});
+  if (!report.figures.back().is_within_limit())
+    report.remedies[advice] = {.settings = {{"voxel_size", voxel_size}}};
 }
 
 Figure judge_lost_pieces(const Field& field, const Points& lost, const std::string& subject) {
@@ -98,7 +103,7 @@ Geometry mesh_field(const Field& field, const MeshOptions& options, Report& repo
       fmt::format("{}: {}", field.source,
                   options.part.empty() ? "the body" : fmt::format("the part {:?}", options.part));
   const Points lost = lost_pieces(field, tape, dips, fitted.mesh.points, size, stop);
-  report.figures.push_back(judge_thickness(thin_parts(tape, fitted, size, stop), subject));
+  judge_thickness(thin_parts(tape, fitted, size, stop), subject, report);
   report.figures.push_back(judge_lost_pieces(field, lost, subject));
   Points velocity;
   if (options.motion != Motion::kNone)

@@ -19,6 +19,15 @@ constexpr double kMostMismatch = 0.44;
 constexpr double kOtherFacingHandicap = 1.25;
 // A start is given up if it soon costs this many times what the likeliest one ends at.
 constexpr double kHopelessCost = 2;
+// Another up axis must bring the mismatch under this share of what it was.
+constexpr double kOtherUpMismatch = 0.8;
+// In cranium widths over the cranium's centre: where a head has ended.
+constexpr double kHeadTop = 0.6;
+// The handicap that a start would gain if all of the skin were above its head.
+constexpr double kSkinAboveHandicap = 4;
+// Of ICP: to rank the starts, and to finish the best.
+constexpr int kRankingIterations = 12;
+constexpr int kFinishingIterations = 60;
 
 /// Little of a character is higher than its head, however well a belly matches one.
 double share_above(const TriangleMesh& skin, const Vec3& up, double height) {
@@ -37,8 +46,9 @@ HeadAlignment best_start(const SurfaceSamples& cloud, const Head& target, const 
                          const std::stop_token& stop) {
   std::vector<HeadAlignment> starts;
   for (const Cranium& cranium : target.crania(axes)) {
-    const double top = axes.up.dot(cranium.centre) + 0.6 * cranium.width;
-    const double handicap = 1 + 4 * share_above(target.skin().mesh(), axes.up, top);
+    const double top = axes.up.dot(cranium.centre) + kHeadTop * cranium.width;
+    const double handicap =
+        1 + kSkinAboveHandicap * share_above(target.skin().mesh(), axes.up, top);
     for (const double scale : {1.0, 0.8, 1.25}) {
       const Similarity hanging_from_top{Mat3::Identity(), scale, Vec3(0, (1 - scale) / 2, 0)};
       starts.push_back({axes, {cranium.frame(axes) * hanging_from_top}, handicap});
@@ -51,16 +61,17 @@ HeadAlignment best_start(const SurfaceSamples& cloud, const Head& target, const 
   }
   const auto run = [&](HeadAlignment& start, double hopeless_cost) {
     throw_if_stopped(stop);
-    start.alignment = similarity_icp(cloud, target.skin(), start.alignment.frame,
-                                     start.axes.rotation(), 12, hopeless_cost / start.handicap);
+    start.alignment =
+        similarity_icp(cloud, target.skin(), start.alignment.frame, start.axes.rotation(),
+                       kRankingIterations, hopeless_cost / start.handicap);
   };
   run(starts.front(), HUGE_VAL);
   parallel_for(static_cast<int>(starts.size()) - 1, 1,
                [&](int k) { run(starts[k + 1], kHopelessCost * starts.front().cost()); });
   // Starts that were heading for one place all but tie. Running on makes it not matter which won.
   HeadAlignment best = std::ranges::min(starts, {}, &HeadAlignment::cost);
-  best.alignment =
-      similarity_icp(cloud, target.skin(), best.alignment.frame, best.axes.rotation(), 60);
+  best.alignment = similarity_icp(cloud, target.skin(), best.alignment.frame, best.axes.rotation(),
+                                  kFinishingIterations);
   return best;
 }
 
@@ -79,7 +90,8 @@ HeadAlignment align_head(const SurfaceSamples& cloud, const Head& target,
     const double mismatch = best.alignment.mismatch;
     if (mismatch < kDoubtfulMismatch && best.axes.forward == facing_tried) break;
     const HeadAlignment other = best_start(cloud, target, axes, stop);
-    if (other.alignment.mismatch >= 0.8 * std::min(mismatch, kDoubtfulMismatch)) continue;
+    if (other.alignment.mismatch >= kOtherUpMismatch * std::min(mismatch, kDoubtfulMismatch))
+      continue;
     best = other;
     facing_tried = axes.forward;
   }
@@ -95,10 +107,13 @@ Report judge_head_alignment(const HeadAlignment& head_alignment, const Head& sou
   Report report{{{"head_mismatch", head_alignment.alignment.mismatch, kMostMismatch, doubt}}};
   if (head_alignment.alignment.mismatch > kDoubtfulMismatch) report.warnings.push_back(doubt);
   if (head_alignment.axes.rotation() != target.axes().rotation()) {
+    const std::string up = axis_name(head_alignment.axes.up);
+    const std::string forward = axis_name(head_alignment.axes.forward);
     report.warnings.push_back(fmt::format(
-        "{0}: it seems to stand along {1} and face {2}, and the wig is turned to match. If that is "
-        "right, say so with --target-up={1} --target-forward={2}.",
-        target.name(), axis_name(head_alignment.axes.up), axis_name(head_alignment.axes.forward)));
+        "{}: it seems to stand along {} and face {}, and the wig is turned to match. If that is "
+        "right, state those axes.",
+        target.name(), up, forward));
+    report.remedies[report.warnings.back()] = {"target", {{"up", up}, {"forward", forward}}};
   }
   return report;
 }

@@ -22,7 +22,8 @@ struct HeadAlignment {
 [[nodiscard]] HeadAlignment align_head(const SurfaceSamples& cloud, const Head& target,
                                        const std::stop_token& stop);
 
-/// The figure "head_mismatch", and warnings if the stance is doubtful or is not the stated one.
+/// The figure "head_mismatch", and warnings if the match is doubtful or the axes are not the stated
+/// ones.
 [[nodiscard]] Report judge_head_alignment(const HeadAlignment& head_alignment, const Head& source,
                                           const Head& target);
 

@@ -13,6 +13,17 @@ using testing::IsEmpty;
 
 constexpr double kRootWidth = 0.165;  // Of Sintel's guides.
 
+void expect_told_z_up(const client::Frame& frame) {
+  ASSERT_EQ(frame.remedies.size(), 1U);
+  const auto& [warning, remedy] = *frame.remedies.begin();
+  EXPECT_THAT(frame.warnings, Contains(warning));
+  EXPECT_THAT(warning, HasSubstr("stand along z and face -y"));
+  EXPECT_EQ(remedy.node, "target");
+  std::map<std::string, std::string> words;
+  for (const auto& [field, value] : remedy.settings) words[field] = std::get<std::string>(value);
+  EXPECT_EQ(words, (decltype(words){{"up", "z"}, {"forward", "-y"}}));
+}
+
 class Sintel : public WithData {
  protected:
   client::Frame refit(const Geometry& target, const std::string& hair = "guides.obj") const {
@@ -131,7 +142,7 @@ TEST_F(Sintel, StatedAxesAreHonouredAndWrongOnesAreNamed) {
   Geometry lying = mapped(lee(), Similarity{z_up.rotation()});
   const client::Frame unstated = refit(lying);
   EXPECT_THAT(failed_figures(unstated), Contains("turn_degrees"));
-  EXPECT_THAT(unstated.warnings, Contains(HasSubstr("--target-up=z --target-forward=-y")));
+  expect_told_z_up(unstated);
   lying.axes = z_up;
   EXPECT_LT(drift(lying, {z_up.rotation()}), 0.01);
 }
@@ -139,7 +150,7 @@ TEST_F(Sintel, StatedAxesAreHonouredAndWrongOnesAreNamed) {
 TEST_F(Sintel, AHeadOnItsBackIsNotTakenForOneThatLooksAway) {
   const Axes z_up{Vec3::UnitZ(), -Vec3::UnitY()};
   const Geometry lying = mapped(load("heads/ict_neutral_full.obj"), Similarity{z_up.rotation()});
-  EXPECT_THAT(refit(lying).warnings, Contains(HasSubstr("--target-up=z --target-forward=-y")));
+  expect_told_z_up(refit(lying));
 }
 
 TEST_F(Sintel, ACartoonHeadIsCalledDoubtful) {
@@ -151,8 +162,17 @@ TEST_F(Sintel, ACartoonHeadIsCalledDoubtful) {
 }
 
 TEST_F(Sintel, HairInOtherUnitsIsNowhereNearItsHead) {
-  EXPECT_THAT([&] { return refit(lee(), "guides_cm.tfx"); },
-              is_refused("guides_cm.tfx", "nowhere near", "--hair-scale=0.01"));
+  try {
+    std::ignore = refit(lee(), "guides_cm.tfx");
+    FAIL() << "It was not refused.";
+  } catch (const InputError& error) {
+    EXPECT_THAT(error.what(), testing::ContainsRegex("guides_cm.tfx.*nowhere near.*100 times"));
+    ASSERT_NE(error.remedy(), nullptr);
+    EXPECT_EQ(error.remedy()->node, "hair");
+    const Remedy::Setting& setting = error.remedy()->settings.at(0);
+    EXPECT_EQ(setting.field, "scale");
+    EXPECT_EQ(std::get<double>(setting.value), 0.01);
+  }
 }
 
 }  // namespace
