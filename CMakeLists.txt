@@ -3,6 +3,11 @@ project(Sinew VERSION 1.1.0 LANGUAGES C CXX)
 
 option(SINEW_BUILD_TESTS "Build the tests and the benchmark" ON)
 
+# The programs find their helpers beside them.
+if(NOT CMAKE_RUNTIME_OUTPUT_DIRECTORY)
+  set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+endif()
+
 include(cmake/dependencies.cmake)
 include(cmake/targets.cmake)
 

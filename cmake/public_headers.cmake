@@ -35,6 +35,7 @@ set(sinew_public_headers
   core/geometry/space.h
   core/picture/picture.h
   core/wrap/mesh_wrap.h
+  server/helpers.h
   server/server.h
   wire/blobs.h
   wire/transport.h

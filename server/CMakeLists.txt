@@ -1,3 +1,4 @@
+add_subdirectory(glsl)
 add_subdirectory(nodes)
 
 sinew_library(server)

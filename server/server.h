@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "server/helpers.h"
 #include "wire/transport.h"
 
 namespace grpc {

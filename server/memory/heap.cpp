@@ -1,7 +1,6 @@
 #include "server/memory/heap.h"
 
 #include <malloc.h>
-#include <pthread.h>
 
 #include <array>
 #include <exception>
@@ -55,9 +54,6 @@ bool has_room_for_large_block(std::int64_t size) {
 }
 
 Tag take_slot() {
-  // A forked child has none of the threads that a tally may wait for.
-  [[maybe_unused]] static const int registered =
-      pthread_atfork(nullptr, nullptr, [] { own_count = {}; });
   const std::lock_guard lock(slots_mutex);
   for (Tag index = 0; index < kSlots; ++index) {
     Slot& slot = slots[index];

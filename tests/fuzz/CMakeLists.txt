@@ -8,8 +8,7 @@ target_link_libraries(sinew_fuzz_subjects PUBLIC sinew::creature sinew::implicit
   sinew::nodes sinew::server sinew::test_programs)
 
 sinew_library(fuzzer_entry OBJECT EXCLUDE_FROM_ALL fuzzer.cpp)
-target_link_libraries(sinew_fuzzer_entry PUBLIC sinew::fuzz_subjects TBB::tbb glslang::glslang
-  glslang::glslang-default-resource-limits)
+target_link_libraries(sinew_fuzzer_entry PUBLIC sinew::fuzz_subjects TBB::tbb)
 
 option(SINEW_FUZZ "Build the fuzzer, which needs the flags of the preset fuzz" OFF)
 if(SINEW_FUZZ)
@@ -17,6 +16,9 @@ if(SINEW_FUZZ)
   target_link_libraries(sinew_fuzzer PRIVATE sinew::fuzzer_entry)
   target_link_options(sinew_fuzzer PRIVATE -fsanitize=fuzzer)
   target_compile_options(sinew_proto PRIVATE -fno-sanitize=all -O0)
+  # The fuzzer sees neither the helper's coverage nor its reports, so it need only start quickly.
+  target_compile_options(sinew-glsl PRIVATE -fno-sanitize=all)
+  target_link_options(sinew-glsl PRIVATE -fno-sanitize=all)
   # Tracing each comparison helps to guess a format's words, and only slows a solver.
   foreach(solver geometry solve curvenet wrap wig expression implicit creature tail picture)
     target_compile_options(sinew_${solver} PRIVATE -fno-sanitize-coverage=trace-cmp,stack-depth)

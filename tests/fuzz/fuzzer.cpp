@@ -1,8 +1,6 @@
 // libFuzzer's entry points, for the subject that SINEW_FUZZ_SUBJECT names. The first argument that
 // is no option is the corpus, which gets that subject's seeds.
 
-#include <glslang/Public/ResourceLimits.h>
-#include <glslang/Public/ShaderLang.h>
 #include <tbb/global_control.h>
 
 #include <algorithm>
@@ -26,15 +24,6 @@ const Subject& chosen_subject() {
   return subject;
 }
 
-/// Each compiler's process then inherits glslang's tables of built-ins, which are slow to make.
-void warm_glslang() {
-  glslang::InitializeProcess();
-  glslang::TShader shader(EShLangFragment);
-  const char* text = "#version 450 compatibility\nvoid main() {}";
-  shader.setStrings(&text, 1);
-  shader.parse(GetDefaultResources(), 450, false, EShMsgDefault);
-}
-
 void write_seeds(const std::filesystem::path& corpus) {
   std::vector<formats::OutputFile> files;
   for (std::string& seed : chosen_subject().seeds())
@@ -51,7 +40,6 @@ std::size_t LLVMFuzzerMutate(std::uint8_t* bytes, std::size_t size, std::size_t 
 
 int LLVMFuzzerInitialize(int* count, char*** arguments) {
   static const tbb::global_control one_thread(tbb::global_control::max_allowed_parallelism, 1);
-  sinew::fuzz::warm_glslang();
   const std::span words(*arguments + 1, *count - 1);
   const auto corpus = std::ranges::find_if(words, [](const char* word) { return *word != '-'; });
   sinew::fuzz::write_seeds(corpus == words.end() ? "" : *corpus);

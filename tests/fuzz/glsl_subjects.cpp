@@ -7,6 +7,7 @@
 #include "core/implicit/glsl/refusal.h"
 #include "core/implicit/glsl_field.h"
 #include "core/implicit/meshing/mesher.h"
+#include "server/glsl/compile.h"
 #include "tests/fuzz/subjects.h"
 
 namespace sinew::fuzz {
@@ -193,13 +194,13 @@ std::string random_program(std::string_view bytes) {
 }
 
 void exercise_glsl(std::string_view text) {
-  // The compiler runs this in a child process, where a sanitiser's report would go unseen.
+  // The compiler runs this in its helper, where a sanitiser's report would go unseen.
   try {
     std::ignore = implicit::glsl::Dialect(text).text();
   } catch (const implicit::glsl::Diagnostic& refusal) {
     throw InputError(refusal.message("in.glsl"));
   }
-  const implicit::GlslProgram program = implicit::GlslProgram::compile(text, "in.glsl");
+  const implicit::GlslProgram program = server::compile_glsl(text, "in.glsl");
   Report report;
   const implicit::Field field = implicit::glsl_field(
       program, {{Vec3::Constant(-1), Vec3::Constant(1)}, 0.5}, "in.glsl", report);

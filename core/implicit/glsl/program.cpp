@@ -4,7 +4,6 @@
 #include <utility>
 
 #include "core/geometry/errors.h"
-#include "core/implicit/glsl/compiler.h"
 #include "core/implicit/glsl/interpreter.h"
 
 namespace sinew::implicit {
@@ -68,11 +67,11 @@ struct GlslProgram::Module {
   glsl::Spirv spirv;
 };
 
-GlslProgram GlslProgram::compile(std::string_view text, const std::string& source,
-                                 const std::stop_token& stop) {
+GlslProgram GlslProgram::load(const std::function<std::vector<std::uint32_t>()>& compile,
+                              const std::string& source) {
   try {
     GlslProgram program;
-    program.module_ = std::make_shared<Module>(escaped(source), glsl::compile_to_spirv(text, stop));
+    program.module_ = std::make_shared<Module>(escaped(source), compile());
     return program;
   } catch (const Diagnostic& refusal) {
     throw InputError(refusal.message(escaped(source)));

@@ -1,10 +1,11 @@
 #pragma once
 
+#include <cstdint>
+#include <functional>
 #include <map>
 #include <memory>
 #include <stop_token>
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "core/implicit/expression/graph.h"
@@ -23,10 +24,10 @@ struct Uniform {
 /// Immutable, cheap to copy, and safe to use from many threads.
 class GlslProgram {
  public:
-  /// `source` is what messages call the text. Throws InputError, with the line, if it does not
-  /// compile or passes a limit.
-  static GlslProgram compile(std::string_view text, const std::string& source,
-                             const std::stop_token& stop = {});
+  /// `compile` gives unoptimised SPIR-V with line numbers, or throws glsl::Diagnostic. `source` is
+  /// what messages call the text. Throws InputError, with the line, for a text that is refused.
+  static GlslProgram load(const std::function<std::vector<std::uint32_t>()>& compile,
+                          const std::string& source);
 
   struct Terms {
     Graph::Id whole = 0;

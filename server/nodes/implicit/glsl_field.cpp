@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "core/geometry/errors.h"
+#include "server/glsl/compile.h"
 #include "server/nodes/implicit/messages.h"
 #include "server/nodes/kinds.h"
 
@@ -13,8 +14,7 @@ NodeResult run(const v1::GlslField& node, Context& context) {
   if (text.format != Document::Format::kGlsl)
     throw InputError(fmt::format("{}: it is not GLSL.", text.source));
   const implicit::GlslProgram& program = context.bind(
-      [&] { return implicit::GlslProgram::compile(text.content, text.source, context.stop()); },
-      node.code());
+      [&] { return compile_glsl(text.content, text.source, context.stop()); }, node.code());
 
   const v1::GlslField soon = context.node(kInstant).glsl_field();
   implicit::GlslPose pose{decode(node.bounds()), context.seconds()};

@@ -3,6 +3,7 @@
 #include "core/implicit/glsl_field.h"
 #include "core/implicit/meshing/mesher.h"
 #include "core/implicit/shapes/shapes.h"
+#include "server/glsl/compile.h"
 
 namespace sinew::implicit::field_tests {
 
@@ -18,7 +19,7 @@ inline Field field_of(const Shapes& shapes) { return shape_field(shapes, shapes,
 inline Field field_of(const std::string& glsl, GlslPose pose = {}) {
   Report report;
   pose.bounds = {Vec3::Constant(-1.5), Vec3::Constant(1.5)};
-  return glsl_field(GlslProgram::compile(glsl, "blob.glsl"), pose, "blob.glsl", report);
+  return glsl_field(server::compile_glsl(glsl, "blob.glsl"), pose, "blob.glsl", report);
 }
 
 inline Geometry mesh_of(const Field& field, double voxel_size, Motion motion = Motion::kBlended,

@@ -82,7 +82,7 @@ TEST(GlslDiagnostics, RefusesWhatItReachesByNameAndLine) {
   for (const auto& [statement, words] : cases) {
     text += fmt::format("if (line == __LINE__) {{ {} }}\n", statement);
   }
-  const GlslProgram program = GlslProgram::compile(text + "return d; }", "blob.glsl");
+  const GlslProgram program = server::compile_glsl(text + "return d; }", "blob.glsl");
   EXPECT_NO_THROW(lowering(program, {})());
   for (double line = 2; const auto& [statement, words] : cases) {
     EXPECT_THAT(lowering(program, {{"line", {line}}}),
@@ -92,7 +92,7 @@ TEST(GlslDiagnostics, RefusesWhatItReachesByNameAndLine) {
 }
 
 TEST(GlslDiagnostics, RefusesUniformsThatDoNotFit) {
-  const GlslProgram program = GlslProgram::compile(
+  const GlslProgram program = server::compile_glsl(
       "uniform vec2 size; uniform uint n; float sdf(vec3 p) { return 0.; }", "blob.glsl");
   EXPECT_THAT(lowering(program, {{"si\nze", {1}}}), is_refused("\"si\\nze\"", "size, n"));
   EXPECT_THAT(lowering(program, {{"size", {1}}}), is_refused("size", "1 numbers", "holds 2"));

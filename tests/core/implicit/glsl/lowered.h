@@ -9,6 +9,7 @@
 
 #include "core/implicit/expression/batch.h"
 #include "core/implicit/glsl/program.h"
+#include "server/glsl/compile.h"
 
 namespace sinew::implicit::glsl_tests {
 
@@ -29,7 +30,7 @@ inline void scatter(Batch& batch, unsigned seed) {
 struct Lowered {
   explicit Lowered(const std::string& text, const std::vector<Uniform>& uniforms = {},
                    double seconds = 0)
-      : terms(GlslProgram::compile(text, "blob.glsl").lower(graph, uniforms, seconds)) {}
+      : terms(server::compile_glsl(text, "blob.glsl").lower(graph, uniforms, seconds)) {}
 
   // At random points of [-2, 2]^3. The tolerance allows for some tens of roundings to float.
   void expect(Graph::Id term, const Formula& formula, bool per_second = false) const {

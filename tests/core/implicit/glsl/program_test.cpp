@@ -102,7 +102,7 @@ TEST(GlslProgram, ReadsFilesAsTheyCome) {
 }
 
 TEST(GlslProgram, CountsFramesAsShadertoyDoes) {
-  const GlslProgram program = GlslProgram::compile(
+  const GlslProgram program = server::compile_glsl(
       "float sdf(vec3 p) { return float(iFrame) + 1000. * iFrameRate + 5. * iTimeDelta; }", "a");
   Graph graph;
   EXPECT_EQ(graph.known_float(program.lower(graph, {}, 0.7, 10).whole), 10007.5F);
@@ -110,11 +110,11 @@ TEST(GlslProgram, CountsFramesAsShadertoyDoes) {
 
 TEST(GlslProgram, StopsWhenAsked) {
   const std::string text = "float sdf(vec3 p) { return p.x; }";
-  const GlslProgram program = GlslProgram::compile(text, "blob.glsl");
+  const GlslProgram program = server::compile_glsl(text, "blob.glsl");
   std::stop_source stop;
   stop.request_stop();
   Graph graph;
-  EXPECT_THROW(GlslProgram::compile(text, "blob.glsl", stop.get_token()), Cancelled);
+  EXPECT_THROW(server::compile_glsl(text, "blob.glsl", stop.get_token()), Cancelled);
   EXPECT_THROW((void)program.lower(graph, {}, 0, 24, stop.get_token()), Cancelled);
 }
 

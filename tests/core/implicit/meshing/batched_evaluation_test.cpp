@@ -2,13 +2,14 @@
 
 #include "core/implicit/glsl_field.h"
 #include "core/implicit/meshing/mesher.h"
+#include "server/glsl/compile.h"
 
 namespace sinew::test {
 namespace {
 
 TEST(Meshing, AFieldThatJumpsToInfinityIsMeshedAtTheJump) {
   // Outside the ball it is finite, even at a place that is not.
-  const auto program = implicit::GlslProgram::compile(
+  const auto program = server::compile_glsl(
       "float sdf(vec3 p) { return min((length(p) - 0.6) * exp(1e30), 3.0); }", "in.glsl");
   Report report;
   const implicit::Field field =

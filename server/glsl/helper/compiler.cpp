@@ -1,4 +1,4 @@
-#include "core/implicit/glsl/compiler.h"
+#include "server/glsl/helper/compiler.h"
 
 #include <glslang/Include/InfoSink.h>
 #include <glslang/Public/ResourceLimits.h>
@@ -10,20 +10,15 @@
 #include <sstream>
 #include <string>
 
-#include "core/implicit/glsl/child_process.h"
-#include "core/implicit/glsl/dead_code.h"
 #include "core/implicit/glsl/dialect.h"
 #include "core/implicit/glsl/refusal.h"
+#include "server/glsl/helper/dead_code.h"
 
 namespace sinew::implicit::glsl {
 namespace {
 
-constexpr std::size_t kMaxTextBytes = std::size_t{256} << 10;
 constexpr std::size_t kMaxSpirvWords = std::size_t{2} << 20;
 constexpr std::size_t kMaxQuotedBytes = 300;
-
-// The child's answer is one of these letters, then SPIR-V, or a line number and a reason.
-constexpr char kCompiled = 'C', kRefused = 'R';
 
 std::string printable(std::string_view text) {
   std::string result;
@@ -77,7 +72,9 @@ std::vector<std::uint32_t> generate(glslang::TIntermediate& unit) {
   return words;
 }
 
-std::vector<std::uint32_t> compile_here(std::string_view text) {
+}  // namespace
+
+std::vector<std::uint32_t> compile_to_spirv(std::string_view text) {
   glslang::InitializeProcess();
   for (Dialect dialect(text);;) {
     const std::string whole = dialect.text();
@@ -92,37 +89,6 @@ std::vector<std::uint32_t> compile_here(std::string_view text) {
     const Diagnostic error = first_error(shader.getInfoLog());
     if (!dialect.recover_from(error.reason)) throw with_remedy(error);
   }
-}
-
-std::string answer_for(std::string_view text) {
-  try {
-    const std::vector<std::uint32_t> words = compile_here(text);
-    return kCompiled +
-           std::string(reinterpret_cast<const char*>(words.data()), words.size() * sizeof words[0]);
-  } catch (const Diagnostic& refusal) {
-    return fmt::format("{}{} {}", kRefused, refusal.line, Dialect::original(refusal.reason));
-  }
-}
-
-}  // namespace
-
-std::vector<std::uint32_t> compile_to_spirv(std::string_view text, const std::stop_token& stop) {
-  if (text.size() > kMaxTextBytes) {
-    throw Diagnostic{0, fmt::format("{} bytes of GLSL, but the limit is {} KiB. Shorten it.",
-                                    text.size(), kMaxTextBytes >> 10)};
-  }
-  const std::optional<std::string> answer = run_in_child([&] { return answer_for(text); }, stop);
-  if (!answer) {
-    throw Diagnostic{0,
-                     "the compiler ran out of time, memory or stack. Look for macros that expand "
-                     "without bound, huge arrays and very deep nesting."};
-  }
-  if (answer->front() == kRefused) {
-    throw Diagnostic{std::stoi(answer->substr(1)), answer->substr(answer->find(' ') + 1)};
-  }
-  std::vector<std::uint32_t> words((answer->size() - 1) / sizeof(std::uint32_t));
-  std::memcpy(words.data(), answer->data() + 1, words.size() * sizeof words[0]);
-  return words;
 }
 
 }  // namespace sinew::implicit::glsl

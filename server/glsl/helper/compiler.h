@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <stop_token>
 #include <string_view>
 #include <vector>
 
@@ -9,6 +8,6 @@ namespace sinew::implicit::glsl {
 
 /// Compiles sdf, its parts and whatever they reach to unoptimised SPIR-V with line numbers. The
 /// entry point only initialises the globals. Throws Diagnostic.
-std::vector<std::uint32_t> compile_to_spirv(std::string_view text, const std::stop_token& stop);
+std::vector<std::uint32_t> compile_to_spirv(std::string_view text);
 
 }  // namespace sinew::implicit::glsl

@@ -1,4 +1,4 @@
-#include "core/implicit/glsl/dead_code.h"
+#include "server/glsl/helper/dead_code.h"
 
 #include <glslang/MachineIndependent/localintermediate.h>
 
