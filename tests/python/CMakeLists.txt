@@ -20,6 +20,8 @@ if(SINEW_METERED_MALLOC)
 endif()
 sinew_python_test(SetUpsFollowTheirCharacters /usr/bin/python3 test_placement)
 sinew_python_test(SkinTakesAnyScaleAndKeys /usr/bin/python3 test_skin)
+sinew_python_test(RemediesCureTheirFaults /usr/bin/python3 test_remedies)
+sinew_python_test(RunsTheGlslHelper /usr/bin/python3 test_glsl_helper)
 
 sinew_executable(expand-rigs expand_rigs.cpp)
 sinew_optimise_lightly(expand-rigs)

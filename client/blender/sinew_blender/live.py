@@ -13,7 +13,7 @@ from typing import Any
 
 import bpy
 
-from . import service, verdicts
+from . import remedies, service, verdicts
 from .problems import Problem, is_for_user
 from .service import sinew
 from .setups import System, forget_owners, stale, systems
@@ -92,7 +92,7 @@ def mark_solved(system: System, owner: bpy.types.Object, frame: sinew.Frame) -> 
     discard_pending(system, owner)
     session = _session(system, owner)
     session.fingerprint = system.fingerprint(owner)
-    session.status = Status(warnings=frame.warnings)
+    session.status = Status(warnings=remedies.warnings_of(frame))
 
 
 def wait(timeout_seconds: float = 600) -> None:
@@ -170,7 +170,7 @@ def _receive(
     bpy.context.view_layer.update()
     if not was_stale:  # A setup's own writing is no reason to solve it again.
         stale.discard(key)
-    session.status = Status(not is_last, warnings=frame.warnings)
+    session.status = Status(not is_last, warnings=remedies.warnings_of(frame))
 
 
 def _advance(system: System, owner: bpy.types.Object, timeout_seconds: float | None = None) -> bool:
@@ -197,7 +197,7 @@ def _advance(system: System, owner: bpy.types.Object, timeout_seconds: float | N
                 stale.discard(key)
     except Exception as error:
         session.close()
-        session.status = Status(error=str(error) or repr(error))
+        session.status = Status(error=remedies.of_error(error) or repr(error))
         service.recover_from(error)
         if not is_for_user(error):
             traceback.print_exc()

@@ -10,7 +10,7 @@ from typing import Any
 
 import bpy
 
-from . import live, service, verdicts
+from . import live, remedies, service, verdicts
 from .problems import is_for_user
 from .service import sinew
 from .setups import System
@@ -69,7 +69,7 @@ def _collect(bake: sinew.Bake, request: Solve, warnings: dict[str, None]) -> lis
     judged = []
     with bake:
         for frame in bake:
-            warnings.update(dict.fromkeys(frame.warnings))
+            warnings.update(dict.fromkeys(remedies.warnings_of(frame)))
             judged.append(verdicts.of(frame))
             (request.on_frame or frames.append)(frame)
     if verdict := verdicts.of_several(judged):
@@ -199,7 +199,7 @@ class Operator(bpy.types.Operator):
             if not (isinstance(error, Exception) and is_for_user(error)):
                 raise
             service.recover_from(error)
-            self.report({"ERROR"}, str(error))
+            self.report({"ERROR"}, remedies.of_error(error))
             return {"CANCELLED"}
         if not is_finished:
             own = self._run.progress

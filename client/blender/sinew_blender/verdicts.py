@@ -3,14 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
+from .remedies import worded
 from .service import sinew
 
 
 def of(frame: sinew.Frame) -> str:
     """Empty for a frame that is within its limits."""
-    faults = [figure.describe() for figure in frame.figures if figure.advice is not None]
+    faults = [
+        replace(own, advice=worded(own.advice, frame.remedies.get(own.advice))).describe()
+        for own in frame.figures
+        if own.advice is not None
+    ]
     return f"Poor result in frame {frame.time:g}: {' '.join(faults)}" if faults else ""
 
 

@@ -23,7 +23,9 @@ from sinew._errors import (
 )
 from sinew._files import load_job, read, write
 from sinew._frames import Figure, Frame, Frames, parse_frames
+from sinew._placement import place
 from sinew._preview import Preview
+from sinew._remedies import Remedy
 from sinew._rig import Input, Rig
 from sinew._transport import Tls
 from sinew._values import (
@@ -67,6 +69,7 @@ __all__ = [
     "OnProgress",
     "PoorResult",
     "Preview",
+    "Remedy",
     "Rig",
     "SetupError",
     "SolveError",
@@ -76,6 +79,7 @@ __all__ = [
     "connect",
     "load_job",
     "parse_frames",
+    "place",
     "read",
     "rigs",
     "write",

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from sinew._frames import Frame
+    from sinew._remedies import Remedy
 
 
 class Error(Exception):
@@ -13,7 +14,12 @@ class Error(Exception):
 
 
 class InputError(Error, ValueError):
-    """The rig, its data or a file is at fault. Trying again will not help."""
+    """The rig, its data or a file is at fault. Trying again will not help.
+
+    `remedy` is None unless settings are known that cure it.
+    """
+
+    remedy: Remedy | None = None
 
 
 class SolveError(Error):

@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from sinew._errors import InputError, PoorResult
+from sinew._remedies import Remedy
 from sinew._wire import Value
 
 Frames = str | float | Iterable[float]
@@ -42,12 +43,14 @@ class Frame:
 
     In a frame of a bake, an output that was not asked for is solved when it is first read. Its
     figures and warnings then join the frame's, and a further fault among them raises PoorResult.
+    `remedies` holds the settings that a warning or a figure's advice asks for, by its text.
     """
 
     time: float
     outputs: dict[str, Value]
     figures: list[Figure]
     warnings: list[str]
+    remedies: dict[str, Remedy] = field(default_factory=dict)
     _solve_more: Callable[[str, float], Frame] | None = field(default=None, repr=False)
     _accepts_poor: bool = field(default=False, repr=False)
 
@@ -64,6 +67,7 @@ class Frame:
         figures = [figure for figure in more.figures if figure not in self.figures]
         self.outputs.update(more.outputs)
         self.figures += figures
+        self.remedies |= more.remedies
         self.warnings += [text for text in more.warnings if text not in self.warnings]
         if not self._accepts_poor and any(figure.advice is not None for figure in figures):
             raise PoorResult(self)

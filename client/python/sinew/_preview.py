@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import threading
 import weakref
 from collections.abc import Mapping, Sequence
@@ -127,7 +128,7 @@ class Preview:
         self._is_new = False
         if isinstance(answer, Error):
             # A copy, since the traceback of one that is kept here would keep the preview alive.
-            raise type(answer)(*answer.args)
+            raise copy.copy(answer)
         if not (answer.passed or self._accepts_poor):
             raise PoorResult(answer)
         return answer
@@ -169,10 +170,11 @@ class Preview:
                 if self._wanted > 0:
                     self._send_edit()
             return
+        failure = response.failure
         answer = (
             self._stream.frame(response.frame, {})
             if response.HasField("frame")
-            else error_for(_CODES[response.failure.code], response.failure.message)
+            else error_for(_CODES[failure.code], failure.message, failure.fault)
         )
         with self._changed:
             if isinstance(answer, Frame):
@@ -190,7 +192,7 @@ def _listen(stream: Stream, owner: weakref.ref[Preview]) -> None:
                 preview._receive(response)
             del preview
     except Error as error:
-        ending = type(error)(*error.args)
+        ending = copy.copy(error)
     finally:
         if preview := owner():
             preview._end(ending)

@@ -3,17 +3,19 @@
 import json
 import os
 import shutil
+import socket
 import subprocess
 import tempfile
 import time
 import weakref
+from collections import defaultdict
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
 from sinew._errors import InputError, SetupError, SolveError
 
-_EXIT_USAGE, _EXIT_BAD_INPUT, _EXIT_FAILED = 2, 3, 4
+_ERRORS_BY_EXIT_CODE = {2: InputError, 3: InputError, 4: SolveError}
 _LONGEST_SOCKET_PATH = 107
 
 
@@ -40,8 +42,7 @@ def _start(
 
 def run_sinew(*arguments: str | os.PathLike[str]) -> list[str]:
     """Returns its warnings."""
-    prefix, said = "sinew: warning: ", _run(*arguments)[1]
-    return [line.removeprefix(prefix) for line in said.splitlines() if line.startswith(prefix)]
+    return _run(*arguments)[1]
 
 
 def files_named_by(stage: Path) -> list[Path]:
@@ -52,19 +53,39 @@ def files_named_by(stage: Path) -> list[Path]:
         return []
 
 
-def _run(*arguments: str | os.PathLike[str]) -> tuple[str, str]:
-    """Returns its standard output and its standard error."""
+def _texts_by_level(said: bytes) -> defaultdict[str, list[str]]:
+    """Each line is a ConsoleMessage, unless it is from the system's loader or a library."""
+    texts = defaultdict(list)
+    for line in said.splitlines():
+        try:
+            own = json.loads(line)
+            texts[own["level"]].append(own["text"])
+        except (ValueError, TypeError, KeyError):
+            texts["foreign"].append(line.decode(errors="replace"))
+    return texts
+
+
+def _run(*arguments: str | os.PathLike[str]) -> tuple[bytes, list[str]]:
+    """Returns its standard output and its warnings."""
     pipe = subprocess.PIPE
-    with _start("sinew", *arguments, stdin=subprocess.DEVNULL, stdout=pipe, stderr=pipe) as process:
-        printed, said = (own.decode(errors="replace") for own in process.communicate())
-    if process.returncode != 0:
-        text = said.split("sinew: error: ", 1)[-1].strip().removesuffix("Do not retry.").strip()
-        if process.returncode in (_EXIT_USAGE, _EXIT_BAD_INPUT):
-            raise InputError(text)
-        if process.returncode == _EXIT_FAILED:
-            raise SolveError(text)
-        raise SetupError(f"The program sinew ended with status {process.returncode}. {text}")
-    return printed, said
+    with _start(
+        "sinew", "--json-messages", *arguments, stdin=subprocess.DEVNULL, stdout=pipe, stderr=pipe
+    ) as process:
+        printed, said = process.communicate()
+    texts = _texts_by_level(said)
+    if process.returncode == 0:
+        return printed, texts["warning"]
+    if texts["error"] and process.returncode in _ERRORS_BY_EXIT_CODE:
+        raise _ERRORS_BY_EXIT_CODE[process.returncode](" ".join(texts["error"]))
+    raise SetupError(
+        f"The program sinew ended with status {process.returncode}. "
+        + " ".join(texts["error"] + texts["foreign"])
+    )
+
+
+def _is_listening(path: bytes) -> bool:
+    with socket.socket(socket.AF_UNIX) as probe:
+        return probe.connect_ex(path) == 0
 
 
 def _stop(process: subprocess.Popen[bytes], folder: Path, owner: int) -> None:
@@ -80,10 +101,10 @@ class LocalServer:
 
     def __init__(self, threads: int) -> None:
         folder = Path(tempfile.mkdtemp(prefix="sinew-"))
-        log, socket = folder / "log", os.fsencode(folder / "socket")
-        self.address = "unix:" + quote(socket)
+        log, path = folder / "log", os.fsencode(folder / "socket")
+        self.address = "unix:" + quote(path)
         try:
-            if len(socket) > _LONGEST_SOCKET_PATH:
+            if len(path) > _LONGEST_SOCKET_PATH:
                 raise SetupError(f"{folder} is too long a path for a socket. Set a shorter TMPDIR.")
             with log.open("wb") as stream:
                 process = _start(
@@ -102,7 +123,7 @@ class LocalServer:
             raise
         self.stop = weakref.finalize(self, _stop, process, folder, os.getpid())
         give_up_at = time.monotonic() + 60
-        while b"event=listening" not in log.read_bytes():
+        while not _is_listening(path):
             if process.poll() is not None or time.monotonic() > give_up_at:
                 said = log.read_text(errors="replace").strip()
                 self.stop()

@@ -9,19 +9,14 @@ from sinew._errors import InputError
 from sinew._frames import Frame
 from sinew._provenance import note_made_from
 from sinew._rig import Rig
-from sinew._values import METERS_PER_UNIT, Attribute, Geometry, Nurbs
+from sinew._values import AXES, METERS_PER_UNIT, Attribute, Geometry, Nurbs, usual_forward
 from sinew._wire import Value
 
 UNIT_SIZES = {"mm": 1e-3, "cm": 0.01, "dm": 0.1, "m": 1.0, "km": 1e3, "in": 0.0254, "ft": 0.3048}
-_AXES = {
-    sign + name: tuple((-1.0 if sign == "-" else 1.0) if own == name else 0.0 for own in "xyz")
-    for sign in ("", "+", "-")
-    for name in "xyz"
-}
 
 
 def require_sound_labels(rig: Rig) -> None:
-    if rig.up and rig.up.lower() not in _AXES:
+    if rig.up and rig.up.lower() not in AXES:
         raise InputError(f"The rig's up, {rig.up!r}, is not an axis. Write one such as z or -y.")
     if rig.units and rig.units not in UNIT_SIZES:
         raise InputError(f"{rig.units!r} is not a unit. Write one of {', '.join(UNIT_SIZES)}.")
@@ -40,12 +35,12 @@ def _mesh_of(value: Value) -> Geometry | None:
 
 def label_results(frame: Frame, rig: Rig) -> None:
     """Declares the rig's up axis and units, as `sinew run` does. No point moves."""
-    up = _AXES.get(rig.up.lower())
+    up = AXES.get(rig.up.lower())
     for value in frame.outputs.values():
         mesh = _mesh_of(value)
         shape = value if isinstance(value, Nurbs) else mesh
         if shape is not None and up is not None and tuple(shape.up) != up:
-            shape.up, shape.forward = up, (0.0, -up[2], 0.0) if up[2] else (0.0, 0.0, 1.0)
+            shape.up, shape.forward = up, usual_forward(up)
         if mesh is not None and rig.units:
             size = np.array([UNIT_SIZES[rig.units]], np.float32)
             mesh.attributes[METERS_PER_UNIT] = Attribute(size, "constant")

@@ -18,9 +18,11 @@ import grpc
 from sinew import _wire as wire
 from sinew._errors import Cancelled, Error, InputError, SolveError, Unavailable
 from sinew._frames import Figure, Frame
+from sinew._remedies import remedy_of
 from sinew._schema import Message, blobs_in, message
 
 SERVICE = "/sinew.v1.SinewService/"
+_FAULT_TRAILER = "sinew-fault-bin"
 _CHUNK_BYTES = 1 << 20
 _MOST_MESSAGE_BYTES = 64 << 20
 _OPTIONS: dict[str, Any] = {
@@ -104,7 +106,19 @@ def closed_error() -> Error:
     return Cancelled("The client has been closed. Connect again.")
 
 
-def error_for(code: Any, text: str) -> Error:
+def _fault_of(call: Any) -> Message:
+    """What the server added to a failed call's status."""
+    return type(message("Fault")).FromString(
+        dict(call.trailing_metadata() or ()).get(_FAULT_TRAILER, b"")
+    )
+
+
+def error_for(code: Any, text: str, fault: Message | None = None) -> Error:
+    if fault is not None and fault.HasField("remedy"):
+        remedy = remedy_of(text, fault.remedy)
+        error = InputError(remedy.describe())
+        error.remedy = remedy
+        return error
     codes = grpc.StatusCode
     if code == codes.CANCELLED and text == "Channel closed!":
         return closed_error()
@@ -183,25 +197,29 @@ class Stream:
                 else:
                     yield response
         except grpc.RpcError as error:
-            raise error_for(error.code(), error.details() or "") from None
+            raise error_for(error.code(), error.details() or "", _fault_of(error)) from None
 
     def frame(self, own: Message, uploaded: wire.Arrays) -> Frame:
         arrived = {digest: b"".join(pieces) for digest, pieces in self._pieces.items()}
         self._pieces.clear()
         held = uploaded | self._known | arrived
         self._known = {digest: held[digest] for digest in blobs_in(own)}
+        remedies = [remedy_of(text, remedy) for text, remedy in own.remedies.items()]
+        worded = {remedy.fault: remedy.describe() for remedy in remedies}
         figures = [
             Figure(
                 f.node,
                 f.name,
                 f.value,
                 f.limit if f.HasField("limit") else None,
-                f.advice if f.HasField("advice") else None,
+                worded.get(f.advice, f.advice) if f.HasField("advice") else None,
             )
             for f in own.figures
         ]
         outputs = {name: wire.decode(value, self._known) for name, value in own.outputs.items()}
-        return Frame(own.time, outputs, figures, list(own.warnings))
+        warnings = [worded.get(text, text) for text in own.warnings]
+        by_text = {worded[remedy.fault]: remedy for remedy in remedies}
+        return Frame(own.time, outputs, figures, warnings, by_text)
 
 
 def pauses(patience: float) -> Iterator[float]:

@@ -19,6 +19,23 @@ Basis = Literal["linear", "bezier", "bspline"]
 # The constant attribute that gives the size of a geometry's unit, where that is known.
 METERS_PER_UNIT = "meters_per_unit"
 
+AXES = {
+    sign + name: tuple((-1.0 if sign == "-" else 1.0) if own == name else 0.0 for own in "xyz")
+    for sign in ("", "+", "-")
+    for name in "xyz"
+}
+
+
+def parse_axis(word: str) -> tuple[float, ...]:
+    if str(word).lower() not in AXES:
+        raise InputError(f"{word!r} is not an axis. Write one such as 'z' or '-y'.")
+    return AXES[word.lower()]
+
+
+def usual_forward(up: Sequence[float]) -> tuple[float, float, float]:
+    """How a character usually faces: along -Y if Z is up, and else along +Z."""
+    return (0.0, -up[2], 0.0) if up[2] else (0.0, 0.0, 1.0)
+
 
 @dataclass(eq=False)
 class Attribute:

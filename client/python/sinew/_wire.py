@@ -21,6 +21,7 @@ from sinew._values import (
     Kind,
     Nurbs,
     NurbsSurface,
+    usual_forward,
 )
 
 Value = Geometry | Image | Document | Character | Nurbs
@@ -50,10 +51,9 @@ def _triple(own: Message) -> tuple[float, float, float]:
 
 
 def _axes(value: Geometry | Nurbs) -> dict[str, Any]:
-    usual = (0, -value.up[2], 0) if value.up[2] else (0, 0, 1)
     return {
         "up": vector(value.up),
-        "forward": vector(usual if value.forward is None else value.forward),
+        "forward": vector(usual_forward(value.up) if value.forward is None else value.forward),
     }
 
 
