@@ -45,7 +45,7 @@ void Rasteriser::fill(double left, double right, const Span& span, const Depth& 
     const double x = (column + 0.5) * column_width_;
     const double shift = shifts_[column];
     const auto [top, bottom] = span(x);
-    Sample* samples = &nearest_[1L * column * size];
+    Sample* samples = &depth_buffer_[1L * column * size];
     const int below = count_up_to(bottom - shift, size);
     for (int y = count_up_to(top - shift, size); y < below; ++y)
       samples[y] = std::min(samples[y], packed(depth(x, y + shift), primitive));
@@ -63,7 +63,7 @@ Rasteriser::Rasteriser(const std::vector<Drawable>& objects, const Camera& camer
       to_tile_(Vec3(1, -1, -1).asDiagonal() * camera.axes.transpose() / pixel_),
       shifts_(1L * samples * camera.size),
       nothing_(packed(2 * near_, 0)),
-      nearest_(shifts_.size() * camera.size, nothing_) {
+      depth_buffer_(shifts_.size() * camera.size, nothing_) {
   for (int column = 0; column < std::ssize(shifts_); ++column)
     shifts_[column] = std::fmod(0.5 + (column % samples) * column_width_, 1);
   int first = 0;
@@ -149,7 +149,7 @@ void Rasteriser::draw_ribbon(const Vec3& a, const Vec3& b, double radius, int pr
 }
 
 std::optional<RayHit> Rasteriser::hit(int column, int y) const {
-  const Sample sample = nearest_[1L * column * camera_.size + y];
+  const Sample sample = depth_buffer_[1L * column * camera_.size + y];
   if (sample == nothing_) return std::nullopt;
   const auto primitive = static_cast<int>(sample & 0xffffffff);
   RayHit hit{.distance = depth_of(sample) * pixel_};
@@ -185,8 +185,8 @@ bool Rasteriser::hides(const Vec3& position) const {
   if (!(at.x() > 0 && at.y() > 0 && at.x() < camera_.size - 1 && at.y() < camera_.size - 1))
     return false;
   const auto column = static_cast<std::ptrdiff_t>(at.x() * samples_);
-  const Sample sample =
-      nearest_[column * camera_.size + count_up_to(at.y() - shifts_[column] - 0.5, camera_.size)];
+  const Sample sample = depth_buffer_[column * camera_.size +
+                                      count_up_to(at.y() - shifts_[column] - 0.5, camera_.size)];
   return sample != nothing_ && depth_of(sample) < at.z();
 }
 

@@ -17,8 +17,8 @@ struct Drawable {
   double radius = 0;  ///< Of the ribbons, in scene units.
 };
 
-/// What a camera sees first at each sample, found with a depth buffer. For parallel rays that is
-/// several times as fast as tracing them. It keeps a reference to the objects.
+/// What a camera sees first at each sample, found by scan conversion into a depth buffer.
+/// For parallel rays that is faster than casting them. It keeps a reference to the objects.
 class Rasteriser {
  public:
   /// Each pixel has `samples` columns with a sample in each, and no two are at one height.
@@ -56,7 +56,7 @@ class Rasteriser {
   std::vector<double> shifts_;  // Of each column's samples, from the top of their pixels.
   std::vector<int> first_primitives_;
   Sample nothing_;
-  std::vector<Sample> nearest_;  // By columns, since hair mostly hangs.
+  std::vector<Sample> depth_buffer_;  // By columns, since hair mostly hangs.
 };
 
 }  // namespace sinew

@@ -8,7 +8,7 @@
 
 namespace sinew {
 
-/// Deforms a surface as rigidly as possible while some of its vertices are held: Sorkine and
+/// Deforms a surface as rigidly as possible (ARAP) while some of its vertices are held: Sorkine and
 /// Alexa, 2007, with the spokes-and-rims cells that converge on any triangles.
 class ArapSolver {
  public:
@@ -27,11 +27,11 @@ class ArapSolver {
   };
   [[nodiscard]] static State start(const Positions& guess);
 
-  /// Solves for the free positions, with the rotations as they stand.
+  /// The global step: solves for the free positions, with the rotations as they stand.
   void place(State& state) const;
 
-  /// One round: fits each vertex's rotation, then places the vertices. No round
-  /// raises the distortion.
+  /// One local-global iteration: fits each vertex's rotation, then places the vertices. It never
+  /// raises the energy.
   void improve(State& state) const;
 
   [[nodiscard]] std::size_t byte_size() const;

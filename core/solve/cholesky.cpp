@@ -12,14 +12,15 @@ namespace {
 using kernels::kWidestSupernode;
 using kernels::Supernode;
 
-/// Left-looking: each panel gathers what earlier ones leave of it, and then is final.
-class PanelFactoring {
+/// Left-looking supernodal Cholesky: each supernode subtracts the updates of its descendants in the
+/// elimination tree, and is then factored as a dense block.
+class SupernodalFactorisation {
  public:
-  PanelFactoring(const Eigen::SparseMatrix<double>& matrix, const Elimination& plan)
+  SupernodalFactorisation(const Eigen::SparseMatrix<double>& matrix, const Elimination& plan)
       : matrix_(matrix), plan_(plan), column_of_(plan.unknowns.size()) {
     for (int k = 0; k < std::ssize(column_of_); ++k) column_of_[plan.unknowns[k]] = k;
-    lay_out_panels();
-    find_rows();
+    lay_out_supernodes();
+    factor_symbolically();
   }
 
   kernels::Supernodes run() && {
@@ -34,7 +35,7 @@ class PanelFactoring {
   using MatrixEntry = Eigen::SparseMatrix<double>::InnerIterator;
   using Work = Eigen::Matrix<double, kWidestSupernode, Eigen::Dynamic>;
 
-  void lay_out_panels() {
+  void lay_out_supernodes() {
     factor_.supernodes.resize(plan_.supernode_starts.size() - 1);
     Supernode next;
     for (std::size_t index = 0; index < factor_.supernodes.size(); ++index) {
@@ -49,28 +50,30 @@ class PanelFactoring {
     factor_.weights.resize(next.first_weight);
   }
 
-  /// Lists each panel's rows in order, and the earlier panels that update it.
-  void find_rows() {
-    const int panel_count = static_cast<int>(factor_.supernodes.size());
-    std::vector<int> panel_of(column_of_.size());
-    for (int index = 0; index < panel_count; ++index)
-      std::fill_n(&panel_of[plan_.supernode_starts[index]], factor_.supernodes[index].width, index);
+  /// Lists each supernode's rows in order, and the descendants that update it.
+  void factor_symbolically() {
+    const int supernode_count = static_cast<int>(factor_.supernodes.size());
+    std::vector<int> supernode_of(column_of_.size());
+    for (int index = 0; index < supernode_count; ++index)
+      std::fill_n(&supernode_of[plan_.supernode_starts[index]], factor_.supernodes[index].width,
+                  index);
     struct Progress {
       int parent;
       int next_row;
       int last_row = -1;
     };
-    std::vector<Progress> progress(panel_count);
-    for (int index = 0; index < panel_count; ++index) {
+    std::vector<Progress> progress(supernode_count);
+    for (int index = 0; index < supernode_count; ++index) {
       const Supernode& supernode = factor_.supernodes[index];
       const int first = plan_.supernode_starts[index];
       const int above = plan_.parents[first + supernode.width - 1];
-      progress[index] = {above < 0 ? -1 : panel_of[above], supernode.first_row + supernode.width};
+      progress[index] = {above < 0 ? -1 : supernode_of[above],
+                         supernode.first_row + supernode.width};
       std::iota(&factor_.rows[supernode.first_row],
                 &factor_.rows[supernode.first_row] + supernode.width, first);
       for (int row = first; row < first + supernode.width; ++row) {
         for (MatrixEntry entry(matrix_, plan_.unknowns[row]); entry; ++entry) {
-          for (int k = panel_of[column_of_[entry.index()]];
+          for (int k = supernode_of[column_of_[entry.index()]];
                k < index && progress[k].last_row != row; k = progress[k].parent) {
             if (progress[k].last_row < first)
               updates_.push_back({k, progress[k].next_row - factor_.supernodes[k].first_row});
@@ -83,7 +86,8 @@ class PanelFactoring {
   }
 
   void factor_branch(int branch) {
-    Work work(kWidestSupernode, column_of_.size());  // Each panel sets the few rows that it uses.
+    Work work(kWidestSupernode,
+              column_of_.size());  // Each supernode sets the few rows that it uses.
     for (int index = plan_.branch_starts[branch]; index < plan_.branch_starts[branch + 1];
          ++index) {
       const Supernode& supernode = factor_.supernodes[index];
@@ -100,11 +104,11 @@ class PanelFactoring {
           factor_,
           {updates_.data() + update_starts_[index], updates_.data() + update_starts_[index + 1]},
           first, supernode.width, work.data());
-      factor_panel(supernode, work);
+      factor_supernode(supernode, work);
     }
   }
 
-  void factor_panel(const Supernode& supernode, const Work& work) {
+  void factor_supernode(const Supernode& supernode, const Work& work) {
     double* const block = &factor_.weights[supernode.first_weight];
     for (std::ptrdiff_t row = 0; row < supernode.row_count; ++row) {
       double* const weights = block + supernode.width * row;
@@ -131,7 +135,7 @@ class PanelFactoring {
 
 kernels::Supernodes supernodal_cholesky(const Eigen::SparseMatrix<double>& matrix,
                                         const Elimination& plan) {
-  return PanelFactoring(matrix, plan).run();
+  return SupernodalFactorisation(matrix, plan).run();
 }
 
 }  // namespace sinew

@@ -6,7 +6,8 @@
 namespace sinew {
 
 /// The lower Cholesky factor of `matrix`, which has both its halves. Rows are numbered in the
-/// plan's order, and all are near. Throws SolveError unless the matrix is positive definite.
+/// plan's order, and `near_row_count` covers them all. Throws SolveError unless the matrix is
+/// positive definite.
 [[nodiscard]] kernels::Supernodes supernodal_cholesky(const Eigen::SparseMatrix<double>& matrix,
                                                       const Elimination& plan);
 

@@ -19,8 +19,8 @@ std::vector<int> inverse_order(const std::vector<int>& order) {
   return places;
 }
 
-/// The elimination tree in a minimum-degree order. Each row of the factor is a union of paths up
-/// that tree: Davis, "Direct Methods for Sparse Linear Systems", 2006.
+/// The elimination tree in an approximate minimum degree (AMD) order. Each row of the factor is a
+/// union of paths up that tree: Davis, "Direct Methods for Sparse Linear Systems", 2006.
 Elimination minimum_degree_tree(const Eigen::SparseMatrix<double>& matrix) {
   const int count = static_cast<int>(matrix.cols());
   Eigen::PermutationMatrix<Eigen::Dynamic> order;
@@ -56,9 +56,9 @@ void reorder_columns(const std::vector<int>& order, Elimination& tree) {
   }
 }
 
-/// Keeps each subtree together, for the cache, with its longest child next to its root, so that
-/// they can share a panel.
-std::vector<int> subtree_order(const Elimination& tree) {
+/// A postorder keeps each subtree together, for the cache. The child with the longest column comes
+/// just before its parent, so that they can share a supernode.
+std::vector<int> postorder(const Elimination& tree) {
   const int count = static_cast<int>(tree.parents.size());
   std::vector<int> sizes(count, 1);
   std::vector<int> longest_child(count, -1);
@@ -119,9 +119,10 @@ std::vector<int> split_into_branches(Elimination& tree) {
   return branches;
 }
 
-/// A panel is a connected piece of the tree, stored on the rows of its top column. A column joins
-/// unless the zeros that this stores would cost more than a panel of its own.
-void group_into_panels(const std::vector<int>& sorted_branches, Elimination& tree) {
+/// Relaxed amalgamation. A supernode is a connected piece of the tree, stored on the rows of its
+/// top column. A column joins unless the zeros that this stores would cost more than a supernode of
+/// its own.
+void group_into_supernodes(const std::vector<int>& sorted_branches, Elimination& tree) {
   const int count = static_cast<int>(tree.parents.size());
   for (int top = count - 1; top >= 0;) {
     const auto may_join = [&](int k) {
@@ -147,14 +148,14 @@ void group_into_panels(const std::vector<int>& sorted_branches, Elimination& tre
 
 Elimination plan_elimination(const Eigen::SparseMatrix<double>& matrix) {
   Elimination plan = minimum_degree_tree(matrix);
-  reorder_columns(subtree_order(plan), plan);
+  reorder_columns(postorder(plan), plan);
   std::vector<int> branches = split_into_branches(plan);
   std::vector<int> order(branches.size());
   std::iota(order.begin(), order.end(), 0);
   std::ranges::stable_sort(order, {}, [&](int column) { return branches[column]; });
   reorder_columns(order, plan);
   std::ranges::sort(branches);
-  group_into_panels(branches, plan);
+  group_into_supernodes(branches, plan);
   return plan;
 }
 

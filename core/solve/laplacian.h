@@ -19,7 +19,8 @@ namespace sinew {
 /// Adds the four entries of a spring between two unknowns.
 void add_spring(int a, int b, double stiffness, std::vector<Entry<double>>& entries);
 
-/// Blurs values over a surface, the same way for any tessellation of it.
+/// Blurs values over a surface by one implicit step of heat diffusion, which acts the same way on
+/// any tessellation.
 class LaplacianSmoother {
  public:
   /// A value spreads over about `radius`.

@@ -7,7 +7,8 @@
 
 namespace sinew {
 
-/// Factors a sparse symmetric system once, then solves it for all rows of a field in one sweep.
+/// Factors a sparse symmetric system once, by supernodal Cholesky. Each solve then takes all the
+/// rows of a field as right-hand sides together.
 class SparseSolver {
  public:
   SparseSolver() = default;

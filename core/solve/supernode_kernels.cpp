@@ -16,14 +16,14 @@ namespace sinew::kernels::HWY_NAMESPACE {
 
 namespace hn = hwy::HWY_NAMESPACE;
 
-constexpr int kPanelsAhead = 4;
+constexpr int kSupernodesAhead = 4;
 constexpr int kRowsAhead = 256;
 
-/// The values of a panel's `kWidth` columns, of `kSize` numbers each, held in registers.
+/// The values of a supernode's `kWidth` columns, of `kSize` numbers each, held in registers.
 template <std::ptrdiff_t kWidth, std::ptrdiff_t kSize>
-class PanelValues {
+class SupernodeValues {
  public:
-  HWY_INLINE PanelValues(const int* rows, const double* values) {
+  HWY_INLINE SupernodeValues(const int* rows, const double* values) {
 #pragma GCC unroll 48
     for (int k = 0; k < kWidth * kParts; ++k) {
       x_[k / kParts][k % kParts] =
@@ -69,7 +69,7 @@ class PanelValues {
                           double* values) const {
     for (std::ptrdiff_t row = begin; row < end; ++row) {
       hwy::Prefetch(weights + kWidth * row + kWeightsAhead);
-      PanelValues<1, kSize> target(rows + row, values);
+      SupernodeValues<1, kSize> target(rows + row, values);
 #pragma GCC unroll 4
       for (int k = 0; k < kWidth; ++k) subtract(target.x_[0], weights[kWidth * row + k], x_[k]);
       target.store(rows + row, values);
@@ -81,7 +81,7 @@ class PanelValues {
                          const double* values) {
     for (std::ptrdiff_t row = end - 1; row >= begin; --row) {
       hwy::Prefetch(weights + kWidth * row - kWeightsAhead);
-      const PanelValues<1, kSize> source(rows + row, values);
+      const SupernodeValues<1, kSize> source(rows + row, values);
 #pragma GCC unroll 4
       for (int k = 0; k < kWidth; ++k) subtract(x_[k], weights[kWidth * row + k], source.x_[0]);
     }
@@ -89,7 +89,7 @@ class PanelValues {
 
  private:
   template <std::ptrdiff_t, std::ptrdiff_t>
-  friend class PanelValues;
+  friend class SupernodeValues;
   using Tag = hn::CappedTag<double, 4>;
   using Doubles = hn::Vec<Tag>;
   static constexpr std::ptrdiff_t kLanes = hn::MaxLanes(Tag());
@@ -134,13 +134,13 @@ void update_columns(const Supernodes& factor, std::span<const SupernodeUpdate> u
         for (int k = 0; k < own_width; ++k)
           block[kWidestSupernode * k + rows[row] - first_column] = weights[own_width * row + k];
       }
-      PanelValues<own_width, kWidestSupernode>(kInOrder.data(), block.data())
+      SupernodeValues<own_width, kWidestSupernode>(kInOrder.data(), block.data())
           .scatter(rows, weights, update.row, supernode.row_count, work);
     });
   }
 }
 
-/// A panel's own values lie anywhere in the field, and are seldom in the cache.
+/// A supernode's own values lie anywhere in the field, and are seldom in the cache.
 template <std::ptrdiff_t kSize>
 HWY_INLINE void prefetch_values(const Supernodes& factor, int index, const double* values) {
   const Supernode& supernode = factor.supernodes[index];
@@ -156,13 +156,13 @@ HWY_INLINE void prefetch_values(const Supernodes& factor, int index, const doubl
 template <int kSize>
 void forward(const Supernodes& factor, int begin, int end, double* near, double* far) {
   for (int index = begin; index < end; ++index) {
-    prefetch_values<kSize>(factor, std::min(index + kPanelsAhead, end - 1), near);
+    prefetch_values<kSize>(factor, std::min(index + kSupernodesAhead, end - 1), near);
     hwy::Prefetch(&factor.rows[factor.supernodes[index].first_row] + kRowsAhead);
     const Supernode supernode = factor.supernodes[index];
     const int* rows = &factor.rows[supernode.first_row];
     const double* weights = &factor.weights[supernode.first_weight];
     with_width(supernode.width, [&](auto width) HWY_ATTR {
-      PanelValues<width, kSize> values(rows, near);
+      SupernodeValues<width, kSize> values(rows, near);
       if (values.is_zero()) return;  // As most are, where held values alone drive a field.
       values.solve_lower(weights);
       values.store(rows, near);
@@ -175,13 +175,13 @@ void forward(const Supernodes& factor, int begin, int end, double* near, double*
 template <int kSize>
 void backward(const Supernodes& factor, int begin, int end, double* near, const double* far) {
   for (int index = end - 1; index >= begin; --index) {
-    prefetch_values<kSize>(factor, std::max(index - kPanelsAhead, begin), near);
+    prefetch_values<kSize>(factor, std::max(index - kSupernodesAhead, begin), near);
     hwy::Prefetch(&factor.rows[factor.supernodes[index].first_row] - kRowsAhead);
     const Supernode supernode = factor.supernodes[index];
     const int* rows = &factor.rows[supernode.first_row];
     const double* weights = &factor.weights[supernode.first_weight];
     with_width(supernode.width, [&](auto width) HWY_ATTR {
-      PanelValues<width, kSize> values(rows, near);
+      SupernodeValues<width, kSize> values(rows, near);
       values.gather(rows, weights, supernode.near_row_count, supernode.row_count, far);
       values.gather(rows, weights, width, supernode.near_row_count, near);
       values.solve_upper(weights);
@@ -190,13 +190,13 @@ void backward(const Supernodes& factor, int begin, int end, double* near, const 
   }
 }
 
-void forward_panels(const Supernodes& factor, int begin, int end, int size, double* near,
-                    double* far) {
+void forward_supernodes(const Supernodes& factor, int begin, int end, int size, double* near,
+                        double* far) {
   (size == 4 ? forward<4> : forward<12>)(factor, begin, end, near, far);
 }
 
-void backward_panels(const Supernodes& factor, int begin, int end, int size, double* near,
-                     const double* far) {
+void backward_supernodes(const Supernodes& factor, int begin, int end, int size, double* near,
+                         const double* far) {
   (size == 4 ? backward<4> : backward<12>)(factor, begin, end, near, far);
 }
 
@@ -207,8 +207,8 @@ HWY_AFTER_NAMESPACE();
 namespace sinew::kernels {
 
 HWY_EXPORT(update_columns);
-HWY_EXPORT(forward_panels);
-HWY_EXPORT(backward_panels);
+HWY_EXPORT(forward_supernodes);
+HWY_EXPORT(backward_supernodes);
 
 void subtract_updates(const Supernodes& factor, std::span<const SupernodeUpdate> updates,
                       int first_column, int width, double* work) {
@@ -217,12 +217,12 @@ void subtract_updates(const Supernodes& factor, std::span<const SupernodeUpdate>
 
 void sweep_forward(const Supernodes& factor, int begin, int end, int size, double* near,
                    double* far) {
-  HWY_DYNAMIC_DISPATCH(forward_panels)(factor, begin, end, size, near, far);
+  HWY_DYNAMIC_DISPATCH(forward_supernodes)(factor, begin, end, size, near, far);
 }
 
 void sweep_backward(const Supernodes& factor, int begin, int end, int size, double* near,
                     const double* far) {
-  HWY_DYNAMIC_DISPATCH(backward_panels)(factor, begin, end, size, near, far);
+  HWY_DYNAMIC_DISPATCH(backward_supernodes)(factor, begin, end, size, near, far);
 }
 
 }  // namespace sinew::kernels

@@ -17,7 +17,7 @@ struct Supernode {
   int first_row = 0;
   int width = 0;
   int row_count = 0;
-  int near_row_count = 0;  ///< The rest belong to later branches.
+  int near_row_count = 0;  ///< The rows in its own branch. The rest, in later ones, are far.
 };
 
 struct Supernodes {
@@ -26,19 +26,19 @@ struct Supernodes {
   std::vector<double> weights;  ///< Row by row. The diagonal holds reciprocals.
 };
 
-/// Where an earlier panel first has a row among the columns of a later one.
+/// Where an earlier supernode first has a row among the columns of a later one.
 struct SupernodeUpdate {
   int supernode;
-  int row;  ///< Counted within that panel.
+  int row;  ///< Counted within that supernode.
 };
 
-/// Takes from the columns that start at `first_column` what the earlier panels account for. `work`
-/// has kWidestSupernode numbers for each row of the factor.
+/// Subtracts the updates of earlier supernodes from the columns that start at `first_column`.
+/// `work` has kWidestSupernode numbers for each row of the factor.
 void subtract_updates(const Supernodes& factor, std::span<const SupernodeUpdate> updates,
                       int first_column, int width, double* work);
 
-/// Triangular solves in place, over the panels from `begin` to `end`, on values of `size` (4 or
-/// 12) numbers. Near rows index `near`, and the others `far`.
+/// Forward and back substitution in place, over the supernodes from `begin` to `end`, on values of
+/// `size` (4 or 12) numbers. Near rows index `near`, and the others `far`.
 void sweep_forward(const Supernodes& factor, int begin, int end, int size, double* near,
                    double* far);
 void sweep_backward(const Supernodes& factor, int begin, int end, int size, double* near,

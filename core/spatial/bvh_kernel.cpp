@@ -88,27 +88,28 @@ HWY_INLINE Key least_above(const Key* keys, Key floor) {
 }
 
 struct Search {
-  const TriangleBvh& tree;
+  const TriangleBvh& bvh;
   const float* point;
   Key best = kNoKey;
   int best_leaf = 0;
 };
 
-void visit(Search& search, int level, int node) {
+/// Branch and bound: depth first, and the nearest box first.
+void visit_triangles(Search& search, int level, int node) {
   const Tag d;
   const Vector p{hn::Set(d, search.point[0]), hn::Set(d, search.point[1]),
                  hn::Set(d, search.point[2])};
   HWY_ALIGN std::array<Key, kWidth> keys;
-  store_keys(p, search.tree.levels[level][node], keys.data());
+  store_keys(p, search.bvh.levels[level][node], keys.data());
   for (Key key = least_above(keys.data(), -1); key < search.best;
        key = least_above(keys.data(), key)) {
     const int child = node * kWidth + lane_of(key);
     if (level > 0) {
-      visit(search, level - 1, child);
+      visit_triangles(search, level - 1, child);
       continue;
     }
     HWY_ALIGN std::array<Key, kWidth> triangle_keys;
-    store_keys(p, search.tree.leaves[child], triangle_keys.data());
+    store_keys(p, search.bvh.leaves[child], triangle_keys.data());
     if (const Key nearest = least_above(triangle_keys.data(), -1); nearest < search.best) {
       search.best = nearest;
       search.best_leaf = child;
@@ -116,9 +117,9 @@ void visit(Search& search, int level, int node) {
   }
 }
 
-int nearest_lane(const TriangleBvh& tree, const float* point) {
-  Search search{tree, point};
-  visit(search, static_cast<int>(tree.levels.size()) - 1, 0);
+int nearest_lane(const TriangleBvh& bvh, const float* point) {
+  Search search{bvh, point};
+  visit_triangles(search, static_cast<int>(bvh.levels.size()) - 1, 0);
   return search.best_leaf * kWidth + lane_of(search.best);
 }
 
@@ -155,10 +156,10 @@ HWY_INLINE void take_points(const typename PointBvh<kDimensions>::Leaf& leaf, co
 }
 
 template <int kDimensions>
-void visit_points(const PointBvh<kDimensions>& tree, std::size_t level, int node,
-                  const float* query, std::span<FoundPoint> found) {
+void visit_points(const PointBvh<kDimensions>& bvh, std::size_t level, int node, const float* query,
+                  std::span<FoundPoint> found) {
   const Tag d;
-  const auto& boxes = tree.levels[level][node];
+  const auto& boxes = bvh.levels[level][node];
   HWY_ALIGN std::array<Key, kWidth> keys;
   for (std::size_t lane = 0; lane < kWidth; lane += hn::Lanes(d)) {
     Floats sum = hn::Zero(d);
@@ -176,19 +177,19 @@ void visit_points(const PointBvh<kDimensions>& tree, std::size_t level, int node
        key = least_above(keys.data(), key)) {
     const int child = node * kWidth + lane_of(key);
     if (level > 0) {
-      visit_points(tree, level - 1, child, query, found);
+      visit_points(bvh, level - 1, child, query, found);
     } else {
-      take_points<kDimensions>(tree.leaves[child], query, found);
+      take_points<kDimensions>(bvh.leaves[child], query, found);
     }
   }
 }
 
-void nearest_in_3d(const PointBvh<3>& tree, const float* query, std::span<FoundPoint> found) {
-  visit_points(tree, tree.levels.size() - 1, 0, query, found);
+void nearest_in_3d(const PointBvh<3>& bvh, const float* query, std::span<FoundPoint> found) {
+  visit_points(bvh, bvh.levels.size() - 1, 0, query, found);
 }
 
-void nearest_in_6d(const PointBvh<6>& tree, const float* query, std::span<FoundPoint> found) {
-  visit_points(tree, tree.levels.size() - 1, 0, query, found);
+void nearest_in_6d(const PointBvh<6>& bvh, const float* query, std::span<FoundPoint> found) {
+  visit_points(bvh, bvh.levels.size() - 1, 0, query, found);
 }
 
 }  // namespace sinew::HWY_NAMESPACE
@@ -201,12 +202,12 @@ HWY_EXPORT(nearest_lane);
 HWY_EXPORT(nearest_in_3d);
 HWY_EXPORT(nearest_in_6d);
 
-void find_nearest(const PointBvh<3>& tree, const float* query, std::span<FoundPoint> found) {
-  HWY_DYNAMIC_DISPATCH(nearest_in_3d)(tree, query, found);
+void find_nearest(const PointBvh<3>& bvh, const float* query, std::span<FoundPoint> found) {
+  HWY_DYNAMIC_DISPATCH(nearest_in_3d)(bvh, query, found);
 }
 
-void find_nearest(const PointBvh<6>& tree, const float* query, std::span<FoundPoint> found) {
-  HWY_DYNAMIC_DISPATCH(nearest_in_6d)(tree, query, found);
+void find_nearest(const PointBvh<6>& bvh, const float* query, std::span<FoundPoint> found) {
+  HWY_DYNAMIC_DISPATCH(nearest_in_6d)(bvh, query, found);
 }
 
 int TriangleBvh::nearest(double x, double y, double z) const {

@@ -9,7 +9,7 @@
 namespace sinew {
 namespace {
 
-Vec3 closest_weights(const Vec3& p, const Mat3& corners) {
+Vec3 closest_barycentric(const Vec3& p, const Mat3& corners) {
   const Vec3 normal = (corners.col(1) - corners.col(0)).cross(corners.col(2) - corners.col(0));
   Vec3 weights;
   for (int k = 0; k < 3; ++k) {
@@ -40,7 +40,7 @@ struct ClosestPointQuery::Tables {
       : mesh(std::move(given)),
         face_normals(3, mesh.triangle_count()),
         on_border(mesh.vertex_count()) {
-    run_together([&] { tree = TriangleBvh(mesh); }, [&] { normals = vertex_normals(mesh); },
+    run_together([&] { bvh = TriangleBvh(mesh); }, [&] { normals = vertex_normals(mesh); },
                  [&] { twins = twin_edges(mesh); });
     for (int t = 0; t < mesh.triangle_count(); ++t) {
       face_normals.col(t) = mesh.vector_area(t).normalized();
@@ -51,7 +51,7 @@ struct ClosestPointQuery::Tables {
   }
 
   TriangleMesh mesh;
-  TriangleBvh tree;
+  TriangleBvh bvh;
   std::vector<int> twins;
   Positions normals;
   Positions face_normals;
@@ -63,10 +63,10 @@ ClosestPointQuery::ClosestPointQuery(TriangleMesh mesh)
 
 SurfacePoint ClosestPointQuery::closest(const Vec3& position) const {
   const Tables& tables = *tables_;
-  SurfacePoint point{tables.tree.nearest(position.x(), position.y(), position.z())};
+  SurfacePoint point{tables.bvh.nearest(position.x(), position.y(), position.z())};
   const auto vertices = tables.mesh.triangles.col(point.triangle);
   const Mat3 corners = tables.mesh.vertices(Eigen::all, vertices);
-  point.weights = closest_weights(position, corners);
+  point.weights = closest_barycentric(position, corners);
   point.position = corners * point.weights;
 
   Vec3 normal = tables.face_normals.col(point.triangle);
@@ -82,7 +82,7 @@ SurfacePoint ClosestPointQuery::closest(const Vec3& position) const {
 
   const Vec3 gap = position - point.position;
   point.distance = !point.on_border && gap.dot(normal) < 0 ? -gap.norm() : gap.norm();
-  const bool touches = gap.norm() * tables.tree.inverse_size < 1e-6;
+  const bool touches = gap.norm() * tables.bvh.inverse_size < 1e-6;
   point.outward = touches ? normal.normalized() : Vec3(gap / point.distance);
   return point;
 }

@@ -17,8 +17,8 @@ struct SurfacePoint {
 };
 
 /// Answers closest-point and inside-or-outside queries on an outward-wound mesh, open or closed.
-/// The sign comes from angle-weighted normals, so a self-intersection misleads it only nearby.
-/// Immutable, cheap to copy, and safe to query from many threads.
+/// The sign comes from angle-weighted pseudonormals, so a self-intersection misleads it only
+/// nearby. Immutable, cheap to copy, and safe to query from many threads.
 class ClosestPointQuery {
  public:
   /// `mesh` must have some area.

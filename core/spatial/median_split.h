@@ -19,26 +19,26 @@ struct NumberedPoint {
 /// A guess at the coordinate that `count` of the points lie below.
 template <int kDimensions>
 float guess_pivot(std::span<NumberedPoint<kDimensions>> points, std::size_t count, int axis) {
-  constexpr std::size_t kPolled = 32;
-  if (points.size() < 16 * kPolled) {
+  constexpr std::size_t kSampleSize = 32;
+  if (points.size() < 16 * kSampleSize) {
     const float a = points.front().at[axis];
     const float b = points[points.size() / 2].at[axis];
     return std::max(std::min(a, b), std::min(std::max(a, b), points.back().at[axis]));
   }
-  std::array<float, kPolled> poll;
-  for (std::size_t k = 0; k < kPolled; ++k)
-    poll[k] = points[(2 * k + 1) * points.size() / (2 * kPolled)].at[axis];
+  std::array<float, kSampleSize> sample;
+  for (std::size_t k = 0; k < kSampleSize; ++k)
+    sample[k] = points[(2 * k + 1) * points.size() / (2 * kSampleSize)].at[axis];
   // Towards the middle, so that the part which is left to search is the small one.
-  auto* const rank = &poll[2 + count * (kPolled - 4) / points.size()];
-  std::nth_element(poll.data(), rank, poll.data() + kPolled);
+  auto* const rank = &sample[2 + count * (kSampleSize - 4) / points.size()];
+  std::nth_element(sample.data(), rank, sample.data() + kSampleSize);
   return *rank;
 }
 
 /// Moves the `count` points that are lowest along `axis` to the front.
 template <int kDimensions>
-void select_lowest(std::span<NumberedPoint<kDimensions>> points, std::size_t count, int axis) {
-  // These rounds do not branch on the data, unlike the library's. That finishes the job, and bounds
-  // the cost of ties and unlucky pivots.
+void quickselect(std::span<NumberedPoint<kDimensions>> points, std::size_t count, int axis) {
+  // Lomuto partitions, which unlike std::nth_element do not branch on the data. That finishes the
+  // job, and so bounds the cost of ties and unlucky pivots.
   for (int round = 0; round < 16 && points.size() > 4 && count > 0; ++round) {
     const float pivot = guess_pivot(points, count, axis);
     std::size_t below = 0;
@@ -56,9 +56,10 @@ void select_lowest(std::span<NumberedPoint<kDimensions>> points, std::size_t cou
                            [&](const auto& point) { return point.at[axis]; });
 }
 
-/// Splits at powers of two, so that every aligned run of 16, 256, ... points is compact.
+/// Orders points as the leaves of a k-d tree: each split is along the widest axis, at the power of
+/// two next to the median. So every aligned run of 16, 256, ... points is compact.
 template <int kDimensions>
-void sort_into_clusters(std::span<NumberedPoint<kDimensions>> points) {
+void sort_by_median_splits(std::span<NumberedPoint<kDimensions>> points) {
   if (points.size() <= 16) return;
   int widest = 0;
   float width = 0;
@@ -73,9 +74,9 @@ void sort_into_clusters(std::span<NumberedPoint<kDimensions>> points) {
     width = std::max(width, high - low);
   }
   const std::size_t half = std::bit_floor(points.size() - 1);
-  select_lowest(points, half, widest);
+  quickselect(points, half, widest);
   const auto sort_side = [&](int side) {
-    sort_into_clusters(side == 0 ? points.first(half) : points.subspan(half));
+    sort_by_median_splits(side == 0 ? points.first(half) : points.subspan(half));
   };
   if (points.size() > 4096) return parallel_for(2, 1, sort_side);
   sort_side(0);

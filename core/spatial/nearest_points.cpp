@@ -10,17 +10,17 @@
 namespace sinew {
 
 template <int kDimensions>
-struct NearestPoints<kDimensions>::Tree : PointBvh<kDimensions> {
+struct NearestPoints<kDimensions>::Bvh : PointBvh<kDimensions> {
   using Base = PointBvh<kDimensions>;
   using Base::kWidth;
 
-  explicit Tree(const PointSet& points) {
+  explicit Bvh(const PointSet& points) {
     std::vector<NumberedPoint<kDimensions>> sorted(points.cols());
     for (int k = 0; k < points.cols(); ++k) {
       Point::Map(sorted[k].at.data()) = points.col(k);
       sorted[k].number = k;
     }
-    sort_into_clusters<kDimensions>(sorted);
+    sort_by_median_splits<kDimensions>(sorted);
 
     this->leaves.resize((sorted.size() + kWidth - 1) / kWidth);
     add_level(this->leaves.size());
@@ -49,7 +49,7 @@ struct NearestPoints<kDimensions>::Tree : PointBvh<kDimensions> {
     }
   }
 
-  /// Of empty boxes, which are infinitely far from any point.
+  /// Appends a level of empty boxes, which are infinitely far from any point.
   auto& add_level(std::size_t child_count) {
     typename Base::Boxes empty;
     for (auto& lanes : empty.low) lanes.fill(HUGE_VALF);
@@ -65,7 +65,7 @@ struct NearestPoints<kDimensions>::Tree : PointBvh<kDimensions> {
 
 template <int kDimensions>
 NearestPoints<kDimensions>::NearestPoints(const PointSet& points)
-    : tree_(std::make_shared<Tree>(points)) {}
+    : bvh_(std::make_shared<Bvh>(points)) {}
 
 template <int kDimensions>
 auto NearestPoints<kDimensions>::nearest(const Point& query) const -> Match {
@@ -77,10 +77,10 @@ auto NearestPoints<kDimensions>::nearest(const Point& query) const -> Match {
 template <int kDimensions>
 int NearestPoints<kDimensions>::nearest(const Point& query, std::span<Match> matches) const {
   assert(matches.size() <= kMostMatches);
-  if (matches.empty() || tree_->leaves.empty() || !query.allFinite()) return 0;
+  if (matches.empty() || bvh_->leaves.empty() || !query.allFinite()) return 0;
   std::array<FoundPoint, kMostMatches> found;
   std::fill_n(found.begin(), matches.size(), FoundPoint{HUGE_VALF, -1});
-  find_nearest(*tree_, query.data(), std::span(found).first(matches.size()));
+  find_nearest(*bvh_, query.data(), std::span(found).first(matches.size()));
   int count = 0;
   for (; count < std::ssize(matches) && found[count].number >= 0; ++count)
     matches[count] = {found[count].number, std::sqrt(found[count].squared_distance)};

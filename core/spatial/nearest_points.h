@@ -7,7 +7,8 @@
 
 namespace sinew {
 
-/// A search tree over points of 3 or 6 coordinates. Safe to query from many threads.
+/// Exact k-nearest-neighbour search among points of 3 or 6 coordinates. Safe to query from many
+/// threads.
 template <int kDimensions>
 class NearestPoints {
  public:
@@ -29,8 +30,8 @@ class NearestPoints {
   static constexpr int kMostMatches = 32;
 
  private:
-  struct Tree;
-  std::shared_ptr<const Tree> tree_;
+  struct Bvh;
+  std::shared_ptr<const Bvh> bvh_;
 };
 
 }  // namespace sinew

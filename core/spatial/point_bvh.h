@@ -6,8 +6,8 @@
 
 namespace sinew {
 
-/// What NearestPoints searches. Boxes and points are stored sixteen abreast, so that a whole node
-/// or leaf is tested in SIMD lanes.
+/// The bounding volume hierarchy (BVH) behind NearestPoints. A node has sixteen boxes and a leaf
+/// sixteen points, each as a structure of arrays, so that one is tested at once in SIMD lanes.
 template <int kDimensions>
 struct PointBvh {
   static constexpr int kWidth = 16;
@@ -32,8 +32,8 @@ struct FoundPoint {
   int number;
 };
 
-/// Keeps in `found`, which is sorted, the nearest of what it held and the points of the tree.
-void find_nearest(const PointBvh<3>& tree, const float* query, std::span<FoundPoint> found);
-void find_nearest(const PointBvh<6>& tree, const float* query, std::span<FoundPoint> found);
+/// Merges the points nearest `query` into `found`, which is sorted by distance and keeps its size.
+void find_nearest(const PointBvh<3>& bvh, const float* query, std::span<FoundPoint> found);
+void find_nearest(const PointBvh<6>& bvh, const float* query, std::span<FoundPoint> found);
 
 }  // namespace sinew

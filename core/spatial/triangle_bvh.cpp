@@ -33,7 +33,7 @@ TriangleBvh::TriangleBvh(const TriangleMesh& mesh) {
     Eigen::Vector3f::Map(centres[t].at.data()) = (corner(0) + corner(1) + corner(2)) / 3;
     centres[t].number = t;
   }
-  sort_into_clusters<3>(centres);
+  sort_by_median_splits<3>(centres);
   leaves.resize((centres.size() + kWidth - 1) / kWidth);
   triangle_of_lane.resize(leaves.size() * kWidth, centres.back().number);
   std::ranges::transform(centres, triangle_of_lane.begin(), &NumberedPoint<3>::number);

@@ -7,8 +7,9 @@ namespace sinew {
 
 struct TriangleMesh;
 
-/// Finds the triangle nearest a point. Boxes and triangles are stored sixteen abreast, so that a
-/// whole node or leaf is tested in SIMD lanes.
+/// A bounding volume hierarchy (BVH) that finds the triangle nearest a point. A node has sixteen
+/// boxes and a leaf sixteen triangles, each as a structure of arrays, so that one is tested at once
+/// in SIMD lanes.
 struct TriangleBvh {
   static constexpr int kWidth = 16;
   using Lanes = std::array<float, kWidth>;

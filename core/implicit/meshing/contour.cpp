@@ -115,9 +115,9 @@ struct BlockCells {
   int first_quad;
 };
 
-class Contour {
+class DualMarchingCubes {
  public:
-  Contour(const SampledBlocks& blocks, const Lattice& lattice)
+  DualMarchingCubes(const SampledBlocks& blocks, const Lattice& lattice)
       : blocks_(blocks),
         lattice_(lattice),
         cells_(std::make_unique_for_overwrite<BlockCells[]>(blocks.size())) {
@@ -315,7 +315,7 @@ class Contour {
 }  // namespace
 
 QuadMesh contour(const SampledBlocks& blocks, const Lattice& lattice) {
-  return Contour(blocks, lattice).mesh();
+  return DualMarchingCubes(blocks, lattice).mesh();
 }
 
 }  // namespace sinew::implicit
