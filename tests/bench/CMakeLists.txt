@@ -15,3 +15,5 @@ target_compile_definitions(service_bench PRIVATE SINEW_PROGRAMS="$<TARGET_FILE_D
 target_compile_options(service_bench PRIVATE -O1) # What it times is in the libraries.
 target_link_libraries(service_bench PRIVATE
   sinew::examples sinew::geometry GTest::gtest hwy::hwy spdlog::spdlog)
+
+add_subdirectory(libraries)

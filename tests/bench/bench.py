@@ -12,8 +12,9 @@ from chart import draw_chart
 from commands import time_caches, time_examples, time_refits
 from growth import time_body, time_growth
 from race import HERE, TARGETS, race
+from swaps import SWAPS, time_libraries
 
-PARTS = ("race", "growth", "commands", "files")
+PARTS = ("race", "growth", "commands", "files", "libraries")
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -22,6 +23,9 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--parts", nargs="+", choices=(*PARTS, "all"), default=["race"])
     parser.add_argument(
         "--only", nargs="+", choices=TARGETS, default=list(TARGETS), help="the workloads to race"
+    )
+    parser.add_argument(
+        "--kernels", nargs="+", choices=SWAPS, default=list(SWAPS), help="those of `libraries`"
     )
     parser.add_argument("--runs", type=int, default=3, help="how many runs each median is of")
     parser.add_argument("--json", type=Path, help="where to write the race's rows")
@@ -54,6 +58,10 @@ def main() -> None:
                 time_caches(sinew, data, scratch, args.runs)
         if "files" in parts:
             subprocess.run([bench, "files"], check=True)
+        if "libraries" in parts:
+            if not data.is_dir():
+                raise SystemExit(f"{data} has no test data. Set SINEW_TEST_DATA to its folder.")
+            time_libraries(args.programs, data, scratch, args.kernels, args.runs)
 
 
 if __name__ == "__main__":
