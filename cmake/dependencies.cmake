@@ -1,5 +1,5 @@
 find_package(Protobuf REQUIRED) # Debian ships no config file for it.
-foreach(package gRPC Eigen3 TBB fmt spdlog embree hwy CLI11 prometheus-cpp)
+foreach(package gRPC Eigen3 TBB fmt spdlog embree hwy nanoflann CLI11 prometheus-cpp)
   find_package(${package} CONFIG REQUIRED)
 endforeach()
 find_package(Threads REQUIRED) # glslang's config file uses these three without finding them.

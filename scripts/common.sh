@@ -64,7 +64,7 @@ build_targets() {
   install_packages g++ cmake ninja-build pkgconf ccache mold \
     libgrpc++-dev libprotobuf-dev protobuf-compiler protobuf-compiler-grpc libeigen3-dev \
     libtbb-dev libopenvdb-dev libboost-iostreams-dev libspdlog-dev libfmt-dev libembree-dev \
-    libhwy-dev libcli11-dev libstb-dev libpng-dev libssl-dev \
+    libhwy-dev libnanoflann-dev libcli11-dev libstb-dev libpng-dev libssl-dev \
     glslang-dev glslang-tools spirv-tools libgtest-dev libgmock-dev libtinygltf-dev \
     libtinyobjloader-dev prometheus-cpp-dev
   local log="$root/build/configure.log"

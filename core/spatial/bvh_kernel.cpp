@@ -1,9 +1,7 @@
 #include <algorithm>
-#include <bit>
 #include <cstdint>
 #include <limits>
 
-#include "core/spatial/point_bvh.h"
 #include "core/spatial/triangle_bvh.h"
 
 #undef HWY_TARGET_INCLUDE
@@ -123,75 +121,6 @@ int nearest_lane(const TriangleBvh& bvh, const float* point) {
   return search.best_leaf * kWidth + lane_of(search.best);
 }
 
-/// Whether the key's distance may be under that of the last point found.
-HWY_INLINE bool may_improve(Key key, std::span<const FoundPoint> found) {
-  return (key & ~(kWidth - 1)) < std::bit_cast<Key>(found.back().squared_distance);
-}
-
-template <int kDimensions>
-HWY_INLINE void take_points(const typename PointBvh<kDimensions>::Leaf& leaf, const float* query,
-                            std::span<FoundPoint> found) {
-  const Tag d;
-  HWY_ALIGN std::array<float, kWidth> squares;
-  HWY_ALIGN std::array<Key, kWidth> keys;
-  for (std::size_t lane = 0; lane < kWidth; lane += hn::Lanes(d)) {
-    Floats sum = hn::Zero(d);
-#pragma GCC unroll 6
-    for (int axis = 0; axis < kDimensions; ++axis) {
-      const Floats gap = hn::Load(d, &leaf.points[axis][lane]) - hn::Set(d, query[axis]);
-      sum = hn::MulAdd(gap, gap, sum);
-    }
-    hn::Store(sum, d, &squares[lane]);
-    store_keys(sum, lane, keys.data());
-  }
-  for (Key key = least_above(keys.data(), -1); may_improve(key, found);
-       key = least_above(keys.data(), key)) {
-    const FoundPoint point{squares[lane_of(key)], leaf.numbers[lane_of(key)]};
-    if (point.squared_distance >= found.back().squared_distance) continue;
-    std::size_t place = found.size() - 1;
-    for (; place > 0 && found[place - 1].squared_distance > point.squared_distance; --place)
-      found[place] = found[place - 1];
-    found[place] = point;
-  }
-}
-
-template <int kDimensions>
-void visit_points(const PointBvh<kDimensions>& bvh, std::size_t level, int node, const float* query,
-                  std::span<FoundPoint> found) {
-  const Tag d;
-  const auto& boxes = bvh.levels[level][node];
-  HWY_ALIGN std::array<Key, kWidth> keys;
-  for (std::size_t lane = 0; lane < kWidth; lane += hn::Lanes(d)) {
-    Floats sum = hn::Zero(d);
-#pragma GCC unroll 6
-    for (int axis = 0; axis < kDimensions; ++axis) {
-      const Floats at = hn::Set(d, query[axis]);
-      const Floats gap = hn::Max(hn::Max(hn::Load(d, &boxes.low[axis][lane]) - at,
-                                         at - hn::Load(d, &boxes.high[axis][lane])),
-                                 hn::Zero(d));
-      sum = hn::MulAdd(gap, gap, sum);
-    }
-    store_keys(sum, lane, keys.data());
-  }
-  for (Key key = least_above(keys.data(), -1); may_improve(key, found);
-       key = least_above(keys.data(), key)) {
-    const int child = node * kWidth + lane_of(key);
-    if (level > 0) {
-      visit_points(bvh, level - 1, child, query, found);
-    } else {
-      take_points<kDimensions>(bvh.leaves[child], query, found);
-    }
-  }
-}
-
-void nearest_in_3d(const PointBvh<3>& bvh, const float* query, std::span<FoundPoint> found) {
-  visit_points(bvh, bvh.levels.size() - 1, 0, query, found);
-}
-
-void nearest_in_6d(const PointBvh<6>& bvh, const float* query, std::span<FoundPoint> found) {
-  visit_points(bvh, bvh.levels.size() - 1, 0, query, found);
-}
-
 }  // namespace sinew::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
@@ -199,16 +128,6 @@ HWY_AFTER_NAMESPACE();
 namespace sinew {
 
 HWY_EXPORT(nearest_lane);
-HWY_EXPORT(nearest_in_3d);
-HWY_EXPORT(nearest_in_6d);
-
-void find_nearest(const PointBvh<3>& bvh, const float* query, std::span<FoundPoint> found) {
-  HWY_DYNAMIC_DISPATCH(nearest_in_3d)(bvh, query, found);
-}
-
-void find_nearest(const PointBvh<6>& bvh, const float* query, std::span<FoundPoint> found) {
-  HWY_DYNAMIC_DISPATCH(nearest_in_6d)(bvh, query, found);
-}
 
 int TriangleBvh::nearest(double x, double y, double z) const {
   // Written so that NaN, too, becomes a finite coordinate.

@@ -56,11 +56,9 @@ void quickselect(std::span<NumberedPoint<kDimensions>> points, std::size_t count
                            [&](const auto& point) { return point.at[axis]; });
 }
 
-/// Orders points as the leaves of a k-d tree: each split is along the widest axis, at the power of
-/// two next to the median. So every aligned run of 16, 256, ... points is compact.
+/// The axis along which the points spread most, judged by a sample of them.
 template <int kDimensions>
-void sort_by_median_splits(std::span<NumberedPoint<kDimensions>> points) {
-  if (points.size() <= 16) return;
+int widest_axis(std::span<NumberedPoint<kDimensions>> points) {
   int widest = 0;
   float width = 0;
   for (int axis = 0; axis < kDimensions; ++axis) {
@@ -73,8 +71,16 @@ void sort_by_median_splits(std::span<NumberedPoint<kDimensions>> points) {
     if (high - low > width) widest = axis;
     width = std::max(width, high - low);
   }
+  return widest;
+}
+
+/// Orders points as the leaves of a k-d tree: each split is along the widest axis, at the power of
+/// two next to the median. So every aligned run of 16, 256, ... points is compact.
+template <int kDimensions>
+void sort_by_median_splits(std::span<NumberedPoint<kDimensions>> points) {
+  if (points.size() <= 16) return;
   const std::size_t half = std::bit_floor(points.size() - 1);
-  quickselect(points, half, widest);
+  quickselect(points, half, widest_axis(points));
   const auto sort_side = [&](int side) {
     sort_by_median_splits(side == 0 ? points.first(half) : points.subspan(half));
   };

@@ -7,15 +7,15 @@
 
 namespace sinew {
 
-/// Exact k-nearest-neighbour search among points of 3 or 6 coordinates. Safe to query from many
-/// threads.
+/// Exact k-nearest-neighbour search among points of 3 or 6 coordinates, with nanoflann's k-d
+/// tree. Safe to query from many threads.
 template <int kDimensions>
 class NearestPoints {
  public:
   using Point = Eigen::Matrix<float, kDimensions, 1>;
   using PointSet = Eigen::Matrix<float, kDimensions, Eigen::Dynamic>;
 
-  /// `points` must not be empty.
+  /// `points` must not be empty. One that is not finite is never found.
   explicit NearestPoints(const PointSet& points);
 
   struct Match {
@@ -30,8 +30,8 @@ class NearestPoints {
   static constexpr int kMostMatches = 32;
 
  private:
-  struct Bvh;
-  std::shared_ptr<const Bvh> bvh_;
+  class KdTree;
+  std::shared_ptr<const KdTree> tree_;
 };
 
 }  // namespace sinew

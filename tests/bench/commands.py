@@ -69,18 +69,11 @@ def time_refits(sinew: Path, data: Path, out: Path, runs: int) -> None:
         write_obj(path, body)
     row("228 guides to 45 bodies, with a contact sheet", guides, crowd, previewed)
 
+    heads: Command = ["--source", head, "--hair", guides, "--target", head]
+    measure([sinew, "wig", "init", *heads, "-o", out / "job"])
     for count in (100_000, 1_000_000):
-        grown = grow_hair(sinew, data, out, count)
+        grown = out / "grown.hair"
+        grow = ["--output", "hair_render", "--set", f"hair_grow.count={count}"]
+        grow += ["--set", "hair_grow.point_count=16"]
+        measure([sinew, "run", out / "job/job.json", *grow, "-o", grown])
         row(f"{count:,} grown strands of 16 points", grown, [lee], ["-o", out / "dense.hair"])
-
-
-def grow_hair(sinew: Path, data: Path, out: Path, count: int) -> Path:
-    """Grows strands of 16 points from Sintel's guides."""
-    head, guides = data / "grooms/sintel/head.obj", data / "grooms/sintel/guides.obj"
-    job, grown = out / "job", out / "grown.hair"
-    measure([sinew, "wig", "init", "--source", head, "--hair", guides, "--target", head, "-o", job])
-    grow = ["--output", "hair_render", "--set", f"hair_grow.count={count}"]
-    grow += ["--set", "hair_grow.point_count=16"]
-    measure([sinew, "run", job / "job.json", *grow, "-o", grown])
-    shutil.rmtree(job)
-    return grown

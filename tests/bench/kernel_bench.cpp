@@ -1,7 +1,7 @@
 // Times one kernel on every core. Prints a JSON line with the time, and with a checksum that must
 // be nearly the same whether the kernel is Sinew's or a library's.
 //
-//   kernel_bench points|triangles|picture|contour|cholesky HEAD HAIR
+//   kernel_bench triangles|picture|contour|cholesky HEAD HAIR
 
 #include <fmt/format.h>
 
@@ -18,7 +18,6 @@
 #include "core/picture/rasteriser.h"
 #include "core/solve/laplacian.h"
 #include "core/spatial/closest_point.h"
-#include "core/spatial/nearest_points.h"
 
 namespace sinew {
 namespace {
@@ -45,19 +44,6 @@ double parallel_sum(int count, int block_size, const std::function<double(int)>&
   Eigen::VectorXd terms(count);
   parallel_for(count, block_size, [&](int k) { terms[k] = term(k); });
   return terms.sum();
-}
-
-/// Indexes the hair's points, and finds the eight neighbours of each.
-void time_points(const Subject& subject) {
-  const Points& points = subject.hair.points;
-  report([&] {
-    const NearestPoints<3> search(points);
-    return parallel_sum(subject.hair.point_count(), 512, [&](int p) {
-      std::array<NearestPoints<3>::Match, 9> matches{};
-      search.nearest(points.col(p), matches);
-      return matches.back().distance;
-    });
-  });
 }
 
 /// Indexes the head, and finds its closest point to each of the hair's.
@@ -122,8 +108,7 @@ int main(int argc, char** argv) {
   using namespace sinew;
   try {
     const std::vector<std::string> arguments(argv + 1, argv + argc);
-    const std::map<std::string, void (*)(const Subject&)> timers = {{"points", time_points},
-                                                                    {"triangles", time_triangles},
+    const std::map<std::string, void (*)(const Subject&)> timers = {{"triangles", time_triangles},
                                                                     {"picture", time_picture},
                                                                     {"contour", time_contour},
                                                                     {"cholesky", time_cholesky}};

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
 
-from commands import grow_hair
 from common import require
 from processes import Command, measure, medians
 from tables import print_heading, print_row
@@ -20,7 +19,6 @@ class Swap:
 
 # By kernel_bench's name for the kernel.
 SWAPS = {
-    "points": Swap("Point BVH", "nanoflann", "sinew_nanoflann_points", ["guides", "dense"]),
     "triangles": Swap("Triangle BVH", "Embree", "sinew_embree_triangles", ["wrap"]),
     "picture": Swap("Rasteriser", "Embree", "sinew_embree_rays", ["preview"]),
     "contour": Swap("Contourer", "OpenVDB", "sinew_openvdb_contour", ["ball", "blob"]),
@@ -33,8 +31,9 @@ def whole_commands(sinew: Path, data: Path, out: Path) -> dict[str, tuple[str, C
     groom, heads = data / "grooms/sintel", data / "heads"
     target: Command = ["--target", heads / "lee_perry_smith.obj"]
     refit: Command = ["wig", "refit", "--source", groom / "head.obj", *target]
-    refit = [*refit, "-o", out / "refit.hair", "--hair"]
+    refit = [*refit, "--hair", groom / "strands.tfx", "-o", out / "refit.hair"]
     (out / "ball.glsl").write_text("float sdf(vec3 p) { return length(p) - 1.0; }\n")
+    ball: Command = ["blob", "mesh", out / "ball.glsl", "--bounds", "1.5", "--voxel", "0.005"]
 
     def example(name: str, frames: int) -> tuple[str, Command]:
         job = out / "swaps" / name
@@ -43,21 +42,15 @@ def whole_commands(sinew: Path, data: Path, out: Path) -> dict[str, tuple[str, C
         return f"{frames} frames of the `{name}` example", [*run, "-o", job / "frame.####.ply"]
 
     return {
-        "guides": ("`wig refit` of 228 guides", [*refit, groom / "guides.obj"]),
-        "dense": ("`wig refit` of 100,000 strands", [*refit, grow_hair(sinew, data, out, 100_000)]),
         "preview": (
             "`wig refit` of 11,400 strands, with a preview",
-            [*refit, groom / "strands.tfx", "--preview", out / "refit.png"],
+            [*refit, "--preview", out / "refit.png"],
         ),
         "wrap": (
             "`wrap` of MakeHuman's head",
             ["wrap", "--source", heads / "makehuman_neutral.obj", *target, "-o", out / "wrap.obj"],
         ),
-        "ball": (
-            "`blob mesh` of a ball, 400 voxels across",
-            ["blob", "mesh", out / "ball.glsl", "--bounds", "1.5", "--voxel", "0.005"]
-            + ["-o", out / "ball.ply"],
-        ),
+        "ball": ("`blob mesh` of a ball, 400 voxels across", [*ball, "-o", out / "ball.ply"]),
         "blob": example("blob", 6),
         "skin": example("skin", 48),
     }

@@ -33,10 +33,8 @@ function(sinew_swap name)
   add_dependencies(library_bench sinew_${name})
 endfunction()
 
-sinew_swap(nanoflann_points)
 sinew_swap(embree_triangles ${core}/spatial/closest_point.cpp ${core}/mesh/hole_filling.cpp)
 sinew_swap(embree_rays ${core}/picture/picture.cpp ${core}/picture/stage.cpp)
 sinew_swap(openvdb_contour ${core}/implicit/meshing/mesher.cpp ${core}/implicit/volume/offset_solids.cpp)
 sinew_swap(eigen_cholesky ${core}/solve/arap_solver.cpp ${core}/solve/laplacian.cpp
            ${core}/solve/local_rotations.cpp)
-target_compile_options(nanoflann_points PRIVATE -O3) # It unrolls the loops over coordinates.
