@@ -53,6 +53,7 @@ install(DIRECTORY ${PROJECT_BINARY_DIR}/proto/sinew DESTINATION ${headers} COMPO
 # They are staged while installing, since editing a header does not configure again.
 set(staged ${PROJECT_BINARY_DIR}/staged)
 install(CODE "set(SOURCE \"${PROJECT_SOURCE_DIR}\")
+              set(GENERATED \"${PROJECT_BINARY_DIR}/generated\")
               set(DESTINATION \"${staged}\")
               file(REMOVE_RECURSE \"${staged}\")
               include(\"${CMAKE_CURRENT_LIST_DIR}/stage_headers.cmake\")"

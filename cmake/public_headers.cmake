@@ -30,6 +30,7 @@ set(sinew_public_headers
   core/geometry/geometry.h
   core/geometry/image.h
   core/geometry/nurbs.h
+  core/geometry/parameter.h
   core/geometry/remedy.h
   core/geometry/report.h
   core/geometry/space.h

@@ -9,6 +9,7 @@
 #include "core/geometry/errors.h"
 #include "core/geometry/stray_points.h"
 #include "server/nodes/animation.h"
+#include "server/nodes/dispatch.h"
 #include "server/utf8.h"
 #include "wire/messages.h"
 #include "wire/remedies.h"
@@ -71,11 +72,12 @@ std::optional<Remedy> addressed(Remedy remedy, const v1::Node& node, const v1::R
     remedy.node = node.name();
     return remedy;
   }
-  wire::for_each_message(parameters_of(node), [&](const auto& message, const std::string& path) {
-    const auto* input = dynamic_cast<const v1::Input*>(&message);
-    if (input != nullptr && path == remedy.input && remedy.node.empty())
-      remedy.node = input->node();
-  });
+  wire::for_each_message(wire::parameters_of(node),
+                         [&](const auto& message, const std::string& path) {
+                           const auto* input = dynamic_cast<const v1::Input*>(&message);
+                           if (input != nullptr && path == remedy.input && remedy.node.empty())
+                             remedy.node = input->node();
+                         });
   const auto owner = std::ranges::find(rig.nodes(), remedy.node, &v1::Node::name);
   if (owner == rig.nodes().end() || !owner->has_upload()) return std::nullopt;
   return remedy;
@@ -150,7 +152,7 @@ class Evaluator::PlanMoment final : public FrameEvaluation,
     if (known.empty()) known = owner_.still_hashes_[step];
     if (!known.empty()) return known;
     const auto [node, kind] = owner_.plan_.steps()[step];
-    return known = kind->reads_time
+    return known = kind->reads_time()
                        ? wire::sha256(fmt::format("{}{}", owner_.animation_hashes_[step], frame_))
                        : hash_of(node_at(*node, frame_),
                                  [this](const v1::Input& input) { return hash(input); });
@@ -161,10 +163,10 @@ class Evaluator::PlanMoment final : public FrameEvaluation,
     if (!own.result.outputs.empty()) return own;
     if (hash(step) == owner_.latest_[step].hash) return own = owner_.latest_[step];
     throw_if_stopped(owner_.environment_.stop);
-    const auto [node, kind] = owner_.plan_.steps()[step];
+    const v1::Node* node = owner_.plan_.steps()[step].node;
     try {
       Context context(*node, shared_from_this(), owner_.environment_);
-      own.result = kind->run(parameters_of(context.node()), context);
+      own.result = run_node(context.node(), context);
       require_finite(own.result);
     } catch (const Placed<InputError>&) {
       throw;
@@ -220,7 +222,7 @@ Evaluator::Evaluator(const Plan& plan, const wire::Blobs& blobs, Cache& bindings
       wire::require_covered(fmt::format("Node \"{}\"", name), *covered, plan.frames(),
                             wire::hold_or_loop(name));
     }
-    bool is_still = !step.kind->reads_time && step.node->tracks().empty() &&
+    bool is_still = !step.kind->reads_time() && step.node->tracks().empty() &&
                     step.node->upload().samples().empty();
     const std::string hash = hash_of(*step.node, [&](const v1::Input& input) {
       const auto [from, output] = plan.port(input);

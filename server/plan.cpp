@@ -8,9 +8,11 @@
 
 #include "core/base/ranges.h"
 #include "core/geometry/errors.h"
+#include "core/parameters/rig.h"
 #include "server/limits.h"
 #include "server/nodes/animation.h"
 #include "wire/messages.h"
+#include "wire/ranges.h"
 #include "wire/setups.h"
 
 namespace sinew::server {
@@ -72,10 +74,7 @@ Plan::Plan(v1::BakeRequest::Start start)
   if (!std::ranges::all_of(frames_, [](double time) { return std::isfinite(time); })) {
     throw InputError("A frame's time is not a finite number.");
   }
-  if (!(frames_per_second() >= 1e-3 && frames_per_second() <= 1e5)) {
-    throw InputError(
-        fmt::format("frames_per_second is from 0.001 to 100,000, not {}.", frames_per_second()));
-  }
+  require_in_range(parameters::Rig::kFramesPerSecond, frames_per_second());
   index_nodes();
   require_understood(start_, "The request");
   wire::connect_setup_meshes(*start_.mutable_rig());
@@ -100,6 +99,10 @@ Plan::Plan(v1::BakeRequest::Start start)
         fmt::format("The rig has no output \"{}\". It has: {}.", name, fmt::join(names, ", ")));
   }
   if (outputs_.empty()) throw InputError("The rig has no outputs. Name at least one.");
+
+  std::vector<double> rising = frames_;
+  std::ranges::sort(rising);
+  for (const Step& step : steps_) wire::require_numbers_in_range(*step.node, rising);
 }
 
 Plan::Port Plan::port(const v1::Input& input) const {
@@ -118,11 +121,11 @@ void Plan::index_nodes() {
     if (node.name().empty() || !nodes_.emplace(node.name(), &node).second) {
       throw InputError(fmt::format("{}: every node needs a name of its own.", describe(node)));
     }
-    if (kind_of(node) == nullptr) {
+    if (wire::kind_of(node) == nullptr) {
       throw InputError(fmt::format("{}: it has no kind that a server runs.", describe(node)));
     }
     try {
-      outputs_of_node_[node.name()] = kind_of(node)->outputs(parameters_of(node));
+      outputs_of_node_[node.name()] = wire::output_names(node);
       require_sound_animation(node);
     } catch (const InputError& error) {
       throw InputError(fmt::format("{}: {}", describe(node), error.what()));
@@ -163,7 +166,7 @@ void Plan::add_step(const v1::Node& node, std::vector<std::string>& waiting) {
     add_step(*nodes_.at(input->node()), waiting);
   waiting.pop_back();
   step_of_node_[node.name()] = static_cast<int>(steps_.size());
-  steps_.push_back({&node, kind_of(node)});
+  steps_.push_back({&node, wire::kind_of(node)});
   blob_sizes_.add(node);
 }
 

@@ -4,8 +4,9 @@
 #include <string>
 #include <vector>
 
-#include "server/nodes/kinds.h"
+#include "server/nodes/context.h"
 #include "sinew/v1/service.pb.h"
+#include "wire/kinds.h"
 
 namespace sinew::server {
 
@@ -28,7 +29,7 @@ class Plan {
 
   struct Step {
     const v1::Node* node;
-    const NodeKind* kind;
+    const v1::NodeKind* kind;
   };
   /// One output of one step.
   struct Port {
@@ -42,9 +43,7 @@ class Plan {
   [[nodiscard]] Port port(const v1::Input& input) const;
   [[nodiscard]] const std::map<std::string, Port>& outputs() const { return outputs_; }
   [[nodiscard]] const std::vector<double>& frames() const { return frames_; }
-  [[nodiscard]] double frames_per_second() const {
-    return start_.rig().has_frames_per_second() ? start_.rig().frames_per_second() : 24;
-  }
+  [[nodiscard]] double frames_per_second() const { return wire::frame_rate(rig()); }
   /// Of those nodes.
   [[nodiscard]] const BlobSizes& blob_sizes() const { return blob_sizes_; }
 

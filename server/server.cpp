@@ -27,7 +27,7 @@ class Service final : public v1::SinewService::CallbackService {
                                             const v1::GetCapabilitiesRequest* /*request*/,
                                             v1::GetCapabilitiesResponse* response) override {
     response->set_version(SINEW_VERSION);
-    for (const NodeKind& kind : node_kinds()) response->add_node_kinds(kind.field->name());
+    for (const std::string& kind : wire::kind_names()) response->add_node_kinds(kind);
     v1::GetCapabilitiesResponse::Limits& limits = *response->mutable_limits();
     limits.set_nodes(kMostNodes);
     limits.set_frames(kMostFrames);

@@ -10,6 +10,7 @@
 #include <cmath>
 
 #include "core/geometry/errors.h"
+#include "wire/kinds.h"
 
 namespace sinew::wire {
 namespace {
@@ -23,8 +24,8 @@ std::string take_word(std::string_view& path) {
   return word;
 }
 
-const FieldDescriptor* find_field(const Message& message, const std::string& name) {
-  const google::protobuf::Descriptor& type = *message.GetDescriptor();
+const FieldDescriptor* find_field(const google::protobuf::Descriptor& type,
+                                  const std::string& name) {
   if (const FieldDescriptor* field = type.FindFieldByName(name)) return field;
   std::vector<std::string> names(type.field_count());
   for (int k = 0; k < type.field_count(); ++k) names[k] = type.field(k)->name();
@@ -56,20 +57,20 @@ int list_index(const Message& owner, const FieldDescriptor* list, const std::str
                                word));
 }
 
-struct Parameter {
+struct ParameterPlace {
   Message* owner;
   const FieldDescriptor* field;
   int index = 0;  ///< In a list of doubles.
 };
 
-Parameter find_parameter(v1::Node& node, std::string_view path) {
+ParameterPlace find_parameter(v1::Node& node, std::string_view path) {
   const FieldDescriptor* kind = v1::Node::descriptor()->FindFieldByNumber(node.kind_case());
   if (kind == nullptr) throw InputError("The node has no kind.");
   const std::string whole(path);
   Message* message = v1::Node::GetReflection()->MutableMessage(&node, kind);
   for (;;) {
     const auto& reflection = *message->GetReflection();
-    const FieldDescriptor* field = find_field(*message, take_word(path));
+    const FieldDescriptor* field = find_field(*message->GetDescriptor(), take_word(path));
     const bool is_message = field->message_type() != nullptr;
     const bool is_list =
         field->is_repeated() && (is_message || field->type() == FieldDescriptor::TYPE_DOUBLE);
@@ -120,6 +121,35 @@ void set_choice(Message* message, const FieldDescriptor* field, const std::strin
 }
 
 }  // namespace
+
+const v1::Parameter* definition_of(const FieldDescriptor& field) {
+  const google::protobuf::FieldOptions& options = field.options();
+  return options.HasExtension(v1::parameter) ? &options.GetExtension(v1::parameter) : nullptr;
+}
+
+Definition find_definition(const v1::Node& node, std::string_view path) {
+  const v1::Parameter* definition = &v1::Parameter::default_instance();
+  for (const auto* type = parameters_of(node).GetDescriptor();;) {
+    const FieldDescriptor& field = *find_field(*type, take_word(path));
+    if (field.is_repeated()) take_word(path);
+    if (const v1::Parameter* own = definition_of(field)) definition = own;
+    type = field.message_type();
+    if (type == nullptr) return {*definition, field.type() != FieldDescriptor::TYPE_DOUBLE};
+  }
+}
+
+double number_in(const Message& message, const FieldDescriptor& field, int index) {
+  const auto& from = *message.GetReflection();
+  const bool is_list = field.is_repeated();
+  if (!is_list && !from.HasField(message, &field))
+    return field.options().GetExtension(v1::parameter).default_();
+  if (field.type() == FieldDescriptor::TYPE_INT32)
+    return is_list ? from.GetRepeatedInt32(message, &field, index) : from.GetInt32(message, &field);
+  if (field.type() == FieldDescriptor::TYPE_UINT32)
+    return is_list ? from.GetRepeatedUInt32(message, &field, index)
+                   : from.GetUInt32(message, &field);
+  return is_list ? from.GetRepeatedDouble(message, &field, index) : from.GetDouble(message, &field);
+}
 
 void set_number(v1::Node& node, const std::string& path, double value) {
   const auto [message, field, index] = find_parameter(node, path);

@@ -7,6 +7,7 @@
 #include <cstring>
 
 #include "core/geometry/errors.h"
+#include "core/parameters/rig.h"
 
 namespace sinew::wire {
 namespace {
@@ -94,7 +95,9 @@ std::optional<FrameSpan> covered_frames(const v1::Upload& upload, const Blobs& b
   if (upload.outside() != v1::OUTSIDE_UNSPECIFIED || has_checkpoints) return std::nullopt;
   std::optional<FrameSpan> span = moving_frames(upload, blobs, frames_per_second);
   if (span && upload.has_value())
-    span->first = std::min(span->first, upload.has_start_frame() ? upload.start_frame() : 1);
+    span->first = std::min(span->first, upload.has_start_frame()
+                                            ? upload.start_frame()
+                                            : parameters::Upload::kStartFrame.default_value);
   return span;
 }
 

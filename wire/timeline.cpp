@@ -6,19 +6,14 @@
 #include <cmath>
 #include <set>
 
+#include "core/parameters/creature.h"
+#include "core/parameters/rig.h"
+#include "wire/kinds.h"
 #include "wire/messages.h"
+#include "wire/parameters.h"
 
 namespace sinew::wire {
 namespace {
-
-// Bounds on how far from a frame the solvers look, in seconds. Muscles sample their anatomy 24
-// times a second, and a tail's dynamics sample its guides 30 times a second.
-constexpr double kUsualMuscleLead = 0.12;
-constexpr double kMuscleSampling = 2.0 / 24;
-constexpr double kMuscleRelease = 0.4;
-constexpr double kMuscleJiggle = 2.1;
-constexpr double kTailVelocity = 1.0 / 240;
-constexpr double kTailDynamics = 0.55;
 
 /// A shorter run is hashed afresh each time.
 constexpr int kLeastChainedSamples = 100;
@@ -58,31 +53,68 @@ FrameSpan with_keys(FrameSpan span, const v1::Node& node, const std::string& nam
   return span;
 }
 
-/// Calls `visit` on each message of the node that has a `rest_frame`, with that field.
+/// Calls `visit` on each message of the node that has a field of that name, with the field.
 template <class Visit>
-void for_each_rest_frame(const v1::Node& node, const Visit& visit) {
+void for_each_field(const v1::Node& node, const std::string& name, const Visit& visit) {
   if (node.has_upload()) return;
   for_each_message(node, [&](const google::protobuf::Message& message, const std::string&) {
-    if (const auto* field = message.GetDescriptor()->FindFieldByName("rest_frame"))
-      visit(message, field);
+    if (const auto* field = message.GetDescriptor()->FindFieldByName(name)) visit(message, field);
   });
+}
+
+/// Over the values and the keys of every parameter of that name, and at least 0.
+double greatest_value(const v1::Node& node, const std::string& name) {
+  if (name.empty()) return 0;
+  double greatest = 0;
+  for_each_field(node, name, [&](const auto& message, const auto* field) {
+    greatest = std::max(greatest, number_in(message, *field));
+  });
+  return with_keys({0, greatest}, node, name).last;
 }
 
 std::vector<FrameSpan> rest_frames(const v1::Node& node) {
   std::vector<FrameSpan> frames;
-  for_each_rest_frame(node, [&](const auto& message, const auto* field) {
-    const auto& reflection = *message.GetReflection();
-    const double frame =
-        reflection.HasField(message, field) ? reflection.GetDouble(message, field) : 1;
+  for_each_field(node, "rest_frame", [&](const auto& message, const auto* field) {
+    const double frame = number_in(message, *field);
     frames.push_back(with_keys({frame, frame}, node, "rest_frame"));
   });
   return frames;
 }
 
+/// Of the node's inputs that declare one.
+std::map<const google::protobuf::Message*, const v1::Window*> input_windows(const v1::Node& node) {
+  std::map<const google::protobuf::Message*, const v1::Window*> windows;
+  for_each_message(node, [&](const google::protobuf::Message& message, const std::string&) {
+    const auto& reflection = *message.GetReflection();
+    for (int k = 0; k < message.GetDescriptor()->field_count(); ++k) {
+      const auto* field = message.GetDescriptor()->field(k);
+      if (!field->options().HasExtension(v1::window)) continue;
+      const v1::Window* window = &field->options().GetExtension(v1::window);
+      if (!field->is_repeated()) {
+        windows[&reflection.GetMessage(message, field)] = window;
+        continue;
+      }
+      for (int index = 0; index < reflection.FieldSize(message, field); ++index)
+        windows[&reflection.GetRepeatedMessage(message, field, index)] = window;
+    }
+  });
+  return windows;
+}
+
+double widest_margin(const google::protobuf::RepeatedPtrField<v1::Window::Margin>& margins,
+                     const v1::Node& node) {
+  double seconds = 0;
+  for (const v1::Window::Margin& margin : margins) {
+    if (margin.when().empty() || greatest_value(node, margin.when()) > 0)
+      seconds = std::max(seconds, margin.seconds() + greatest_value(node, margin.plus()));
+  }
+  return seconds;
+}
+
 /// Of the node itself, whatever feeds it.
 std::optional<AnimationStart> own_start(const v1::Node& node, const Blobs& blobs, double rate) {
-  if (node.has_glsl_field() || node.has_circuits() ||
-      with_keys({0, std::abs(node.tail().sway())}, node, "sway").last > 0)
+  const v1::NodeKind* kind = kind_of(node);
+  if (kind != nullptr && (kind->moves() || greatest_value(node, kind->moves_when()) > 0))
     return AnimationStart{1, false};
   if (const auto moving = moving_frames(node.upload(), blobs, rate))
     return AnimationStart{std::floor(moving->first), node.upload().outside() != v1::OUTSIDE_LOOP};
@@ -130,11 +162,21 @@ void add_runs(const v1::Upload& upload, const FrameSpan& span,
 
 }  // namespace
 
+double frame_rate(const v1::Rig& rig) {
+  return rig.has_frames_per_second() ? rig.frames_per_second()
+                                     : parameters::Rig::kFramesPerSecond.default_value;
+}
+
+int run_up_frames(const v1::Skin::Dynamics& dynamics) {
+  return dynamics.has_run_up_frames() ? dynamics.run_up_frames()
+                                      : parameters::Skin::Dynamics::kRunUpFrames.default_value;
+}
+
 Timeline::Timeline(const v1::Rig& rig, const std::vector<std::string>& nodes, const Blobs& blobs) {
   const std::set<std::string> wanted(nodes.begin(), nodes.end());
   for (const v1::Node* node : in_running_order(rig, nodes)) {
     Step step{.node = node, .is_wanted = wanted.contains(node->name())};
-    add_edges(step, blobs, rig.has_frames_per_second() ? rig.frames_per_second() : 24);
+    add_edges(step, blobs, frame_rate(rig));
     step_of_node_[node->name()] = static_cast<int>(steps_.size());
     steps_.push_back(std::move(step));
   }
@@ -146,28 +188,15 @@ void Timeline::add_edges(Step& step, const Blobs& blobs, double frames_per_secon
   if (node.has_upload()) return;
   const v1::Skin::Dynamics& dynamics = node.skin().dynamics();
   const std::vector<FrameSpan> rests = rest_frames(node);
+  const auto windows = input_windows(node);
   for (const v1::Input* input : find_all<v1::Input>(node)) {
     const auto from = step_of_node_.find(input->node());
     if (from == step_of_node_.end()) continue;
     Edge edge{
         .from = from->second, .fixed = rests, .is_checkpoint = input == &dynamics.checkpoint()};
-    if (input == &node.muscles().anatomy()) {
-      FrameSpan lead;
-      FrameSpan jiggle;
-      for (const v1::Muscle& muscle : node.muscles().muscles()) {
-        lead.last = std::max(lead.last,
-                             muscle.has_lead_seconds() ? muscle.lead_seconds() : kUsualMuscleLead);
-        jiggle.last = std::max(jiggle.last, muscle.jiggle());
-      }
-      edge.ahead =
-          frames_per_second * (with_keys(lead, node, "lead_seconds").last + kMuscleSampling);
-      edge.behind = frames_per_second *
-                    (with_keys(jiggle, node, "jiggle").last > 0 ? kMuscleJiggle : kMuscleRelease);
-    }
-    if (input == &node.tail().guides()) {
-      edge.ahead = frames_per_second * kTailVelocity;
-      if (with_keys({0, node.tail().dynamics()}, node, "dynamics").last > 0)
-        edge.behind = frames_per_second * kTailDynamics;
+    if (const auto found = windows.find(input); found != windows.end()) {
+      edge.behind = frames_per_second * widest_margin(found->second->behind(), node);
+      edge.ahead = frames_per_second * widest_margin(found->second->ahead(), node);
     }
     if (!edge.is_checkpoint) step.start = earlier(step.start, steps_[edge.from].start);
     step.edges.push_back(std::move(edge));
@@ -175,8 +204,7 @@ void Timeline::add_edges(Step& step, const Blobs& blobs, double frames_per_secon
   if (node.skin().solver() != v1::Skin::SOLVER_DYNAMIC) return;
   const double start = dynamics.has_start_frame() ? dynamics.start_frame()
                                                   : step.start.value_or(AnimationStart{}).frame;
-  const double first =
-      start - (dynamics.has_run_up_frames() ? dynamics.run_up_frames() : kUsualRunUpFrames);
+  const double first = start - run_up_frames(dynamics);
   for (Edge& edge : step.edges) {
     if (edge.is_checkpoint) continue;
     edge.since = first;
@@ -270,7 +298,7 @@ void Timeline::settle_rest_frames(v1::Rig& rig) {
     }
     if (!std::isfinite(start)) continue;
     loop_starts[node->name()] = start;
-    for_each_rest_frame(*node, [&](const auto& message, const auto* field) {
+    for_each_field(*node, "rest_frame", [&](const auto& message, const auto* field) {
       auto& own = const_cast<google::protobuf::Message&>(message);
       if (!own.GetReflection()->HasField(own, field))
         own.GetReflection()->SetDouble(&own, field, start);

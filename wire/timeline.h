@@ -9,8 +9,9 @@
 
 namespace sinew::wire {
 
-/// To simulate before a dynamic skin's start, unless it says.
-constexpr int kUsualRunUpFrames = 6;
+/// Each gives the field's value, or else its default.
+[[nodiscard]] double frame_rate(const v1::Rig& rig);
+[[nodiscard]] int run_up_frames(const v1::Skin::Dynamics& dynamics);
 
 /// When anything that feeds a node first moves.
 struct AnimationStart {

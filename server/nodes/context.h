@@ -15,8 +15,10 @@
 
 namespace sinew::server {
 
+/// What a node returns from `NodeResult run(const v1::ItsMessage&, Context&)`, which is declared
+/// for it in the generated dispatch.h. Its tracks are applied, and its numbers are in range.
 struct NodeResult {
-  std::vector<std::shared_ptr<const Value>> outputs;  ///< In the order that its kind lists them.
+  std::vector<std::shared_ptr<const Value>> outputs;  ///< In the order that its message lists.
   Report report;
 
   [[nodiscard]] std::size_t byte_size() const;
@@ -82,7 +84,7 @@ class Context {
 
   [[nodiscard]] Cache& cache() const { return environment_.bindings; }
 
-  // These are only for a kind that is listed as reading the time.
+  // These are only for a kind whose message says `reads_time`.
   [[nodiscard]] double frame() const { return evaluation_->frame(); }
   [[nodiscard]] double frames_per_second() const { return environment_.frames_per_second; }
   [[nodiscard]] double seconds() const { return (frame() - 1) / frames_per_second(); }

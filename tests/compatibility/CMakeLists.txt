@@ -5,8 +5,10 @@ set(include_folder ${CMAKE_CURRENT_BINARY_DIR}/include)
 set(stage ${PROJECT_SOURCE_DIR}/cmake/stage_headers.cmake)
 list(TRANSFORM sinew_public_headers PREPEND ${PROJECT_SOURCE_DIR}/ OUTPUT_VARIABLE originals)
 list(TRANSFORM sinew_public_headers PREPEND ${include_folder}/sinew/ OUTPUT_VARIABLE copies)
-add_custom_command(OUTPUT ${copies} DEPENDS ${stage} ${originals} VERBATIM
-  COMMAND ${CMAKE_COMMAND} -DSOURCE=${PROJECT_SOURCE_DIR} -DDESTINATION=${include_folder} -P ${stage})
+add_custom_command(OUTPUT ${copies} VERBATIM
+  DEPENDS ${stage} ${originals} sinew_schema ${PROJECT_BINARY_DIR}/proto/descriptors.binpb
+  COMMAND ${CMAKE_COMMAND} -DSOURCE=${PROJECT_SOURCE_DIR} -DGENERATED=${PROJECT_BINARY_DIR}/generated
+          -DDESTINATION=${include_folder} -P ${stage})
 add_custom_target(sinew_staged_headers DEPENDS ${copies})
 
 set(programs $<TARGET_FILE_DIR:sinew>)

@@ -113,7 +113,7 @@ class RigEditor {
 
  private:
   static google::protobuf::Message& parameters(v1::Node& node) {
-    return const_cast<google::protobuf::Message&>(server::parameters_of(node));
+    return const_cast<google::protobuf::Message&>(wire::parameters_of(node));
   }
 
   /// Puts an odd upload in place of one input, wherever the node takes it.

@@ -1,4 +1,4 @@
-"""Describes a job file in Markdown, from the comments of the .proto files."""
+"""Describes a job file in Markdown, from the comments and annotations of the .proto files."""
 
 import re
 import subprocess
@@ -6,7 +6,9 @@ import tempfile
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
+from google.protobuf import descriptor_pool, message_factory
 from google.protobuf.descriptor_pb2 import (
     DescriptorProto,
     EnumDescriptorProto,
@@ -23,7 +25,8 @@ INTRODUCTION = """\
 # Nodes and the job file
 
 Every field of a [job](jobs.md), by its name in JSON and in `--set`. A job file is a [Job](#job).
-Each of its [nodes](#node) has a name and one of these kinds."""
+Each of its [nodes](#node) has a name and one of these kinds. A number that is left out takes its
+default. One that is outside its range is refused before anything is solved."""
 SCALARS = {
     FieldDescriptorProto.TYPE_BOOL: "boolean",
     FieldDescriptorProto.TYPE_BYTES: "base64",
@@ -113,6 +116,27 @@ def paragraphs(comment: str) -> list[str]:
     return [" ".join(part.split()) for part in NEW_PARAGRAPH.split(text) if part.strip()]
 
 
+def number_text(number: float) -> str:
+    return f"{number:,.0f}" if 1000 <= abs(number) < 1e9 else f"{number:g}".replace("e+", "e")
+
+
+def range_text(parameter: Any) -> str:
+    low, high = parameter.WhichOneof("lower"), parameter.HasField("max")
+    least, most = number_text(getattr(parameter, low or "min")), number_text(parameter.max)
+    if low == "min":
+        return f"{least} to {most}" if high else f"at least {least}"
+    if low == "above":
+        return f"above {least}, to {most}" if high else f"above {least}"
+    return f"at most {most}" if high else ""
+
+
+def unit_text(parameter: Any) -> str:
+    name = (
+        parameter.DESCRIPTOR.fields_by_name["unit"].enum_type.values_by_number[parameter.unit].name
+    )
+    return "" if name == "UNIT_NONE" else str(name).removeprefix("UNIT_").replace("_", " ").lower()
+
+
 def table(header: list[str], rows: list[list[str]]) -> str:
     lines = [header, ["---"] * len(header), *rows]
     return "\n".join(
@@ -123,10 +147,21 @@ def table(header: list[str], rows: list[list[str]]) -> str:
 class Reference:
     def __init__(self, files: list[FileDescriptorProto]) -> None:
         self.types = {type_.name: type_ for file in files for type_ in types_in(file)}
+        pool = descriptor_pool.DescriptorPool()
+        for file in files:
+            pool.Add(file)
+        names = [file.name for file in files]
+        self.classes = message_factory.MessageFactory(pool).GetMessages(names)
         node = self.types["Node"]
         self.kinds: dict[str, str] = {
             type_of(field): field.name for field in node.fields if is_choice(field)
         }
+
+    def annotation(self, owner: FieldDescriptorProto | DescriptorProto, name: str) -> Any:
+        """That extension of its options, or None."""
+        options = self.classes[owner.options.DESCRIPTOR.full_name]()
+        options.ParseFromString(owner.options.SerializeToString())
+        return next((value for field, value in options.ListFields() if field.name == name), None)
 
     def reached_from(self, name: str, reached: dict[str, None]) -> dict[str, None]:
         """The names of the types that it holds, at any depth, in the order first met."""
@@ -151,6 +186,19 @@ class Reference:
             return f"optional {name}" if field.type_name else name
         return f"{name}, as one choice" if field.HasField("oneof_index") else name
 
+    def number_cells(self, field: FieldDescriptorProto) -> list[str]:
+        """Its default, range and unit."""
+        parameter = self.annotation(field, "parameter")
+        if parameter is None:
+            return ["", "", ""]
+        is_plain = field.label != FieldDescriptorProto.LABEL_REPEATED and not field.type_name
+        has_default = parameter.HasField("default") or (is_plain and not field.proto3_optional)
+        default = number_text(parameter.default) if has_default else ""
+        return [default, range_text(parameter), unit_text(parameter)]
+
+    def has_numbers(self, type_: Type) -> bool:
+        return any(any(self.number_cells(field)) for field in type_.fields)
+
     def meaning(self, type_: Type, index: int) -> str:
         """A member's comment, or else what goes without saying. Empty if there is neither."""
         location = type_.member_location(index)
@@ -173,11 +221,22 @@ class Reference:
             if not self.meaning(type_, index)
         ]
 
+    def undescribed_outputs(self) -> list[str]:
+        """Those that their node's comment does not name."""
+        return [
+            f'{type_.file}: the output "{output}" of {type_.name}'
+            for type_ in (self.types[name] for name in self.kinds)
+            for output in getattr(self.annotation(type_.descriptor, "node_kind"), "outputs", ())
+            if f'"{output}"' not in type_.location().leading_comments
+        ]
+
     def member_rows(self, type_: Type) -> Iterator[list[str]]:
         if type_.is_enum:
             starts = [[f"`{value.name}`"] for value in type_.descriptor.value]
         else:
             starts = [[f"`{field.name}`", self.type_cell(field)] for field in type_.fields]
+        if self.has_numbers(type_):
+            starts = [own + self.number_cells(field) for own, field in zip(starts, type_.fields)]
         for index, start in enumerate(starts):
             for comment in type_.member_location(index).leading_detached_comments:
                 yield [*[""] * len(start), " ".join(paragraphs(comment))]
@@ -190,7 +249,9 @@ class Reference:
         yield f"{'####' if '.' in type_.name else '###'} {self.title(type_.name)}"
         yield from paragraphs(location.leading_comments)
         if rows := list(self.member_rows(type_)):
-            yield table(["Value", "Means"] if type_.is_enum else ["Field", "Type", "Means"], rows)
+            header = ["Value"] if type_.is_enum else ["Field", "Type"]
+            numbers = ["Default", "Range", "Unit"] if self.has_numbers(type_) else []
+            yield table([*header, *numbers, "Means"], rows)
 
     def summary(self, name: str) -> str:
         first, *_ = paragraphs(self.types[name].location().leading_comments) or [""]
@@ -208,8 +269,8 @@ class Reference:
 
 
 def page(protos: Path) -> str:
-    """Raises ValueError if a row would have no description."""
+    """Raises ValueError if a row or an output would have no description."""
     reference = Reference(compile_job(protos))
-    if bare := reference.undescribed():
+    if bare := reference.undescribed() + reference.undescribed_outputs():
         raise ValueError("\n  ".join(["These have no description. Give each a comment:", *bare]))
     return "\n\n".join(reference.parts()) + "\n"

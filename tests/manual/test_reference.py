@@ -1,6 +1,7 @@
 """The generated pages are current, and say what their sources do."""
 
 import os
+import shutil
 import tempfile
 import unittest
 from pathlib import Path
@@ -12,6 +13,7 @@ from reference import generated_pages
 PROTO = """
 syntax = "proto3";
 package sinew.v1;
+import "sinew/v1/options.proto";
 
 message Job {
   // In any order.
@@ -26,6 +28,7 @@ message Unused {}
 // round.
 // Output "mesh".
 message BigBall {
+  option (node_kind) = {outputs: "mesh"};
   enum Size {
     // Under <1> * `a<b`.
     SIZE_UNSPECIFIED = 0;
@@ -33,6 +36,10 @@ message BigBall {
   message Dent {
     // Those pushed in.
     repeated int32 faces = 1;
+    // How deep.
+    optional double depth = 2 [
+      (parameter) = {default: 0.5 above: 0 max: 2000 unit: UNIT_SCENE_UNITS}
+    ];
   }
 
   // See docs/jobs.md.
@@ -49,6 +56,7 @@ message BigBall {
 def page_of(proto):
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "sinew/v1").mkdir(parents=True)
+        shutil.copy(pages.ROOT / "proto/sinew/v1/options.proto", Path(folder, "sinew/v1"))
         Path(folder, "sinew/v1/job.proto").write_text(proto)
         return node_reference.page(Path(folder))
 
@@ -73,7 +81,8 @@ class Reference(unittest.TestCase):
             "|  |  | For the rest. |\n"
             "| `dent` | optional [BigBall.Dent](#bigballdent) | \\|depth\\| counts. |\n",
             "| `SIZE_UNSPECIFIED` | Under \\<1> \\* `a<b`. |\n",
-            "| `faces` | list of integer | Those pushed in. |\n",
+            "| `faces` | list of integer |  |  |  | Those pushed in. |\n"
+            "| `depth` | number | 0.5 | above 0, to 2,000 | scene units | How deep. |\n",
         ):
             self.assertIn(expected, page)
         self.assertNotIn("Unused", page)
@@ -81,3 +90,7 @@ class Reference(unittest.TestCase):
     def test_a_field_without_a_comment_is_named(self):
         with self.assertRaisesRegex(ValueError, "faces"):
             page_of(PROTO.replace("// Those pushed in.", ""))
+
+    def test_an_output_without_a_comment_is_named(self):
+        with self.assertRaisesRegex(ValueError, 'output "mesh"'):
+            page_of(PROTO.replace('// Output "mesh".', ""))

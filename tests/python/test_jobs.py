@@ -186,10 +186,10 @@ with sinew.connect() as client:
 
     def test_the_schema_and_the_version_are_current(self):
         made = Path("schema.binpb").resolve()
-        words = ["--include_imports", "sinew/v1/service.proto", "sinew/v1/job.proto"]
+        words = sorted(f"sinew/v1/{path.name}" for path in ROOT.glob("proto/sinew/v1/*.proto"))
         self.run_program("protoc", f"-o{made}", *words, cwd=ROOT / "proto")
         self.assertTrue(
             made.read_bytes() == (ROOT / "client/python/sinew/schema.binpb").read_bytes(),
-            f"In proto/, run: protoc -o ../client/python/sinew/schema.binpb {' '.join(words)}",
+            "The build should have renewed schema.binpb. Touch a .proto file, and build again.",
         )
         self.assertEqual(self.client.capabilities()["version"], sinew.__version__)

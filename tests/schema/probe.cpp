@@ -74,12 +74,12 @@ class Prober {
     }
   }
 
-  std::map<std::string, Effect> run() && {
+  Findings run() && {
     const FieldDescriptor* kind = v1::Node::descriptor()->FindFieldByNumber(node_.kind_case());
     probe_message({.find = [kind](v1::Node& node) {
       return v1::Node::GetReflection()->MutableMessage(&node, kind);
     }});
-    return effects_;
+    return {effects_, true_defaults_};
   }
 
  private:
@@ -242,20 +242,35 @@ class Prober {
         });
       }
     } else {
-      probe_number(name, parameter, number_in(message, field, index),
+      const bool had_acted = has_acted(name);
+      const bool is_unset = field->has_presence() && !r.HasField(message, field);
+      probe_number(name, parameter,
+                   is_unset ? std::nullopt : std::optional(wire::number_in(message, *field, index)),
                    field->type() != FieldDescriptor::TYPE_DOUBLE);
+      if (!had_acted && has_acted(name)) probe_default(name, parameter, place, field);
     }
   }
 
-  /// None if it is unset, and has a default that reflection cannot see.
-  static std::optional<double> number_in(const Message& message, const FieldDescriptor* field,
-                                         int index) {
-    const auto& r = *message.GetReflection();
-    if (index >= 0) return r.GetRepeatedDouble(message, field, index);
-    if (field->has_presence() && !r.HasField(message, field)) return std::nullopt;
-    if (field->type() == FieldDescriptor::TYPE_INT32) return r.GetInt32(message, field);
-    if (field->type() == FieldDescriptor::TYPE_UINT32) return r.GetUInt32(message, field);
-    return r.GetDouble(message, field);
+  [[nodiscard]] v1::Node without_track(const std::string& parameter) const {
+    v1::Node plain = node_;
+    auto& tracks = *plain.mutable_tracks();
+    tracks.erase(std::remove_if(tracks.begin(), tracks.end(),
+                                [&](const v1::Track& own) { return own.parameter() == parameter; }),
+                 tracks.end());
+    return plain;
+  }
+
+  void probe_default(const std::string& name, const std::string& parameter, const Place& place,
+                     const FieldDescriptor* field) {
+    const v1::Parameter* definition = wire::definition_of(*field);
+    if (definition == nullptr || !definition->has_default_()) return;
+    v1::Node node = without_track(parameter);
+    Message* owner = place.find(node);
+    owner->GetReflection()->ClearField(owner, field);
+    const Outcome unset =
+        node.SerializeAsString() == node_.SerializeAsString() ? usual_ : solve(node);
+    wire::set_number(node, parameter, definition->default_());
+    if (unset && unset == solve(node)) true_defaults_.insert(name);
   }
 
   /// The keys start at one value, and have reached another by the frame. That must differ from
@@ -264,11 +279,7 @@ class Prober {
                     std::optional<double> now, bool is_whole) {
     const std::string as_keys = name + " keys";
     if (has_acted(name) && has_acted(as_keys)) return;
-    v1::Node plain = node_;
-    auto& tracks = *plain.mutable_tracks();
-    tracks.erase(std::remove_if(tracks.begin(), tracks.end(),
-                                [&](const v1::Track& own) { return own.parameter() == parameter; }),
-                 tracks.end());
+    v1::Node plain = without_track(parameter);
     const double usual = now.value_or(0);
     std::vector<double> values = is_whole     ? std::vector{usual + 1, usual + 2, usual + 3}
                                  : usual != 0 ? std::vector{0.8 * usual, 1.3 * usual, 0.1 * usual}
@@ -323,26 +334,27 @@ class Prober {
   std::vector<v1::Input> inputs_;
   std::set<std::string> words_ = {"", "other"};
   std::map<std::string, Effect> effects_;
+  std::set<std::string> true_defaults_;
 };
 
 }  // namespace
 
-std::vector<std::string> field_names(const google::protobuf::Descriptor& type) {
-  std::vector<std::string> names;
+std::map<std::string, const FieldDescriptor*> leaf_fields(
+    const google::protobuf::Descriptor& type) {
+  std::map<std::string, const FieldDescriptor*> leaves;
   for (int k = 0; k < type.field_count(); ++k) {
     const FieldDescriptor& field = *type.field(k);
     if (!has_fields_within(field)) {
-      names.push_back(field.name());
+      leaves[field.name()] = &field;
       continue;
     }
-    for (const std::string& inner : field_names(*field.message_type()))
-      names.push_back(field.name() + '.' + inner);
+    for (const auto& [name, inner] : leaf_fields(*field.message_type()))
+      leaves[field.name() + '.' + name] = inner;
   }
-  return names;
+  return leaves;
 }
 
-std::map<std::string, Effect> probe_fields(const client::Rig& rig, const std::string& node,
-                                           double frame) {
+Findings probe_fields(const client::Rig& rig, const std::string& node, double frame) {
   return Prober(rig, node, frame).run();
 }
 

@@ -1,8 +1,8 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <string>
-#include <vector>
 
 #include "client/cpp/rig.h"
 
@@ -12,13 +12,21 @@ namespace sinew::test {
 /// value does not excuse ignoring the rest.
 enum class Effect { kRefused, kIgnored, kActs };
 
-/// The names of all a message's fields, and of those within them, such as "beneath.weight".
-[[nodiscard]] std::vector<std::string> field_names(const google::protobuf::Descriptor& type);
+/// All a message's fields, and those within them, by names such as "beneath.weight".
+[[nodiscard]] std::map<std::string, const google::protobuf::FieldDescriptor*> leaf_fields(
+    const google::protobuf::Descriptor& type);
+
+/// By the names of fields.
+struct Findings {
+  /// A number is tried again as a track, under its name with " keys" added.
+  std::map<std::string, Effect> effects;
+  /// The numbers that act, and give the same bytes when unset as at the default that they declare.
+  std::set<std::string> true_defaults;
+};
 
 /// Changes each field of `node` in turn, and sees whether the rig's outputs or figures change at
-/// `frame`. A number is tried again as a track, under its name with " keys" added. Only the members
-/// of lists and oneofs that the node has are entered. Throws if the rig as it is cannot be solved.
-[[nodiscard]] std::map<std::string, Effect> probe_fields(const client::Rig& rig,
-                                                         const std::string& node, double frame);
+/// `frame`. Only the members of lists and oneofs that the node has are entered. Throws if the rig
+/// as it is cannot be solved.
+[[nodiscard]] Findings probe_fields(const client::Rig& rig, const std::string& node, double frame);
 
 }  // namespace sinew::test

@@ -1,8 +1,10 @@
-// What is given is used, or refused: every field of every node, with every solver.
+// What is given is used or refused, and what is left out takes its declared default: every field of
+// every node, with every solver.
 
 #include <fmt/format.h>
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <regex>
 #include <set>
 
@@ -15,76 +17,53 @@
 namespace sinew::test {
 namespace {
 
-/// Fields that rightly do nothing. The patterns are of a scene's name, and of a field's.
-struct IdleFields {
-  const char* kind;
-  const char* scenes;
-  const char* fields;
-  const char* reason;
-};
-
-constexpr auto kIdleFields = std::to_array<IdleFields>({
-    {"skin", ".* SOLVER_STATIC", R"(damping|dynamics\.(start_frame|run_up_frames|substeps))",
-     "They are about motion, and stay in a job so that its solver can be switched with --set."},
-    {"skin", ".*", R"(dynamics\.checkpoint)", "It shortens a solve, and must not change it."},
-    {"muscles", "on_anatomy", R"(muscles\.path\.second_share)",
-     "It is the share of a second joint, and there a joint is refused."},
-    {"refit_shells", ".*", R"(layers\.name)", "It only names an output."},
-    {"seat_hair", ".*", R"(layers\.name)", "It only names an output."},
-    {"attach_hair", ".*", "source", "It only tells which end of a strand is its root."},
-    {"carry_curvenet", ".*", "target", "It only serves to refuse a net that is off it."},
-    {"propose_shaping", ".*", "source",
-     "It only tells which end of a strand is its root, and which way the head stands."},
-    {"tail", "guided", R"(ground\.normal\.[xz])", "On a mesh, it only tells which side is up."},
-    {"measure_tail", "on_mesh", R"(ground\.normal\.[xyz])",
-     "On a mesh, it only tells which side is up."},
-});
-
-std::vector<std::string> solving_kinds() {
-  const auto& kinds = *v1::Node::descriptor()->FindOneofByName("kind");
-  std::vector<std::string> names;
-  for (int k = 0; k < kinds.field_count(); ++k) {
-    const std::string& name = kinds.field(k)->name();
-    if (name != "file" && name != "upload") names.push_back(name);
-  }
-  return names;
-}
-
 class Schema : public testing::TestWithParam<std::string> {
  protected:
-  /// With no scene, whether it is listed for any.
-  bool is_listed(const std::string& scene, const std::string& field) {
-    for (const IdleFields& idle : kIdleFields) {
-      if (idle.kind != GetParam() || !std::regex_match(field, std::regex(idle.fields)) ||
-          !(scene.empty() || std::regex_match(scene, std::regex(idle.scenes))))
+  /// Whether one of the scene's lists has it. The scene's mode counts unless `in_any_mode`.
+  bool is_idle(const SchemaScene& scene, const std::string& field, bool in_any_mode = false) {
+    for (const IdleFields& idle : scene.idle) {
+      if (!std::regex_match(field, std::regex(idle.pattern)) ||
+          !(in_any_mode || scene.name.ends_with(idle.mode)))
         continue;
-      needed_.insert(&idle);
+      needed_patterns_.insert(idle.pattern);
       return true;
     }
     return false;
   }
 
-  std::set<const IdleFields*> needed_;
+  std::set<std::string> needed_patterns_;
 };
 
-TEST_P(Schema, UsesOrRefusesEachFieldAndItsKeys) {
+TEST_P(Schema, UsesOrRefusesEachFieldAndKeepsItsDefault) {
+  const std::vector<SchemaScene> scenes = SchemaScenes::of_kind(GetParam());
   std::set<std::string> acting;
-  for (const SchemaScene& scene : schema_scenes(GetParam())) {
+  std::set<std::string> true_defaults;
+  for (const SchemaScene& scene : scenes) {
     SCOPED_TRACE(scene.name);
-    for (const auto& [field, effect] : probe_fields(scene.rig, scene.node, scene.frame)) {
+    Findings findings = probe_fields(scene.rig, scene.node, scene.frame);
+    true_defaults.merge(findings.true_defaults);
+    for (const auto& [field, effect] : findings.effects) {
       if (effect == Effect::kActs) acting.insert(field);
-      EXPECT_TRUE(effect != Effect::kIgnored || is_listed(scene.name, field)) << fmt::format(
+      EXPECT_TRUE(effect != Effect::kIgnored || is_idle(scene, field)) << fmt::format(
           "{}: {} is ignored. Use it, refuse it, or list why not.", scene.name, field);
     }
   }
-  const auto& type = *v1::Node::descriptor()->FindFieldByName(GetParam())->message_type();
-  for (const std::string& field : field_names(type)) {
-    EXPECT_TRUE(acting.contains(field) || is_listed({}, field))
+  for (const auto& leaf : leaf_fields(kind_type(GetParam()))) {
+    const std::string& field = leaf.first;
+    const auto lists_it = [&](const SchemaScene& scene) { return is_idle(scene, field, true); };
+    EXPECT_TRUE(acting.contains(field) || std::ranges::any_of(scenes, lists_it))
         << field << " acts in no scene. Give it something to do in one.";
+    // One scene is enough: a number that is set scales a painted force, where unset leaves it.
+    const v1::Parameter* definition = wire::definition_of(*leaf.second);
+    EXPECT_TRUE(definition == nullptr || !definition->has_default_() ||
+                true_defaults.contains(field))
+        << field << ", when unset, does not give what its declared default does.";
   }
-  for (const IdleFields& idle : kIdleFields) {
-    EXPECT_TRUE(idle.kind != GetParam() || needed_.contains(&idle))
-        << idle.fields << " is listed as idle, and is not.";
+  for (const SchemaScene& scene : scenes) {
+    for (const IdleFields& idle : scene.idle) {
+      EXPECT_TRUE(needed_patterns_.contains(idle.pattern))
+          << idle.pattern << " is listed as idle, and is not.";
+    }
   }
 }
 

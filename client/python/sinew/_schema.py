@@ -8,7 +8,13 @@ from google.protobuf import descriptor_pb2, message_factory
 Message = Any
 
 _IMAGE = resources.files(__package__).joinpath("schema.binpb").read_bytes()
-_CLASSES = message_factory.GetMessages(descriptor_pb2.FileDescriptorSet.FromString(_IMAGE).file)
+# The annotations extend descriptor.proto, which must be the installed protobuf's own.
+_CLASSES = message_factory.GetMessages(
+    [
+        descriptor_pb2.FileDescriptorProto.FromString(descriptor_pb2.DESCRIPTOR.serialized_pb),
+        *descriptor_pb2.FileDescriptorSet.FromString(_IMAGE).file,
+    ]
+)
 
 
 def message(name: str, /, **fields: Any) -> Message:

@@ -4,9 +4,10 @@
 
 #include "core/creature/muscle/character_muscles.h"
 #include "core/geometry/errors.h"
+#include "core/parameters/creature.h"
+#include "server/nodes/context.h"
 #include "server/nodes/creature/muscle_numbers.h"
 #include "server/nodes/creature/setup_character.h"
-#include "server/nodes/kinds.h"
 
 namespace sinew::server {
 namespace {
@@ -87,7 +88,8 @@ NodeResult run_with_no_character(const v1::Muscles& node, const std::vector<Musc
 NodeResult run(const v1::Muscles& node, Context& context) {
   std::vector<Muscle> list(node.muscles_size());
   std::ranges::transform(node.muscles(), list.begin(), muscle_of);
-  const Context rest = context.at(node.has_rest_frame() ? node.rest_frame() : 1);
+  const Context rest = context.at(
+      node.has_rest_frame() ? node.rest_frame() : parameters::Muscles::kRestFrame.default_value);
   MuscleScene scene{context.seconds(), rest.seconds()};
   for (const v1::Input& collider : node.colliders())
     scene.colliders.push_back(&context.geometry(collider));

@@ -1,8 +1,8 @@
 #include <map>
 
 #include "core/creature/first_setup.h"
+#include "server/nodes/context.h"
 #include "server/nodes/creature/muscle_numbers.h"
-#include "server/nodes/kinds.h"
 
 namespace sinew::server {
 namespace {

@@ -3,9 +3,10 @@
 #include <cmath>
 
 #include "core/base/ranges.h"
+#include "core/parameters/creature.h"
+#include "server/nodes/context.h"
 #include "server/nodes/creature/checkpoint.h"
 #include "server/nodes/creature/skin_inputs.h"
-#include "server/nodes/kinds.h"
 
 namespace sinew::server {
 namespace {
@@ -14,14 +15,12 @@ struct Timeline {
   Timeline(const v1::Skin::Dynamics& dynamics, const Context& context)
       : start(dynamics.has_start_frame() ? dynamics.start_frame()
                                          : context.animation_start().frame),
-        first(start -
-              (dynamics.has_run_up_frames() ? dynamics.run_up_frames() : wire::kUsualRunUpFrames)),
+        first(start - wire::run_up_frames(dynamics)),
         substeps(dynamics.has_substeps()
                      ? dynamics.substeps()
-                     : static_cast<int>(std::min(
-                           std::ceil(kUsualSubsteps * 24 / context.frames_per_second()), 1000.0))) {
-    require_in_range("run_up_frames", start - first, 0, 10'000);
-    require_in_range("substeps", substeps, 1, 1000);
+                     : static_cast<int>(
+                           std::min(std::ceil(kUsualSubsteps * 24 / context.frames_per_second()),
+                                    parameters::Skin::Dynamics::kSubsteps.max))) {
     // Until anything moves, the skin is as it is when the run-up starts.
     const bool holds_before =
         !dynamics.has_start_frame() && context.animation_start().is_still_before;
@@ -138,7 +137,8 @@ NodeResult run_dynamic_skin(const v1::Skin& node, Context& context, const Contex
 }  // namespace
 
 NodeResult run(const v1::Skin& node, Context& context) {
-  Context rest = context.at(node.has_rest_frame() ? node.rest_frame() : 1);
+  Context rest = context.at(node.has_rest_frame() ? node.rest_frame()
+                                                  : parameters::Skin::kRestFrame.default_value);
   if (node.solver() == v1::Skin::SOLVER_DYNAMIC) return run_dynamic_skin(node, context, rest);
   if (node.dynamics().has_checkpoint())
     throw InputError("The static solver takes no checkpoint. Set the solver to dynamic.");

@@ -111,8 +111,10 @@ BoundSkin make_skin(const v1::Skin& node, Context& rest, const std::string& key)
   for (const v1::Skin::Beneath& own : node.beneath())
     rests.push_back(rest_of(own, character, rest));
   std::vector<Beneath> beneath(node.beneath_size());
-  for (int k = 0; k < node.beneath_size(); ++k)
-    beneath[k] = {&rests[k + 1], node.beneath(k).has_weight() ? node.beneath(k).weight() : 1};
+  for (int k = 0; k < node.beneath_size(); ++k) {
+    beneath[k].rest = &rests[k + 1];
+    if (node.beneath(k).has_weight()) beneath[k].weight = node.beneath(k).weight();
+  }
   std::vector<SkinPaint> paints;
   paints.reserve(node.paint_size());
   for (const v1::Skin::Paint& own : node.paint()) {
@@ -121,7 +123,8 @@ BoundSkin make_skin(const v1::Skin& node, Context& rest, const std::string& key)
           "The paint {:?} has both a texture and an attribute. Choose one.", own.name()));
     }
     paints.push_back({own.name(), own.has_texture() ? &rest.image(own.texture()) : nullptr,
-                      own.attribute(), own.low(), own.has_high() ? own.high() : 1});
+                      own.attribute(), own.low()});
+    if (own.has_high()) paints.back().high = own.high();
   }
   SkinOptions options;
   read_numbers(node, kSkinNumbers, options);

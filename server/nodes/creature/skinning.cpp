@@ -3,8 +3,8 @@
 #include <cmath>
 
 #include "core/geometry/point_values.h"
+#include "server/nodes/context.h"
 #include "server/nodes/creature/setup_character.h"
-#include "server/nodes/kinds.h"
 
 namespace sinew::server {
 namespace {

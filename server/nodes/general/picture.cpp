@@ -1,7 +1,7 @@
 #include "core/picture/picture.h"
 
 #include "core/geometry/errors.h"
-#include "server/nodes/kinds.h"
+#include "server/nodes/context.h"
 
 namespace sinew::server {
 

@@ -1,6 +1,6 @@
 #include "core/curvenet/profile_mover.h"
 
-#include "server/nodes/kinds.h"
+#include "server/nodes/context.h"
 
 namespace sinew::server {
 

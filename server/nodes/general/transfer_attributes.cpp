@@ -1,5 +1,5 @@
 #include "core/implicit/volume/regions.h"
-#include "server/nodes/kinds.h"
+#include "server/nodes/context.h"
 
 namespace sinew::server {
 

@@ -2,7 +2,7 @@
 #include <cmath>
 
 #include "core/geometry/errors.h"
-#include "server/nodes/kinds.h"
+#include "server/nodes/context.h"
 
 namespace sinew::server {
 namespace {

@@ -2,7 +2,7 @@
 #include "core/geometry/errors.h"
 #include "core/mesh/fitted_attributes.h"
 #include "core/wrap/mesh_wrap.h"
-#include "server/nodes/kinds.h"
+#include "server/nodes/context.h"
 
 namespace sinew::server {
 

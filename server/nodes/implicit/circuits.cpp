@@ -5,7 +5,8 @@
 
 #include "core/geometry/errors.h"
 #include "core/implicit/field.h"
-#include "server/nodes/kinds.h"
+#include "core/parameters/implicit.h"
+#include "server/nodes/context.h"
 #include "server/nodes/numbers.h"
 
 namespace sinew::server {
@@ -51,7 +52,9 @@ NodeResult run(const v1::Circuits& node, Context& context) {
   std::deque<Context> rests;
   std::vector<implicit::PosedNest> nests;
   for (const v1::Circuits::Nest& nest : node.nests()) {
-    rests.push_back(context.at(nest.has_rest_frame() ? nest.rest_frame() : 1));
+    rests.push_back(context.at(nest.has_rest_frame()
+                                   ? nest.rest_frame()
+                                   : parameters::Circuits::Nest::kRestFrame.default_value));
     nests.push_back(pose_nest(node, nest, context, rests.back()));
     if (has_carried && !nest.has_carried()) continue;
     // Kept, so that no later frame has to solve the rest frame again.

@@ -4,8 +4,8 @@
 
 #include "core/geometry/errors.h"
 #include "server/glsl/compile.h"
+#include "server/nodes/context.h"
 #include "server/nodes/implicit/messages.h"
-#include "server/nodes/kinds.h"
 
 namespace sinew::server {
 

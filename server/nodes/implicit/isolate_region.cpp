@@ -1,7 +1,7 @@
 #include "core/implicit/meshing/paint.h"
 #include "core/implicit/volume/regions.h"
+#include "server/nodes/context.h"
 #include "server/nodes/implicit/messages.h"
-#include "server/nodes/kinds.h"
 
 namespace sinew::server {
 

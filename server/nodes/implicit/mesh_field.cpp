@@ -1,6 +1,6 @@
 #include "core/implicit/meshing/mesher.h"
+#include "server/nodes/context.h"
 #include "server/nodes/implicit/messages.h"
-#include "server/nodes/kinds.h"
 
 namespace sinew::server {
 

@@ -1,6 +1,6 @@
 #include "core/implicit/volume/regions.h"
+#include "server/nodes/context.h"
 #include "server/nodes/implicit/messages.h"
-#include "server/nodes/kinds.h"
 
 namespace sinew::server {
 

@@ -1,7 +1,7 @@
 #include "core/implicit/meshing/part_masks.h"
 
+#include "server/nodes/context.h"
 #include "server/nodes/implicit/messages.h"
-#include "server/nodes/kinds.h"
 
 namespace sinew::server {
 

@@ -2,8 +2,8 @@
 
 #include "core/geometry/errors.h"
 #include "core/implicit/shapes/shapes.h"
+#include "server/nodes/context.h"
 #include "server/nodes/implicit/messages.h"
-#include "server/nodes/kinds.h"
 
 namespace sinew::server {
 namespace {
@@ -41,8 +41,9 @@ std::vector<implicit::Shape> shapes_of(const v1::ShapeRig& rig) {
                                                                  wire::decode(message.translate()),
                                                                  wire::decode(message.rotate())});
     const v1::Scale& scale = message.scale();
-    shape.scale = {scale.has_x() ? scale.x() : 1, scale.has_y() ? scale.y() : 1,
-                   scale.has_z() ? scale.z() : 1};
+    if (scale.has_x()) shape.scale.x() = scale.x();
+    if (scale.has_y()) shape.scale.y() = scale.y();
+    if (scale.has_z()) shape.scale.z() = scale.z();
     shape.parent = message.parent();
     shape.operation = decode(message.operation());
     if (message.has_blend()) shape.blend = message.blend();

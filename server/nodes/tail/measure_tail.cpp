@@ -1,4 +1,4 @@
-#include "server/nodes/kinds.h"
+#include "server/nodes/context.h"
 #include "server/nodes/tail/bindings.h"
 
 namespace sinew::server {

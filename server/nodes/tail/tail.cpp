@@ -2,7 +2,8 @@
 
 #include "core/base/ranges.h"
 #include "core/geometry/point_values.h"
-#include "server/nodes/kinds.h"
+#include "core/parameters/tail.h"
+#include "server/nodes/context.h"
 #include "server/nodes/numbers.h"
 #include "server/nodes/tail/bindings.h"
 
@@ -101,7 +102,8 @@ const tail::Tail& bind_tail(const v1::Tail& node, Context& context) {
     for (const v1::Track::Key& key : track.keys())
       most = track.parameter() == "count" ? std::max(most, key.value()) : most;
   }
-  require_in_range("The feather count", most, 1, tail::kMostFeathers);
+  // Keys count here even if they are outside the frames asked for.
+  require_in_range("The feather count", most, 1, parameters::Tail::kCount.max);
   layout.count = static_cast<int>(std::ceil(most));
   if (node.has_layer_count()) layout.layers = tail::usual_layers(node.layer_count());
   if (!node.layer_layouts().empty()) layout.layers.clear();

@@ -2,7 +2,7 @@
 #include "core/mesh/fitted_attributes.h"
 #include "core/wig/seat/attachment.h"
 #include "core/wig/seat/face_coordinates.h"
-#include "server/nodes/kinds.h"
+#include "server/nodes/context.h"
 #include "server/nodes/wig/bindings.h"
 
 namespace sinew::server {

@@ -1,5 +1,5 @@
 #include "core/wig/fit/curvenet_carry.h"
-#include "server/nodes/kinds.h"
+#include "server/nodes/context.h"
 #include "server/nodes/wig/bindings.h"
 
 namespace sinew::server {

@@ -2,7 +2,7 @@
 #include <cmath>
 
 #include "core/wig/fit/curvenet_fit.h"
-#include "server/nodes/kinds.h"
+#include "server/nodes/context.h"
 #include "server/nodes/wig/bindings.h"
 
 namespace sinew::server {

@@ -1,5 +1,5 @@
 #include "core/wig/shell/shell_binding.h"
-#include "server/nodes/kinds.h"
+#include "server/nodes/context.h"
 
 namespace sinew::server {
 

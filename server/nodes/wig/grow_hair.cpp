@@ -1,7 +1,7 @@
 #include "core/geometry/errors.h"
 #include "core/wig/groom/growth.h"
 #include "core/wig/seat/face_coordinates.h"
-#include "server/nodes/kinds.h"
+#include "server/nodes/context.h"
 #include "server/nodes/numbers.h"
 #include "server/nodes/wig/bindings.h"
 

@@ -1,6 +1,6 @@
 #include "core/wig/fit/landmark_refit.h"
 
-#include "server/nodes/kinds.h"
+#include "server/nodes/context.h"
 #include "server/nodes/wig/bindings.h"
 
 namespace sinew::server {

@@ -1,6 +1,6 @@
 #include "core/geometry/errors.h"
 #include "core/wig/fit/proposal.h"
-#include "server/nodes/kinds.h"
+#include "server/nodes/context.h"
 #include "server/nodes/wig/bindings.h"
 
 namespace sinew::server {

@@ -1,5 +1,5 @@
 #include "core/wig/shell/shaping.h"
-#include "server/nodes/kinds.h"
+#include "server/nodes/context.h"
 #include "server/nodes/wig/bindings.h"
 
 namespace sinew::server {

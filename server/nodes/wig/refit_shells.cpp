@@ -1,5 +1,5 @@
 #include "core/wig/shell/shell_refit.h"
-#include "server/nodes/kinds.h"
+#include "server/nodes/context.h"
 #include "server/nodes/wig/bindings.h"
 
 namespace sinew::server {

@@ -1,8 +1,8 @@
 #include <cmath>
 
-#include "core/base/ranges.h"
+#include "core/parameters/wig.h"
 #include "core/wig/shell/shaping.h"
-#include "server/nodes/kinds.h"
+#include "server/nodes/context.h"
 #include "server/nodes/wig/bindings.h"
 
 namespace sinew::server {
@@ -16,15 +16,13 @@ NodeResult run(const v1::ShapeShell& node, Context& context) {
                            bind_scalp(context, node.rest_scalp()), context.stop());
       },
       node.rest_shell(), node.curvenet(), node.hair(), node.source(), node.rest_scalp());
-  const double amount = node.has_amount() ? node.amount() : 1;
-  require_in_range("amount", amount, 0, 2);
+  const double amount =
+      node.has_amount() ? node.amount() : parameters::ShapeShell::kAmount.default_value;
   std::vector<KnotEdit> edits;
   for (const v1::ShapeShell::Edit& edit : node.edits()) {
     edits.push_back({edit.knot(), amount * wire::decode(edit.translate()),
                      amount * wire::decode(edit.rotate())});
-    // A scale that is out of range stays so, to be refused.
-    if (edit.has_scale())
-      edits.back().scale = edit.scale() > 0 ? std::pow(edit.scale(), amount) : edit.scale();
+    if (edit.has_scale()) edits.back().scale = std::pow(edit.scale(), amount);
   }
   ShellShaper::Shaped shaped = shaper.evaluate(context.geometry(node.posed_shell()), edits);
   return result_of(std::move(shaped.shell), std::move(shaped.curvenet),

@@ -1,5 +1,5 @@
 #include "core/wig/groom/density.h"
-#include "server/nodes/kinds.h"
+#include "server/nodes/context.h"
 #include "server/nodes/wig/bindings.h"
 
 namespace sinew::server {

@@ -1,0 +1,36 @@
+#include "core/geometry/point_values.h"
+#include "tests/schema/scenes.h"
+#include "tests/schema/stock.h"
+
+namespace sinew::test {
+namespace {
+
+client::Rig wrap_stock() {
+  client::Rig rig = stored_rig("wrap");
+  Geometry ball = uploaded(rig, "ball");
+  rig.upload("ball_cap", cap_of(ball, 0.1));
+  rig.upload("egg_cap", cap_of(uploaded(rig, "egg"), 0.1));
+  ball.set_attribute(point_attribute("loose", (ball.points.row(0).array() > 0.8F).matrix()));
+  ball.set_attribute(point_attribute("other", (ball.points.row(2).array() > 0.8F).matrix()));
+  rig.upload("ball", ball);
+  return rig;
+}
+
+client::Rig profile_stock() { return stored_rig("profile"); }
+
+std::vector<SceneRecipe> wrap_recipes() {
+  return {
+      {"wrap", wrap_stock, "marked", 2, R"(source {node: "ball"} target {node: "egg"}
+         source_landmarks {node: "ball_marks"} target_landmarks {node: "egg_marks"})"},
+      {"wrap", wrap_stock, "masked", 2,
+       R"(source {node: "ball"} target {node: "egg"} masked: "loose"
+         source_mask {node: "ball_cap"} target_mask {node: "egg_cap"}
+         source_curves {node: "ball_belt"} target_curves {node: "egg_belt"})"},
+      {"profile_mover", profile_stock, "mover", 3},
+  };
+}
+
+const SchemaScenes kWrapScenes(wrap_recipes);
+
+}  // namespace
+}  // namespace sinew::test
