@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "core/geometry/geometry.h"
+#include "core/parameters/creature.h"
 
 namespace sinew {
 
@@ -12,11 +13,11 @@ namespace sinew {
 struct MuscleAttachment {
   Vec3 position = Vec3::Zero();  ///< At rest, in the scene's space.
   std::string joint;             ///< What carries it, on a skeleton.
-  std::string second_joint;      ///< If not empty, this carries it too,
-  double second_share = 0.5;     ///< by this much.
+  std::string second_joint;      ///< If not empty, this carries it too.
+  double second_share = parameters::Muscle::Attachment::kSecondShare.default_value;
 };
 
-/// What the user says of a muscle. Shares of its length run from origin to insertion.
+/// The message Muscle in docs/nodes.md describes each member, with its unit and range.
 struct Muscle {
   std::string name;
   std::vector<MuscleAttachment> path;  ///< The origin, any points on the way, and the insertion.
@@ -24,23 +25,23 @@ struct Muscle {
   std::optional<double> radius;     ///< Of the belly, across `up`. By default 0.12 of the length.
   std::optional<double> up_radius;  ///< Its radius along `up`. By default, `radius`.
   std::optional<Vec3> up;           ///< At rest. By default, any direction across the curve.
-  double belly = 0.5;               ///< Where it is thickest.
-  double origin_tendon = 0.1;       ///< This and the next are shares of the length.
-  double insertion_tendon = 0.1;
-  double tendon_radius = 0.15;  ///< A share of the belly's.
-  double lift = 0;              ///< Moves the belly along `up`, in scene units. Swells with it.
-  double twist = 0;             ///< Degrees, from end to end.
+  double belly = parameters::Muscle::kBelly.default_value;
+  double origin_tendon = parameters::Muscle::kOriginTendon.default_value;
+  double insertion_tendon = parameters::Muscle::kInsertionTendon.default_value;
+  double tendon_radius = parameters::Muscle::kTendonRadius.default_value;
+  double lift = parameters::Muscle::kLift.default_value;
+  double twist = parameters::Muscle::kTwist.default_value;
   std::vector<double> profile;  ///< Factors on the radii, evenly along it. None means 1.
 
-  double volume_preservation = 1;  ///< From 0 to 1.
-  double activation = 0;           ///< Set by hand, and added to what the animation gives.
-  double gain = 1;                 ///< Of the activation that coming motion gives.
-  double lead_seconds = 0.12;      ///< How far that runs ahead of the motion.
-  double contraction = 0.25;       ///< How far full activation bunches the belly, from 0 to 0.7.
+  double volume_preservation = parameters::Muscle::kVolumePreservation.default_value;
+  double activation = parameters::Muscle::kActivation.default_value;
+  double gain = parameters::Muscle::kGain.default_value;
+  double lead_seconds = parameters::Muscle::kLeadSeconds.default_value;
+  double contraction = parameters::Muscle::kContraction.default_value;
 
-  double jiggle = 0;  ///< 1 is physical.
-  double jiggle_frequency = 6;
-  double jiggle_damping = 0.3;
+  double jiggle = parameters::Muscle::kJiggle.default_value;
+  double jiggle_frequency = parameters::Muscle::kJiggleFrequency.default_value;
+  double jiggle_damping = parameters::Muscle::kJiggleDamping.default_value;
 };
 
 }  // namespace sinew

@@ -5,6 +5,7 @@
 
 #include "core/geometry/geometry.h"
 #include "core/geometry/image.h"
+#include "core/parameters/creature.h"
 
 namespace sinew {
 
@@ -13,8 +14,8 @@ struct SkinPaint {
   std::string name;
   const Image* texture = nullptr;  ///< In the rest mesh's UVs. If it is null,
   std::string attribute;           ///< the first number of this, on any domain.
-  double low = 0;
-  double high = 1;
+  double low = parameters::Skin::Paint::kLow.default_value;
+  double high = parameters::Skin::Paint::kHigh.default_value;
 };
 
 /// The maps for a Skin: the attributes of `rest` that are named as its forces, then those of

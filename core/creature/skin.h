@@ -10,37 +10,38 @@
 
 #include "core/creature/skinning.h"
 #include "core/geometry/report.h"
+#include "core/parameters/creature.h"
 
 namespace sinew {
 
 /// The value of a force wherever no map paints it. A map has the same name, and takes its place.
-/// Lengths are shares of the rest mesh's longest side.
+/// The node `skin` in docs/nodes.md describes each member, with its unit and range.
 struct SkinOptions {
-  double attach = 1;   ///< Stiffness of the fat.
-  double slide = 0.7;  ///< From 0, which sticks, to 0.95.
-  double max_slide = 0.02;
-  double stretch = 1;  ///< This and the next two are the skin's resistance.
-  double compress = 0.3;
-  double bend = 1;
-  double fat_keep = 0.5;  ///< The share of the rest gap that cannot be squeezed out.
-  double mass = 1;
-  double damping = 0.3;  ///< A ratio to critical damping.
-  double gravity = 0;    ///< The share of SkinPose::gravity that it feels,
-  double force = 1;      ///< of SkinPose::force,
-  double pressure = 1;   ///< and of SkinPose::pressure.
-  double bound = 0;      ///< 1 follows the driver exactly.
+  double attach = parameters::Skin::kAttach.default_value;
+  double slide = parameters::Skin::kSlide.default_value;
+  double max_slide = parameters::Skin::kMaxSlide.default_value;
+  double stretch = parameters::Skin::kStretch.default_value;
+  double compress = parameters::Skin::kCompress.default_value;
+  double bend = parameters::Skin::kBend.default_value;
+  double fat_keep = parameters::Skin::kFatKeep.default_value;
+  double mass = parameters::Skin::kMass.default_value;
+  double damping = parameters::Skin::kDamping.default_value;
+  double gravity = parameters::Skin::kGravity.default_value;
+  double force = parameters::Skin::kForce.default_value;
+  double pressure = parameters::Skin::kPressure.default_value;
+  double bound = parameters::Skin::kBound.default_value;
 
   // These have no maps.
-  double reach = 0.06;            ///< How far under the skin the fat looks.
-  double spread = 0.015;          ///< How far a pull travels.
-  int connection_count = 4;       ///< Of the fat, per point.
+  double reach = parameters::Skin::kReach.default_value;
+  double spread = parameters::Skin::kSpread.default_value;
+  int connection_count = parameters::Skin::kConnectionCount.default_value;
   std::optional<int> iterations;  ///< Of a static frame (16), or of each substep (2).
 };
 
 /// Something under the skin, at rest. Each connected piece of each "object" is a thing of its own.
 struct Beneath {
   const Geometry* rest;
-  double weight = 1;  ///< Of its fat connections. At 0 it only collides.
+  double weight = parameters::Skin::Beneath::kWeight.default_value;
 };
 
 /// All that acts on the skin at one time.

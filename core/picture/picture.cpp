@@ -16,9 +16,7 @@ Image draw_picture(const std::vector<Panel>& panels, const PictureOptions& optio
   if (panels.empty() || options.views.empty()) {
     throw InputError("A picture needs at least one panel and one view.");
   }
-  if (size < 32 || size > 2048) {
-    throw InputError(fmt::format("tile_size is from 32 to 2048 pixels, not {}.", size));
-  }
+  require_in_range(parameters::Picture::kTileSize, size);
   const int count = static_cast<int>(panels.size());
   const int views = static_cast<int>(options.views.size());
   if (1.0 * views * count * size * size > kMostPixels) {

@@ -6,6 +6,7 @@
 
 #include "core/geometry/geometry.h"
 #include "core/geometry/image.h"
+#include "core/parameters/picture.h"
 
 namespace sinew {
 
@@ -27,7 +28,7 @@ struct Panel {
 
 struct PictureOptions {
   std::vector<View> views = {View::kFront, View::kSide, View::kBack};
-  int tile_size = 400;  ///< Pixels along each side of one view of one panel, from 32 to 2048.
+  int tile_size = parameters::Picture::kTileSize.default_value;
 };
 
 /// Draws the panels side by side, with their views one under another. Throws InputError if

@@ -7,8 +7,6 @@
 namespace sinew::tail {
 namespace {
 
-constexpr double kLargestAngle = 1e6;
-
 void validate_spokes(const Controls& c) {
   const auto count = static_cast<int>(c.guides ? c.guides->element_count() : std::ssize(c.spokes));
   if (count < 2 || count > 64) {
@@ -18,40 +16,40 @@ void validate_spokes(const Controls& c) {
   if (c.guides && c.guides->kind != Kind::kCurves)
     throw InputError(c.guides->source + ": spokes must be curves.");
   for (const SpokeControls& spoke : c.spokes) {
-    for (const double angle :
-         {spoke.fan, spoke.lift, spoke.roll, spoke.bend, spoke.curl, spoke.twist})
-      require_in_range("A spoke's angle", angle, -kLargestAngle, kLargestAngle);
+    require_in_range(parameters::Tail::Spoke::kFan, spoke.fan);
+    require_in_range(parameters::Tail::Spoke::kLift, spoke.lift);
+    require_in_range(parameters::Tail::Spoke::kRoll, spoke.roll);
+    require_in_range(parameters::Tail::Spoke::kBend, spoke.bend);
+    require_in_range(parameters::Tail::Spoke::kCurl, spoke.curl);
+    require_in_range(parameters::Tail::Spoke::kTwist, spoke.twist);
     for (const Vec3& joint : spoke.joints)
-      require_in_range("A joint's angle", joint.norm(), 0, kLargestAngle);
+      require_in_range(parameters::Tail::Spoke::kJoints, joint.norm());
   }
 }
 
 void validate_placement(const Controls& c) {
-  require_in_range("bias", c.bias, 0.01, 0.99);
-  require_in_range("bunch", c.bunch, 0, 1);
-  require_in_range("bunch_at", c.bunch_at, 0, 1);
-  require_in_range("spread", c.spread, 0, 1);
+  require_in_range(parameters::Tail::kBias, c.bias);
+  require_in_range(parameters::Tail::kBunch, c.bunch);
+  require_in_range(parameters::Tail::kBunchAt, c.bunch_at);
+  require_in_range(parameters::Tail::kSpread, c.spread);
   for (const Gather& gather : c.gathers) {
-    require_in_range("A gather's place", gather.at, 0, 1);
-    require_in_range("A gather's radius", gather.radius, 0.01, 1);
-    require_in_range("A gather's amount", gather.amount, -1, 1);
+    require_in_range(parameters::Tail::Gather::kAt, gather.at);
+    require_in_range(parameters::Tail::Gather::kRadius, gather.radius);
+    require_in_range(parameters::Tail::Gather::kAmount, gather.amount);
   }
   double gaps = 0;
   for (const Split& split : c.splits) {
-    if (!(split.at >= 0 && split.at <= 1)) {
-      throw InputError(
-          fmt::format("A split at {} is outside the tail, which runs from 0 to 1.", split.at));
-    }
-    require_in_range("A split's gap", split.gap, 0, 0.9);
+    require_in_range(parameters::Tail::Split::kAt, split.at);
+    require_in_range(parameters::Tail::Split::kGap, split.gap);
     gaps += split.gap;
   }
-  require_in_range("The sum of the splits' gaps", gaps, 0, 0.9);
+  require_in_range("The sum of the splits' gaps", gaps, 0, parameters::Tail::Split::kGap.max);
 }
 
 }  // namespace
 
 std::vector<LayerLayout> usual_layers(int count) {
-  require_in_range("The number of layers", count, 1, 32);
+  require_in_range(parameters::Tail::kLayerCount, count);
   std::vector<LayerLayout> layers(count);
   for (int k = 1; k < count; ++k) {
     const double depth = k / std::max(count - 1.0, 2.0);
@@ -62,27 +60,32 @@ std::vector<LayerLayout> usual_layers(int count) {
 }
 
 void validate(const Controls& c) {
-  require_in_range("The distance of translate", c.position.norm(), 0, 1e15);
-  require_in_range("length", c.length.value_or(1), 1e-12, 1e12);
-  require_in_range("fan", c.fan, 0, 360);
-  for (const double angle :
-       {c.rotate.norm(), c.lift, c.swing, c.roll, c.cup, c.bend, c.curl, c.twist})
-    require_in_range("An angle of the tail", angle, -kLargestAngle, kLargestAngle);
+  require_in_range(parameters::Tail::kTranslate, c.position.norm());
+  require_in_range(parameters::Tail::kLength, c.length.value_or(1));
+  require_in_range(parameters::Tail::kFan, c.fan);
+  require_in_range(parameters::Tail::kRotate, c.rotate.norm());
+  require_in_range(parameters::Tail::kLift, c.lift);
+  require_in_range(parameters::Tail::kSwing, c.swing);
+  require_in_range(parameters::Tail::kRoll, c.roll);
+  require_in_range(parameters::Tail::kCup, c.cup);
+  require_in_range(parameters::Tail::kBend, c.bend);
+  require_in_range(parameters::Tail::kCurl, c.curl);
+  require_in_range(parameters::Tail::kTwist, c.twist);
   validate_spokes(c);
   validate_placement(c);
-  require_in_range("count", c.count.value_or(0), 0, 1e9);
-  require_in_range("dynamics", c.dynamics, 0, 1);
-  require_in_range("dynamics_frequency", c.dynamics_frequency, 1, 4);
-  require_in_range("dynamics_damping", c.dynamics_damping, 0.2, 0.95);
-  require_in_range("sway", c.sway, 0, 0.5);
-  require_in_range("sway_frequency", c.sway_frequency, 0, 100);
-  require_in_range("sway_overshoot", c.sway_overshoot, 0, 1);
-  require_in_range("bow", c.bow, 0, 10);
-  for (const double share : c.bow_profile) require_in_range("bow_profile", share, 0, 1);
-  require_in_range("layer_gap", c.layer_gap, 0, 0.1);
-  require_in_range("robe_length", c.robe_length, 0.01, 1);
-  require_in_range("robe_opening", c.robe_opening, 0, 360);
-  require_in_range("robe_hold", c.robe_hold, 0, 1);
+  require_in_range(parameters::Tail::kCount, c.count.value_or(0));
+  require_in_range(parameters::Tail::kDynamics, c.dynamics);
+  require_in_range(parameters::Tail::kDynamicsFrequency, c.dynamics_frequency);
+  require_in_range(parameters::Tail::kDynamicsDamping, c.dynamics_damping);
+  require_in_range(parameters::Tail::kSway, c.sway);
+  require_in_range(parameters::Tail::kSwayFrequency, c.sway_frequency);
+  require_in_range(parameters::Tail::kSwayOvershoot, c.sway_overshoot);
+  require_in_range(parameters::Tail::kBow, c.bow);
+  for (const double share : c.bow_profile) require_in_range(parameters::Tail::kBowProfile, share);
+  require_in_range(parameters::Tail::kLayerGap, c.layer_gap);
+  require_in_range(parameters::Tail::kRobeLength, c.robe_length);
+  require_in_range(parameters::Tail::kRobeOpening, c.robe_opening);
+  require_in_range(parameters::Tail::kRobeHold, c.robe_hold);
 }
 
 }  // namespace sinew::tail

@@ -7,15 +7,16 @@
 
 #include "core/geometry/geometry.h"
 #include "core/geometry/report.h"
+#include "core/parameters/tail.h"
 
-// Angles are in degrees. A place across the tail runs from 0, on the character's left, to 1.
+// The node `tail` in docs/nodes.md describes each control, with its unit and range.
 namespace sinew::tail {
 
 class Obstacle;
 
 struct LayerLayout {
-  double share = 1;   ///< Of the feathers, against the other layers.
-  double length = 1;  ///< Up to 1.
+  double share = parameters::Tail::Layer::kShare.default_value;
+  double length = parameters::Tail::Layer::kLength.default_value;
 };
 
 /// From the back of the fan to its face, each with fewer and shorter feathers.
@@ -23,35 +24,33 @@ struct LayerLayout {
 
 /// What does not change with time.
 struct Layout {
-  int count = 100;  ///< The most that ever show.
-  std::vector<LayerLayout> layers = usual_layers(4);
-  int joints = 20;
+  int count = static_cast<int>(parameters::Tail::kCount.default_value);
+  std::vector<LayerLayout> layers = usual_layers(parameters::Tail::kLayerCount.default_value);
+  int joints = parameters::Tail::kJointCount.default_value;
   std::uint32_t seed = 0;
-  double variation = 1;  ///< Of length, width, bow, place and colour, from 0 to 2.
+  double variation = parameters::Tail::kVariation.default_value;
 };
-
-constexpr int kMostFeathers = 10'000;
 
 /// Added to one spoke, on top of the whole tail's controls.
 struct SpokeControls {
-  double fan = 0;  ///< Sideways.
-  double lift = 0;
-  double roll = 0;
-  double bend = 0;  ///< This and the next two are spread along it.
-  double curl = 0;
-  double twist = 0;
+  double fan = parameters::Tail::Spoke::kFan.default_value;
+  double lift = parameters::Tail::Spoke::kLift.default_value;
+  double roll = parameters::Tail::Spoke::kRoll.default_value;
+  double bend = parameters::Tail::Spoke::kBend.default_value;
+  double curl = parameters::Tail::Spoke::kCurl.default_value;
+  double twist = parameters::Tail::Spoke::kTwist.default_value;
   std::vector<Vec3> joints;  ///< The curl, bend and twist of each of any number of even joints.
 };
 
 struct Split {
-  double at = 0.5;
-  double gap = 0;  ///< A share of the fan.
+  double at = parameters::Tail::Split::kAt.default_value;
+  double gap = parameters::Tail::Split::kGap.default_value;
 };
 
 struct Gather {
-  double at = 0.5;
-  double radius = 0.2;
-  double amount = 0;  ///< Up to 1 bunches the feathers there, and down to -1 spreads them.
+  double at = parameters::Tail::Gather::kAt.default_value;
+  double radius = parameters::Tail::Gather::kRadius.default_value;
+  double amount = parameters::Tail::Gather::kAmount.default_value;
 };
 
 /// Everything that may change with time. At rest the tail lies flat along -Z, with its face up.
@@ -60,42 +59,42 @@ struct Controls {
   Vec3 rotate = Vec3::Zero();    ///< About X, then Y, then Z.
   std::optional<double> length;  ///< Of the longest feather. By default, that of its mesh.
 
-  double fan = 120;
-  double lift = 0;
-  double swing = 0;
-  double roll = 0;
-  double cup = 0;   ///< Raises each spoke out of the fan's plane.
-  double bend = 0;  ///< Sideways. This and the next two are spread along the tail.
-  double curl = 0;  ///< Of each spoke, towards the tail's face.
-  double twist = 0;
+  double fan = parameters::Tail::kFan.default_value;
+  double lift = parameters::Tail::kLift.default_value;
+  double swing = parameters::Tail::kSwing.default_value;
+  double roll = parameters::Tail::kRoll.default_value;
+  double cup = parameters::Tail::kCup.default_value;
+  double bend = parameters::Tail::kBend.default_value;
+  double curl = parameters::Tail::kCurl.default_value;
+  double twist = parameters::Tail::kTwist.default_value;
   std::vector<SpokeControls> spokes = std::vector<SpokeControls>(5);
   /// Curves from root to tip, in order across the tail, that take the place of the controls above.
   std::optional<Geometry> guides;
 
   std::optional<double> count;  ///< Feathers past it shrink away. By default, all show.
-  double bias = 0.5;            ///< Where the middle feather goes.
-  double bunch = 0;             ///< From 0 to 1, towards `bunch_at`.
-  double bunch_at = 0.5;
-  double spread = 0;  ///< A share of the fan, past the outer spokes.
+  double bias = parameters::Tail::kBias.default_value;
+  double bunch = parameters::Tail::kBunch.default_value;
+  double bunch_at = parameters::Tail::kBunchAt.default_value;
+  double spread = parameters::Tail::kSpread.default_value;
   std::vector<Gather> gathers;
   std::vector<Split> splits;
 
-  double dynamics = 0;  ///< How much the spokes lag and overshoot, from 0 to 1.
-  double dynamics_frequency = 2;
-  double dynamics_damping = 0.4;
-  double sway = 0;  ///< Of the tips within their layer, as a share of the fan.
-  double sway_frequency = 0.5;
-  double sway_overshoot = 0;  ///< At 0 the outer feathers hold still.
+  double dynamics = parameters::Tail::kDynamics.default_value;
+  double dynamics_frequency = parameters::Tail::kDynamicsFrequency.default_value;
+  double dynamics_damping = parameters::Tail::kDynamicsDamping.default_value;
+  double sway = parameters::Tail::kSway.default_value;
+  double sway_frequency = parameters::Tail::kSwayFrequency.default_value;
+  double sway_overshoot = parameters::Tail::kSwayOvershoot.default_value;
 
-  double bow = 1;
+  double bow = parameters::Tail::kBow.default_value;
   /// The share of its bow that a feather keeps, as its neighbours go from touching to a vane's
   /// width away. None means a smooth step.
   std::vector<double> bow_profile;
-  double layer_gap = 0.003;  ///< This and the next are shares of the length.
+  double layer_gap = parameters::Tail::kLayerGap.default_value;
 
-  double robe_length = 0.3;
-  double robe_opening = 40;  ///< The widest that the fan is under the robe,
-  double robe_hold = 0;      ///< if this is 1.
+  double robe_length = parameters::Tail::kRobeLength.default_value;
+  double robe_opening = parameters::Tail::kRobeOpening.default_value;
+  double robe_hold = parameters::Tail::kRobeHold.default_value;
 };
 
 using Animation = std::function<Controls(double seconds)>;

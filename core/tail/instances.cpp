@@ -17,13 +17,14 @@ double halving_place(std::size_t rank) {
 }  // namespace
 
 FeatherInstances make_instances(const Layout& layout) {
-  require_in_range("The feather count", layout.count, 1, kMostFeathers);
-  require_in_range("The number of layers", static_cast<double>(layout.layers.size()), 1, 32);
-  require_in_range("joint_count", layout.joints, 2, 1000);
-  require_in_range("variation", layout.variation, 0, 2);
+  require_in_range("The feather count", layout.count, 1, parameters::Tail::kCount.max);
+  require_in_range(parameters::Tail::kLayerCount, static_cast<double>(layout.layers.size()),
+                   "The number of layers");
+  require_in_range(parameters::Tail::kJointCount, layout.joints);
+  require_in_range(parameters::Tail::kVariation, layout.variation);
   for (const LayerLayout& layer : layout.layers) {
-    require_in_range("A layer's share", layer.share, 1e-6, 1e6);
-    require_in_range("A layer's length", layer.length, 0.05, 1);
+    require_in_range(parameters::Tail::Layer::kShare, layer.share);
+    require_in_range(parameters::Tail::Layer::kLength, layer.length);
   }
   std::vector<std::vector<std::pair<double, FeatherInstance>>> placed(layout.layers.size());
   for (int id = 0; id < layout.count; ++id) {

@@ -12,6 +12,8 @@ namespace {
 
 constexpr int kPastSamples = 16;
 constexpr double kSampleSeconds = 1.0 / 30;
+// Clients send only the samples of the guides that are within their window.
+static_assert(kPastSamples * kSampleSeconds <= parameters::Tail::kGuides.behind_seconds);
 constexpr double kLongestLag = 40 * kDegree;
 
 Rotation root_turn(const Controls& c) {

@@ -52,6 +52,7 @@ struct Tail::Tables {
 namespace {
 
 constexpr double kVelocitySeconds = 1.0 / 480;
+static_assert(kVelocitySeconds <= parameters::Tail::kGuides.ahead_seconds);
 
 /// The whole rig at one time, up to where each feather can be put in place alone.
 class Moment {

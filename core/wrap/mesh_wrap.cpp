@@ -87,9 +87,7 @@ void require_on_mesh(const Geometry& owner, const Positions& landmarks, const Ge
 }
 
 void require_valid(const WrapOptions& options) {
-  if (!(options.stiffness >= 0 && options.stiffness <= 1)) {
-    throw InputError(fmt::format("The stiffness is {}. Give one from 0 to 1.", options.stiffness));
-  }
+  require_in_range(parameters::Wrap::kStiffness, options.stiffness);
   if ((options.source_landmarks == nullptr) != (options.target_landmarks == nullptr)) {
     throw InputError("Only one mesh has landmarks. Give them for both, or for neither.");
   }

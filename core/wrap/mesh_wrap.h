@@ -7,6 +7,7 @@
 
 #include "core/geometry/geometry.h"
 #include "core/geometry/report.h"
+#include "core/parameters/wrap.h"
 
 namespace sinew {
 
@@ -25,8 +26,7 @@ struct WrapOptions {
   /// More such faces of the source: names of its groups, objects or materials, or of point
   /// attributes that run from 0 for free to 1 for masked.
   std::vector<std::string> masked;
-  /// From 0, which takes on all the target's detail, to 1, which keeps the source's own.
-  double stiffness = 0;
+  double stiffness = parameters::Wrap::kStiffness.default_value;
   bool snap = false;  ///< End by putting each matched vertex exactly on the target.
   /// Both or neither: curves on the source, and where on the target each must go. They pair by
   /// their "object" or "group" if both sets have the same names, or else in order.

@@ -9,8 +9,6 @@
 namespace sinew {
 namespace {
 
-/// Far beyond any scene, and small enough that a volume's square is finite.
-constexpr double kLargestMuscleSize = 1e30;
 constexpr int kMostMuscleAttachments = 256;
 /// How far full activation rounds a flat muscle.
 constexpr double kTenseRounding = 0.3;
@@ -23,34 +21,32 @@ void check_muscle_values(const Muscle& muscle) {
         "its path has {} points. Give an origin, an insertion and at most {} between them.",
         muscle.path.size(), kMostMuscleAttachments - 2));
   }
-  const auto require_finite = [](std::string_view name, const Vec3& vector) {
-    for (const double x : vector)
-      require_in_range(name, x, -kLargestMuscleSize, kLargestMuscleSize);
-  };
   for (const MuscleAttachment& attachment : muscle.path) {
-    require_finite("position", attachment.position);
-    require_in_range("second_share", attachment.second_share, 0, 1);
+    for (const double x : attachment.position)
+      require_in_range(parameters::Muscle::Attachment::kPosition, x);
+    require_in_range(parameters::Muscle::Attachment::kSecondShare, attachment.second_share);
   }
-  require_finite("up", muscle.up.value_or(Vec3::Zero()));
-  require_in_range("radius", muscle.radius.value_or(0), 0, kLargestMuscleSize);
-  require_in_range("up_radius", muscle.up_radius.value_or(0), 0, kLargestMuscleSize);
-  require_in_range("lift", muscle.lift, -kLargestMuscleSize, kLargestMuscleSize);
-  require_in_range("belly", muscle.belly, 0, 1);
-  require_in_range("origin_tendon", muscle.origin_tendon, 0, 0.8);
-  require_in_range("insertion_tendon", muscle.insertion_tendon, 0, 0.8);
+  for (const double x : muscle.up.value_or(Vec3::Zero()))
+    require_in_range(parameters::Muscle::kUp, x);
+  require_in_range(parameters::Muscle::kRadius, muscle.radius.value_or(0));
+  require_in_range(parameters::Muscle::kUpRadius, muscle.up_radius.value_or(0));
+  require_in_range(parameters::Muscle::kLift, muscle.lift);
+  require_in_range(parameters::Muscle::kBelly, muscle.belly);
+  require_in_range(parameters::Muscle::kOriginTendon, muscle.origin_tendon);
+  require_in_range(parameters::Muscle::kInsertionTendon, muscle.insertion_tendon);
   require_in_range("origin_tendon plus insertion_tendon",
                    muscle.origin_tendon + muscle.insertion_tendon, 0, 0.85);
-  require_in_range("tendon_radius", muscle.tendon_radius, 0, 1);
-  require_in_range("twist", muscle.twist, -360, 360);
-  for (const double factor : muscle.profile) require_in_range("profile", factor, 0, 100);
-  require_in_range("volume_preservation", muscle.volume_preservation, 0, 1);
-  require_in_range("activation", muscle.activation, 0, 1);
-  require_in_range("gain", muscle.gain, 0, 100);
-  require_in_range("lead_seconds", muscle.lead_seconds, 0, 2);
-  require_in_range("contraction", muscle.contraction, 0, 0.7);
-  require_in_range("jiggle", muscle.jiggle, 0, 100);
-  require_in_range("jiggle_frequency", muscle.jiggle_frequency, 0.1, 100);
-  require_in_range("jiggle_damping", muscle.jiggle_damping, 0, 1);
+  require_in_range(parameters::Muscle::kTendonRadius, muscle.tendon_radius);
+  require_in_range(parameters::Muscle::kTwist, muscle.twist);
+  for (const double factor : muscle.profile) require_in_range(parameters::Muscle::kProfile, factor);
+  require_in_range(parameters::Muscle::kVolumePreservation, muscle.volume_preservation);
+  require_in_range(parameters::Muscle::kActivation, muscle.activation);
+  require_in_range(parameters::Muscle::kGain, muscle.gain);
+  require_in_range(parameters::Muscle::kLeadSeconds, muscle.lead_seconds);
+  require_in_range(parameters::Muscle::kContraction, muscle.contraction);
+  require_in_range(parameters::Muscle::kJiggle, muscle.jiggle);
+  require_in_range(parameters::Muscle::kJiggleFrequency, muscle.jiggle_frequency);
+  require_in_range(parameters::Muscle::kJiggleDamping, muscle.jiggle_damping);
 }
 
 double profile_factor(const std::vector<double>& profile, double share) {

@@ -20,6 +20,11 @@ constexpr double kReleaseDecay = 0.06;
 constexpr double kLongestJiggle = 2;
 constexpr double kLatestMuscleTime = 1e9;
 
+// Clients send only the samples of an anatomy that are within its window.
+static_assert(kLongestJiggle + 2 / MotionSamples::kPerSecond <=
+              parameters::Muscles::kAnatomy.behind_seconds);
+static_assert(2 / MotionSamples::kPerSecond <= parameters::Muscles::kAnatomy.ahead_seconds);
+
 std::int64_t sample_before(double elapsed) {
   return static_cast<std::int64_t>(std::floor(elapsed * MotionSamples::kPerSecond));
 }

@@ -1,58 +1,58 @@
 #include "core/creature/skin/forces.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
 
-#include "core/base/ranges.h"
+#include "core/geometry/errors.h"
 
 namespace sinew {
 namespace {
 
 struct PaintedForce {
-  const char* name;
+  Parameter parameter;
   double SkinOptions::*option;
   double VertexForces::*painted;
-  double least;
-  double most;
 };
 
 constexpr std::array<PaintedForce, 13> kPaintedForces = {{
-    {"attach", &SkinOptions::attach, &VertexForces::attach, 0, 1000},
-    {"slide", &SkinOptions::slide, &VertexForces::slide, 0, 0.95},
-    {"max_slide", &SkinOptions::max_slide, &VertexForces::max_slide, 0, 1},
-    {"stretch", &SkinOptions::stretch, &VertexForces::stretch, 0, 1000},
-    {"compress", &SkinOptions::compress, &VertexForces::compress, 0, 1},
-    {"bend", &SkinOptions::bend, &VertexForces::bend, 0, 1000},
-    {"fat_keep", &SkinOptions::fat_keep, &VertexForces::fat_keep, 0, 1},
-    {"mass", &SkinOptions::mass, &VertexForces::mass, 0, 1000},
-    {"damping", &SkinOptions::damping, &VertexForces::damping, 0, 100},
-    {"gravity", &SkinOptions::gravity, &VertexForces::gravity, -1000, 1000},
-    {"force", &SkinOptions::force, &VertexForces::force, -1000, 1000},
-    {"pressure", &SkinOptions::pressure, &VertexForces::pressure, -1000, 1000},
-    {"bound", &SkinOptions::bound, &VertexForces::bound, 0, 1},
+    {parameters::Skin::kAttach, &SkinOptions::attach, &VertexForces::attach},
+    {parameters::Skin::kSlide, &SkinOptions::slide, &VertexForces::slide},
+    {parameters::Skin::kMaxSlide, &SkinOptions::max_slide, &VertexForces::max_slide},
+    {parameters::Skin::kStretch, &SkinOptions::stretch, &VertexForces::stretch},
+    {parameters::Skin::kCompress, &SkinOptions::compress, &VertexForces::compress},
+    {parameters::Skin::kBend, &SkinOptions::bend, &VertexForces::bend},
+    {parameters::Skin::kFatKeep, &SkinOptions::fat_keep, &VertexForces::fat_keep},
+    {parameters::Skin::kMass, &SkinOptions::mass, &VertexForces::mass},
+    {parameters::Skin::kDamping, &SkinOptions::damping, &VertexForces::damping},
+    {parameters::Skin::kGravity, &SkinOptions::gravity, &VertexForces::gravity},
+    {parameters::Skin::kForce, &SkinOptions::force, &VertexForces::force},
+    {parameters::Skin::kPressure, &SkinOptions::pressure, &VertexForces::pressure},
+    {parameters::Skin::kBound, &SkinOptions::bound, &VertexForces::bound},
 }};
 
 /// Null if that force is not painted.
 const std::vector<float>* checked_skin_map(const Geometry& maps, const PaintedForce& force,
                                            const Geometry& rest) {
-  const Attribute* map = maps.find_attribute(force.name);
+  const std::string name(force.parameter.name);
+  const Attribute* map = maps.find_attribute(name);
   if (map == nullptr) return nullptr;
   const auto* values = std::get_if<std::vector<float>>(&map->values);
   if (values == nullptr || map->width != 1 || map->domain != Domain::kPoint) {
-    throw InputError(
-        fmt::format("{}: the map \"{}\" is not one float per point. Export it as such.",
-                    maps.source, force.name));
+    throw InputError(fmt::format(
+        "{}: the map \"{}\" is not one float per point. Export it as such.", maps.source, name));
   }
   if (std::ssize(*values) != rest.point_count()) {
     throw InputError(fmt::format(
         "{}: the map \"{}\" has {} values, but the skin {} has {} points. Paint it on that mesh.",
-        maps.source, force.name, values->size(), rest.source, rest.point_count()));
+        maps.source, name, values->size(), rest.source, rest.point_count()));
   }
   for (int point = 0; point < rest.point_count(); ++point) {
     const double value = (*values)[point];
-    if (value >= force.least && value <= force.most) continue;
-    require_in_range(fmt::format("{}: the map \"{}\" at point {}", maps.source, force.name, point),
-                     value, force.least, force.most);
+    if (force.parameter.allows(value)) continue;
+    require_in_range(force.parameter, value,
+                     fmt::format("{}: the map \"{}\" at point {}", maps.source, name, point));
   }
   return values;
 }
@@ -61,15 +61,15 @@ const std::vector<float>* checked_skin_map(const Geometry& maps, const PaintedFo
 
 std::vector<VertexForces> vertex_forces(const SkinMesh& skin, const Geometry& maps,
                                         const SkinOptions& options) {
-  require_in_range("reach", options.reach, 0.001, 1);
-  require_in_range("spread", options.spread, 0, 0.25);
-  require_in_range("connection_count", options.connection_count, 1, 16);
-  require_in_range("iterations", options.iterations.value_or(1), 1, 10'000);
+  require_in_range(parameters::Skin::kReach, options.reach);
+  require_in_range(parameters::Skin::kSpread, options.spread);
+  require_in_range(parameters::Skin::kConnectionCount, options.connection_count);
+  require_in_range(parameters::Skin::kIterations, options.iterations.value_or(1));
 
   constexpr double kHeldFrom = 0.999;
   std::vector<VertexForces> paint(skin.count());
   for (const PaintedForce& force : kPaintedForces) {
-    require_in_range(force.name, options.*force.option, force.least, force.most);
+    require_in_range(force.parameter, options.*force.option);
     const std::vector<float>* map = checked_skin_map(maps, force, skin.given);
     std::vector<int> copies(skin.count());
     for (int point = 0; point < skin.given.point_count(); ++point) {

@@ -104,7 +104,8 @@ std::vector<InnerBody> find_inner_bodies(const std::vector<Beneath>& beneath,
   for (int index = 0; index < std::ssize(beneath); ++index) {
     const Geometry& whole = *beneath[index].rest;
     validate(whole);
-    require_in_range(whole.source + ": its weight", beneath[index].weight, 0, 1000);
+    require_in_range(parameters::Skin::Beneath::kWeight, beneath[index].weight,
+                     whole.source + ": its weight");
     if (whole.point_count() > 0 && (whole.kind != Kind::kMesh || whole.element_count() == 0)) {
       throw InputError(fmt::format(
           "{}: it has {} points but no faces for the skin to lie on. Export it as a polygon mesh.",

@@ -162,11 +162,11 @@ class CurveList {
 
 void require_sound(const CircuitOptions& options, std::size_t nest_count) {
   require_in_range("The number of nests", static_cast<double>(nest_count), 1, 1000);
-  require_in_range("max_depth", options.max_depth, 0, 1);
+  require_in_range(parameters::Circuits::kMaxDepth, options.max_depth);
   require_in_range("min_depth", options.min_depth, 0, options.max_depth);
-  require_in_range("carve", options.carve, 0, 1e6);
-  require_in_range("speed", options.speed, -1e6, 1e6);
-  require_in_range("width", options.width, 0, 1);
+  require_in_range(parameters::Circuits::kCarve, options.carve);
+  require_in_range(parameters::Circuits::kSpeed, options.speed);
+  require_in_range(parameters::Circuits::kWidth, options.width);
 }
 
 double span_of(const Polyline& line) {

@@ -6,6 +6,7 @@
 
 #include "core/geometry/report.h"
 #include "core/implicit/circuits/nest.h"
+#include "core/parameters/implicit.h"
 
 namespace sinew::implicit {
 
@@ -20,11 +21,11 @@ struct PosedNest {
 
 struct CircuitOptions {
   std::uint32_t seed = 0;
-  double min_depth = 0.08;  ///< This and the next are shares of the thickness, from 0 to 1.
-  double max_depth = 0.45;
-  double carve = 0.35;   ///< The share of a curve that shows at once. From 1 on, it shows whole.
-  double speed = 0.5;    ///< Cycles per second of the fastest curve.
-  double width = 0.008;  ///< A diameter, as a share of the nest's rest thickness.
+  double min_depth = parameters::Circuits::kMinDepth.default_value;
+  double max_depth = parameters::Circuits::kMaxDepth.default_value;
+  double carve = parameters::Circuits::kCarve.default_value;
+  double speed = parameters::Circuits::kSpeed.default_value;
+  double width = parameters::Circuits::kWidth.default_value;
 };
 
 struct CarvedCircuits {

@@ -135,8 +135,8 @@ Nest::Nest(const Geometry& surface, const NestOptions& options, const std::stop_
 Nest::Nest(const Geometry& surface, const CleanMesh& solid, const NestOptions& options,
            const std::stop_token& stop)
     : wrap_(solid.mesh) {
-  require_in_range("count", options.count, 0, 10'000);
-  require_in_range("corner_cut_count", options.corner_cut_count, 0, 3);
+  require_in_range(parameters::Circuits::Nest::kCount, options.count);
+  require_in_range(parameters::Circuits::kCornerCutCount, options.corner_cut_count);
   const TriangleMesh& mesh = solid.mesh;
   const RayDistanceOptions rays;
   const Thickness thickness = measure_thickness(

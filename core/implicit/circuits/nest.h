@@ -6,13 +6,14 @@
 #include <vector>
 
 #include "core/geometry/geometry.h"
+#include "core/parameters/implicit.h"
 #include "core/wrap/affine_wrap.h"
 
 namespace sinew::implicit {
 
 struct NestOptions {
-  int count = 200;           ///< Curves, from 0 to 10,000.
-  int corner_cut_count = 1;  ///< From 0 to 3.
+  int count = parameters::Circuits::Nest::kCount.default_value;
+  int corner_cut_count = parameters::Circuits::kCornerCutCount.default_value;
 };
 
 /// A dense grid of curves over a closed mesh at rest: shortest paths along its edges, between

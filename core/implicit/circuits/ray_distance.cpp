@@ -115,8 +115,8 @@ Thickness measure_thickness(const TriangleMesh& mesh, double radius, double outl
 RayDistance::RayDistance(const Geometry& rest, const RayDistanceOptions& options,
                          const std::stop_token& stop)
     : options_(options) {
-  require_in_range("blur", options.blur, 0, 1);
-  require_in_range("outliers", options.outliers, 0, 0.5);
+  require_in_range(parameters::RayDistance::kBlur, options.blur);
+  require_in_range(parameters::RayDistance::kOutliers, options.outliers);
   const TriangleMesh mesh = closed_mesh(rest).mesh;
   rest_diagonal_ = diagonal(mesh);
   rest_thickness_ =

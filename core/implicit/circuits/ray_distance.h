@@ -3,12 +3,13 @@
 #include <stop_token>
 
 #include "core/mesh/triangle_mesh.h"
+#include "core/parameters/implicit.h"
 
 namespace sinew::implicit {
 
 struct RayDistanceOptions {
-  double blur = 0.03;      ///< The radius, as a share of the rest mesh's diagonal, from 0 to 1.
-  double outliers = 0.05;  ///< The share of the area whose long rays are cut back, from 0 to 0.5.
+  double blur = parameters::RayDistance::kBlur.default_value;
+  double outliers = parameters::RayDistance::kOutliers.default_value;
   bool per_frame = false;  ///< Divide by each frame's largest value, and not the rest pose's mean.
 };
 

@@ -43,7 +43,8 @@ Geometry paint_masks(Geometry mesh, const Field& field, std::vector<Mask> masks,
   for (const Mask& mask : masks) {
     Eigen::ArrayXf cover = Eigen::ArrayXf::Ones(points.cols());
     for (const MaskTerm& term : mask.region) {
-      if (!(mask.falloff >= 0) || !std::isfinite(mask.falloff + term.offset)) {
+      if (!parameters::PartMasks::Mask::kFalloff.allows(mask.falloff) ||
+          !std::isfinite(mask.falloff + term.offset)) {
         throw InputError(fmt::format(
             "The mask {:?} needs finite offsets, and a falloff of at least 0.", mask.name));
       }

@@ -5,21 +5,21 @@
 #include <vector>
 
 #include "core/implicit/field.h"
+#include "core/parameters/implicit.h"
 
 namespace sinew::implicit {
 
 struct MaskTerm {
   std::string part;  ///< Empty means the whole body.
   Operation operation = Operation::kUnion;
-  double offset =
-      1;  ///< Voxels by which the part grows, so that a shared surface does not speckle.
+  double offset = parameters::PartMasks::Term::kOffset.default_value;
 };
 
 struct Mask {
   std::string name;
   std::vector<MaskTerm> region;  ///< None means everywhere.
   std::vector<double> value = {1};
-  double falloff = 2;  ///< Voxels over which each term fades, outside its part.
+  double falloff = parameters::PartMasks::Mask::kFalloff.default_value;
 };
 
 /// `mesh` with a point attribute for each name among the masks. Each mask paints its value over

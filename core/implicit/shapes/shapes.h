@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "core/implicit/field.h"
+#include "core/parameters/implicit.h"
 
 namespace sinew::implicit {
 
@@ -47,11 +48,12 @@ struct Shape {
   Form form;
   Vec3 translate = Vec3::Zero();
   Vec3 rotate = Vec3::Zero();  ///< Degrees about X, then Y, then Z.
-  Vec3 scale = Vec3::Ones();
+  Vec3 scale{parameters::Scale::kX.default_value, parameters::Scale::kY.default_value,
+             parameters::Scale::kZ.default_value};
   std::string parent;  ///< An earlier shape, or empty.
   Operation operation = Operation::kUnion;
   std::optional<double> blend;  ///< In scene units. By default, a quarter of its own radius.
-  double presence = 1;
+  double presence = parameters::Shape::kPresence.default_value;
   std::vector<std::string> parts;
 };
 

@@ -17,11 +17,11 @@
 namespace sinew::implicit {
 namespace {
 
-constexpr double kWidestOffset = 32;
+constexpr double kWidestOffset = parameters::IsolateRegion::Term::kOffset.max;
 
 TriangleMesh checked_solid(const Geometry& geometry, double voxel_size, double offset) {
   TriangleMesh mesh = closed_mesh(geometry).mesh;
-  require_in_range("An offset, in voxels,", offset, -kWidestOffset, kWidestOffset);
+  require_in_range(parameters::IsolateRegion::Term::kOffset, offset);
   // The band is filled in whole blocks of eight.
   if (voxel_size > 0 &&
       vertex_areas(mesh).sum() / square(voxel_size) * (14 + 2 * std::abs(offset)) > kMostVoxels) {
@@ -86,8 +86,8 @@ Geometry transfer_attributes(const Geometry& from, Geometry to,
                              const std::vector<std::string>& names, std::optional<double> falloff) {
   const double voxel_size = constant_value(from, "voxel_size");
   const double reach = falloff.value_or(voxel_size > 0 ? 2 * voxel_size : HUGE_VAL);
-  if (names.empty() || !(reach >= 0))
-    throw InputError("Name at least one attribute, and give a falloff of at least 0.");
+  if (names.empty()) throw InputError("Name at least one attribute to transfer.");
+  require_in_range(parameters::TransferAttributes::kFalloff, reach);
   const CleanMesh solid = solid_mesh(from);
   std::vector<SurfacePoint> places(to.point_count());
   Eigen::ArrayXf cover = Eigen::ArrayXf::Zero(to.point_count());

@@ -7,6 +7,7 @@
 
 #include "core/geometry/document.h"
 #include "core/implicit/field.h"
+#include "core/parameters/implicit.h"
 
 // Closed meshes as volumes. A voxel size that is not given is the first mesh's own. Each function
 // throws InputError for a mesh that is wide open, or voxels too small for the memory limit.
@@ -15,7 +16,7 @@ namespace sinew::implicit {
 struct RegionTerm {
   const Geometry* mesh;
   Operation operation = Operation::kUnion;
-  double offset = 0;  ///< Voxels by which it grows, from -32 to 32.
+  double offset = parameters::IsolateRegion::Term::kOffset.default_value;
 };
 
 /// The mesh of the solid that the terms make, in order.

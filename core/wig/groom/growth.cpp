@@ -26,7 +26,7 @@ using Match = NearestPoints<3>::Match;
 /// The fewest points that a strand gets by default.
 constexpr int kUsualStrandPoints = 16;
 /// The most points that a strand may have.
-constexpr int kMostStrandPoints = 1000;
+constexpr int kMostStrandPoints = static_cast<int>(parameters::GrowHair::kPointCount.max);
 /// The height over the skin that a grown strand is held to, per unit of length from its root.
 constexpr float kLeastStrandSlope = 0.1F;
 /// The memory that a grown point needs at least, in bytes.
@@ -123,9 +123,7 @@ HairGrowth::HairGrowth(const Geometry& guides, const Roots& roots, const Head& s
       seed_(options.seed) {
   if (guides.kind != Kind::kCurves)
     throw InputError(fmt::format("{}: hair grows from curves, not from cards.", guides.source));
-  if (options.count < 1 || options.count > 10'000'000) {
-    throw InputError(fmt::format("count is from 1 to 10000000, not {}.", options.count));
-  }
+  require_in_range(parameters::GrowHair::kCount, options.count);
   if (density != nullptr) require_uvs(source, *density);
   expect_memory(hair_memory(options.count, 2, 2 * sizeof(Follicle)));
   scatter(scalp, density, options.count);
@@ -336,11 +334,11 @@ Geometry HairGrowth::evaluate(const Geometry& guides, const ScalpPose& pose, con
                               const GrowOptions& options, const std::stop_token& stop) const {
   require_same_topology(guides_, guides);
   const int points = options.points ? *options.points : points_for_guides();
-  if (points < 2 || points > kMostStrandPoints ||
-      1.0 * points * static_cast<double>(follicles_.size()) > kMostGrownPoints) {
+  require_in_range(parameters::GrowHair::kPointCount, points);
+  if (1.0 * points * static_cast<double>(follicles_.size()) > kMostGrownPoints) {
     throw InputError(
-        fmt::format("point_count is from 2 to 1000, and {:g} in all, not {} on each of {} strands.",
-                    kMostGrownPoints, points, follicles_.size()));
+        fmt::format("{} strands of {} points pass {:g} points in all. Lower count or point_count.",
+                    follicles_.size(), points, kMostGrownPoints));
   }
   expect_memory(hair_memory(follicles_.size(), points, sizeof(SurfacePoint)));
   std::vector<SurfacePoint> places;

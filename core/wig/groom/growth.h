@@ -5,6 +5,7 @@
 #include <stop_token>
 #include <vector>
 
+#include "core/parameters/growth.h"
 #include "core/wig/groom/hair_operators.h"
 #include "core/wig/roots.h"
 #include "core/wig/scalp.h"
@@ -12,12 +13,12 @@
 namespace sinew {
 
 struct ScatterOptions {
-  int count = 20'000;  ///< About how many strands, from 1 to 10 million.
+  int count = parameters::GrowHair::kCount.default_value;
   std::uint32_t seed = 0;
 };
 
 struct GrowOptions {
-  /// Per strand, from 2 to 1000. By default, as many as keep the guides' shape, and at least 16.
+  /// Per strand. By default, as many as keep the guides' shape, and at least 16.
   std::optional<int> points;
   std::vector<HairOperator> operators;
 };

@@ -32,11 +32,6 @@ constexpr int kCurlPhaseRate = 9;
 /// A curl grows to its full radius over this share of the strand's length.
 constexpr double kCurlRampLength = 0.25;
 
-void require_range(std::string_view name, double value, double least, double most) {
-  if (value >= least && value <= most) return;
-  throw InputError(fmt::format("{} is from {} to {}, not {}.", name, least, most, value));
-}
-
 template <class Body>
 void for_each_strand(const StrandSet& strand_set, const Body& body) {
   parallel_for(strand_set.count(), 256, body);
@@ -60,8 +55,8 @@ void displace(StrandSet& strand_set, int index, const Offset& offset) {
 }
 
 void run(const Clump& clump, const Weights& weights, StrandSet& strand_set) {
-  require_range("clump.strength", clump.strength, 0, 1);
-  require_range("clump.spacing", clump.spacing, 0.005, 2);
+  require_in_range(parameters::HairOperator::Clump::kStrength, clump.strength);
+  require_in_range(parameters::HairOperator::Clump::kSpacing, clump.spacing);
   // The lowest id in a cell leads it, which adding more hair does not change.
   std::map<std::int64_t, int> leader_of_cell;
   for (int s = 0; s < strand_set.count(); ++s) {
@@ -120,8 +115,8 @@ void add_points(StrandSet& strand_set, int points_per_strand) {
 }
 
 void run(const Curl& curl, const Weights& weights, StrandSet& strand_set) {
-  require_range("curl.radius", curl.radius, 0, 1);
-  require_range("curl.turns", curl.turns, -100, 100);
+  require_in_range(parameters::HairOperator::Curl::kRadius, curl.radius);
+  require_in_range(parameters::HairOperator::Curl::kTurns, curl.turns);
   if (curl.radius == 0) return;
   add_points(strand_set, static_cast<int>(std::ceil(kSegmentsPerCurl * std::abs(curl.turns))) + 1);
   for_each_strand(strand_set, [&](int s) {
@@ -137,8 +132,8 @@ void run(const Curl& curl, const Weights& weights, StrandSet& strand_set) {
 }
 
 void run(const Frizz& frizz, const Weights& weights, StrandSet& strand_set) {
-  require_range("frizz.amount", frizz.amount, 0, 1);
-  require_range("frizz.waves", frizz.waves, 0, 100);
+  require_in_range(parameters::HairOperator::Frizz::kAmount, frizz.amount);
+  require_in_range(parameters::HairOperator::Frizz::kWaves, frizz.waves);
   for_each_strand(strand_set, [&](int s) {
     const auto noise = [&](double t, std::uint64_t axis) {
       const auto knot = [&](double k) {
@@ -156,8 +151,8 @@ void run(const Frizz& frizz, const Weights& weights, StrandSet& strand_set) {
 }
 
 void run(const Length& length, const Weights& weights, StrandSet& strand_set) {
-  require_range("length.scale", length.scale, 0, 10);
-  require_range("length.variation", length.variation, 0, 1);
+  require_in_range(parameters::HairOperator::Length::kScale, length.scale);
+  require_in_range(parameters::HairOperator::Length::kVariation, length.variation);
   for_each_strand(strand_set, [&](int s) {
     const double share = std::lerp(
         1.0, length.scale * (1 - length.variation * hashed(strand_set.seed, strand_set.ids[s], 0)),
@@ -169,8 +164,8 @@ void run(const Length& length, const Weights& weights, StrandSet& strand_set) {
 }
 
 void run(const Width& width, const Weights& weights, StrandSet& strand_set) {
-  require_range("width.root", width.root, 0, 1);
-  require_range("width.tip", width.tip, 0, 1);
+  require_in_range(parameters::HairOperator::Width::kRoot, width.root);
+  require_in_range(parameters::HairOperator::Width::kTip, width.tip);
   strand_set.widths.resize(strand_set.points.cols());
   for_each_strand(strand_set, [&](int s) {
     for (int k = 0; k < strand_set.points_per_strand; ++k) {

@@ -6,6 +6,7 @@
 
 #include "core/geometry/geometry.h"
 #include "core/geometry/image.h"
+#include "core/parameters/growth.h"
 
 // The operators that style grown hair. Distances are shares of the scalp's size, so that one stack
 // suits every target. None moves a root, and at zero strength none changes anything.
@@ -13,32 +14,32 @@ namespace sinew {
 
 /// Draws the strands of each patch of scalp together towards their tips.
 struct Clump {
-  double strength = 0.6;  ///< From 0 to 1.
-  double spacing = 0.08;  ///< Between clumps, from 0.005 to 2.
+  double strength = parameters::HairOperator::Clump::kStrength.default_value;
+  double spacing = parameters::HairOperator::Clump::kSpacing.default_value;
 };
 
 /// Winds strands around their own line, adding points if a turn would have under eight.
 struct Curl {
-  double radius = 0.02;  ///< From 0 to 1.
-  double turns = 4;      ///< Along each strand, from -100 to 100.
+  double radius = parameters::HairOperator::Curl::kRadius.default_value;
+  double turns = parameters::HairOperator::Curl::kTurns.default_value;
 };
 
 /// Smooth noise that grows towards the tips.
 struct Frizz {
-  double amount = 0.01;  ///< From 0 to 1.
-  double waves = 4;      ///< Along each strand, from 0 to 100.
+  double amount = parameters::HairOperator::Frizz::kAmount.default_value;
+  double waves = parameters::HairOperator::Frizz::kWaves.default_value;
 };
 
 /// Cuts strands, or extends them along their tips.
 struct Length {
-  double scale = 1;      ///< From 0 to 10.
-  double variation = 0;  ///< From 0 to 1: the most that one strand is shorter than that.
+  double scale = parameters::HairOperator::Length::kScale.default_value;
+  double variation = parameters::HairOperator::Length::kVariation.default_value;
 };
 
 /// Sets the "width" attribute, a diameter.
 struct Width {
-  double root = 0.0006;  ///< From 0 to 1.
-  double tip = 0.0002;
+  double root = parameters::HairOperator::Width::kRoot.default_value;
+  double tip = parameters::HairOperator::Width::kTip.default_value;
 };
 
 struct HairOperator {

@@ -333,13 +333,8 @@ class Seater {
 std::vector<Geometry> seat_groom(const std::vector<PosedLayer>& layers, const Scalp& scalp,
                                  const ScalpPose& pose, const Head& target,
                                  const SeatOptions& options, const std::stop_token& stop) {
-  if (!(options.clearance > 0 && options.clearance <= 0.5)) {
-    throw InputError(
-        fmt::format("clearance is above 0 and at most 0.5, not {}.", options.clearance));
-  }
-  if (!(options.keep_length >= 0 && options.keep_length <= 1)) {
-    throw InputError(fmt::format("keep_length is from 0 to 1, not {}.", options.keep_length));
-  }
+  require_in_range(parameters::SeatHair::kClearance, options.clearance);
+  require_in_range(parameters::SeatHair::kKeepLength, options.keep_length);
   for (const PosedLayer& layer : layers) {
     require_same_topology(layer.rest.hair(), layer.posed);
     require_same_topology(layer.rest.hair(), layer.shaped);

@@ -3,17 +3,15 @@
 #include <stop_token>
 #include <vector>
 
+#include "core/parameters/wig.h"
 #include "core/wig/seat/hair_paths.h"
 
 namespace sinew {
 
 struct SeatOptions {
-  /// The height over the skin that lifted hair aims for, as a share of the scalp's size, in
-  /// (0, 0.5]. Hair that was lower on the source aims for less.
-  double clearance = 0.03;
-  /// From 0 to 1: how much of the stretch that a differently shaped head gave the strands is taken
-  /// back out of them.
-  double keep_length = 0.5;
+  /// Hair that was lower on the source aims for less.
+  double clearance = parameters::SeatHair::kClearance.default_value;
+  double keep_length = parameters::SeatHair::kKeepLength.default_value;
 };
 
 struct PosedLayer {

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "core/curvenet/profile_mover.h"
+#include "core/parameters/wig.h"
 #include "core/solve/local_rotations.h"
 #include "core/wig/roots.h"
 #include "core/wig/scalp.h"
@@ -22,7 +23,7 @@ struct KnotEdit {
   int knot = 0;                   ///< A point of the curvenet, from 0.
   Vec3 translate = Vec3::Zero();  ///< In shares of the scalp's size.
   Vec3 rotate = Vec3::Zero();     ///< Degrees about x, then y, then z. Turns the knot's handles.
-  double scale = 1;               ///< Of the knot's handles.
+  double scale = parameters::ShapeShell::Edit::kScale.default_value;
 };
 
 /// Reshapes a refitted shell by adjusting a curvenet that was drawn on the source shell. The

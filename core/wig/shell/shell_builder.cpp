@@ -196,10 +196,7 @@ bool is_sound(const TriangleMesh& shell, const Points& samples) {
 
 Geometry build_shell(const Geometry& hair, double scalp_size, const ShellOptions& options,
                      const std::stop_token& stop) {
-  if (options.vertices < 200 || options.vertices > 10'000) {
-    throw InputError(
-        fmt::format("A shell has from 200 to 10000 vertices, not {}.", options.vertices));
-  }
+  require_in_range(parameters::BuildShell::kVertexCount, options.vertices);
   Eigen::AlignedBox3d box;
   for (const int point : hair.corners) box.extend(hair.position(point));
   if (box.isEmpty()) {

@@ -3,13 +3,12 @@
 #include <stop_token>
 
 #include "core/geometry/geometry.h"
+#include "core/parameters/wig.h"
 
 namespace sinew {
 
 struct ShellOptions {
-  /// About how many vertices the shell gets, from 200 to 10,000. More let locks move apart, and
-  /// cost more time in every pose.
-  int vertices = 1100;
+  int vertices = parameters::BuildShell::kVertexCount.default_value;
 };
 
 /// A closed, outward-facing triangle mesh around all of `hair`, which is curves or cards. It

@@ -151,9 +151,7 @@ ShellRefit::ShellRefit(const std::vector<Layer>& layers, const Head& source, con
 
 std::vector<Geometry> ShellRefit::evaluate(const ScalpPose& scalp, const ShellRefitOptions& options,
                                            const std::stop_token& stop) const {
-  if (options.iterations < 1 || options.iterations > 1000) {
-    throw InputError(fmt::format("iterations is from 1 to 1000, not {}.", options.iterations));
-  }
+  require_in_range(parameters::RefitShells::kIterations, options.iterations);
   // With the overall turn and scale taken out, the rest shape is the first guess.
   const Similarity to_source = scalp.overall.inverse();
   ArapSolver::State state = ArapSolver::start(rest_);

@@ -3,6 +3,7 @@
 #include <stop_token>
 #include <vector>
 
+#include "core/parameters/wig.h"
 #include "core/solve/arap_solver.h"
 #include "core/wig/roots.h"
 #include "core/wig/scalp.h"
@@ -10,8 +11,8 @@
 namespace sinew {
 
 struct ShellRefitOptions {
-  /// Solver rounds, from 1 to 1000. The count is fixed so that the result varies smoothly.
-  int iterations = 10;
+  /// The count is fixed so that the result varies smoothly.
+  int iterations = parameters::RefitShells::kIterations.default_value;
 };
 
 /// The vertices of a shell that lie under the skin where its roots are.

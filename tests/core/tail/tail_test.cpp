@@ -164,8 +164,8 @@ TEST(Tail, NamesBadInput) {
   EXPECT_THAT([&] { Tail(&lying, {}); }, is_refused("no length"));
   EXPECT_THAT([] { Tail(nullptr, {.count = 1'000'000}); }, is_refused("count", "10000"));
   EXPECT_THAT([&] { posed(tail, {.spokes = {{}}}); }, is_refused("1 spokes"));
-  EXPECT_THAT([&] { posed(tail, {.splits = {{1.2, 0.1}}}); }, is_refused("split", "outside"));
-  EXPECT_THAT([&] { posed(tail, {.lift = NAN}); }, is_refused("angle"));
+  EXPECT_THAT([&] { posed(tail, {.splits = {{1.2, 0.1}}}); }, is_refused("split.at", "0 to 1"));
+  EXPECT_THAT([&] { posed(tail, {.lift = NAN}); }, is_refused("lift", "nan"));
   EXPECT_TRUE(posed(tail, {.position = {0, 0.4, 0}, .fan = 0, .lift = -90}, {&flat_ground()})
                   .feathers.points.allFinite());
 }
