@@ -4,7 +4,7 @@ sinew_sources(sinew_options options)
 sinew_configure(sinew_options)
 target_compile_definitions(sinew_options PUBLIC SINEW_VERSION="${PROJECT_VERSION}")
 target_compile_options(sinew_options PRIVATE -O0)
-target_link_libraries(sinew_options PRIVATE CLI11::CLI11)
+target_link_libraries(sinew_options PRIVATE sinew::types CLI11::CLI11)
 
 sinew_executable(sinew)
 sinew_sources(sinew . commands output)

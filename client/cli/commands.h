@@ -5,6 +5,9 @@
 #include <string>
 #include <vector>
 
+#include "core/parameters/tail.h"
+#include "core/parameters/wrap.h"
+
 namespace sinew::cli {
 
 enum class ExitCode {
@@ -89,7 +92,7 @@ struct WrapArguments {
   std::vector<std::string> masked;
   bool is_affine = false;
   bool snaps = false;
-  double stiffness = 0;
+  double stiffness = parameters::Wrap::kStiffness.default_value;
   std::string output;
 };
 
@@ -116,8 +119,8 @@ struct SkinArguments {
 struct TailArguments {
   std::string feather;
   SpaceArguments feather_space;
-  int count = 100;
-  int layers = 4;
+  int count = static_cast<int>(parameters::Tail::kCount.default_value);
+  int layers = parameters::Tail::kLayerCount.default_value;
   std::string output;
 };
 

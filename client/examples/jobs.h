@@ -2,6 +2,7 @@
 
 #include "client/cpp/client.h"
 #include "client/job/setup.h"
+#include "core/parameters/tail.h"
 
 // Self-contained jobs, each over frames 1 to 48 at least.
 namespace sinew::examples {
@@ -20,8 +21,8 @@ namespace sinew::examples {
 [[nodiscard]] job::Setup creature_job(const client::Client& service);
 
 struct TailChoices {
-  int count = 100;
-  int layers = 4;
+  int count = static_cast<int>(parameters::Tail::kCount.default_value);
+  int layers = parameters::Tail::kLayerCount.default_value;
   double length = 1;  ///< Of the feather that the node "tail" will be given.
 };
 

@@ -11,12 +11,13 @@
 #include "client/cpp/skin_rig.h"
 #include "client/job/frames.h"
 #include "client/job/job_files.h"
+#include "core/parameters/rig.h"
 
 namespace sinew::cli {
 
 namespace {
 
-constexpr double kUsualFrameRate = 24;
+constexpr double kUsualFrameRate = parameters::Rig::kFramesPerSecond.default_value;
 
 /// With no option for it, a file's own timing is given up, and the user is told.
 job::Timing timing_of_job(const SkinArguments& skin, const job::Timing& own,

@@ -5,9 +5,9 @@
 
 namespace sinew::cli {
 
-/// Solves and encodes a few of a run's frames in this process, and writes nothing. They are its
-/// first, and those in which its keys are lowest and highest, so a value that is out of range
-/// throws as it would in the run.
+/// Throws what the run would, as far as can be told quickly, and writes nothing. It checks every
+/// parameter's range in every frame. In this process it solves the first frame, and those in which
+/// coupled parameters are lowest and highest.
 void try_job(const v1::Job& job, const RunArguments& run, const SolveArguments& solve);
 
 }  // namespace sinew::cli

@@ -3,6 +3,7 @@
 #include "client/cli/options/completion.h"
 #include "client/cli/options/options.h"
 #include "client/cli/options/reference.h"
+#include "core/parameters/rig.h"
 
 namespace sinew::cli {
 namespace {
@@ -71,7 +72,7 @@ void add_wrap(CLI::App& app, Invocation& in) {
   command
       .add_option("--stiffness", own.stiffness,
                   "0 takes on the target's detail, and 1 keeps the source's")
-      ->check(CLI::Range(0.0, 1.0));
+      ->check(CLI::Range(parameters::Wrap::kStiffness.min, parameters::Wrap::kStiffness.max));
   command.add_flag("--snap", own.snaps, "End by putting each matched vertex on the target");
   add_space_options(command, "source", own.source_space);
   add_space_options(command, "target", own.target_space);
@@ -118,10 +119,11 @@ void add_skin(CLI::App& app, Invocation& in) {
       ->type_name("NAME");
   command.add_flag("--keep-timing", in.skin.keeps_timing,
                    "Keep a USD file's own frame numbers and rate");
-  command.add_option("--start-frame", in.skin.start_frame, "Where the clip starts; 1 by default")
+  command.add_option("--start-frame", in.skin.start_frame, "Where the clip starts")
+      ->default_str(CLI::detail::to_string(parameters::Upload::kStartFrame.default_value))
       ->type_name("FRAME");
-  command
-      .add_option("--frames-per-second", in.skin.frames_per_second, "The job's rate; 24 by default")
+  command.add_option("--frames-per-second", in.skin.frames_per_second, "The job's rate")
+      ->default_str(CLI::detail::to_string(parameters::Rig::kFramesPerSecond.default_value))
       ->type_name("RATE");
   add_space_options(command, "character", in.skin.space);
   command.add_option("-o", in.skin.output, "Where job.json goes")->required()->type_name("DIR");
