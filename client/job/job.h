@@ -26,16 +26,8 @@ constexpr int kFormatVersion = 1;
 void set_parameter(v1::Rig& rig, const std::string& assignment);
 
 struct Inputs {
-  /// The frames over which a character's file moves.
-  struct Clip {
-    std::filesystem::path path;
-    double first_frame = 1;
-    double last_frame = 1;
-  };
-
   std::vector<std::filesystem::path> paths;
   std::optional<double> meters_per_unit;  ///< Of the job, if anything says.
-  std::vector<Clip> clips;
   std::map<std::string, Placement> placements;  ///< By node.
 };
 

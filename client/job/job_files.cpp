@@ -8,6 +8,7 @@
 #include "client/formats/usd.h"
 #include "client/job/frames.h"
 #include "core/geometry/errors.h"
+#include "core/parameters/rig.h"
 #include "wire/messages.h"
 #include "wire/setups.h"
 
@@ -196,7 +197,7 @@ JobFiles::Entry* JobFiles::setup_mesh_of(const std::string& node) {
 }
 
 void JobFiles::check_rate(const Entry& entry) {
-  const double rate = frames_per_second_.value_or(24);
+  const double rate = frames_per_second_.value_or(parameters::Rig::kFramesPerSecond.default_value);
   const double own = entry.timing.frames_per_second.value_or(rate);
   // A clip that is given a start is meant to leave its time codes.
   if (own == rate || (entry.use == Use::kCharacter && entry.file.has_start_frame())) return;
@@ -225,11 +226,10 @@ void JobFiles::require_same_space(const Entry& entry, const Value& frame) const 
 }
 
 void JobFiles::place_clip(const Entry& entry, Character& character) {
-  const double rate = frames_per_second_.value_or(24);
+  const double rate = frames_per_second_.value_or(parameters::Rig::kFramesPerSecond.default_value);
   const double start = start_of(entry);
   if (character.channels.empty()) return;
   lengthen_clip(character, entry.timing.seconds);
-  clips_.push_back({entry.file.path(), start, start + rate * character.duration()});
   start_clip_at(character, start, rate);
 }
 

@@ -39,8 +39,7 @@ class JobFiles {
   [[nodiscard]] std::optional<double> meters_per_unit() const { return space_.meters_per_unit; }
   /// The rig's own, or else that of its first moving USD file.
   [[nodiscard]] std::optional<double> frames_per_second() const { return frames_per_second_; }
-  /// This and the next two are of all that have been read.
-  [[nodiscard]] const std::vector<Inputs::Clip>& clips() const { return clips_; }
+  /// This and the next are of all that have been read.
   [[nodiscard]] const std::vector<std::filesystem::path>& paths() const { return paths_; }
   [[nodiscard]] const std::map<std::string, Placement>& placements() const { return placements_; }
 
@@ -76,7 +75,6 @@ class JobFiles {
   bool has_own_rate_;
   bool has_characters_ = false;
   std::optional<double> frames_per_second_;
-  std::vector<Inputs::Clip> clips_;
   std::vector<std::filesystem::path> paths_;
   std::map<std::string, Placement> placements_;
 };

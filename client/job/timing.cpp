@@ -4,8 +4,8 @@
 
 #include <cmath>
 
-#include "core/base/ranges.h"
 #include "core/geometry/errors.h"
+#include "core/parameters/rig.h"
 
 namespace sinew::job {
 
@@ -24,7 +24,7 @@ void lengthen_clip(Character& character, double seconds) {
 
 void start_clip_at(Character& character, double frame, double frames_per_second) {
   constexpr double kLatestStartSeconds = 10'000;  // There, a float resolves a millisecond.
-  require_in_range("frames_per_second", frames_per_second, 1e-3, 1e5);
+  require_in_range(parameters::Rig::kFramesPerSecond, frames_per_second);
   if (frame == 1) return;
   if (!(std::abs(frame - 1) <= kLatestStartSeconds * frames_per_second)) {
     throw InputError(fmt::format(

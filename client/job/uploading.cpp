@@ -6,6 +6,7 @@
 #include "client/job/arrays.h"
 #include "client/job/job_files.h"
 #include "client/job/playing.h"
+#include "core/parameters/rig.h"
 #include "wire/setups.h"
 #include "wire/timeline.h"
 
@@ -42,7 +43,7 @@ class Uploader {
       is_read.resize(node->upload().samples_size(), true);
       read_samples(*node, is_read);
     }
-    return {files_.paths(), files_.meters_per_unit(), files_.clips(), files_.placements()};
+    return {files_.paths(), files_.meters_per_unit(), files_.placements()};
   }
 
  private:
@@ -57,7 +58,8 @@ class Uploader {
   }
 
   void require_covered(const v1::Node& node) const {
-    const double rate = files_.frames_per_second().value_or(24);
+    const double rate =
+        files_.frames_per_second().value_or(parameters::Rig::kFramesPerSecond.default_value);
     const auto covered = wire::covered_frames(node.upload(), rig_.blobs, rate);
     if (!covered) return;
     const auto path = paths_.find(node.name());
