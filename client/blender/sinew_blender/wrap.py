@@ -6,12 +6,13 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 import bpy
-from bpy.props import BoolProperty, EnumProperty, FloatProperty, PointerProperty, StringProperty
+from bpy.props import BoolProperty, EnumProperty, PointerProperty, StringProperty
 
 from . import panels, reading, setups, solving, steering, writing
 from .problems import Problem
 from .service import sinew
 from .setups import changed
+from .sliders import slider
 
 _MODES = [
     ("RELAX", "Relax", "Take on the target's shape, and keep the edge layout", 0),
@@ -34,15 +35,7 @@ class WrapSetup(setups.Setup):
         update=changed,
     )
     mode: EnumProperty(name="Mode", items=_MODES, options=set(), update=changed)
-    stiffness: FloatProperty(
-        name="Stiffness",
-        description="0 takes on all the target's detail, and 1 only its broad shape",
-        min=0,
-        max=1,
-        subtype="FACTOR",
-        options=set(),
-        update=changed,
-    )
+    stiffness: slider("Wrap.stiffness", "Stiffness")
     use_snap: BoolProperty(
         name="Snap",
         description="End by putting each matched vertex exactly on the target",

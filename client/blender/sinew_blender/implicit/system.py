@@ -13,7 +13,6 @@ from bpy.props import (
     EnumProperty,
     FloatProperty,
     FloatVectorProperty,
-    IntProperty,
     PointerProperty,
     StringProperty,
 )
@@ -22,6 +21,7 @@ from .. import live, reading, sampling, steering, writing
 from ..problems import Problem
 from ..service import sinew
 from ..setups import Setup, System, changed
+from ..sliders import integer, slider
 from . import glsl, metaballs
 
 _FIXED: dict[str, Any] = {"options": set(), "update": changed}
@@ -41,14 +41,7 @@ class SINEW_PG_uniform(bpy.types.PropertyGroup):
         description="Gives its location or its matrix, and its motion to the surface near it",
         update=changed,
     )
-    radius: FloatProperty(
-        name="Radius",
-        description="Of the piece of the body that moves with the object",
-        default=0.5,
-        min=0,
-        subtype="DISTANCE",
-        **_FIXED,
-    )
+    radius: slider("GlslField.Proxy.radius", "Radius", default=0.5)
 
 
 class SINEW_PG_implicit(Setup):
@@ -80,16 +73,7 @@ class SINEW_PG_implicit(Setup):
         subtype="XYZ_LENGTH",
         update=changed,
     )
-    voxel_size: FloatProperty(
-        name="Voxel Size",
-        description="About the size of a face. Features under two voxels thick break up",
-        default=0.05,
-        min=1e-6,
-        step=0.1,
-        precision=3,
-        subtype="DISTANCE",
-        **_FIXED,
-    )
+    voxel_size: slider("MeshField.voxel_size", "Voxel Size", default=0.05, min=1e-6)
     use_parts: BoolProperty(
         name="Part Attributes",
         description="Add an attribute for each metaball's data, or for each sdf_NAME function",
@@ -106,29 +90,10 @@ class SINEW_PG_implicit(Setup):
     circuit_part: StringProperty(
         name="Part", description="The part that they fill. If empty, the whole body", **_FIXED
     )
-    circuit_count: IntProperty(name="Count", default=100, min=1, max=10_000, **_FIXED)
-    circuit_carve: FloatProperty(
-        name="Shown",
-        description="The share of a curve that shows at once",
-        default=0.35,
-        min=0.01,
-        max=1,
-        subtype="FACTOR",
-        **_FIXED,
-    )
-    circuit_speed: FloatProperty(
-        name="Speed", description="Cycles per second of the fastest", default=0.5, **_FIXED
-    )
-    circuit_width: FloatProperty(
-        name="Width",
-        description="A share of the body's thickness",
-        default=0.008,
-        min=0,
-        max=1,
-        step=0.1,
-        precision=3,
-        **_FIXED,
-    )
+    circuit_count: integer("Circuits.Nest.count", "Count", default=100)
+    circuit_carve: slider("Circuits.carve", "Shown")
+    circuit_speed: slider("Circuits.speed", "Speed")
+    circuit_width: slider("Circuits.width", "Width")
 
 
 def _add_circuits(rig: "sinew.Rig", settings: Any, body: "sinew.Input") -> None:

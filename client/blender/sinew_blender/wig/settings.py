@@ -8,15 +8,14 @@ from bpy.props import (
     BoolProperty,
     CollectionProperty,
     EnumProperty,
-    FloatProperty,
     FloatVectorProperty,
-    IntProperty,
     PointerProperty,
     StringProperty,
 )
 
 from .. import steering
 from ..setups import Setup, changed
+from ..sliders import integer, slider
 
 HAIR_TYPES = ("CURVES", "CURVE", "MESH")
 FACINGS = {"-Y": (0, -1, 0), "+Y": (0, 1, 0), "-X": (-1, 0, 0), "+X": (1, 0, 0)}
@@ -116,15 +115,7 @@ class WigLayer(bpy.types.PropertyGroup):
         description="Where render hair grows, in the source's UVs. White is full",
         update=changed,
     )
-    render_count: IntProperty(
-        name="Count",
-        description="About how many strands of render hair",
-        default=20_000,
-        min=1,
-        max=10_000_000,
-        options=set(),
-        update=changed,
-    )
+    render_count: integer("GrowHair.count", "Count")
 
 
 class WigSetup(Heads, Setup):
@@ -145,24 +136,5 @@ class WigSetup(Heads, Setup):
     # The heads' rotations at the refit, so that a head may be turned afterwards.
     source_upright: FloatVectorProperty(size=4, subtype="QUATERNION", default=(1, 0, 0, 0))
     target_upright: FloatVectorProperty(size=4, subtype="QUATERNION", default=(1, 0, 0, 0))
-    clearance: FloatProperty(
-        name="Clearance",
-        description="How far over the skin hair is lifted, as a share of the scalp's size",
-        default=0.03,
-        min=0.001,
-        max=0.5,
-        step=0.1,
-        precision=3,
-        options=set(),
-        update=changed,
-    )
-    keep_length: FloatProperty(
-        name="Keep Length",
-        description="How much of the strands' stretch is taken back out",
-        default=0.5,
-        min=0,
-        max=1,
-        subtype="FACTOR",
-        options=set(),
-        update=changed,
-    )
+    clearance: slider("SeatHair.clearance", "Clearance")
+    keep_length: slider("SeatHair.keep_length", "Keep Length")
