@@ -201,6 +201,18 @@ class OneShot(Case):
         self.submit("run", profile, "--frames=1-30", "-o", "#.obj")
         self.submit("run", "keyed.json", "--frames=1-40", "-o", "#.ply")
 
+    def test_keys_that_are_each_in_range_but_not_together_are_refused(self):
+        job = self.example("tail")
+        keys = [{"time": 1, "value": 0.1}, {"time": 9, "value": 0.6}]
+
+        def widen(job, nodes):
+            nodes["tail"]["tail"]["splits"] = [{"at": 0.3, "gap": 0.6}, {"at": 0.7}]
+            nodes["tail"]["tracks"] = [{"parameter": "splits.1.gap", "keys": keys}]
+
+        edit_job(job, widen)
+        self.submit("run", job, "--frames=1-2", "-o", "#.ply")
+        self.assertIn("sum", self.submit("run", job, "--frames=1-9", "-o", "#.ply", code=3).stderr)
+
     def test_an_array_fits_the_cluster(self):
         run = ("run", self.small_job(), "--set=pose.outside=hold", "--frames=1-1500")
         run += ("-o", "#.obj")
