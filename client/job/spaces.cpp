@@ -8,6 +8,7 @@
 
 #include "client/formats/usd.h"
 #include "core/geometry/errors.h"
+#include "core/parameters/rig.h"
 
 namespace sinew::job {
 namespace {
@@ -61,7 +62,8 @@ std::string units_name(std::optional<double> meters) {
 
 Space stated_space(const v1::File& file) {
   std::ignore = parse_axis(file.mirror());
-  if (file.has_scale() && !(file.scale() > 0 && std::isfinite(file.scale())))
+  if (file.has_scale() &&
+      !(parameters::File::kScale.allows(file.scale()) && std::isfinite(file.scale())))
     throw InputError(fmt::format("A scale must be over 0, and this is {}.", file.scale()));
   if (!wire::decode(file.offset()).allFinite()) throw InputError("An offset must be finite.");
   Space space{parse_units(file.units()), parse_axis(file.up()), parse_axis(file.forward())};
@@ -92,7 +94,8 @@ Mat3 turn_between(const Space& from, const Space& to) {
 }
 
 void bring_into(Value& value, const v1::File& file, const Space& from, const Space& to) {
-  SpaceChange change{turn_between(from, to), file.has_scale() ? file.scale() : 1,
+  SpaceChange change{turn_between(from, to),
+                     file.has_scale() ? file.scale() : parameters::File::kScale.default_value,
                      wire::decode(file.offset())};
   if (const auto axis = parse_axis(file.mirror()))
     change.turn *= Mat3::Identity() - 2 * *axis * axis->transpose();
