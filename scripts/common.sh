@@ -3,6 +3,9 @@
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
+# Otherwise ccache preprocesses each file that it has not seen, just before the compiler does.
+export CCACHE_DEPEND=1
+
 # Runs a command under a named lock, so that two scripts may run at once.
 locked() {
   mkdir -p "$root/build"
