@@ -22,6 +22,13 @@ constexpr double kNowhereNear = 0.3;
 constexpr double kLongestHair = 500;
 // In cranium widths: how far below the cranium's centre hair still grows.
 constexpr double kLowestRootDepth = 0.3;
+// A groom was drawn from tip to root if its first points are this many times as far from the skin
+// as its last.
+constexpr double kReversedGapRatio = 3;
+// At least this fraction of hair cards' vertices, the nearest to the skin, count as roots.
+constexpr double kLeastCardRootFraction = 0.1;
+// Hair is on its head if this fraction of its roots are on the skin.
+constexpr double kFittingRootFraction = 0.75;
 
 std::vector<double> gaps(const Geometry& hair, const std::vector<int>& points, const Head& head) {
   std::vector<double> result(points.size());
@@ -47,7 +54,7 @@ std::vector<double> find_strand_roots(const Geometry& hair, const Head& head, do
 
   // Where most strands run backwards, a little evidence about each one is enough.
   const bool mostly_reversed =
-      percentile(first, 0.5) > std::max(kOnSkin * width, 3 * percentile(last, 0.5));
+      percentile(first, 0.5) > std::max(kOnSkin * width, kReversedGapRatio * percentile(last, 0.5));
   int reversed = 0;
   for (std::size_t strand = 0; strand < tips.size(); ++strand) {
     if (mostly_reversed ? last[strand] < first[strand]
@@ -75,7 +82,7 @@ void find_card_roots(const Geometry& hair, const Head& head, const Cranium& cran
     const double depth = head.axes().up.dot(cranium.centre - hair.position(used[k]));
     gap[k] += std::max(0.0, depth - kLowestRootDepth * cranium.width);
   }
-  const double limit = std::max(kOnSkin * cranium.width, percentile(gap, 0.1));
+  const double limit = std::max(kOnSkin * cranium.width, percentile(gap, kLeastCardRootFraction));
   for (std::size_t k = 0; k < used.size(); ++k) {
     if (gap[k] <= limit) roots.points.push_back(used[k]);
   }
@@ -95,7 +102,7 @@ void require_no_stray(const Geometry& hair, const Roots& roots, double width) {
 
 void require_fit(const Geometry& hair, const Head& head, const std::vector<double>& gap,
                  double width) {
-  if (percentile(gap, 0.75) <= kOnSkin * width) return;
+  if (percentile(gap, kFittingRootFraction) <= kOnSkin * width) return;
   const double usual_gap = percentile(gap, 0.5);
   const double hair_size = used_bounds(hair).diagonal().norm();
   const bool is_far =

@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "core/base/parallel.h"
@@ -15,7 +16,14 @@ namespace sinew {
 namespace {
 
 constexpr int kDiagnosisSamples = 200;
-// In cranium widths: how near the skin three quarters of the samples are when the hair fits.
+// Between metres, decimetres, centimetres, millimetres and inches, the likeliest first.
+constexpr std::array kUnitRatios = {1.0, 0.01, 100.0,    0.1,    10.0,      1e-3,
+                                    1e3, 2.54, 1 / 2.54, 0.0254, 1 / 0.0254};
+// A fit is judged by the distance from the skin that this fraction of the samples are within.
+constexpr double kJudgedSampleQuantile = 0.75;
+// A correction must divide that distance by at least this.
+constexpr double kLeastGapReduction = 4;
+// In cranium widths: the most that that distance is when the hair fits.
 constexpr double kFittingRootGap = 0.025;
 constexpr double kFittingCardGap = 0.12;
 // In cranium widths: the diagonal of the samples' bounds, if they could be a scalp's roots.
@@ -72,8 +80,7 @@ std::vector<Mistake> wrong_axes(const Axes& head) {
 /// Those that leave the samples about as wide as a scalp, the plainest first.
 std::vector<Mistake> likely_mistakes(const Axes& head, double widths_across) {
   std::vector<Mistake> all;
-  for (const double scale :
-       {1.0, 0.01, 100.0, 0.1, 10.0, 1e-3, 1e3, 2.54, 1 / 2.54, 0.0254, 1 / 0.0254}) {
+  for (const double scale : kUnitRatios) {
     if (scale * widths_across < kSmallestScalp || scale * widths_across > kLargestScalp) continue;
     for (Mistake mistake : wrong_axes(head)) {
       mistake.cure.scale = scale;
@@ -100,7 +107,7 @@ double sample_gap(const Positions& samples, const Head& head) {
   std::vector<double> gaps(samples.cols());
   for (int k = 0; k < samples.cols(); ++k)
     gaps[k] = std::abs(head.skin().closest(samples.col(k)).distance);
-  return percentile(gaps, 0.75);
+  return percentile(gaps, kJudgedSampleQuantile);
 }
 
 /// The shift that lays the samples on the skin, from a start on top of the cranium.
@@ -109,15 +116,15 @@ Vec3 settling_shift(const Positions& samples, const Head& head, const Cranium& c
       cranium.centre + kUsualRootHeight * cranium.width * head.axes().up - samples.rowwise().mean();
   for (int round = 0; round < kSettlingIterations; ++round) {
     Mat3 stiffness = kSettlingDamping * Mat3::Identity();
-    Vec3 pull = Vec3::Zero();
+    Vec3 force = Vec3::Zero();
     for (const auto& sample : samples.colwise()) {
       const SurfacePoint nearest = head.skin().closest(sample + shift);
       const double weight =
           1 / (1 + square(nearest.distance / (kSettlingOutlierGap * cranium.width)));
       stiffness += weight * nearest.outward * nearest.outward.transpose();
-      pull -= weight * nearest.distance * nearest.outward;
+      force -= weight * nearest.distance * nearest.outward;
     }
-    shift += stiffness.ldlt().solve(pull);
+    shift += stiffness.ldlt().solve(force);
   }
   return shift;
 }
@@ -142,7 +149,7 @@ std::optional<TransformDiagnosis> diagnose_transform(const Geometry& hair, const
   if (mistakes.empty()) return {};
   const double fitting_gap =
       std::min((hair.kind == Kind::kMesh ? kFittingCardGap : kFittingRootGap) * cranium.width,
-               sample_gap(samples, head) / 4);
+               sample_gap(samples, head) / kLeastGapReduction);
   for (const bool moves : {false, true}) {
     if (moves && !may_move) break;
     parallel_for(static_cast<int>(mistakes.size()), 1, [&](int k) {

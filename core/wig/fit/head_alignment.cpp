@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 
 #include "core/base/parallel.h"
 #include "core/geometry/errors.h"
@@ -25,6 +26,8 @@ constexpr double kOtherUpMismatch = 0.8;
 constexpr double kHeadTop = 0.6;
 // The handicap that a start would gain if all of the skin were above its head.
 constexpr double kSkinAboveHandicap = 4;
+// The sizes of head that ICP starts from, in cranium widths.
+constexpr std::array kStartScales = {1.0, 0.8, 1.25};
 // Of ICP: to rank the starts, and to finish the best.
 constexpr int kRankingIterations = 12;
 constexpr int kFinishingIterations = 60;
@@ -42,14 +45,14 @@ double share_above(const TriangleMesh& skin, const Vec3& up, double height) {
 }
 
 /// The best of several places, sizes and facings, for a target that stands along `axes`.
-HeadAlignment best_start(const SurfaceSamples& cloud, const Head& target, const Axes& axes,
+HeadAlignment best_start(const SurfaceSamples& samples, const Head& target, const Axes& axes,
                          const std::stop_token& stop) {
   std::vector<HeadAlignment> starts;
   for (const Cranium& cranium : target.crania(axes)) {
     const double top = axes.up.dot(cranium.centre) + kHeadTop * cranium.width;
     const double handicap =
         1 + kSkinAboveHandicap * share_above(target.skin().mesh(), axes.up, top);
-    for (const double scale : {1.0, 0.8, 1.25}) {
+    for (const double scale : kStartScales) {
       const Similarity hanging_from_top{Mat3::Identity(), scale, Vec3(0, (1 - scale) / 2, 0)};
       starts.push_back({axes, {cranium.frame(axes) * hanging_from_top}, handicap});
     }
@@ -62,7 +65,7 @@ HeadAlignment best_start(const SurfaceSamples& cloud, const Head& target, const 
   const auto run = [&](HeadAlignment& start, double hopeless_cost) {
     throw_if_stopped(stop);
     start.alignment =
-        similarity_icp(cloud, target.skin(), start.alignment.frame, start.axes.rotation(),
+        similarity_icp(samples, target.skin(), start.alignment.frame, start.axes.rotation(),
                        kRankingIterations, hopeless_cost / start.handicap);
   };
   run(starts.front(), HUGE_VAL);
@@ -70,17 +73,17 @@ HeadAlignment best_start(const SurfaceSamples& cloud, const Head& target, const 
                [&](int k) { run(starts[k + 1], kHopelessCost * starts.front().cost()); });
   // Starts that were heading for one place all but tie. Running on makes it not matter which won.
   HeadAlignment best = std::ranges::min(starts, {}, &HeadAlignment::cost);
-  best.alignment = similarity_icp(cloud, target.skin(), best.alignment.frame, best.axes.rotation(),
-                                  kFinishingIterations);
+  best.alignment = similarity_icp(samples, target.skin(), best.alignment.frame,
+                                  best.axes.rotation(), kFinishingIterations);
   return best;
 }
 
 }  // namespace
 
-HeadAlignment align_head(const SurfaceSamples& cloud, const Head& target,
+HeadAlignment align_head(const SurfaceSamples& samples, const Head& target,
                          const std::stop_token& stop) {
   const Axes& stated = target.axes();
-  HeadAlignment best = best_start(cloud, target, stated, stop);
+  HeadAlignment best = best_start(samples, target, stated, stop);
   Vec3 facing_tried = stated.forward;
   const Vec3 side = stated.up.cross(stated.forward);
   for (const Axes& axes : {Axes{stated.forward, -stated.up}, Axes{-stated.forward, stated.up},
@@ -89,7 +92,7 @@ HeadAlignment align_head(const SurfaceSamples& cloud, const Head& target,
     // A head that lies on its back can pass for one that stands and looks another way.
     const double mismatch = best.alignment.mismatch;
     if (mismatch < kDoubtfulMismatch && best.axes.forward == facing_tried) break;
-    const HeadAlignment other = best_start(cloud, target, axes, stop);
+    const HeadAlignment other = best_start(samples, target, axes, stop);
     if (other.alignment.mismatch >= kOtherUpMismatch * std::min(mismatch, kDoubtfulMismatch))
       continue;
     best = other;

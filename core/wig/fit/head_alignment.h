@@ -17,9 +17,9 @@ struct HeadAlignment {
   [[nodiscard]] double cost() const { return alignment.mismatch * handicap; }
 };
 
-/// `cloud` is a head of unit width at the origin, Y up and facing +Z. The target is tried on its
+/// `samples` is a head of unit width at the origin, Y up and facing +Z. The target is tried on its
 /// back, side and head too, but only if it matches badly as it stands.
-[[nodiscard]] HeadAlignment align_head(const SurfaceSamples& cloud, const Head& target,
+[[nodiscard]] HeadAlignment align_head(const SurfaceSamples& samples, const Head& target,
                                        const std::stop_token& stop);
 
 /// The figure "head_mismatch", and warnings if the match is doubtful or the axes are not the stated
