@@ -23,7 +23,7 @@ endfunction()
 # For code that only passes data along, where full optimisation costs build time and saves none.
 function(sinew_optimise_lightly)
   foreach(target IN LISTS ARGN)
-    target_compile_options(${target} PRIVATE -O1 -fno-inline-functions-called-once)
+    target_compile_options(${target} PRIVATE -O1)
   endforeach()
 endfunction()
 

@@ -99,6 +99,7 @@ struct Server::State {
             // A server inside a command has no other client, and no previews to make way for.
             MemoryBudget({options.memory_bytes,
                           !options.listen.empty(),
+                          // NOLINTNEXTLINE(clang-diagnostic-uninitialized): only their addresses.
                           {&resources.blobs, &resources.bindings}}),
             std::make_shared<Metrics>(),
             {},

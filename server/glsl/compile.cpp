@@ -13,7 +13,7 @@
 #include <chrono>
 #include <csignal>
 #include <filesystem>
-#include <optional>
+#include <memory>
 #include <system_error>
 
 #include "core/geometry/errors.h"
@@ -76,7 +76,7 @@ class Helper {
           pwrite(input.number(), &text[done], text.size() - done, static_cast<off_t>(done)));
     std::array<int, 2> ends{};
     checked(pipe2(ends.data(), O_CLOEXEC));
-    output_.emplace(ends[0]);
+    output_ = std::make_unique<Descriptor>(ends[0]);
     spawn(input, Descriptor(ends[1]));
   }
   Helper(const Helper&) = delete;
@@ -128,7 +128,7 @@ class Helper {
 
   std::string path_ = helper_path();
   std::chrono::steady_clock::time_point deadline_ = std::chrono::steady_clock::now() + kWallTime;
-  std::optional<Descriptor> output_;
+  std::unique_ptr<Descriptor> output_;
   pid_t id_ = 0;
 };
 

@@ -81,8 +81,9 @@ void time_contour(const Subject& subject) {
   const double size = bounds(subject.head.vertices).diagonal().norm();
   std::vector<implicit::Shape> shapes(64);
   for (int k = 0; k < std::ssize(shapes); ++k) {
-    shapes[k] = {std::to_string(k), implicit::Sphere{0.1 * size},
-                 subject.head.vertices.col(k * subject.head.vertex_count() / std::ssize(shapes))};
+    shapes[k] = {
+        std::to_string(k), implicit::Sphere{0.1 * size},
+        subject.head.vertices.col(1L * k * subject.head.vertex_count() / std::ssize(shapes))};
   }
   const implicit::Field field = implicit::shape_field(shapes, shapes, -1, "spheres");
   const implicit::Lattice lattice(field.bounds, field.origin, size / 400, field.source);

@@ -5,13 +5,13 @@
 namespace sinew::implicit {
 
 Tape needed_code(const std::vector<Instruction>& code, const std::vector<std::int32_t>& outputs) {
-  constexpr int kUnused = -1;
+  constexpr int kNotNeeded = -1;
   constexpr int kWanted = -2;
-  std::vector<std::int32_t> place(code.size(), kUnused);
+  std::vector<std::int32_t> place(code.size(), kNotNeeded);
   for (const int output : outputs) place[output] = kWanted;
   int count = 0;
   for (int index = static_cast<int>(code.size()) - 1; index >= 0; --index) {
-    if (place[index] == kUnused) continue;
+    if (place[index] == kNotNeeded) continue;
     ++count;
     if (operand_count(code[index].op) == 0) continue;
     for (const int operand : code[index].operands) place[operand] = kWanted;
@@ -27,7 +27,7 @@ Tape needed_code(const std::vector<Instruction>& code, const std::vector<std::in
     return place[index];
   };
   for (std::size_t index = 0; index < code.size(); ++index) {
-    if (place[index] == kUnused || operand_count(code[index].op) == 0) continue;
+    if (place[index] == kNotNeeded || operand_count(code[index].op) == 0) continue;
     Instruction kept = code[index];
     for (std::int32_t& operand : kept.operands) operand = place_of(operand);
     place[index] = static_cast<std::int32_t>(tape.code.size());

@@ -4,6 +4,7 @@
 
 #include "client/formats/formats.h"
 #include "core/geometry/point_values.h"
+#include "tests/client/cli/command_line.h"
 #include "tests/support/programs.h"
 #include "tests/support/solids.h"
 
@@ -12,7 +13,6 @@ namespace {
 
 using testing::AllOf;
 using testing::HasSubstr;
-using Words = std::vector<std::string>;
 
 class BlobMesh : public testing::Test {
  protected:

@@ -114,7 +114,8 @@ TEST(GlslProgram, StopsWhenAsked) {
   std::stop_source stop;
   stop.request_stop();
   Graph graph;
-  EXPECT_THROW(server::compile_glsl(text, "blob.glsl", stop.get_token()), Cancelled);
+  EXPECT_THROW(static_cast<void>(server::compile_glsl(text, "blob.glsl", stop.get_token())),
+               Cancelled);
   EXPECT_THROW((void)program.lower(graph, {}, 0, 24, stop.get_token()), Cancelled);
 }
 
