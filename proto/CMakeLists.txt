@@ -11,6 +11,16 @@ protobuf_generate(TARGET sinew_proto PROTOS sinew/v1/service.proto LANGUAGE grpc
 target_compile_features(sinew_proto PUBLIC cxx_std_20)
 target_include_directories(sinew_proto SYSTEM PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_BINARY_DIR}>)
 target_link_libraries(sinew_proto PUBLIC protobuf::libprotobuf gRPC::grpc++)
+# One translation unit halves its build time. protoc gives two static tables the same names in every
+# file, so each file's are renamed.
+set_target_properties(sinew_proto PROPERTIES
+  UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0 UNITY_BUILD_UNIQUE_ID SINEW_FILE
+  UNITY_BUILD_CODE_BEFORE_INCLUDE [[
+#include <google/protobuf/generated_message_reflection.h>
+#define SINEW_PASTE(a, b) a##b
+#define SINEW_JOIN(a, b) SINEW_PASTE(a, b)
+#define schemas SINEW_JOIN(SINEW_FILE, _schemas)
+#define file_default_instances SINEW_JOIN(SINEW_FILE, _default_instances)]])
 
 # The generator has its own copy of the annotations' classes, so that core waits for no others.
 add_executable(sinew_generate generate.cpp)
