@@ -35,7 +35,8 @@ Space Space::or_else(const Space& other) const {
 Axes Space::axes() const {
   Axes axes = usual_axes(up.value_or(Vec3::UnitY()));
   axes.forward = forward.value_or(axes.forward);
-  if (axes.up.dot(axes.forward) == 0) return axes;
+  // Hair on a moving head has that head's axes, which are at right angles only to rounding.
+  if (std::abs(axes.up.dot(axes.forward)) < 1e-6) return axes;
   throw InputError(fmt::format("A head cannot stand along {} and face {}.", axis_name(axes.up),
                                axis_name(axes.forward)));
 }
@@ -90,6 +91,7 @@ Space declared_space(const Value& value, const std::string& path) {
 Mat3 turn_between(const Space& from, const Space& to) {
   // A format says which way is up, but not which way its characters face.
   const Axes target = from.forward ? to.axes() : usual_axes(to.axes().up);
+  if (target.rotation() == from.axes().rotation()) return Mat3::Identity();
   return target.rotation() * from.axes().rotation().transpose();
 }
 

@@ -136,7 +136,7 @@ void StageWriter::save(const std::string& path) {
   const bool is_z_up = std::abs(axes_.up.z()) > std::abs(axes_.up.y());
   UsdGeomSetStageUpAxis(stage_, is_z_up ? UsdGeomTokens->z : UsdGeomTokens->y);
   const Axes standard = standard_axes(is_z_up);
-  if (axes_.up != standard.up)
+  if (!axes_.up.isApprox(standard.up, 1e-6))
     warn("USD stands only along +Y or +Z, so other programs will show it turned.");
   if (axes_.up != standard.up || axes_.forward != standard.forward) {
     stage_->GetRootLayer()->SetCustomLayerData(

@@ -28,6 +28,16 @@ TEST_F(ConvertCommand, ConvertsAClipToFramesAndGathersThemAgain) {
               HasSubstr("one pose"));
 }
 
+TEST_F(ConvertCommand, ReadsBackHairThatHasTheAxesOfATiltedHead) {
+  const Mat3 tilt = Eigen::AngleAxisd(0.3, Vec3(1, 2, 3).normalized()).toRotationMatrix();
+  Geometry hair = bob_;
+  hair.axes = {tilt.col(1), tilt.col(2)};
+  succeed({"convert", save("tilted.ply", hair), scratch_ / "again.ply"});
+  const Geometry again = open("again.ply", Kind::kCurves);
+  EXPECT_EQ(largest_gap(again.positions(), hair.positions()), 0);
+  EXPECT_TRUE(again.axes.rotation().isApprox(tilt));
+}
+
 TEST_F(ConvertCommand, NamesAnEmptyOrCutOffFileAndWritesNothing) {
   for (const std::string name : {"a.ply", "a.hair", "a.tfx", "a.glb", "a.usdc"}) {
     const std::string whole = contents(save(name, bob_));
