@@ -156,6 +156,15 @@ class Python(WigCase):
         self.assertEqual(frame.warnings, [])
         self.assert_near(frame["hair"].points, self.hair.points @ Z_UP.T)
 
+    def test_a_poor_result_names_the_call_that_cures_it(self):
+        with self.assertRaises(sinew.PoorResult) as caught:
+            self.client.glsl(PLATE, 1, 0.06)
+        self.assertTrue(self.client.glsl(PLATE, 1, **caught.exception.remedy.settings).passed)
+        backwards = mapped(self.head, np.diag([-1, 1, -1]))
+        frame = self.client.wig(self.head, self.hair, backwards, accept_poor=True)
+        cured = self.follow(str(sinew.PoorResult(frame)), target=backwards)
+        self.assertEqual(self.client.wig(self.head, self.hair, cured).warnings, [])
+
     def test_advice_holds_keyword_arguments(self):
         frame = self.client.glsl(PLATE, 1, 0.06, accept_poor=True)
         [advice] = [own.advice for own in frame.figures if own.name == "thin_share"]

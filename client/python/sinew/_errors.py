@@ -10,16 +10,13 @@ if TYPE_CHECKING:
 
 
 class Error(Exception):
-    """The base of all that Sinew raises."""
+    """The base of all that Sinew raises. `remedy` is None unless settings are known to cure it."""
+
+    remedy: Remedy | None = None
 
 
 class InputError(Error, ValueError):
-    """The rig, its data or a file is at fault. Trying again will not help.
-
-    `remedy` is None unless settings are known that cure it.
-    """
-
-    remedy: Remedy | None = None
+    """The rig, its data or a file is at fault. Trying again will not help."""
 
 
 class SolveError(Error):
@@ -31,11 +28,14 @@ class PoorResult(Error):
 
     def __init__(self, frame: Frame) -> None:
         faults = [figure.describe() for figure in frame.figures if figure.advice is not None]
+        # A warning often names the cause of a poor figure, such as a head that faces backwards.
+        causes = [text for text in frame.warnings if text in frame.remedies]
         super().__init__(
-            f"Frame {frame.time:g} is a poor result: {' '.join(faults)} "
+            f"Frame {frame.time:g} is a poor result: {' '.join(faults + causes)} "
             "To use it as it is, pass accept_poor=True, or take this error's frame."
         )
         self.frame = frame
+        self.remedy = next(iter(frame.remedies.values()), None)
 
     def __reduce__(self) -> tuple[Any, ...]:
         """So that it can leave a worker process."""

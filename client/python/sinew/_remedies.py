@@ -31,7 +31,11 @@ class Remedy:
         if not self.input:
             return f"{self.fault} Remedy: pass {keywords} for the node {self.node!r}."
         old = _variable(self.node)
-        return f"{self.fault} Remedy: pass sinew.place({old}, {keywords}) in place of {old}."
+        return (
+            f"{self.fault} Remedy: pass sinew.place({old}, {keywords}) in place of {old}. "
+            f"In a rig, or a job from sinew.load_job, that is rig.value({self.node!r}): "
+            "upload the result under the same name."
+        )
 
 
 def _variable(node: str) -> str:
