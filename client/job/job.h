@@ -27,7 +27,7 @@ void set_parameter(v1::Rig& rig, const std::string& assignment);
 
 struct Inputs {
   std::vector<std::filesystem::path> paths;
-  std::optional<double> meters_per_unit;  ///< Of the job, if anything says.
+  std::optional<double> meters_per_unit;        ///< Of the job, if anything says.
   std::map<std::string, Placement> placements;  ///< By node.
 };
 

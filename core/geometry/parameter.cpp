@@ -19,7 +19,7 @@ std::string range_in_words(const Parameter& parameter) {
 
 void require_in_range(const Parameter& parameter, double value, std::string_view subject) {
   if (parameter.allows(value)) return;
-  throw InputError(fmt::format("{} is {}, not {}.", subject.empty() ? parameter.name : subject,
+  throw InputError(fmt::format("{} must be {}, not {}.", subject.empty() ? parameter.name : subject,
                                range_in_words(parameter), value));
 }
 

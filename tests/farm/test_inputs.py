@@ -319,7 +319,7 @@ class Fields(Solved):
         }
         schema = Path(__file__).parents[2].joinpath("proto/sinew/v1/rig.proto").read_text()
         message = schema[schema.index("message File {") :].split("\n}")[0]
-        self.assertEqual(set(re.findall(r"(?m)^  \w.* (\w+) = \d+;", message)), set(changes))
+        self.assertEqual(set(re.findall(r"(?m)^  \w.* (\w+) = \d+\b", message)), set(changes))
 
         def outcome(*setting):
             shutil.rmtree("out", ignore_errors=True)

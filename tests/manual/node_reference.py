@@ -26,7 +26,8 @@ INTRODUCTION = """\
 
 Every field of a [job](jobs.md), by its name in JSON and in `--set`. A job file is a [Job](#job).
 Each of its [nodes](#node) has a name and one of these kinds. A number that is left out takes its
-default. One that is outside its range is refused before anything is solved."""
+default. Before anything is solved, the nodes that the run needs are checked against
+these ranges, in the frames that it asks for."""
 SCALARS = {
     FieldDescriptorProto.TYPE_BOOL: "boolean",
     FieldDescriptorProto.TYPE_BYTES: "base64",

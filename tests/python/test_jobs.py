@@ -81,7 +81,7 @@ with sinew.connect() as client:
     def test_a_job_that_only_a_later_sinew_reads_is_refused(self):
         later = Path("later/sinew").resolve()
         later.parent.mkdir()
-        later.write_text('#!/bin/sh\ncp "$2" "$4/job.json"\n')  # Stands in for its `pack`.
+        later.write_text('#!/bin/sh\ncp "$3" "$5/job.json"\n')  # Stands in for its `pack`.
         later.chmod(0o755)
         for job, words in [
             ({"format_version": 2}, "job.json has format version 2.*up to 1"),

@@ -136,7 +136,7 @@ TEST(PlannedRanges, JudgeOnlyWhatTheFramesAndOutputsUse) {
       [] {
         const server::Plan plan(drifting_tail({3, 11, 2}));
       },
-      is_refused("Node \"fan\": at frame 11, bias is from 0.01 to 0.99"));
+      is_refused("Node \"fan\": at frame 11, bias must be from 0.01 to 0.99"));
   EXPECT_THAT([] { const server::Plan plan(drifting_tail({1, 300})); }, is_refused("frame 300"));
 }
 
@@ -144,7 +144,7 @@ TEST(PlannedRanges, NameAListsMemberAsATrackWould) {
   v1::Node node = bare_node("muscles");
   merge_text("muscles {muscles {} muscles {name: 'biceps' contraction: 0.8}}", node);
   EXPECT_THAT([&] { check_in_frames(node, {1}); },
-              is_refused("muscles.biceps.contraction is from 0 to 0.7, not 0.8."));
+              is_refused("muscles.biceps.contraction must be from 0 to 0.7, not 0.8."));
 }
 
 // It belongs to no node, so no scene covers it.

@@ -61,8 +61,9 @@ TEST(Shaping, ItsAmountScalesEveryEdit) {
   EXPECT_FALSE(halved == plain);
   EXPECT_TRUE(shaped(0.25, 20, 4, 0) == plain);
   EXPECT_TRUE(shaped(0.25, 20, 4, 0.5) == halved);
-  EXPECT_THAT([&] { return shaped(0.25, 20, 4, -1); },
-              testing::ThrowsMessage<std::exception>(testing::HasSubstr("amount is from 0 to 2")));
+  EXPECT_THAT(
+      [&] { return shaped(0.25, 20, 4, -1); },
+      testing::ThrowsMessage<std::exception>(testing::HasSubstr("amount must be from 0 to 2")));
 }
 
 }  // namespace
