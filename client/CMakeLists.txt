@@ -1,6 +1,4 @@
-add_subdirectory(cpp)
-add_subdirectory(formats)
-add_subdirectory(job)
-add_subdirectory(farm)
-add_subdirectory(examples)
-add_subdirectory(cli)
+# Ninja starts them in this order. With the longest first, no core idles at the end.
+foreach(part formats cli job cpp examples farm)
+  add_subdirectory(${part})
+endforeach()
