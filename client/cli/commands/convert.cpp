@@ -33,6 +33,7 @@ class Conversion {
     to_ = job::stated_space(file_message({}, {}, arguments.to)).or_else(from_);
     if (to_.meters_per_unit && !from_.meters_per_unit)
       throw UsageError(name_ + " does not declare its units. Give them with --from-units.");
+    require_no_pose_undone();
   }
 
   ExitCode run() {
@@ -120,6 +121,19 @@ class Conversion {
       warnings_.push_back(
           name_ +
           ": it moves, and one pose is written. For every frame, put #### in the output's name.");
+    }
+  }
+
+  /// Hair on a moving head has that head's axes. A turn from those would take its pose out.
+  void require_no_pose_undone() const {
+    const auto is_oblique = [](const Vec3& axis) { return axis.cwiseAbs().maxCoeff() < 1 - 1e-12; };
+    const Axes axes = from_.axes();
+    const bool is_turned = !job::turn_between(from_, to_).isIdentity(0);
+    if ((is_turned && (is_oblique(axes.up) || is_oblique(axes.forward))) ||
+        (formats::is_gltf(arguments_.output) && is_oblique(axes.up))) {
+      throw InputError(name_ +
+                       ": its axes are those of a tilted head, so they do not say how its scene "
+                       "stands. Give that with --from-up and --from-forward.");
     }
   }
 

@@ -38,6 +38,25 @@ TEST_F(ConvertCommand, ReadsBackHairThatHasTheAxesOfATiltedHead) {
   EXPECT_TRUE(again.axes.rotation().isApprox(tilt));
 }
 
+TEST_F(ConvertCommand, DoesNotTakeTheTiltOfAHeadOutOfItsHair) {
+  const Mat3 tilt = Eigen::AngleAxisd(0.3, Vec3(1, 2, 3).normalized()).toRotationMatrix();
+  Geometry hair = bob_;
+  hair.axes = {tilt.col(1), tilt.col(2)};
+  const std::string tilted = save("tilted.ply", hair);
+  for (const Words& words : {Words{"convert", tilted, scratch_ / "z.ply", "--to-up", "z"},
+                             Words{"convert", tilted, scratch_ / "y.glb"}}) {
+    const Outcome outcome = run_sinew(words);
+    EXPECT_EQ(outcome.exit_code, 3) << outcome.output;
+    EXPECT_THAT(outcome.output, HasSubstr("--from-up and --from-forward"));
+  }
+  succeed({"convert", tilted, scratch_ / "z.ply", "--to-up", "z", "--from-up", "y",
+           "--from-forward", "z"});
+  const Mat3 y_up_to_z_up{{1, 0, 0}, {0, 0, -1}, {0, 1, 0}};
+  EXPECT_LT(largest_gap(open("z.ply", Kind::kCurves).positions(),
+                        Positions(y_up_to_z_up * hair.positions())),
+            1e-6);
+}
+
 TEST_F(ConvertCommand, NamesAnEmptyOrCutOffFileAndWritesNothing) {
   for (const std::string name : {"a.ply", "a.hair", "a.tfx", "a.glb", "a.usdc"}) {
     const std::string whole = contents(save(name, bob_));
