@@ -9,8 +9,7 @@ endif()
 
 function(sinew_configure target)
   target_compile_features(${target} PUBLIC cxx_std_20)
-  target_compile_options(${target} PRIVATE -fno-math-errno)
-  target_compile_options(${target} PRIVATE ${sinew_quick_compile})
+  target_compile_options(${target} PRIVATE -fno-math-errno ${sinew_quick_compile})
   # Processors from before SSE4 get Highway's portable code.
   target_compile_definitions(${target} PRIVATE HWY_DISABLED_TARGETS=HWY_SSSE3)
   target_include_directories(${target} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)

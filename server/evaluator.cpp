@@ -113,10 +113,10 @@ std::string naming_node(const std::exception& error, const v1::Node& node) {
 
 }  // namespace
 
-class Evaluator::PlanMoment final : public FrameEvaluation,
-                                    public std::enable_shared_from_this<PlanMoment> {
+class Evaluator::PlanFrame final : public FrameEvaluation,
+                                   public std::enable_shared_from_this<PlanFrame> {
  public:
-  PlanMoment(const Evaluator& owner, double frame)
+  PlanFrame(const Evaluator& owner, double frame)
       : owner_(owner), frame_(frame), slots_(owner.latest_.size()) {}
 
   [[nodiscard]] double frame() const override { return frame_; }
@@ -144,7 +144,7 @@ class Evaluator::PlanMoment final : public FrameEvaluation,
   }
 
   std::shared_ptr<FrameEvaluation> at(double frame) override {
-    return std::make_shared<PlanMoment>(owner_, frame);
+    return std::make_shared<PlanFrame>(owner_, frame);
   }
 
   const std::string& hash(int step) {
@@ -259,7 +259,7 @@ v1::Frame Evaluator::frame(double time, wire::Blobs& blobs) const {
 
 void Evaluator::evaluate(double time, const std::function<void(int)>& before_step) {
   const StopScope scope(&environment_.stop);
-  const auto evaluation = std::make_shared<PlanMoment>(*this, time);
+  const auto evaluation = std::make_shared<PlanFrame>(*this, time);
   for (int step = 0; step < std::ssize(latest_); ++step) {
     if (evaluation->hash(step) == latest_[step].hash) continue;
     before_step(step);

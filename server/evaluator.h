@@ -29,7 +29,7 @@ class Evaluator {
   [[nodiscard]] v1::Frame frame(double time, wire::Blobs& blobs) const;
 
  private:
-  class PlanMoment;
+  class PlanFrame;
   struct Slot {
     std::string hash;
     NodeResult result;

@@ -90,9 +90,10 @@ Space declared_space(const Value& value, const std::string& path) {
 
 Mat3 turn_between(const Space& from, const Space& to) {
   // A format says which way is up, but not which way its characters face.
-  const Axes target = from.forward ? to.axes() : usual_axes(to.axes().up);
-  if (target.rotation() == from.axes().rotation()) return Mat3::Identity();
-  return target.rotation() * from.axes().rotation().transpose();
+  const Mat3 target = (from.forward ? to.axes() : usual_axes(to.axes().up)).rotation();
+  const Mat3 source = from.axes().rotation();
+  if (target == source) return Mat3::Identity();  // The product would be that only to rounding.
+  return target * source.transpose();
 }
 
 void bring_into(Value& value, const v1::File& file, const Space& from, const Space& to) {

@@ -11,22 +11,26 @@
 #include "core/geometry/errors.h"
 
 namespace sinew::cli {
+namespace {
 
-void require_extension(const std::string& path, const std::vector<std::string>& extensions) {
+void require_extension_of(const std::string& subject, const std::string& path,
+                          const std::vector<std::string>& extensions) {
   if (std::ranges::count(extensions, formats::extension_of(path)) > 0) return;
   throw UsageError(fmt::format(
-      "{}: the name must end in {}.{}", formats::printable(path), fmt::join(extensions, " or "),
+      "{}: the name must end in {}.{}", subject, fmt::join(extensions, " or "),
       formats::extension_of(path) == ".abc" ? " Sinew has no Alembic, and USD holds as much."
                                             : ""));
 }
 
+}  // namespace
+
+void require_extension(const std::string& path, const std::vector<std::string>& extensions) {
+  require_extension_of(formats::printable(path), path, extensions);
+}
+
 void require_extension(const std::string& option, const std::string& path,
                        const std::vector<std::string>& extensions) {
-  try {
-    require_extension(path, extensions);
-  } catch (const UsageError& error) {
-    throw UsageError(option + ' ' + error.what());
-  }
+  require_extension_of(option + ' ' + formats::printable(path), path, extensions);
 }
 
 std::vector<double> parse_frames_option(const std::string& range) {

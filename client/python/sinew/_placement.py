@@ -84,10 +84,10 @@ def place(
         placed.up, placed.forward = parse_axis(up), None
     if forward is not None:
         placed.forward = parse_axis(forward)
-    stance, turn = _rotation(placed.up, placed.forward), np.eye(3)
+    own_axes, turn = _rotation(placed.up, placed.forward), np.eye(3)
     if space_of is not None:
         placed.up, placed.forward = space_of.up, space_of.forward
-        turn = _rotation(placed.up, placed.forward) @ stance.T
+        turn = _rotation(placed.up, placed.forward) @ own_axes.T
     if mirror is not None:
         turn = turn @ np.diag(1 - 2 * np.abs(parse_axis(mirror)))
     placed.points = _mapped(geometry.points, scale * turn, shift)
