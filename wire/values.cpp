@@ -95,8 +95,8 @@ v1::Value encode(const Geometry& geometry, Blobs& blobs) {
   message.set_kind(static_cast<v1::Geometry::Kind>(static_cast<int>(geometry.kind) + 1));
   message.set_basis(static_cast<v1::Geometry::Basis>(geometry.basis));
   set_vector(*message.mutable_origin(), geometry.origin);
-  set_vector(*message.mutable_up(), geometry.axes.up);
-  set_vector(*message.mutable_forward(), geometry.axes.forward);
+  set_vector(*message.mutable_up(), geometry.axes.of_scene().up);
+  set_vector(*message.mutable_forward(), geometry.axes.of_scene().forward);
   *message.mutable_points() = pack(geometry.points, blobs);
   std::vector<std::int32_t> counts(geometry.element_count());
   for (int e = 0; e < geometry.element_count(); ++e)

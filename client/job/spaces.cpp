@@ -35,7 +35,7 @@ Space Space::or_else(const Space& other) const {
 Axes Space::axes() const {
   Axes axes = usual_axes(up.value_or(Vec3::UnitY()));
   axes.forward = forward.value_or(axes.forward);
-  // Hair on a moving head has that head's axes, which are at right angles only to rounding.
+  // The axes of a tilted head are at right angles only to rounding.
   if (std::abs(axes.up.dot(axes.forward)) < 1e-6) return axes;
   throw InputError(fmt::format("A head cannot stand along {} and face {}.", axis_name(axes.up),
                                axis_name(axes.forward)));

@@ -100,6 +100,12 @@ Mat3 Axes::rotation() const {
   return columns;
 }
 
+Axes Axes::turned(const Mat3& turn) const {
+  return {turn * up, turn * forward, unturned.value_or(std::pair(up, forward))};
+}
+
+Axes Axes::of_scene() const { return unturned ? Axes{unturned->first, unturned->second} : *this; }
+
 int Geometry::count(Domain domain) const {
   switch (domain) {
     case Domain::kElement:

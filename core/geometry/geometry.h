@@ -3,9 +3,11 @@
 #include <Eigen/Core>
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <variant>
 #include <vector>
 
@@ -37,9 +39,15 @@ struct Attribute {
 struct Axes {
   Vec3 up = Vec3::UnitY();
   Vec3 forward = Vec3::UnitZ();
+  /// Of a character that has turned within its scene: its `up` and `forward` before the turn.
+  std::optional<std::pair<Vec3, Vec3>> unturned;
 
   /// Turns a character that is Y up and faces +Z into this orientation.
   [[nodiscard]] Mat3 rotation() const;
+  /// After the character has turned within its scene.
+  [[nodiscard]] Axes turned(const Mat3& turn) const;
+  /// Those that a file or a client is given. A pose does not change which way a scene is up.
+  [[nodiscard]] Axes of_scene() const;
 };
 
 /// A mesh, a set of curves or a set of points, exactly as the user gave it.

@@ -110,7 +110,7 @@ Geometry SurfaceBinding::evaluate(const Geometry& posed_surface) const {
   });
   Geometry result = deformed(geometry_, positions);
   turn_directions(geometry_, overall, result);
-  result.axes = {overall * geometry_.axes.up, overall * geometry_.axes.forward};
+  result.axes = geometry_.axes.turned(overall);
   return result;
 }
 

@@ -124,7 +124,7 @@ class Conversion {
     }
   }
 
-  /// Hair on a moving head has that head's axes. A turn from those would take its pose out.
+  /// Oblique axes are those of a tilted head. A turn from them would take its pose out.
   void require_no_pose_undone() const {
     const auto is_oblique = [](const Vec3& axis) { return axis.cwiseAbs().maxCoeff() < 1 - 1e-12; };
     const Axes axes = from_.axes();

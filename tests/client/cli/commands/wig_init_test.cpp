@@ -149,6 +149,12 @@ TEST_F(WigInit, HairFollowsAnAnimatedTargetFromOneFit) {
   const Outcome outcome = run("hair.#.obj");
   ASSERT_EQ(outcome.exit_code, 0) << outcome.output;
   EXPECT_LT(largest_gap(read("hair.2.obj"), mapped(read("hair.1.obj"), nod)), 1e-3);
+  for (const std::string format : {".glb", ".ply", ".usdc"}) {
+    ASSERT_EQ(run("hair.#" + format).exit_code, 0);
+    const Geometry posed = read("hair.2" + format);
+    EXPECT_LT(largest_gap(posed.positions(), read("hair.2.obj").positions()), 1e-5) << format;
+    EXPECT_EQ(posed.axes.rotation(), Mat3::Identity()) << format;
+  }
   save("head.2.obj", shuffled(target, 1));
   expect_refusal({"--frames", "2"}, {"head.2.obj", "renumbered"});
 }
