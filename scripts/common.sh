@@ -69,7 +69,8 @@ build_targets() {
     libtbb-dev libopenvdb-dev libboost-iostreams-dev libspdlog-dev libfmt-dev libembree-dev \
     libhwy-dev libnanoflann-dev libcli11-dev libstb-dev libpng-dev libssl-dev \
     glslang-dev glslang-tools spirv-tools libgtest-dev libgmock-dev libtinygltf-dev \
-    libtinyobjloader-dev prometheus-cpp-dev
+    libtinyobjloader-dev prometheus-cpp-dev nlohmann-json3-dev libdraco-dev libmeshoptimizer-dev \
+    libassimp-dev
   local log="$root/build/configure.log"
   # Debian's packages print harmless warnings here, so the output is shown only on failure.
   locked "$preset" cmake -S "$root" --preset "$preset" >"$log" 2>&1 || { cat "$log" >&2 && return 1; }

@@ -64,4 +64,23 @@ std::vector<std::string> output_names(const v1::Node& node) {
   return {kind.outputs().begin(), kind.outputs().end()};
 }
 
+const v1::Input* deformed_input(const v1::Node& node, const std::string& output) {
+  const v1::NodeKind* kind = kind_of(node);
+  if (kind == nullptr || kind->deforms().empty()) return nullptr;
+  const std::vector<std::string> names = output_names(node);
+  const auto index = output.empty() ? 0 : std::ranges::find(names, output) - names.begin();
+  if (index >= (kind->output_per_layer() ? std::ssize(names) : 1)) return nullptr;
+  const Message* owner = &parameters_of(node);
+  if (kind->output_per_layer()) {
+    owner = &owner->GetReflection()->GetRepeatedMessage(
+        *owner, owner->GetDescriptor()->FindFieldByName("layers"), static_cast<int>(index));
+  }
+  for (const std::string& name : kind->deforms()) {
+    const auto* input = dynamic_cast<const v1::Input*>(
+        &owner->GetReflection()->GetMessage(*owner, owner->GetDescriptor()->FindFieldByName(name)));
+    if (!input->node().empty()) return input;
+  }
+  return nullptr;
+}
+
 }  // namespace sinew::wire

@@ -21,4 +21,7 @@ namespace sinew::wire {
 /// Of a node that servers run. Throws InputError if they are layers that are not rightly named.
 [[nodiscard]] std::vector<std::string> output_names(const v1::Node& node);
 
+/// The input that this output is, with new points. Null if there is none. Empty means the first.
+[[nodiscard]] const v1::Input* deformed_input(const v1::Node& node, const std::string& output);
+
 }  // namespace sinew::wire

@@ -2,21 +2,22 @@
 
 #include <filesystem>
 
-#include "client/formats/usd.h"
+#include "client/formats/reading.h"
+#include "client/job/file_values.h"
 #include "client/job/spaces.h"
 #include "core/geometry/errors.h"
 
 namespace sinew::cli {
 
-std::string stem_of(const std::string& file) { return std::filesystem::path(file).stem().string(); }
+std::string stem_of(const std::string& file) {
+  return formats::parse_source(file).path.stem().string();
+}
 
 v1::File file_message(const std::string& path, v1::Geometry::Kind kind,
                       const SpaceArguments& space) {
   v1::File file;
-  const std::size_t colon = path.rfind(":/");
-  const bool has_prim = colon != std::string::npos && formats::is_usd(path.substr(0, colon));
-  file.set_path(has_prim ? path.substr(0, colon) : path);
-  if (has_prim) file.set_prim(path.substr(colon + 1));
+  file.set_path(path);
+  job::split_selection(file);
   file.set_kind(kind);
   file.set_up(space.up);
   file.set_forward(space.forward);
@@ -26,7 +27,8 @@ v1::File file_message(const std::string& path, v1::Geometry::Kind kind,
   if (!space.offset.empty()) wire::set_vector(*file.mutable_offset(), Vec3(space.offset.data()));
   try {
     const job::Space stated = job::stated_space(file);
-    if (!formats::is_usd(file.path())) std::ignore = stated.axes();
+    if (formats::format_of(file.path()).space != formats::Format::Space::kDeclared)
+      std::ignore = stated.axes();
   } catch (const InputError& error) {
     throw UsageError(error.what());
   }

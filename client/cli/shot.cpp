@@ -7,6 +7,7 @@
 #include "client/cli/commands/run.h"
 #include "client/cli/output/remedies.h"
 #include "client/job/job_files.h"
+#include "client/job/origins.h"
 #include "core/geometry/errors.h"
 #include "wire/messages.h"
 
@@ -59,6 +60,10 @@ Shot::Shot(const v1::Job& job, const RunArguments& run, const SolveArguments& so
              is_still(run)},
       timeline_(rig_.message, job::nodes_of_outputs(rig_.message, solved_), rig_.blobs) {
   note_inputs(inputs_);
+  if (keeps_samples) {
+    for (const std::string& output : wanted())
+      files_.origins[output] = job::origin_of(rig_.message, output, inputs_, warnings_);
+  }
   if (rig_.message.has_frames_per_second())
     files_.labels.frames_per_second = rig_.message.frames_per_second();
   std::vector<std::string> all = {

@@ -1,3 +1,5 @@
 sinew_library(formats)
-sinew_sources(sinew_formats . gltf hair landmarks obj ply usd)
+sinew_sources(sinew_formats . landmarks usd)
+sinew_sources(sinew_formats gltf)
+sinew_sources(sinew_formats obj hair ply)
 target_link_libraries(sinew_formats PUBLIC sinew::types PRIVATE PkgConfig::tinygltf PNG::PNG protobuf::libprotobuf)

@@ -67,9 +67,7 @@ std::string write_ply(const Geometry& geometry, AttributeSource& attributes, boo
 /// The buffer is inside the file, whether that is binary or text.
 std::string write_gltf(const Geometry& geometry, AttributeSource& attributes,
                        const std::string& name, bool is_binary);
-
-/// What makes it fit for glTF: Y up, and in metres.
-[[nodiscard]] SpaceChange to_gltf_space(const Geometry& geometry);
+std::string write_gltf(const Character& character, AttributeSource& attributes, bool is_binary);
 
 /// Whether positions need doubles to keep the precision that the points have about their origin.
 inline bool is_far_from_origin(const Geometry& geometry) {

@@ -4,7 +4,9 @@
 
 #include <deque>
 #include <fstream>
+#include <functional>
 #include <optional>
+#include <set>
 
 #include "client/formats/drafts.h"
 #include "core/geometry/errors.h"
@@ -46,18 +48,36 @@ std::string read_file(const fs::path& path) {
   return bytes;
 }
 
-void write_files(const std::vector<OutputFile>& files) {
+OutputFile companion_of(const fs::path& owner, const fs::path& relative, std::string bytes) {
+  const std::string name =
+      fmt::format("{}-{:012x}{}", relative.stem().string(), std::hash<std::string>{}(bytes) >> 16,
+                  relative.extension().string());
+  return {owner.parent_path() / relative.parent_path() / name, std::move(bytes)};
+}
+
+void write_files(const std::vector<OutputFile>& owners) {
+  // Companions go first, so that a file that can be seen has them.
+  std::vector<std::reference_wrapper<const OutputFile>> files;
+  std::set<fs::path> companions;
+  for (const OutputFile& owner : owners) {
+    for (const OutputFile& companion : owner.companions) {
+      if (std::error_code error;
+          !fs::exists(companion.path, error) && companions.insert(companion.path).second)
+        files.emplace_back(companion);
+    }
+  }
+  files.insert(files.end(), owners.begin(), owners.end());
   std::deque<std::optional<Draft>> drafts(files.size());
   const fs::path* current = nullptr;
   try {
     for (std::size_t k = 0; k < files.size(); ++k) {
-      current = &files[k].path;
+      current = &files[k].get().path;
       if (fs::is_directory(*current))
         throw std::system_error(std::make_error_code(std::errc::is_a_directory));
       if (!fs::is_other(*current)) drafts[k].emplace(files[k]).write();
     }
     for (std::size_t k = 0; k < files.size(); ++k) {
-      current = &files[k].path;
+      current = &files[k].get().path;
       if (std::optional<Draft>& draft = drafts[k]) {
         draft->publish();
       } else {

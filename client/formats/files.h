@@ -23,11 +23,18 @@ class WriteError : public std::runtime_error {
 struct OutputFile {
   std::filesystem::path path;
   std::string bytes;
+  /// The files that it names, such as textures. Each is made by `companion_of`.
+  std::vector<OutputFile> companions;
 };
 
+/// A file for the one at `owner` to name, at `relative` to its folder but with a hash of `bytes`
+/// before the extension. So frames share it, and it never takes the place of another file.
+[[nodiscard]] OutputFile companion_of(const std::filesystem::path& owner,
+                                      const std::filesystem::path& relative, std::string bytes);
+
 /// Writes each file beside its place, creating folders, and renames them only once all are whole.
-/// A symbolic link is written through, and a file keeps its mode. Throws WriteError, and then
-/// leaves no partial file.
-void write_files(const std::vector<OutputFile>& files);
+/// A symbolic link is written through, a file keeps its mode, and a companion that exists stays.
+/// Throws WriteError, and then leaves no partial file.
+void write_files(const std::vector<OutputFile>& owners);
 
 }  // namespace sinew::formats

@@ -18,13 +18,13 @@ constexpr const char* kUnitAttribute = "meters_per_unit";
 [[nodiscard]] std::optional<double> meters_per_unit(const Geometry& geometry);
 void set_meters_per_unit(Geometry& geometry, std::optional<double> meters);
 
-/// By its extension: .gltf or .glb.
+/// By its extension.
 [[nodiscard]] bool is_gltf(const std::filesystem::path& path);
 
-/// Reads USD, OBJ, PLY, glTF, TFX, HAIR or landmarks, by the file's extension in either case. From
-/// a file that holds both faces and lines, it takes the `preferred` kind. Throws InputError, naming
-/// the file and the line or element, if the file is missing, damaged or holds a number that is not
-/// finite.
+/// Reads any format, or landmarks, by the file's extension in either case. `FILE:PARTS` selects
+/// parts. From a file that holds both faces and lines, it takes the `preferred` kind. Throws
+/// InputError, naming the file and the line or element, if the file is missing, damaged or holds a
+/// number that is not finite.
 [[nodiscard]] Geometry read_geometry(const std::filesystem::path& path, Kind preferred,
                                      Warnings& warnings);
 

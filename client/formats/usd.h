@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "client/formats/formats.h"
+#include "client/formats/format.h"
 #include "core/geometry/character.h"
 #include "core/geometry/nurbs.h"
 
@@ -23,31 +23,15 @@ class UsdKilled : public std::runtime_error {
 /// By its extension: .usd, .usda, .usdc or .usdz.
 [[nodiscard]] bool is_usd(const std::filesystem::path& path);
 
-struct UsdQuery {
-  std::string prim;  ///< Takes only what is under it. Empty means all.
-  Kind preferred = Kind::kMesh;
-  /// Time codes. None means the stage's start, or else each attribute's first value.
-  std::vector<double> times;
-};
-
-struct UsdSamples {
-  std::vector<Geometry> samples;  ///< One per time, in the stage's space, with skinning applied.
-  std::vector<double> authored_times;  ///< At which anything that was read has a sample.
-  double frames_per_second = 24;
-  std::vector<double> range;  ///< The start and end time codes that the stage declares, or nothing.
-};
+using UsdQuery = SampleQuery;
+using UsdSamples = Samples;
+using UsdCharacter = TimedCharacter;
+using UsdStage = Stage;
 
 /// All the visible prims of the preferred kind as one, or else those of another kind. Throws
 /// InputError, naming the file, if it is damaged or holds none.
 [[nodiscard]] UsdSamples read_usd(const std::filesystem::path& path, const UsdQuery& query,
                                   Warnings& warnings);
-
-struct UsdCharacter {
-  Character character;
-  double start_frame = 1;  ///< Of its clip's time 0: the stage's start, or else its first sample.
-  double frames_per_second = 24;
-  double end_frame = 1;  ///< The stage's end, or else `start_frame`.
-};
 
 /// Its skeletons, blend shapes and the meshes under its SkelRoots.
 [[nodiscard]] UsdCharacter read_usd_character(const std::filesystem::path& path,
@@ -62,12 +46,6 @@ struct UsdNurbs {
 /// Its NurbsPatch prims at the stage's start, which may be none.
 [[nodiscard]] UsdNurbs read_usd_nurbs(const std::filesystem::path& path, const std::string& prim,
                                       Warnings& warnings);
-
-struct UsdStage {
-  double frames_per_second = 24;
-  double meters_per_unit = 1;
-  bool is_animated = false;  ///< If not, its one frame is written as defaults.
-};
 
 /// Gathers frames, by rising time, into one file. They wait on disk, and not in memory.
 class UsdWriter {

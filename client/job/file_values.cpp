@@ -4,9 +4,9 @@
 
 #include "client/formats/codecs.h"
 #include "client/formats/files.h"
-#include "client/formats/gltf.h"
 #include "client/formats/input_limits.h"
 #include "client/formats/obj/nurbs.h"
+#include "client/formats/reading.h"
 #include "client/formats/text.h"
 #include "client/formats/usd.h"
 #include "core/geometry/errors.h"
@@ -29,12 +29,31 @@ std::map<std::string, Use> uses_of_nodes(const v1::Rig& rig) {
   return uses;
 }
 
+void split_selection(v1::File& file) {
+  const formats::Source source = formats::parse_source(file.path());
+  file.set_path(source.path);
+  if (!source.prim.empty()) file.set_prim(source.prim);
+  if (!source.parts.selects_all()) file.set_parts(source.parts.text());
+}
+
+formats::Source source_of(const v1::File& file, const std::string& path) {
+  return {path, file.prim(), PartSelection(file.parts()), file.clip()};
+}
+
+bool holds_samples(const v1::File& file) {
+  return formats::format_of(file.path()).read_samples != nullptr;
+}
+
+bool holds_clips(const v1::File& file) {
+  return formats::format_of(file.path()).read_character != nullptr && !holds_samples(file);
+}
+
 Kind preferred_kind(const v1::File& file) {
   if (file.kind() == v1::Geometry::KIND_POINTS) return Kind::kPoints;
   return file.kind() == v1::Geometry::KIND_CURVES ? Kind::kCurves : Kind::kMesh;
 }
 
-std::optional<wire::FrameSpan> frames_of_stage(const formats::UsdSamples& read) {
+std::optional<wire::FrameSpan> frames_of_stage(const formats::Samples& read) {
   if (read.authored_times.size() < 2) return std::nullopt;
   wire::FrameSpan span{read.authored_times.front(), read.authored_times.back()};
   for (const double end : read.range) span = {std::min(span.first, end), std::max(span.last, end)};
@@ -46,14 +65,15 @@ void require_fields_used(const v1::File& file, Use use) {
     throw InputError(fmt::format("{}: {} Leave that out.", formats::printable(file.path()), cause));
   };
   const bool is_character = use == Use::kCharacter;
-  if (!file.clip().empty() && !(is_character && formats::is_gltf(file.path())))
-    refuse("it is given a clip, and only a glTF file that is played has any.");
+  if (!file.clip().empty() && !(is_character && holds_clips(file)))
+    refuse("it is given a clip, and only a glTF or FBX file that is played has any.");
   if (file.has_start_frame() && !is_character)
     refuse("it is given a start_frame, and only a character has one.");
   if (!file.prim().empty() && !formats::is_usd(file.path()))
     refuse("it is given a prim, and only a USD file has prims.");
   const bool has_place =
       use != Use::kGlsl && use != Use::kCheckpoint && formats::extension_of(file.path()) != ".png";
+  if (!has_place && !file.parts().empty()) refuse("it is given parts, and only geometry has any.");
   if (!has_place && (file.has_scale() || file.has_offset() ||
                      !(file.mirror() + file.up() + file.forward()).empty()))
     refuse("it is given a scale, offset, mirror or axis, and only geometry can be placed.");
@@ -83,11 +103,10 @@ Value read_value(const v1::File& file, const std::string& path, Use use,
   if (use == Use::kCheckpoint)
     return Document{name, Document::Format::kCheckpoint, formats::read_file(path)};
   if (extension == ".png") return formats::read_png(path);
-  const bool is_usd = formats::is_usd(path);
   if (use == Use::kCharacter) {
-    if (!is_usd) return formats::read_character(path, file.clip(), warnings);
-    formats::UsdCharacter read = formats::read_usd_character(path, file.prim(), warnings);
-    if (timing != nullptr && read.character.duration() > read.character.start())
+    formats::TimedCharacter read = formats::read_timed_character(source_of(file, path), warnings);
+    if (timing != nullptr && holds_samples(file) &&
+        read.character.duration() > read.character.start())
       *timing = {read.start_frame, read.frames_per_second,
                  (read.end_frame - read.start_frame) / read.frames_per_second};
     return std::move(read.character);
@@ -95,13 +114,16 @@ Value read_value(const v1::File& file, const std::string& path, Use use,
   const bool is_table = extension == ".csv" || extension == ".txt" || extension == ".json";
   if (is_table && file.kind() == v1::Geometry::KIND_UNSPECIFIED)
     return formats::read_geometry(path, Kind::kPoints, warnings);
-  if (use == Use::kSurfaces) {
+  if (use == Use::kSurfaces && file.parts().empty()) {
     if (auto nurbs = find_nurbs(path, file.prim(), warnings)) return std::move(*nurbs);
   }
-  if (is_usd)
-    return std::move(
-        formats::read_usd(path, {file.prim(), preferred_kind(file)}, warnings).samples[0]);
-  return formats::read_geometry(path, preferred_kind(file), warnings);
+  return std::move(
+      formats::read_samples(source_of(file, path), preferred_kind(file), {}, warnings).samples[0]);
+}
+
+formats::Asset read_asset(const v1::File& file, const std::string& path,
+                          formats::Warnings& warnings) {
+  return formats::read_asset(source_of(file, path), warnings);
 }
 
 }  // namespace sinew::job

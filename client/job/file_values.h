@@ -4,7 +4,7 @@
 #include <string>
 
 #include "client/cpp/rig.h"
-#include "client/formats/usd.h"
+#include "client/formats/format.h"
 #include "client/job/timing.h"
 #include "wire/playback.h"
 
@@ -16,10 +16,21 @@ enum class Use { kPlain, kGlsl, kCheckpoint, kCharacter, kSurfaces };
 /// By node name. A node that is not listed has a plain use.
 [[nodiscard]] std::map<std::string, Use> uses_of_nodes(const v1::Rig& rig);
 
+/// Moves what follows the colon in `FILE:PARTS` or `FILE.usd:/Prim` to its own field.
+void split_selection(v1::File& file);
+
+/// `path` is the file's own, or one of its frames.
+[[nodiscard]] formats::Source source_of(const v1::File& file, const std::string& path);
+
+/// Whether one file of its format holds a sample for each frame, as USD does.
+[[nodiscard]] bool holds_samples(const v1::File& file);
+/// Whether its format has clips, and so plays only as a character.
+[[nodiscard]] bool holds_clips(const v1::File& file);
+
 [[nodiscard]] Kind preferred_kind(const v1::File& file);
 
 /// The range that the stage declares, widened to its samples, if what was read of it moves.
-[[nodiscard]] std::optional<wire::FrameSpan> frames_of_stage(const formats::UsdSamples& read);
+[[nodiscard]] std::optional<wire::FrameSpan> frames_of_stage(const formats::Samples& read);
 
 /// Throws InputError if the node has a field that means nothing for this use of its file.
 void require_fields_used(const v1::File& file, Use use);
@@ -32,5 +43,9 @@ void require_fields_used(const v1::File& file, Use use);
 /// A moving character from USD fills in `timing`.
 [[nodiscard]] Value read_value(const v1::File& file, const std::string& path, Use use,
                                formats::Warnings& warnings, Timing* timing = nullptr);
+
+/// What `path` holds beside its geometry.
+[[nodiscard]] formats::Asset read_asset(const v1::File& file, const std::string& path,
+                                        formats::Warnings& warnings);
 
 }  // namespace sinew::job

@@ -9,6 +9,7 @@
 #include "client/formats/files.h"
 #include "client/formats/input_limits.h"
 #include "client/formats/text.h"
+#include "client/job/file_values.h"
 #include "client/job/migration.h"
 #include "client/job/uploading.h"
 #include "core/geometry/errors.h"
@@ -91,7 +92,9 @@ v1::Job read_job(const std::filesystem::path& path) {
         R"({}: it has no format version. If it is a job, add "format_version": 1.)", name));
   }
   for (v1::Node& node : *job.mutable_rig()->mutable_nodes()) {
-    if (node.has_file()) node.mutable_file()->set_path(path.parent_path() / node.file().path());
+    if (!node.has_file()) continue;
+    node.mutable_file()->set_path(path.parent_path() / node.file().path());
+    split_selection(*node.mutable_file());
   }
   drop_overridden_settings(job);
   return job;
@@ -125,6 +128,7 @@ void set_parameter(v1::Rig& rig, const std::string& assignment) {
   }
   wire::override_parameter(*owner, target.substr(owner->name().size() + 1),
                            assignment.substr(target.size() + 1));
+  if (owner->has_file()) split_selection(*owner->mutable_file());
 }
 
 Inputs upload_files(client::Rig& rig, const std::vector<std::string>& outputs,

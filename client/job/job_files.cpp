@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "client/formats/files.h"
-#include "client/formats/usd.h"
+#include "client/formats/reading.h"
 #include "client/job/frames.h"
 #include "core/geometry/errors.h"
 #include "core/parameters/rig.h"
@@ -16,7 +16,7 @@ namespace sinew::job {
 namespace {
 
 bool is_read_at_time_codes(const v1::File& file) {
-  return !file.frames().empty() && formats::is_usd(file.path()) && !has_frame_mark(file.path());
+  return !file.frames().empty() && holds_samples(file) && !has_frame_mark(file.path());
 }
 
 }  // namespace
@@ -63,10 +63,11 @@ JobFiles::JobFiles(const v1::Rig& rig, const std::set<std::string>& needed, cons
   for (const v1::Node& node : rig.nodes()) {
     const v1::File& file = node.file();
     if (!node.has_file() || !file.space_of().empty()) continue;
-    if (!needed.contains(node.name()) && file.units().empty() && !formats::is_usd(file.path()) &&
-        !formats::is_gltf(file.path()))
+    using enum formats::Format::Space;
+    const formats::Format::Space declared = formats::format_of(file.path()).space;
+    if (file.units().empty() &&
+        (declared == kUnstated || (declared == kOptional && !needed.contains(node.name()))))
       continue;
-    if (file.units().empty() && formats::extension_of(file.path()) == ".obj") continue;
     const Space own = own_space(entries_[node.name()]);
     if (!own.meters_per_unit) continue;
     space_ = space_.or_else(own);
@@ -79,7 +80,7 @@ JobFiles::JobFiles(const v1::Rig& rig, const std::set<std::string>& needed, cons
     Entry& entry = entries_[node.name()];
     const bool may_move = entry.file.frames().empty() ? entry.use == Use::kCharacter
                                                       : !has_frame_mark(entry.file.path());
-    if (!may_move || !formats::is_usd(entry.file.path())) continue;
+    if (!may_move || !holds_samples(entry.file)) continue;
     own_space(entry);
     frames_per_second_ = entry.timing.frames_per_second;
   }
@@ -103,10 +104,12 @@ void JobFiles::open(Entry& entry, const std::vector<int>& samples) {
 
 void JobFiles::open_stage(Entry& entry, const std::vector<int>& samples) {
   const v1::File& file = entry.file;
-  formats::UsdQuery query{file.prim(), preferred_kind(file)};
-  for (const int sample : samples) query.times.push_back(entry.upload.samples(sample).time());
+  std::vector<double> times;
+  times.reserve(samples.size());
+  for (const int sample : samples) times.push_back(entry.upload.samples(sample).time());
   paths_.emplace_back(file.path());
-  formats::UsdSamples read = formats::read_usd(file.path(), query, warnings_);
+  formats::Samples read =
+      formats::read_samples(source_of(file, file.path()), preferred_kind(file), times, warnings_);
   entry.timing.frames_per_second = read.frames_per_second;
   entry.stage_frames = frames_of_stage(read);
   for (std::size_t k = 0; k < samples.size(); ++k)
@@ -252,7 +255,12 @@ void JobFiles::read(const std::string& node, const std::vector<int>& samples,
   const std::optional<double> unit =
       leader.file.space_of().empty() ? space_.meters_per_unit : led.meters_per_unit;
   check_rate(entry);
-  placements_[node] = {entry.file, turn_between(from, to), to.axes()};
+  const std::string path =
+      has_frame_mark(entry.file.path()) && !entry.upload.samples().empty()
+          ? frame_path(entry.file.path(), entry.upload.samples(samples.front()).time())
+          : entry.file.path();
+  placements_[node] = {entry.file, turn_between(from, to), to.axes(),
+                       change_between(entry.file, from, to), path};
 
   if (is_read_at_time_codes(entry.file)) open(entry, samples);
   for (const int sample : samples) {

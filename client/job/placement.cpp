@@ -29,7 +29,7 @@ double typable(double number) { return as_decimal(static_cast<float>(number)); }
 }  // namespace
 
 Remedy restated(const Remedy& remedy, const Placement& placement) {
-  const auto& [file, turn, axes] = placement;
+  const auto& [file, turn, axes, change, path] = placement;
   Remedy result{.input = remedy.input, .node = remedy.node};
   const auto head = setting_of<std::string>(remedy, "space_of");
   SpaceChange cure;

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/geometry/geometry.h"
 #include "core/geometry/remedy.h"
+#include "core/geometry/space.h"
 #include "sinew/v1/rig.pb.h"
 
 namespace sinew::job {
@@ -11,6 +11,8 @@ struct Placement {
   v1::File file;
   Mat3 turn = Mat3::Identity();  ///< From the file's axes to `axes`. It follows any mirror.
   Axes axes;
+  SpaceChange change;  ///< All that was done to it.
+  std::string path;    ///< The file's own, or that of a frame which was read.
 };
 
 /// A server measures a remedy on the value that it was sent. This gives the fields that the file

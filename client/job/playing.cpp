@@ -6,7 +6,7 @@
 #include <cmath>
 
 #include "client/formats/files.h"
-#include "client/formats/gltf.h"
+#include "client/formats/reading.h"
 #include "client/formats/usd.h"
 #include "client/job/file_values.h"
 #include "client/job/frames.h"
@@ -38,9 +38,9 @@ std::set<std::string> nodes_taken_as_poses(const v1::Rig& rig) {
   return poses;
 }
 
-void give_usd_its_frames(v1::File& file, Use use) {
+void give_own_frames(v1::File& file, Use use) {
   formats::Warnings ignored;
-  if (use == Use::kSurfaces) {
+  if (use == Use::kSurfaces && formats::is_usd(file.path())) {
     const formats::UsdNurbs read = formats::read_usd_nurbs(file.path(), file.prim(), ignored);
     if (read.moves) {
       throw InputError(formats::printable(file.path()) +
@@ -49,8 +49,8 @@ void give_usd_its_frames(v1::File& file, Use use) {
     }
     if (!read.nurbs.surfaces.empty()) return;
   }
-  const formats::UsdSamples read =
-      formats::read_usd(file.path(), {file.prim(), preferred_kind(file)}, ignored);
+  const formats::Samples read =
+      formats::read_samples(source_of(file, file.path()), preferred_kind(file), {}, ignored);
   const std::optional<wire::FrameSpan> span = frames_of_stage(read);
   if (!span) return;
   file.set_frames(fmt::format("{}-{},{}", format_frames({std::floor(span->first)}),
@@ -60,7 +60,8 @@ void give_usd_its_frames(v1::File& file, Use use) {
 
 bool has_clip(const v1::File& file) {
   formats::Warnings ignored;
-  const Character character = formats::read_character(file.path(), file.clip(), ignored);
+  const auto character =
+      std::get<Character>(read_value(file, file.path(), Use::kCharacter, ignored));
   return character.duration() > character.start();
 }
 
@@ -89,20 +90,19 @@ void play_moving_files(client::Rig& rig, std::set<std::string>& needed,
     const bool has_frames = !file.frames().empty();
     if (has_frames ? has_frame_mark(file.path()) : !poses.contains(node.name())) continue;
     // Needed or not, it may set the job's rate.
-    if (formats::is_usd(file.path())) {
-      if (!has_frames) give_usd_its_frames(file, uses[node.name()]);
+    if (holds_samples(file)) {
+      if (!has_frames) give_own_frames(file, uses[node.name()]);
       continue;
     }
     if (!needed.contains(node.name())) continue;
     const std::string name = formats::printable(file.path());
-    const bool plays =
-        formats::is_gltf(file.path()) && preferred_kind(file) == Kind::kMesh && has_clip(file);
+    const bool plays = holds_clips(file) && preferred_kind(file) == Kind::kMesh && has_clip(file);
     if (has_frames) {
       const auto [first, last] = std::ranges::minmax(parse_frames(file.frames()));
       if (!plays && first < last) {
         throw InputError(fmt::format(
             "{}: it has frames {}, but would be the same in all. Name a file for each, as in "
-            "head.####.obj, or a USD file, or a glTF mesh with a clip.",
+            "head.####.obj, or a USD or Alembic file, or a glTF or FBX mesh with a clip.",
             name, formats::printable(file.frames())));
       }
       if (plays && file.outside() == v1::OUTSIDE_UNSPECIFIED)

@@ -80,10 +80,11 @@ Space declared_space(const Value& value, const std::string& path) {
   }
   const Geometry* mesh = mesh_of(value);
   if (mesh == nullptr) return {};
-  if (formats::is_gltf(path)) return {1, Vec3::UnitY()};
+  const formats::Format::Space declared = formats::format_of(path).space;
+  if (declared == formats::Format::Space::kMetresYUp) return {1, Vec3::UnitY()};
   Space space{formats::meters_per_unit(*mesh)};
   const Axes& axes = mesh->axes;
-  if (formats::is_usd(path) || axes.up != Axes{}.up) space.up = axes.up;
+  if (declared == formats::Format::Space::kDeclared || axes.up != Axes{}.up) space.up = axes.up;
   if (axes.forward != usual_axes(axes.up).forward) space.forward = axes.forward;
   return space;
 }
@@ -96,7 +97,7 @@ Mat3 turn_between(const Space& from, const Space& to) {
   return target * source.transpose();
 }
 
-void bring_into(Value& value, const v1::File& file, const Space& from, const Space& to) {
+SpaceChange change_between(const v1::File& file, const Space& from, const Space& to) {
   SpaceChange change{turn_between(from, to),
                      file.has_scale() ? file.scale() : parameters::File::kScale.default_value,
                      wire::decode(file.offset())};
@@ -104,6 +105,11 @@ void bring_into(Value& value, const v1::File& file, const Space& from, const Spa
     change.turn *= Mat3::Identity() - 2 * *axis * axis->transpose();
   if (from.meters_per_unit && to.meters_per_unit)
     change.scale *= *from.meters_per_unit / *to.meters_per_unit;
+  return change;
+}
+
+void bring_into(Value& value, const v1::File& file, const Space& from, const Space& to) {
+  const SpaceChange change = change_between(file, from, to);
   set_meters_per_unit(value, std::nullopt);
   std::visit(
       [&](auto& own) {

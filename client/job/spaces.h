@@ -3,6 +3,7 @@
 #include <optional>
 #include <string>
 
+#include "core/geometry/space.h"
 #include "sinew/v1/rig.pb.h"
 #include "wire/values.h"
 
@@ -37,8 +38,10 @@ struct Space {
 
 [[nodiscard]] Mat3 turn_between(const Space& from, const Space& to);
 
-/// Mirrors and scales it as `file` asks, takes it from one space to the other, and offsets it.
-/// Throws InputError if its numbers then overflow.
+/// Mirrors and scales as `file` asks, goes from one space to the other, and offsets.
+[[nodiscard]] SpaceChange change_between(const v1::File& file, const Space& from, const Space& to);
+
+/// Applies that change. Throws InputError if its numbers then overflow.
 void bring_into(Value& value, const v1::File& file, const Space& from, const Space& to);
 
 /// Relabels a value that stands along another axis, and moves nothing.

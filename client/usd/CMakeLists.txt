@@ -7,11 +7,10 @@ find_package(fmt CONFIG REQUIRED)
 find_package(pxr CONFIG REQUIRED)
 
 cmake_path(SET root NORMALIZE ${PROJECT_SOURCE_DIR}/../..)
-add_executable(sinew-usd
-  main.cpp attributes.cpp character_reader.cpp dependencies.cpp extending.cpp geometry_writer.cpp
-  merging.cpp messages.cpp nurbs.cpp primvar_reader.cpp primvar_writer.cpp scene.cpp scene_reader.cpp
-  shape_reader.cpp skeleton_writer.cpp skin.cpp stage_writer.cpp stitching.cpp
-  ${root}/core/geometry/character.cpp ${root}/core/geometry/geometry.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+set(plain_data character.cpp geometry.cpp surface_maps.cpp)
+list(TRANSFORM plain_data PREPEND ${root}/core/geometry/)
+add_executable(sinew-usd ${sources} ${plain_data})
 target_compile_features(sinew-usd PRIVATE cxx_std_20)
 target_compile_options(sinew-usd PRIVATE -Wall -Wextra -Wshadow -Wno-missing-field-initializers
                                          -Wno-deprecated)

@@ -35,7 +35,8 @@ bool is_always_sampled(const SdfPath& attribute) {
 
 StageWriter::StageWriter(const formats::UsdStage& options)
     : options_(options), stage_(UsdStage::CreateInMemory()) {
-  for (const double number : {options.frames_per_second, options.meters_per_unit}) {
+  const double unit = options.meters_per_unit.value_or(1);
+  for (const double number : {options.frames_per_second, unit}) {
     if (!std::isfinite(number) || number <= 0)
       throw InputError("its frame rate and its unit must be positive.");
   }
@@ -43,10 +44,9 @@ StageWriter::StageWriter(const formats::UsdStage& options)
   stage_->SetTimeCodesPerSecond(options.frames_per_second);
   stage_->SetFramesPerSecond(options.frames_per_second);
   // The unit has often been a float, and 0.01 should read as 0.01.
-  const auto rounded = static_cast<float>(options.meters_per_unit);
-  UsdGeomSetStageMetersPerUnit(stage_, rounded == options.meters_per_unit
-                                           ? TfStringToDouble(fmt::format("{}", rounded))
-                                           : options.meters_per_unit);
+  const auto rounded = static_cast<float>(unit);
+  UsdGeomSetStageMetersPerUnit(
+      stage_, rounded == unit ? TfStringToDouble(fmt::format("{}", rounded)) : unit);
 }
 
 UsdTimeCode StageWriter::time_code(double time) const {

@@ -2,12 +2,9 @@
 
 #include <vector>
 
-#include "core/geometry/character.h"
+#include "core/geometry/pose.h"
 
 namespace sinew {
-
-/// For each joint, the map from where it is at rest to where it is at that time.
-using JointMotions = std::vector<Eigen::Affine3d>;
 
 /// Joints that are not `wanted`, nor above one that is, are left as the identity. None means all.
 [[nodiscard]] JointMotions joint_motions(const Character& character, double seconds,

@@ -8,6 +8,7 @@
 
 #include "core/geometry/errors.h"
 #include "core/geometry/stray_points.h"
+#include "core/geometry/surface_maps.h"
 
 namespace sinew {
 namespace {
@@ -53,42 +54,6 @@ void validate_attribute(const Geometry& geometry, const Attribute& attribute) {
         fail(fmt::format("refers to label {}, of {}", value, attribute.labels.size()));
       }
     }
-  }
-}
-
-Vec3 twice_vector_area(const Geometry& mesh, int face) {
-  const auto loop = mesh.element(face);
-  Vec3 sum = Vec3::Zero();
-  for (std::size_t k = 2; k < loop.size(); ++k) {
-    const Vec3 apex = mesh.position(loop[0]);
-    sum += (mesh.position(loop[k - 1]) - apex).cross(mesh.position(loop[k]) - apex);
-  }
-  return sum;
-}
-
-/// Smooth, area-weighted normals, on the side of each face that they were on at rest, however it is
-/// wound. A value whose faces have no area is left as it was.
-void recompute_normals(const Geometry& rest, const Geometry& mesh, Attribute& normal) {
-  auto* values = std::get_if<std::vector<float>>(&normal.values);
-  if (values == nullptr || normal.width != 3 || normal.domain == Domain::kConstant) return;
-  Positions of_face = Positions::Zero(3, mesh.element_count());
-  Positions of_point = Positions::Zero(3, mesh.point_count());
-  Eigen::Map<Points> out(values->data(), 3, mesh.count(normal.domain));
-  for (int face = 0; face < mesh.element_count(); ++face) {
-    Vec3 given = Vec3::Zero();
-    for (int corner = mesh.offsets[face]; corner < mesh.offsets[face + 1]; ++corner)
-      given += out.col(mesh.value_index(normal.domain, face, corner)).cast<double>();
-    const bool is_behind =
-        rest.point_count() == mesh.point_count() && given.dot(twice_vector_area(rest, face)) < 0;
-    const double side = is_behind ? -1 : 1;
-    of_face.col(face) = side * twice_vector_area(mesh, face);
-    for (const int point : mesh.element(face)) of_point.col(point) += of_face.col(face);
-  }
-  for (int i = 0; i < out.cols(); ++i) {
-    const Vec3 sum = normal.domain == Domain::kElement ? of_face.col(i)
-                     : normal.domain == Domain::kPoint ? of_point.col(i)
-                                                       : of_point.col(mesh.corners[i]);
-    if (sum.squaredNorm() > 0) out.col(i) = sum.normalized().cast<float>();
   }
 }
 
@@ -232,9 +197,9 @@ Geometry deformed(const Geometry& rest, const Vec3& origin, Points points) {
   Geometry result{rest.source,       rest.kind,    rest.basis,   rest.axes,      origin,
                   std::move(points), rest.offsets, rest.corners, rest.attributes};
   for (Attribute& attribute : result.attributes) {
-    if (result.kind == Kind::kMesh && attribute.name == "normal") {
-      recompute_normals(rest, result, attribute);
-    }
+    if (result.kind == Kind::kMesh && attribute.name == "normal" &&
+        result.point_count() == rest.point_count())
+      turn_normals(rest, result, attribute);
   }
   return result;
 }

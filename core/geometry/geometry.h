@@ -93,7 +93,7 @@ void validate(const Geometry& geometry);
 /// same ones.
 void require_same_topology(const Geometry& rest, const Geometry& posed);
 
-/// `rest` with new points. A mesh's "normal" attribute is recomputed; all else passes through.
+/// `rest` with new points. A mesh's "normal" attribute turns with it; all else passes through.
 [[nodiscard]] Geometry deformed(const Geometry& rest, const Vec3& origin, Points points);
 [[nodiscard]] Geometry deformed(const Geometry& rest, const Positions& positions);
 

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 
+#include "core/geometry/subdivision.h"
+
 namespace sinew {
 namespace {
 
@@ -46,12 +48,13 @@ void change_attribute(Attribute& attribute, const SpaceChange& change) {
   if (name == "rest_position") map_vectors(*numbers, 3, as_map(change));
 }
 
-/// Each face keeps its first corner.
+/// Each face keeps its first `kept` corners.
 template <class Number>
-void reverse_corners(std::vector<Number>& values, std::ptrdiff_t width, const Geometry& mesh) {
+void reverse_corners(std::vector<Number>& values, std::ptrdiff_t width, const Geometry& mesh,
+                     int kept) {
   const auto at = [&](int corner) { return values.begin() + corner * width; };
   for (int face = 0; face < mesh.element_count(); ++face) {
-    int low = mesh.offsets[face] + 1;
+    int low = mesh.offsets[face] + kept;
     for (int high = mesh.offsets[face + 1] - 1; low < high; ++low, --high)
       std::swap_ranges(at(low), at(low + 1), at(high));
   }
@@ -69,10 +72,12 @@ void change_space(Geometry& geometry, const SpaceChange& change) {
 }
 
 void flip_faces(Geometry& mesh) {
-  reverse_corners(mesh.corners, 1, mesh);
+  reverse_corners(mesh.corners, 1, mesh, 1);
   for (Attribute& attribute : mesh.attributes) {
     if (attribute.domain != Domain::kCorner) continue;
-    std::visit([&](auto& values) { reverse_corners(values, attribute.width, mesh); },
+    // A crease is of the edge after its corner, which becomes the edge before it.
+    const int kept = attribute.name == kCreaseAttribute ? 0 : 1;
+    std::visit([&](auto& values) { reverse_corners(values, attribute.width, mesh, kept); },
                attribute.values);
   }
 }

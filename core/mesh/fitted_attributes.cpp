@@ -14,10 +14,10 @@ namespace {
 
 const Attribute* find_directions(const Geometry& rest, std::string_view name) {
   const Attribute* found = rest.find_attribute(name);
-  const bool is_recomputed = name == "normal" && rest.kind == Kind::kMesh;
+  const bool turns_with_faces = name == "normal" && rest.kind == Kind::kMesh;
   const bool fits = found != nullptr && found->width == 3 &&
                     std::holds_alternative<std::vector<float>>(found->values);
-  return fits && !is_recomputed ? found : nullptr;
+  return fits && !turns_with_faces ? found : nullptr;
 }
 
 /// For each value on `domain`, two points between which its curve runs there.

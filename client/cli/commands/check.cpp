@@ -9,6 +9,7 @@
 #include "client/cli/session.h"
 #include "client/formats/dependencies.h"
 #include "client/formats/files.h"
+#include "client/formats/reading.h"
 #include "client/formats/usd.h"
 #include "client/job/arrays.h"
 #include "client/job/frames.h"
@@ -58,7 +59,33 @@ v1::Inspection::Part describe(const Geometry& geometry) {
         defect.indices.begin(),
         defect.indices.begin() + std::min(kMostListed, std::ssize(defect.indices)));
   }
+  for (const Part& named : parts_of(geometry)) {
+    constexpr std::array kRoles = {"object", "subset", "material"};
+    v1::Inspection::NamedPart& message = *part.add_named_parts();
+    message.set_role(kRoles.at(static_cast<int>(named.role)));
+    message.set_name(formats::printable(named.name));
+    message.set_count(named.count);
+  }
   return part;
+}
+
+void describe(const formats::Asset& asset, v1::Inspection& found) {
+  if (asset.rig) {
+    found.set_joint_count(static_cast<int>(asset.rig->character.joints.size()));
+    found.set_morph_count(static_cast<int>(asset.rig->character.morphs.size()));
+  }
+  for (const formats::Clip& clip : asset.clips) found.add_clips(formats::printable(clip.name));
+  std::set<std::string> textures;
+  for (const formats::Material& material : asset.materials) {
+    for (const formats::Texture* map : material.maps())
+      textures.insert(formats::printable(map->name));
+  }
+  found.mutable_textures()->Assign(textures.begin(), textures.end());
+  for (const formats::Extra& extra : asset.extras) {
+    v1::Inspection::Extra& message = *found.add_extras();
+    message.set_sort(formats::printable(extra.sort));
+    for (const std::string& name : extra.names) message.add_names(formats::printable(name));
+  }
 }
 
 v1::Inspection inspect_geometry(const std::string& path, formats::Warnings& warnings) {
@@ -69,11 +96,8 @@ v1::Inspection inspect_geometry(const std::string& path, formats::Warnings& warn
   if (contents.space.up) found.set_up(axis_name(*contents.space.up));
   if (!contents.frames.empty())
     found.set_frames(fmt::format("{:g}-{:g}", contents.frames.front(), contents.frames.back()));
-  for (const Geometry& part : contents.parts) *found.add_parts() = describe(part);
-  if (contents.character) {
-    found.set_joint_count(static_cast<int>(contents.character->joints.size()));
-    found.set_morph_count(static_cast<int>(contents.character->morphs.size()));
-  }
+  for (const Geometry& part : contents.kinds) *found.add_parts() = describe(part);
+  describe(contents.asset, found);
   if (contents.nurbs)
     found.set_nurbs_surface_count(static_cast<int>(contents.nurbs->surfaces.size()));
   return found;
@@ -118,6 +142,11 @@ void print_part(const v1::Inspection::Part& part) {
     fmt::print("\n  from ({:g}) to ({:g})", fmt::join(part.min(), ", "),
                fmt::join(part.max(), ", "));
   fmt::print("\n");
+  const char* counted = part.face_count() > 0    ? "faces"
+                        : part.curve_count() > 0 ? "curves"
+                                                 : "points";
+  for (const v1::Inspection::NamedPart& named : part.named_parts())
+    fmt::print("  {} {}: {} {}\n", named.role(), named.name(), named.count(), counted);
   for (const v1::Inspection::Attribute& attribute : part.attributes()) {
     fmt::print("  attribute {}: {} {}, {}\n", attribute.name(), attribute.width(), attribute.type(),
                attribute.domain() == "constant" ? "constant" : "per " + attribute.domain());
@@ -142,6 +171,11 @@ void print_inspection(const v1::Inspection& found) {
                                     {"nodes", found.node_count()}}) {
     if (count > 0) fmt::print("{}: {}\n", name, count);
   }
+  if (!found.clips().empty()) fmt::print("clips: {}\n", fmt::join(found.clips(), ", "));
+  if (!found.textures().empty()) fmt::print("textures: {}\n", fmt::join(found.textures(), ", "));
+  for (const v1::Inspection::Extra& extra : found.extras())
+    fmt::print("also {}{}{}\n", extra.sort(), extra.names().empty() ? "" : ": ",
+               fmt::join(extra.names(), ", "));
   for (const std::string& output : found.outputs())
     fmt::print("output: {}\n", formats::printable(output));
   std::ranges::for_each(found.parts(), print_part);
@@ -155,8 +189,8 @@ ExitCode check(const std::string& file, bool as_json) {
                                                                 : inspect_geometry(file, warnings);
   found.set_file(formats::printable(file));
   if (as_json) {
-    if (formats::is_usd(file)) {
-      for (const auto& named : formats::dependencies_of({file}))
+    if (const auto path = formats::parse_source(file).path; formats::is_usd(path)) {
+      for (const auto& named : formats::dependencies_of({path}))
         found.add_named_files(formats::printable(named.string()));
     }
     for (const std::string& warning : std::set(warnings.begin(), warnings.end()))

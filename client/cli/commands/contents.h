@@ -3,7 +3,7 @@
 #include <optional>
 #include <vector>
 
-#include "client/formats/formats.h"
+#include "client/formats/format.h"
 #include "client/job/spaces.h"
 #include "wire/playback.h"
 
@@ -11,16 +11,14 @@ namespace sinew::cli {
 
 /// All that a geometry file holds, as it is stored.
 struct Contents {
-  std::vector<Geometry> parts;  ///< Its faces, its curves and its points, of those that it has.
-  std::optional<Character>
-      character;  ///< If it has a skeleton that skins a mesh or moves, or morphs.
+  std::vector<Geometry> kinds;  ///< Its faces, its curves and its points, of those that it has.
+  formats::Asset asset;
   std::optional<Nurbs> nurbs;
   job::Space space;
   std::vector<double> frames;  ///< At which it has samples, if it moves.
   /// From its first frame to its last, if it moves. A USD stage's own range counts too.
   std::optional<wire::FrameSpan> span;
   double frames_per_second = 24;
-  double start_frame = 1;  ///< Of the character's time 0.
 };
 
 /// Of a sequence, `path` is one frame.

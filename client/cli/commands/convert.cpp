@@ -9,6 +9,7 @@
 #include "client/cli/output/names.h"
 #include "client/cli/output/results.h"
 #include "client/cli/session.h"
+#include "client/formats/reading.h"
 #include "client/job/file_values.h"
 #include "client/job/frames.h"
 #include "core/geometry/errors.h"
@@ -22,10 +23,11 @@ class Conversion {
       : arguments_(arguments),
         file_(file_message(arguments.input, v1::Geometry::KIND_UNSPECIFIED, arguments.from)),
         name_(formats::printable(arguments.input)),
+        format_(formats::format_of(arguments.output)),
         is_sequence_(!arguments.frames.empty() && job::has_frame_mark(file_.path())) {
     require_extension("OUT", arguments.output, formats::writable_extensions());
-    if (!arguments.clip.empty() && !formats::is_gltf(file_.path()))
-      throw UsageError("--clip is for a glTF file. Leave it out.");
+    if (!arguments.clip.empty() && !job::holds_clips(file_))
+      throw UsageError("--clip is for a glTF or FBX file. Leave it out.");
     file_.set_clip(arguments.clip);
     if (!arguments.frames.empty()) frames_ = parse_frames_option(arguments.frames);
     contents_ = read_contents(file_, path_at(frames_.front()), warnings_);
@@ -37,21 +39,17 @@ class Conversion {
   }
 
   ExitCode run() {
+    const bool is_whole = arguments_.frames.empty() && arguments_.kind.empty() &&
+                          arguments_.stitch.empty() && !job::has_frame_mark(arguments_.output);
+    if (is_whole && copy()) return ExitCode::kDone;
     choose_parts();
-    const bool keeps_rig = contents_.character && arguments_.frames.empty() &&
-                           arguments_.kind.empty() && !job::has_frame_mark(arguments_.output) &&
-                           (formats::extension_of(arguments_.output) == ".glb" ||
-                            (formats::is_usd(arguments_.output) && contents_.parts.size() == 1));
+    const std::optional<formats::TimedCharacter>& rig = contents_.asset.rig;
+    const bool keeps_rig = is_whole && rig && format_.holds_rigs && contents_.kinds.size() == 1 &&
+                           contents_.kinds[0].kind == rig->character.mesh.kind;
     if (!keeps_rig) choose_frames();
     require_frames_covered();
     warn_of_lost_space();
-    const Labels labels{{},
-                        to_.meters_per_unit,
-                        contents_.frames_per_second,
-                        arguments_.as_text,
-                        contents_.start_frame};
-    FrameWriter writer({arguments_.output, part_names(), frames_, arguments_.stitch, labels,
-                        /*is_still=*/!is_timed_});
+    FrameWriter writer(writer_options());
     Guard guard;
     for (const double time : frames_) guard.protect(Guard::Paths{path_at(time)});
     FrameStore store(guard, writer, store_options());
@@ -68,7 +66,7 @@ class Conversion {
       results.add(fmt::format("frame {}", time), frame, {});
     };
     if (keeps_rig) {
-      take(1, {*contents_.character});
+      take(1, {rig->character});
     } else {
       read_frames(writer.frames(), take);
     }
@@ -80,19 +78,57 @@ class Conversion {
  private:
   using Take = std::function<void(double, std::vector<Value>)>;
 
+  /// False unless the output has the input's format, and can keep all of it.
+  bool copy() {
+    formats::Warnings warnings;
+    std::optional<formats::OutputFile> file = formats::copy_within_format(
+        {job::source_of(file_, file_.path()), job::change_between(file_, from_, to_), to_.axes(),
+         to_.meters_per_unit},
+        {arguments_.output, warnings, arguments_.as_text});
+    if (!file) return false;
+    Guard guard;
+    guard.protect(Guard::Paths{file_.path()});
+    guard.write({std::move(*file)});
+    // What the reader had to leave out is in the copy, so its warnings do not apply.
+    warnings_ = std::move(warnings);
+    warn_of_lost_space();
+    print_warnings(warnings_);
+    return true;
+  }
+
+  [[nodiscard]] FrameWriter::Options writer_options() const {
+    FrameWriter::Options options{
+        arguments_.output,
+        part_names(),
+        frames_,
+        arguments_.stitch,
+        {{}, to_.meters_per_unit, contents_.frames_per_second, arguments_.as_text},
+        /*is_still=*/!is_timed_};
+    const formats::Asset& asset = contents_.asset;
+    const auto origin = std::make_shared<const formats::Origin>(
+        formats::Origin{.source = job::source_of(file_, path_at(frames_.front())),
+                        .asset = asset,
+                        .is_written_back = false,
+                        .is_posed = is_timed_,
+                        .placing = job::change_between(file_, from_, to_),
+                        .start_frame = asset.rig ? asset.rig->start_frame : 1});
+    for (const std::string& output : options.outputs) options.origins[output] = origin;
+    return options;
+  }
+
   [[nodiscard]] std::string path_at(double time) const {
     return is_sequence_ ? job::frame_path(file_.path(), time) : file_.path();
   }
 
   [[nodiscard]] std::vector<std::string> part_names() const {
     if (contents_.nurbs) return {"surfaces"};
-    std::vector<std::string> names(contents_.parts.size());
-    std::ranges::transform(contents_.parts, names.begin(), kind_name, &Geometry::kind);
+    std::vector<std::string> names(contents_.kinds.size());
+    std::ranges::transform(contents_.kinds, names.begin(), kind_name, &Geometry::kind);
     return names;
   }
 
   void choose_parts() {
-    std::vector<Geometry>& parts = contents_.parts;
+    std::vector<Geometry>& parts = contents_.kinds;
     const std::vector<std::string> names = part_names();
     std::string kind = arguments_.kind;
     if (!kind.empty() && std::ranges::count(names, kind) == 0) {
@@ -100,7 +136,7 @@ class Conversion {
                                    fmt::join(names, " and ")));
     }
     if (kind.empty()) {
-      if (names.size() == 1 || formats::is_usd(arguments_.output)) return;
+      if (names.size() == 1 || format_.open_scene != nullptr) return;
       const std::string extension = formats::extension_of(arguments_.output);
       const bool is_hair = extension == ".hair" || extension == ".tfx";
       kind = is_hair && std::ranges::count(names, "curves") > 0 ? "curves" : names.front();
@@ -114,7 +150,7 @@ class Conversion {
   void choose_frames() {
     is_timed_ = !arguments_.frames.empty();
     if (is_timed_ || contents_.frames.empty()) return;
-    is_timed_ = formats::is_usd(arguments_.output) || job::has_frame_mark(arguments_.output);
+    is_timed_ = format_.open_scene != nullptr || job::has_frame_mark(arguments_.output);
     if (is_timed_) {
       frames_ = contents_.frames;
     } else {
@@ -157,8 +193,7 @@ class Conversion {
   }
 
   void warn_of_lost_space() {
-    const std::string extension = formats::extension_of(arguments_.output);
-    if (extension != ".obj" && extension != ".hair" && extension != ".tfx") return;
+    if (format_.space != formats::Format::Space::kUnstated) return;
     const Vec3 up = to_.axes().up;
     if (up != Vec3::UnitY() && arguments_.to.up.empty()) {
       warnings_.push_back(fmt::format(
@@ -172,20 +207,19 @@ class Conversion {
   }
 
   void read_frames(const std::vector<double>& times, const Take& take) {
-    if (is_timed_ && !is_sequence_ && formats::is_usd(file_.path()))
-      return read_samples(times, take);
-    if (is_timed_ && !is_sequence_ && contents_.character)
-      return pose(*contents_.character, times, take);
+    if (is_timed_ && !is_sequence_ && job::holds_samples(file_)) return read_samples(times, take);
+    if (is_timed_ && !is_sequence_ && contents_.asset.rig)
+      return pose(contents_.asset.rig->character, times, take);
     for (const double time : times) {
       if (contents_.nurbs) {
         take(time, {read_contents(file_, path_at(time), warnings_).nurbs.value_or(Nurbs{})});
         continue;
       }
-      std::vector<Value> parts(contents_.parts.begin(), contents_.parts.end());
+      std::vector<Value> parts(contents_.kinds.begin(), contents_.kinds.end());
       for (std::size_t k = 0; k < parts.size() && is_sequence_; ++k) {
         v1::File frame = file_;
         frame.set_kind(
-            static_cast<v1::Geometry::Kind>(static_cast<int>(contents_.parts[k].kind) + 1));
+            static_cast<v1::Geometry::Kind>(static_cast<int>(contents_.kinds[k].kind) + 1));
         parts[k] = job::read_value(frame, path_at(time), job::Use::kPlain, warnings_);
       }
       take(time, std::move(parts));
@@ -199,8 +233,9 @@ class Conversion {
       const std::vector some(times.begin() + first,
                              times.begin() + std::min(first + kAtOnce, std::ssize(times)));
       std::vector<std::vector<Value>> frames(some.size());
-      for (const Geometry& part : contents_.parts) {
-        auto read = formats::read_usd(file_.path(), {file_.prim(), part.kind, some}, warnings_);
+      for (const Geometry& part : contents_.kinds) {
+        auto read =
+            formats::read_samples(job::source_of(file_, file_.path()), part.kind, some, warnings_);
         for (std::size_t k = 0; k < some.size(); ++k)
           frames[k].emplace_back(std::move(read.samples[k]));
       }
@@ -221,6 +256,7 @@ class Conversion {
   const ConvertArguments& arguments_;
   v1::File file_;
   std::string name_;
+  const formats::Format& format_;  // Of the output.
   bool is_sequence_;
   bool is_timed_ = false;
   std::vector<double> frames_ = {1};

@@ -12,6 +12,7 @@
 #include "client/cli/output/results.h"
 #include "client/cli/session.h"
 #include "client/cpp/standard_rigs.h"
+#include "client/job/file_values.h"
 #include "client/job/frames.h"
 #include "client/job/uploading.h"
 #include "core/geometry/errors.h"
@@ -69,13 +70,13 @@ v1::File animation_file(const WigArguments& wig, const SetupArguments& setup,
   return file;
 }
 
-/// A glTF or USD file gets all its own frames. Throws InputError if nothing in it moves.
+/// A single file gets all its own frames. Throws InputError if nothing in it moves.
 v1::File with_own_frames(v1::File file) {
   if (job::has_frame_mark(file.path()) && !file.frames().empty()) return file;
-  if (job::has_frame_mark(file.path()) ||
-      !(formats::is_usd(file.path()) || formats::is_gltf(file.path()))) {
+  if (job::has_frame_mark(file.path()) || !(job::holds_samples(file) || job::holds_clips(file))) {
     throw UsageError(
-        "--animation is a glTF or USD file, or else a pattern such as head.####.obj, which needs "
+        "--animation is a USD, Alembic, glTF or FBX file, or else a pattern such as head.####.obj, "
+        "which needs "
         "--frames.");
   }
   formats::Warnings ignored;

@@ -11,6 +11,7 @@
 #include "client/cli/session.h"
 #include "client/cli/shot.h"
 #include "client/job/job.h"
+#include "client/job/origins.h"
 #include "core/geometry/errors.h"
 
 namespace sinew::cli {
@@ -49,7 +50,10 @@ class Batch {
         session_(solve),
         rig_(source_files(wig)),
         pictures_(wig.targets.size()) {
-    note_inputs(job::upload_files(rig_, {}, source_warnings_));
+    const job::Inputs inputs = job::upload_files(rig_, {}, source_warnings_);
+    note_inputs(inputs);
+    for (const std::string& layer : layers_)
+      origins_.push_back(job::origin_of_upload(rig_.message, layer, inputs, source_warnings_));
   }
 
   ExitCode run() {
@@ -97,7 +101,8 @@ class Batch {
     for (std::size_t k = 0; k < layers_.size(); ++k) {
       files.push_back(encode(std::move(frame.outputs.at(layers_[k])),
                              refit_path(wig_.output, wig_.hair[k], target), warnings,
-                             {.name = layers_[k], .meters_per_unit = inputs.meters_per_unit}));
+                             {.name = layers_[k], .meters_per_unit = inputs.meters_per_unit},
+                             origins_[k].get()));
     }
     if (!solve_.preview.empty())
       pictures_[index] = std::get<Image>(std::move(frame.outputs.at("preview")));
@@ -146,6 +151,7 @@ class Batch {
   Progress progress_;
   client::Rig rig_;
   formats::Warnings source_warnings_;
+  std::vector<std::shared_ptr<const formats::Origin>> origins_;  // Of the layers.
   Results results_;
   std::vector<Image> pictures_;
 };

@@ -154,7 +154,7 @@ void add_tail(CLI::App& app, Invocation& in) {
 void add_convert(CLI::App& app, Invocation& in) {
   CLI::App& command = *app.add_subcommand("convert", "Convert between formats, by extension");
   ConvertArguments& own = in.convert;
-  command.add_option("in", own.input, "A file, FILE.usd:/Prim, or a pattern with --frames")
+  command.add_option("in", own.input, "A file, FILE:PARTS, or a pattern with --frames")
       ->required()
       ->type_name("FILE");
   command.add_option("out", own.output, "A file, or a pattern such as body.####.obj")
@@ -175,7 +175,7 @@ void add_convert(CLI::App& app, Invocation& in) {
 void add_check(CLI::App& app, Invocation& in) {
   CLI::App& command = *app.add_subcommand(
       "check", "Say what is in a geometry or job file, and what is wrong with it");
-  command.add_option("file", in.file, "A geometry file, FILE.usd:/Prim, or a job")
+  command.add_option("file", in.file, "A geometry file, FILE:PARTS, or a job")
       ->required()
       ->type_name("FILE");
   command.add_flag("--json", in.as_json, "Print it as JSON");

@@ -4,18 +4,19 @@
 
 #include "client/cli/commands.h"
 #include "client/cli/output/names.h"
+#include "client/formats/usd.h"
 #include "client/job/frames.h"
 
 namespace sinew::cli {
 
 FrameWriter::FrameWriter(Options options)
     : options_(std::move(options)),
-      is_usd_(formats::is_usd(options_.pattern)),
-      gathers_frames_(is_usd_ && (options_.is_still || !job::has_frame_mark(options_.pattern))) {
+      is_scene_(formats::format_of(options_.pattern).open_scene != nullptr),
+      gathers_frames_(is_scene_ && (options_.is_still || !job::has_frame_mark(options_.pattern))) {
   if (gathers_frames_) std::ranges::sort(options_.frames);
   if (options_.stitch.empty()) return;
   require_extension("--stitch", options_.stitch, {".usd", ".usda", ".usdc"});
-  if (!is_usd_ || paths_of(1).size() != 1)
+  if (!formats::is_usd(options_.pattern) || paths_of(1).size() != 1)
     throw UsageError("--stitch needs one USD file for each frame, such as skin.####.usdc.");
 }
 
@@ -27,7 +28,7 @@ std::string FrameWriter::path_of(const std::string& output, double time) const {
 std::vector<std::filesystem::path> FrameWriter::names_at(double time) const {
   std::vector<std::filesystem::path> names;
   for (const std::string& output : options_.outputs) {
-    if (names.empty() || !is_usd_ || names.back() != path_of(output, time))
+    if (names.empty() || !is_scene_ || names.back() != path_of(output, time))
       names.emplace_back(path_of(output, time));
   }
   return names;
@@ -48,27 +49,29 @@ std::vector<std::filesystem::path> FrameWriter::paths() const {
 std::vector<formats::OutputFile> FrameWriter::add(double time, std::map<std::string, Value> values,
                                                   formats::Warnings& warnings) {
   const Labels& labels = options_.labels;
-  const formats::UsdStage stage{labels.frames_per_second, labels.meters_per_unit.value_or(1),
-                                /*is_animated=*/!gathers_frames_ || options_.frames.size() > 1};
+  const formats::Stage stage{labels.frames_per_second, labels.meters_per_unit,
+                             /*is_animated=*/!gathers_frames_ || options_.frames.size() > 1};
   std::vector<formats::OutputFile> files;
   for (const std::string& output : options_.outputs) {
     const std::string path = path_of(output, time);
-    if (is_usd_) {
-      add_to_usd(stages_.try_emplace(path, path, stage).first->second, time, output,
-                 values.at(output), labels);
+    const formats::Origin* origin = options_.origins[output].get();
+    Value& value = values.at(output);
+    if (is_scene_) {
+      add_value(scenes_.try_emplace(path, path, stage).first->second, time, output,
+                std::move(value), labels, origin);
     } else {
-      files.push_back(encode(std::move(values.at(output)), path, warnings, labels));
+      files.push_back(encode(std::move(value), path, warnings, labels, origin, time));
     }
   }
-  if (is_usd_ && !gathers_frames_) return finish(warnings);
+  if (is_scene_ && !gathers_frames_) return finish(warnings);
   return files;
 }
 
 std::vector<formats::OutputFile> FrameWriter::finish(formats::Warnings& warnings) {
   std::vector<formats::OutputFile> files;
-  files.reserve(stages_.size());
-  for (auto& [path, stage] : stages_) files.push_back({path, stage.finish(warnings)});
-  stages_.clear();
+  files.reserve(scenes_.size());
+  for (auto& [path, scene] : scenes_) files.push_back(scene.finish(warnings));
+  scenes_.clear();
   return files;
 }
 

@@ -9,8 +9,8 @@
 
 namespace sinew::cli {
 
-/// Turns frames into the files that a pattern names. A USD file holds all the frames and outputs
-/// that its name does not tell apart.
+/// Turns frames into the files that a pattern names. A USD or Alembic file holds all the frames and
+/// outputs that its name does not tell apart.
 class FrameWriter {
  public:
   struct Options {
@@ -20,6 +20,7 @@ class FrameWriter {
     std::string stitch;  ///< A USD layer to play the frames as value clips, if wanted.
     Labels labels;
     bool is_still = false;  ///< The pattern is then a plain name, whatever is in it.
+    std::map<std::string, std::shared_ptr<const formats::Origin>> origins;  ///< By output.
   };
 
   /// Throws UsageError if the frames cannot be stitched.
@@ -48,9 +49,9 @@ class FrameWriter {
   [[nodiscard]] std::string path_of(const std::string& output, double time) const;
 
   Options options_;
-  bool is_usd_;
+  bool is_scene_;
   bool gathers_frames_;
-  std::map<std::string, formats::UsdWriter> stages_;
+  std::map<std::string, formats::FileWriter> scenes_;
 };
 
 }  // namespace sinew::cli

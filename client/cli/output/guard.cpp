@@ -9,6 +9,7 @@
 #include "client/cli/output/records.h"
 #include "client/formats/dependencies.h"
 #include "client/formats/drafts.h"
+#include "client/formats/usd.h"
 #include "client/job/frames.h"
 
 namespace sinew::cli {

@@ -8,32 +8,29 @@
 #include "client/cli/commands.h"
 #include "client/cli/output/console.h"
 #include "client/cli/output/names.h"
-#include "client/formats/codecs.h"
-#include "client/formats/gltf.h"
-#include "client/formats/obj/nurbs.h"
 #include "client/job/job.h"
 #include "client/job/spaces.h"
 
 namespace sinew::cli {
 
-void add_to_usd(formats::UsdWriter& writer, double time, const std::string& name,
-                const Value& value, const Labels& labels) {
+void add_value(formats::FileWriter& writer, double time, const std::string& name, Value value,
+               const Labels& labels, const formats::Origin* origin) {
+  job::set_meters_per_unit(value, labels.meters_per_unit);
   if (const auto* geometry = std::get_if<Geometry>(&value))
-    return writer.add(time, name, *geometry);
+    return writer.add(time, name, *geometry, origin);
   if (const auto* nurbs = std::get_if<Nurbs>(&value)) return writer.add(time, name, *nurbs);
-  if (const auto* character = std::get_if<Character>(&value))
-    return writer.add(name, *character, labels.start_frame);
-  throw UsageError(fmt::format("{:?} is no geometry, so it cannot be written as USD.", name));
+  auto* character = std::get_if<Character>(&value);
+  if (character == nullptr)
+    throw UsageError(fmt::format("{:?} is no geometry, so this format cannot hold it.", name));
+  if (origin == nullptr) return writer.add(name, std::move(*character));
+  formats::Asset asset = origin->asset;
+  change_space(asset, origin->placing);
+  writer.add(name, std::move(*character), std::move(asset), origin->start_frame);
 }
 
 formats::OutputFile encode(Value value, const std::filesystem::path& path,
-                           formats::Warnings& warnings, const Labels& labels) {
-  if (formats::is_usd(path)) {
-    formats::UsdWriter writer(path, {labels.frames_per_second, labels.meters_per_unit.value_or(1)});
-    add_to_usd(writer, 1, labels.name, value, labels);
-    return {path, writer.finish(warnings)};
-  }
-  job::set_meters_per_unit(value, labels.meters_per_unit);
+                           formats::Warnings& warnings, const Labels& labels,
+                           const formats::Origin* origin, double time) {
   if (const auto* image = std::get_if<Image>(&value)) {
     require_extension(path, {".png"});
     return {path, formats::encode_png(*image)};
@@ -45,19 +42,16 @@ formats::OutputFile encode(Value value, const std::filesystem::path& path,
       throw UsageError(formats::printable(document->source) + " holds nothing to write.");
     return {path, document->content};
   }
-  if (const auto* nurbs = std::get_if<Nurbs>(&value)) {
-    require_extension(path, {".obj", ".usda", ".usdc"});
-    return {path, formats::encode_nurbs(*nurbs)};
+  if (formats::format_of(path).open_scene == nullptr) {
+    if (std::holds_alternative<Nurbs>(value)) require_extension(path, {".obj", ".usda", ".usdc"});
+    if (std::holds_alternative<Character>(value) && !formats::format_of(path).holds_rigs)
+      require_extension(path, {".glb", ".gltf", ".usda", ".usdc"});
+    require_extension(path, formats::writable_extensions());
   }
-  if (auto* character = std::get_if<Character>(&value)) {
-    require_extension(path, {".glb", ".usda", ".usdc"});
-    change_space(*character, formats::to_gltf_space(character->mesh));
-    formats::set_meters_per_unit(character->mesh, std::nullopt);
-    return {path, formats::encode_character(*character)};
-  }
-  require_extension(path, formats::writable_extensions());
-  return {path,
-          formats::encode_geometry(std::get<Geometry>(value), path, warnings, {labels.as_text})};
+  formats::FileWriter writer(path, {labels.frames_per_second, labels.meters_per_unit},
+                             labels.as_text);
+  add_value(writer, time, labels.name, std::move(value), labels, origin);
+  return writer.finish(warnings);
 }
 
 void print_written(const std::filesystem::path& path) {

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "client/cli/output/guard.h"
-#include "client/formats/usd.h"
+#include "client/formats/writing.h"
 #include "client/job/setup.h"
 
 namespace sinew::cli {
@@ -16,16 +16,17 @@ struct Labels {
   std::optional<double> meters_per_unit;
   double frames_per_second = 24;
   bool as_text = false;
-  double start_frame = 1;  ///< Of a clip's time 0.
 };
 
-/// Throws UsageError if USD cannot hold this sort of value.
-void add_to_usd(formats::UsdWriter& writer, double time, const std::string& name,
-                const Value& value, const Labels& labels);
+/// A character goes with the materials and clips of its origin. Throws UsageError if the value is
+/// no geometry.
+void add_value(formats::FileWriter& writer, double time, const std::string& name, Value value,
+               const Labels& labels, const formats::Origin* origin);
 
 /// In the format of the path's extension. Throws UsageError if that is not for this sort of value.
 [[nodiscard]] formats::OutputFile encode(Value value, const std::filesystem::path& path,
-                                         formats::Warnings& warnings, const Labels& labels = {});
+                                         formats::Warnings& warnings, const Labels& labels = {},
+                                         const formats::Origin* origin = nullptr, double time = 1);
 
 void print_written(const std::filesystem::path& path);
 

@@ -163,7 +163,7 @@ void add_channel(GltfModel& model, const Channel& channel, int node, float zero)
 
 }  // namespace
 
-std::string encode_character(const Character& character) {
+std::string write_gltf(const Character& character, AttributeSource& attributes, bool is_binary) {
   validate(character);
   GltfModel model;
   add_joint_nodes(model, character);
@@ -173,7 +173,6 @@ std::string encode_character(const Character& character) {
     if (channel.target != Channel::Target::kMorph) add_channel(model, channel, channel.index, zero);
   }
   if (character.mesh.point_count() > 0) {
-    AttributeSource attributes(character.mesh);
     const std::vector<int> points = model.add_geometry(character.mesh, attributes);
     if (character.weights.size() > 0) add_skin(model, character, points);
     add_targets(model, character, points);
@@ -181,7 +180,12 @@ std::string encode_character(const Character& character) {
     if (!morphs.times.empty())
       add_channel(model, morphs, static_cast<int>(model.nodes.size()) - 1, zero);
   }
-  return model.bytes(/*is_binary=*/true);
+  return model.bytes(is_binary);
+}
+
+std::string encode_character(const Character& character) {
+  AttributeSource attributes(character.mesh);
+  return write_gltf(character, attributes, /*is_binary=*/true);
 }
 
 }  // namespace sinew::formats

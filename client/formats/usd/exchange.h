@@ -128,6 +128,12 @@ class File {
   }
   void pass(UsdPart& p) { (*this)(p.path, p.still_time); }
   void pass(UsdStage& s) { (*this)(s.frames_per_second, s.meters_per_unit, s.is_animated); }
+  template <class Value>
+  void pass(std::optional<Value>& value) {
+    bool is_set = value.has_value();
+    pass(is_set);
+    if (is_set) pass(value ? *value : value.emplace());
+  }
 
   std::fstream stream_;
 };

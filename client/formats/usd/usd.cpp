@@ -92,11 +92,7 @@ class UsdCall {
   exchange::Writer request_;
 };
 
-bool is_usd(const std::filesystem::path& path) {
-  const std::string extension = extension_of(path);
-  return extension == ".usd" || extension == ".usda" || extension == ".usdc" ||
-         extension == ".usdz";
-}
+bool is_usd(const std::filesystem::path& path) { return format_of(path).name == "USD"; }
 
 UsdSamples read_usd(const std::filesystem::path& path, const UsdQuery& query, Warnings& warnings) {
   require_size_within(path, kMostInputBytes, "any file");

@@ -1,0 +1,71 @@
+#include "client/formats/losses.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+namespace sinew::formats {
+namespace {
+
+template <class Items>
+std::vector<std::string> names_of_each(const Items& items) {
+  std::vector<std::string> names;
+  names.reserve(items.size());
+  for (const auto& item : items) names.push_back(item.name);
+  return names;
+}
+
+void add_lost_materials(const Geometry& geometry, const Asset& asset, std::vector<Extra>& lost) {
+  const Attribute* used = geometry.find_attribute("material");
+  if (used == nullptr) return;
+  std::vector<std::string> names;
+  std::set<std::string> textures;
+  for (const Material& material : asset.materials) {
+    if (std::ranges::count(used->labels, material.name) == 0) continue;
+    names.push_back(material.name);
+    for (const Texture* map : material.maps()) textures.insert(map->name);
+  }
+  if (!names.empty()) lost.push_back({"materials", names});
+  if (!textures.empty()) lost.push_back({"textures", {textures.begin(), textures.end()}});
+}
+
+void add_lost_rig(const Asset& asset, const Character& character, std::vector<Extra>& lost) {
+  if (character.is_skinned()) lost.push_back({"skeleton and skin weights"});
+  if (!character.morphs.empty()) lost.push_back({"morphs", names_of_each(character.morphs)});
+  if (!character.channels.empty() || !asset.clips.empty())
+    lost.push_back({"clips", names_of_each(asset.clips)});
+}
+
+std::string in_words(const Extra& extra) {
+  constexpr std::ptrdiff_t kMostNamed = 12;
+  if (extra.names.empty()) return extra.sort;
+  const std::ptrdiff_t rest = std::ssize(extra.names) - kMostNamed;
+  const auto first = extra.names.begin();
+  const std::string names =
+      fmt::to_string(fmt::join(first, rest > 0 ? first + kMostNamed : extra.names.end(), ", "));
+  return fmt::format("{} ({}{})", extra.sort, printable(names),
+                     rest > 0 ? fmt::format(" and {} more", rest) : "");
+}
+
+}  // namespace
+
+void warn_of_losses(const Geometry& geometry, const Asset& asset, RigFate fate,
+                    const Writing& writing) {
+  const Format& format = format_of(writing.path);
+  std::vector<Extra> lost;
+  if (!format.holds_materials) add_lost_materials(geometry, asset, lost);
+  if (asset.rig && fate == RigFate::kLost) add_lost_rig(asset, asset.rig->character, lost);
+  const bool keeps_one_clip =
+      fate == RigFate::kBaked || (fate == RigFate::kKept && !format.holds_many_clips);
+  if (keeps_one_clip && asset.clips.size() > 1)
+    lost.push_back({"clips but the first", names_of_each(std::span(asset.clips).subspan(1))});
+  lost.insert(lost.end(), asset.extras.begin(), asset.extras.end());
+  if (lost.empty()) return;
+  std::vector<std::string> words(lost.size());
+  std::ranges::transform(lost, words.begin(), in_words);
+  writing.warnings.push_back(fmt::format("{}: it drops the input's {}.",
+                                         printable(writing.path.string()), fmt::join(words, "; ")));
+}
+
+}  // namespace sinew::formats

@@ -1,0 +1,153 @@
+#include "client/formats/writing.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "client/formats/codecs.h"
+#include "client/formats/losses.h"
+#include "client/formats/obj/nurbs.h"
+#include "core/geometry/curve_points.h"
+#include "core/geometry/errors.h"
+#include "core/geometry/rebinding.h"
+
+namespace sinew::formats {
+namespace {
+
+/// What Sinew itself derived from the result can be derived again, so it is no loss.
+bool is_derived(const Attribute& attribute, const Geometry& geometry) {
+  const std::string& name = attribute.name;
+  if (name == "voxel_size" || name == "rest_thickness" || name == kUnitAttribute)
+    return attribute.domain == Domain::kConstant;
+  return geometry.find_attribute("root_face") != nullptr &&
+         (name == "root_face" || name == "root_face_uv" || name == "root_uv" ||
+          name == "rest_position");
+}
+
+SpaceChange one_after_another(const SpaceChange& first, const SpaceChange& second) {
+  return {second.turn * first.turn, second.scale * first.scale,
+          second.scale * second.turn * first.offset + second.offset};
+}
+
+/// What makes it Y up, and in metres.
+SpaceChange to_metres_y_up(const Geometry& geometry) {
+  return {usual_axes(geometry.axes.up).rotation().transpose(),
+          meters_per_unit(geometry).value_or(1)};
+}
+
+}  // namespace
+
+FileWriter::FileWriter(std::filesystem::path path, const Stage& stage, bool as_text)
+    : path_(std::move(path)), format_(format_of(path_)), stage_(stage), as_text_(as_text) {
+  if (!format_.is_written()) {
+    throw InputError(fmt::format("{}: Sinew writes geometry as {}.", printable(path_.string()),
+                                 fmt::join(writable_extensions(), ", ")));
+  }
+  if (format_.open_scene != nullptr) scene_ = format_.open_scene(path_, stage_);
+}
+
+void FileWriter::add(double time, const std::string& name, const Geometry& geometry,
+                     const Origin* origin) {
+  if (geometry.kind == Kind::kCurves && geometry.basis == Basis::kBezier &&
+      !format_.holds_bezier_handles)
+    return add(time, name, as_polylines(geometry), origin);
+  if (format_.space != Format::Space::kMetresYUp)
+    return add_in_file_space(time, name, geometry, origin, {});
+  const SpaceChange change = to_metres_y_up(geometry);
+  Geometry standard = geometry;
+  change_space(standard, change);
+  standard.axes = {};
+  set_meters_per_unit(standard, std::nullopt);
+  add_in_file_space(time, name, standard, origin, change);
+}
+
+void FileWriter::add_in_file_space(double time, const std::string& name, const Geometry& geometry,
+                                   const Origin* origin, const SpaceChange& change) {
+  if (origin != nullptr && origin->is_written_back && &format_of(origin->source.path) == &format_) {
+    const WriteBack result{*origin, geometry, origin->seconds_at(time, stage_.frames_per_second),
+                           one_after_another(origin->placing, change)};
+    if (scene_ && scene_->write_back(time, name, result)) return;
+    if (format_.write_back != nullptr) {
+      if (std::optional<OutputFile> file = format_.write_back(result, writing())) {
+        file_ = std::move(*file);
+        return;
+      }
+    }
+  }
+  if (origin != nullptr && add_with_rig(name, geometry, *origin)) return;
+  static const Asset kBare;
+  const Asset& asset = origin != nullptr ? origin->asset : kBare;
+  if (origin != nullptr && told_.insert(name).second)
+    warn_of_losses(geometry, asset, origin->is_posed ? RigFate::kBaked : RigFate::kLost, writing());
+  if (scene_) return scene_->add(time, name, geometry, asset);
+  AttributeSource attributes(geometry);
+  file_ = format_.write(geometry, attributes, asset, writing());
+  warn_of_lost_attributes(geometry, attributes);
+}
+
+bool FileWriter::add_with_rig(const std::string& name, const Geometry& geometry,
+                              const Origin& origin) {
+  const std::optional<TimedCharacter>& rig = origin.asset.rig;
+  if (!rig || !format_.holds_rigs || !origin.is_written_back || origin.is_posed ||
+      stage_.is_animated || geometry.point_count() != rig->character.mesh.point_count() ||
+      geometry.corners != rig->character.mesh.corners)
+    return false;
+  Asset asset = origin.asset;
+  Rebinding moved = rebind(rig->character, geometry, asset.still_seconds);
+  for (Clip& clip : asset.clips) change_keys(clip.channels, moved.changes);
+  add(name, std::move(moved.character), std::move(asset), rig->start_frame);
+  return true;
+}
+
+void FileWriter::add(const std::string& name, Character character, Asset asset,
+                     double start_frame) {
+  if (!format_.holds_rigs) {
+    throw InputError(fmt::format("{}: {} cannot hold a character. Write it as glTF or USD.",
+                                 printable(path_.string()), format_.name));
+  }
+  const SpaceChange change =
+      format_.space == Format::Space::kMetresYUp ? to_metres_y_up(character.mesh) : SpaceChange{};
+  asset.rig = {std::move(character), start_frame};
+  change_space(asset, change);
+  const Character& own = asset.rig->character;
+  warn_of_losses(own.mesh, asset, RigFate::kKept, writing());
+  if (scene_) return scene_->add(name, own, asset, start_frame);
+  AttributeSource attributes(own.mesh);
+  file_ = format_.write_character(own, attributes, asset, writing());
+  warn_of_lost_attributes(own.mesh, attributes);
+}
+
+void FileWriter::add(double time, const std::string& name, const Nurbs& nurbs) {
+  if (scene_) return scene_->add(time, name, nurbs);
+  if (extension_of(path_) != ".obj") {
+    throw InputError(fmt::format("{}: {} cannot hold NURBS. Write them as OBJ or USD.",
+                                 printable(path_.string()), format_.name));
+  }
+  file_ = {path_, encode_nurbs(nurbs)};
+}
+
+void FileWriter::warn_of_lost_attributes(const Geometry& geometry,
+                                         const AttributeSource& attributes) {
+  std::vector<std::string> lost;
+  for (const Attribute& attribute : geometry.attributes) {
+    if (!attributes.was_taken(attribute.name) && !is_derived(attribute, geometry))
+      lost.push_back(printable(attribute.name));
+  }
+  if (lost.empty()) return;
+  warnings_.push_back(fmt::format("{}: this format cannot hold the attributes {}.",
+                                  printable(path_.string()), fmt::join(lost, ", ")));
+}
+
+OutputFile FileWriter::finish(Warnings& warnings) {
+  if (scene_) file_ = scene_->finish(warnings_);
+  std::ranges::move(std::exchange(warnings_, {}), std::back_inserter(warnings));
+  return std::move(file_);
+}
+
+std::optional<OutputFile> copy_within_format(const Copy& copy, const Writing& writing) {
+  const Format& format = format_of(writing.path);
+  if (format.copy == nullptr || &format != &format_of(copy.source.path)) return std::nullopt;
+  return format.copy(copy, writing);
+}
+
+}  // namespace sinew::formats

@@ -1,0 +1,57 @@
+#include "client/job/origins.h"
+
+#include <algorithm>
+
+#include "client/formats/reading.h"
+#include "client/job/file_values.h"
+#include "wire/kinds.h"
+
+namespace sinew::job {
+namespace {
+
+/// Null unless the chain of deformed inputs ends in an upload.
+const v1::Node* upload_behind(const v1::Rig& rig, const v1::Input& output) {
+  const v1::Input* input = &output;
+  // A cycle is left for the server to refuse.
+  for (int step = 0; input != nullptr && step < rig.nodes_size(); ++step) {
+    const auto node = std::ranges::find(rig.nodes(), input->node(), &v1::Node::name);
+    if (node == rig.nodes().end()) return nullptr;
+    if (node->has_upload()) return &*node;
+    input = wire::deformed_input(*node, input->output());
+  }
+  return nullptr;
+}
+
+}  // namespace
+
+std::shared_ptr<const formats::Origin> origin_of(const v1::Rig& rig, const std::string& output,
+                                                 const Inputs& inputs,
+                                                 formats::Warnings& warnings) {
+  const auto named = std::ranges::find(rig.outputs(), output, &v1::Output::name);
+  const v1::Node* node = named != rig.outputs().end() ? upload_behind(rig, named->from()) : nullptr;
+  return node != nullptr ? origin_of_upload(rig, node->name(), inputs, warnings) : nullptr;
+}
+
+std::shared_ptr<const formats::Origin> origin_of_upload(const v1::Rig& rig, const std::string& name,
+                                                        const Inputs& inputs,
+                                                        formats::Warnings& warnings) {
+  if (!inputs.placements.contains(name)) return nullptr;
+  const auto node = std::ranges::find(rig.nodes(), name, &v1::Node::name);
+  const Placement& placement = inputs.placements.at(name);
+  const v1::File& file = placement.file;
+  const formats::Format& format = formats::format_of(file.path());
+  if (format.read_asset == nullptr && format.write_back == nullptr) return nullptr;
+
+  auto origin = std::make_shared<formats::Origin>();
+  origin->source = source_of(file, placement.path);
+  origin->asset = read_asset(file, placement.path, warnings);
+  origin->is_posed = node->upload().value().has_character();
+  origin->placing = placement.change;
+  if (node->upload().has_start_frame()) origin->start_frame = node->upload().start_frame();
+  origin->loops = file.outside() == v1::OUTSIDE_LOOP;
+  // The job has chosen its clip, and has told the user if that was not plain.
+  if (origin->is_posed) origin->asset.clips.clear();
+  return origin;
+}
+
+}  // namespace sinew::job

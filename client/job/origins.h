@@ -1,0 +1,24 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "client/formats/asset.h"
+#include "client/job/job.h"
+
+namespace sinew::job {
+
+/// The file whose geometry an output is, with new points. Null if it is no file's, or if that file
+/// has nothing but its geometry to give. `inputs` tell of the rig's uploads.
+[[nodiscard]] std::shared_ptr<const formats::Origin> origin_of(const v1::Rig& rig,
+                                                               const std::string& output,
+                                                               const Inputs& inputs,
+                                                               formats::Warnings& warnings);
+
+/// The same, for a node that was a file.
+[[nodiscard]] std::shared_ptr<const formats::Origin> origin_of_upload(const v1::Rig& rig,
+                                                                      const std::string& name,
+                                                                      const Inputs& inputs,
+                                                                      formats::Warnings& warnings);
+
+}  // namespace sinew::job
