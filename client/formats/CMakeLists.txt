@@ -1,5 +1,8 @@
 sinew_library(formats)
 sinew_sources(sinew_formats . landmarks usd)
+sinew_sources(sinew_formats alembic/archive)
+sinew_sources(sinew_formats alembic/reading)
+sinew_sources(sinew_formats alembic/writing alembic)
 sinew_sources(sinew_formats gltf)
 sinew_sources(sinew_formats obj hair ply)
 target_link_libraries(sinew_formats PUBLIC sinew::types PRIVATE PkgConfig::tinygltf PNG::PNG protobuf::libprotobuf)

@@ -117,6 +117,38 @@ std::error_code Draft::rename() {
   return error;
 }
 
+StreamedFile::StreamedFile(const fs::path& path) : empty_{path} {
+  try {
+    draft_ = std::make_unique<Draft>(empty_);
+    // Until it is locked, another process may take it for dead.
+    for (int attempt = 0; attempt < 5 && !fs::exists(draft_path()); ++attempt)
+      stream_ = draft_->write();
+  } catch (const std::system_error& error) {
+    throw write_error(path, error.code());
+  }
+}
+
+void StreamedFile::require(bool has_worked) const {
+  if (!has_worked) throw write_error(empty_.path, last_error().code());
+}
+
+void StreamedFile::append(std::string_view bytes) {
+  if (bytes.empty()) return;
+  require(std::fwrite(bytes.data(), 1, bytes.size(), stream_.get()) == bytes.size());
+}
+
+void StreamedFile::finish_with_header(std::string_view header) {
+  require(std::fseek(stream_.get(), 0, SEEK_SET) == 0);
+  append(header);
+  require(std::fflush(stream_.get()) == 0);
+}
+
+void StreamedFile::sync() { require(fsync(fileno(stream_.get())) == 0); }
+
+void StreamedFile::publish() {
+  if (const std::error_code error = draft_->rename()) throw write_error(empty_.path, error);
+}
+
 ScratchFolder::ScratchFolder() {
   std::error_code error;
   const fs::path parent = fs::temp_directory_path(error);

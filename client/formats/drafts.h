@@ -31,12 +31,36 @@ class Draft {
   void publish();
 
  private:
+  friend class StreamedFile;
+
   OpenFile create();
   std::error_code rename();
 
   const OutputFile& file_;
   std::filesystem::path place_;
   std::filesystem::path path_;
+};
+
+/// A draft that grows as its contents are made, so that they need not be in memory. Unless
+/// `write_files` publishes it, it is removed with the object. Its functions throw WriteError.
+class StreamedFile {
+ public:
+  explicit StreamedFile(const std::filesystem::path& path);
+
+  void append(std::string_view bytes);
+  /// Writes over its first bytes. It can then be read at `draft_path`.
+  void finish_with_header(std::string_view header);
+  [[nodiscard]] const std::filesystem::path& draft_path() const { return draft_->path_; }
+
+  void sync();
+  void publish();
+
+ private:
+  void require(bool has_worked) const;
+
+  OutputFile empty_;
+  std::unique_ptr<Draft> draft_;
+  OpenFile stream_{nullptr, std::fclose};
 };
 
 /// A private folder in TMPDIR, which is removed with the object.

@@ -17,6 +17,7 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::uintmax_t kMostBytes = std::uintmax_t{16} << 30;
+constexpr std::size_t kPieceBytes = 1 << 18;
 
 /// Such as /dev/null or a pipe, which a rename would put a plain file in place of.
 void write_to_device(const OutputFile& file) {
@@ -48,6 +49,26 @@ std::string read_file(const fs::path& path) {
   return bytes;
 }
 
+bool read_in_pieces(const fs::path& path, const TakePiece& take) {
+  if (std::error_code error; !fs::is_regular_file(path, error)) return false;
+  std::ifstream file(path, std::ios::binary);
+  std::string piece(kPieceBytes, '\0');
+  while (file.read(piece.data(), std::ssize(piece)).gcount() > 0)
+    take({piece.data(), static_cast<std::size_t>(file.gcount())});
+  return file.eof() && !file.bad();
+}
+
+void OutputFile::for_each_piece(const TakePiece& take) const {
+  if (!streamed) return take(bytes);
+  if (!read_in_pieces(streamed->draft_path(), take))
+    throw write_error(path, std::make_error_code(std::errc::io_error));
+}
+
+WriteError write_error(const fs::path& path, std::error_code cause) {
+  return WriteError{fmt::format("{}: cannot be written ({}). Check the folder and its free space.",
+                                printable(path.string()), cause.message())};
+}
+
 OutputFile companion_of(const fs::path& owner, const fs::path& relative, std::string bytes) {
   const std::string name =
       fmt::format("{}-{:012x}{}", relative.stem().string(), std::hash<std::string>{}(bytes) >> 16,
@@ -74,19 +95,24 @@ void write_files(const std::vector<OutputFile>& owners) {
       current = &files[k].get().path;
       if (fs::is_directory(*current))
         throw std::system_error(std::make_error_code(std::errc::is_a_directory));
-      if (!fs::is_other(*current)) drafts[k].emplace(files[k]).write();
+      if (const auto& streamed = files[k].get().streamed) {
+        streamed->sync();
+      } else if (!fs::is_other(*current)) {
+        drafts[k].emplace(files[k]).write();
+      }
     }
     for (std::size_t k = 0; k < files.size(); ++k) {
       current = &files[k].get().path;
       if (std::optional<Draft>& draft = drafts[k]) {
         draft->publish();
+      } else if (const auto& streamed = files[k].get().streamed) {
+        streamed->publish();
       } else {
         write_to_device(files[k]);
       }
     }
   } catch (const std::system_error& error) {
-    throw WriteError(fmt::format("{}: cannot be written ({}). Check the folder and its free space.",
-                                 printable(current->string()), error.code().message()));
+    throw write_error(*current, error.code());
   }
 }
 

@@ -6,12 +6,13 @@ namespace sinew::formats {
 
 const std::vector<Format>& all_formats() {
   static const std::vector<Format> kFormats = {
-      gltf_format(),  //
-      hair_format(),  //
-      obj_format(),   //
-      ply_format(),   //
-      tfx_format(),   //
-      usd_format(),   //
+      alembic_format(),  //
+      gltf_format(),     //
+      hair_format(),     //
+      obj_format(),      //
+      ply_format(),      //
+      tfx_format(),      //
+      usd_format(),      //
   };
   return kFormats;
 }

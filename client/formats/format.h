@@ -133,6 +133,7 @@ struct Format {
 [[nodiscard]] const Format& format_of(const std::filesystem::path& path);
 
 // Each is in its own folder.
+[[nodiscard]] Format alembic_format();
 [[nodiscard]] Format gltf_format();
 [[nodiscard]] Format hair_format();
 [[nodiscard]] Format obj_format();

@@ -1,0 +1,18 @@
+#include "client/formats/format.h"
+
+#include "client/formats/alembic/reading/reader.h"
+
+namespace sinew::formats {
+
+Format alembic_format() {
+  return {
+      .name = "Alembic",
+      .extensions = {".abc"},
+      .kinds = {Kind::kMesh, Kind::kCurves, Kind::kPoints},
+      .holds_bezier_handles = true,
+      .read_samples = alembic::read_frames,
+      .read_asset = alembic::read_extras,
+  };
+}
+
+}  // namespace sinew::formats
