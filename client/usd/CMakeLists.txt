@@ -8,7 +8,8 @@ find_package(pxr CONFIG REQUIRED)
 
 cmake_path(SET root NORMALIZE ${PROJECT_SOURCE_DIR}/../..)
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-set(plain_data character.cpp geometry.cpp surface_maps.cpp)
+set(plain_data character geometry parts pose rebinding space subdivision surface_maps)
+list(TRANSFORM plain_data APPEND .cpp)
 list(TRANSFORM plain_data PREPEND ${root}/core/geometry/)
 add_executable(sinew-usd ${sources} ${plain_data})
 target_compile_features(sinew-usd PRIVATE cxx_std_20)
@@ -16,9 +17,11 @@ target_compile_options(sinew-usd PRIVATE -Wall -Wextra -Wshadow -Wno-missing-fie
                                          -Wno-deprecated)
 target_include_directories(sinew-usd PRIVATE ${root})
 target_link_libraries(sinew-usd PRIVATE
-  ts usd usdGeom usdSkel usdUtils Eigen3::Eigen fmt::fmt-header-only)
+  ts usd usdGeom usdShade usdSkel usdUtils Eigen3::Eigen fmt::fmt-header-only)
 # OpenUSD needs the newer C++ library that lies beside it, which is found only at run time.
 target_link_options(sinew-usd PRIVATE LINKER:--allow-shlib-undefined)
 set_target_properties(sinew-usd PROPERTIES
-  UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0 INSTALL_RPATH_USE_LINK_PATH ON)
+  UNITY_BUILD ON UNITY_BUILD_MODE GROUP INSTALL_RPATH_USE_LINK_PATH ON)
+set_source_files_properties(${sources} PROPERTIES UNITY_GROUP usd)
+set_source_files_properties(${plain_data} PROPERTIES UNITY_GROUP geometry)
 install(TARGETS sinew-usd)

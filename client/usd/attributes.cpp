@@ -1,7 +1,7 @@
 #include "client/usd/attributes.h"
 
 #include <algorithm>
-#include <numeric>
+#include <charconv>
 
 namespace sinew::usd {
 namespace {
@@ -17,6 +17,18 @@ void gather_domain(Geometry& geometry, Domain domain, const Indices& indices) {
 }
 
 }  // namespace
+
+std::string uv_name(int set) { return set == 0 ? "uv" : "uv_" + std::to_string(set); }
+
+int uv_set_named(std::string_view name) {
+  int set = 0;
+  if (name.starts_with("uv_")) std::from_chars(name.data() + 3, name.data() + name.size(), set);
+  return set >= 0 && name == uv_name(set) ? set : -1;
+}
+
+Domain whole_part_domain(Kind kind) {
+  return kind == Kind::kPoints ? Domain::kPoint : Domain::kElement;
+}
 
 std::size_t value_count(const Attribute& attribute) {
   return std::visit([](const auto& v) { return v.size(); }, attribute.values) / attribute.width;
@@ -64,14 +76,6 @@ bool has_label(const Geometry& geometry, std::string_view name, std::string_view
   return found != nullptr && found->labels.size() == 1 && found->labels[0] == label;
 }
 
-void reverse_faces(Geometry& mesh) {
-  Indices order(mesh.corners.size());
-  std::iota(order.begin(), order.end(), 0);
-  for (int face = 0; face < mesh.element_count(); ++face)
-    std::reverse(order.begin() + mesh.offsets[face] + 1, order.begin() + mesh.offsets[face + 1]);
-  gather_domain(mesh, Domain::kCorner, order);
-}
-
 void remove_elements(Geometry& geometry, const std::vector<bool>& is_removed) {
   if (std::find(is_removed.begin(), is_removed.end(), true) == is_removed.end()) return;
   Indices elements;
@@ -90,8 +94,9 @@ void remove_elements(Geometry& geometry, const std::vector<bool>& is_removed) {
 }
 
 std::string unique_name(const std::string& name, std::set<std::string>& taken) {
-  std::string result = name;
-  // Counting from the size, and not from 2, keeps many copies of one name from taking long.
+  if (taken.insert(name).second) return name;
+  std::string result = name + "_2";
+  // Counting on from the size keeps many copies of one name from taking long.
   for (std::size_t number = taken.size(); !taken.insert(result).second; ++number)
     result = name + '_' + std::to_string(number);
   return result;

@@ -18,7 +18,7 @@ constexpr const char* kWrapAttribute = "curve_wrap";    ///< "nonperiodic", wher
 
 /// The label of what is in no subset, or lacks an attribute that other prims have.
 constexpr const char* kNoLabel = "default";
-/// In a primvar's custom data: its attribute's name, if USD does not allow that.
+/// In the custom data of a prim or a primvar: its name in Sinew, if USD does not allow that.
 constexpr const char* kOriginalName = "sinewName";
 
 struct PrimvarName {
@@ -27,13 +27,21 @@ struct PrimvarName {
   int width;  ///< 0 for any.
 };
 
-constexpr std::array<PrimvarName, 7> kPrimvarNames = {{{"uv", "st", 2},
+constexpr std::array<PrimvarName, 8> kPrimvarNames = {{{"uv", "st", 2},
                                                        {"color", "displayColor", 3},
+                                                       {"alpha", "displayOpacity", 1},
                                                        {"normal", "normals", 3},
                                                        {"width", "widths", 1},
                                                        {"root_face", "skinprim", 1},
                                                        {"root_face_uv", "skinprimuv", 0},
                                                        {"rest_position", "rest", 3}}};
+
+/// The attribute of a UV set: "uv", "uv_1" and so on.
+[[nodiscard]] std::string uv_name(int set);
+/// The reverse. -1 for any other name.
+[[nodiscard]] int uv_set_named(std::string_view name);
+/// Where the labels of parts are.
+[[nodiscard]] Domain whole_part_domain(Kind kind);
 
 [[nodiscard]] std::size_t value_count(const Attribute& attribute);
 /// The attribute's values at `indices`, in that order.
@@ -47,8 +55,6 @@ constexpr std::array<PrimvarName, 7> kPrimvarNames = {{{"uv", "st", 2},
 [[nodiscard]] bool has_label(const Geometry& geometry, std::string_view name,
                              std::string_view label);
 
-/// Reverses every face, keeping its first corner.
-void reverse_faces(Geometry& mesh);
 /// Removes the marked elements, and their values. Points stay.
 void remove_elements(Geometry& geometry, const std::vector<bool>& is_removed);
 

@@ -2,186 +2,65 @@
 
 #include <numeric>
 
-#include "client/usd/attributes.h"
+#include "client/usd/joints.h"
 #include "client/usd/merging.h"
 #include "client/usd/messages.h"
 #include "client/usd/shape_reader.h"
-#include "client/usd/skin.h"
 #include "core/geometry/errors.h"
 
 namespace sinew::usd {
 namespace {
+
+constexpr std::size_t kMostCachedPoints = std::size_t{1} << 25;
+
+Indices points_from(int first, int count) {
+  Indices points(count);
+  std::iota(points.begin(), points.end(), first);
+  return points;
+}
 
 class CharacterReader {
  public:
   explicit CharacterReader(const Scene& scene) : scene_(scene) {}
 
   formats::UsdCharacter read() {
-    std::vector<std::pair<UsdPrim, const Skin*>> meshes;
-    for (const Placed& placed : scene_.visible(scene_.start())) {
-      const Skin* skin = skins_.find(placed.prim);
-      if (UsdSkelRoot::Find(placed.prim) && placed.instancers.empty() &&
-          kind_of(placed.prim) == Kind::kMesh)
-        meshes.emplace_back(placed.prim, skin);
-    }
-    // Skeletons count even when hidden, as they mostly are.
-    for (const UsdPrim& prim : UsdPrimRange(scene_.root(), UsdTraverseInstanceProxies())) {
-      if (prim.IsA<UsdSkelSkeleton>()) add_skeleton(skins_.skeleton(prim));
-    }
-    if (character_.joints.empty() &&
-        std::ranges::all_of(meshes, [](const auto& mesh) { return mesh.second == nullptr; }))
+    std::vector<Placed> meshes = scene_.visible(scene_.start());
+    std::erase_if(meshes, [](const Placed& own) { return kind_of(own.prim) != Kind::kMesh; });
+    for (const PlacedSkeleton& skeleton : skeletons_) joints_.add_skeleton(skeleton);
+    if (character_.joints.empty() && std::ranges::none_of(meshes, [&](const Placed& own) {
+          return skins_.find(own.prim) != nullptr;
+        }))
       throw InputError("it has no skeleton. Export the character with UsdSkel, under a SkelRoot.");
-    for (const auto& [prim, skin] : meshes) add_mesh(prim, skin);
-    join_meshes();
+    for (const Placed& placed : meshes) add_mesh(placed);
+    join_weights(weights_, character_);
+    character_.mesh = merged(std::move(meshes_));
+    character_.mesh.kind = Kind::kMesh;
+    scene_.describe(character_.mesh);
     const std::vector<double> range = scene_.range();
     return {std::move(character_), zero_time_, scene_.frames_per_second(),
             range.empty() ? zero_time_ : range.back()};
   }
 
  private:
-  struct Rig {
-    int first_joint = 0;
-    Eigen::Affine3d bind_space = Eigen::Affine3d::Identity();  ///< To the stage's.
-  };
-  struct Weights {
-    Eigen::MatrixXi joints;
-    Eigen::MatrixXf shares;
-  };
-
-  [[nodiscard]] double first_time() const {
-    if (!scene_.start().IsEarliestTime()) return scene_.start().GetValue();
-    std::set<double> times;
-    for (const UsdPrim& prim : UsdPrimRange(scene_.root(), UsdTraverseInstanceProxies())) {
-      if (prim.IsA<UsdSkelSkeleton>()) add_skeleton_times(skins_.skeleton(prim), times);
+  /// A shape that several meshes share by name is one morph, if its weights are the same in all.
+  void add_morph(Morph morph, const std::set<double>& times, const Eigen::RowVectorXd& keys) {
+    const auto [entry, is_new] = morphs_.try_emplace(
+        {morph.name, times, {keys.begin(), keys.end()}}, character_.morphs.size());
+    if (is_new) {
+      if (keys.minCoeff() == keys.maxCoeff()) morph.weight = keys[0];
+      joints_.add_channel(Channel::Target::kMorph, entry->second, times, keys,
+                          Eigen::VectorXd::Constant(1, morph.weight));
+      character_.morphs.push_back(std::move(morph));
+      return;
     }
-    return times.empty() ? 1 : *times.begin();
-  }
-
-  /// Adds nothing if every key is `rest`, and one key if all are alike.
-  void add_channel(Channel::Target target, std::size_t index, const std::set<double>& times,
-                   const Eigen::MatrixXd& keys, const Eigen::VectorXd& rest) {
-    const auto all_are = [&](const Eigen::VectorXd& value) {
-      return (keys.colwise() - value).norm() <= 1e-7 * value.norm();
-    };
-    if (all_are(rest)) return;
-    Channel channel{.target = target, .index = static_cast<int>(index)};
-    channel.times.reserve(times.size());
-    for (const double time : times)
-      channel.times.push_back(static_cast<float>((time - zero_time_) / scene_.frames_per_second()));
-    if (all_are(keys.col(0))) channel.times = {0};
-    channel.values.assign(keys.data(), keys.data() + channel.times.size() * keys.rows());
-    character_.channels.push_back(std::move(channel));
-  }
-
-  int add_joint(const std::string& name, int parent, const Eigen::Affine3d& rest,
-                const Eigen::Affine3d& bind, const std::set<double>& times,
-                const std::vector<Pose>& poses) {
-    const std::size_t index = character_.joints.size();
-    const Pose own = to_pose(rest);
-    character_.joints.push_back(
-        {unique_name(name, names_), parent, own.translation, own.rotation, own.scale, bind});
-    Eigen::MatrixXd keys(10, poses.size());
-    for (int i = 0; i < keys.cols(); ++i)
-      keys.col(i) << poses[i].translation, poses[i].rotation.coeffs(), poses[i].scale;
-    add_channel(Channel::Target::kTranslation, index, times, keys.topRows(3), own.translation);
-    add_channel(Channel::Target::kRotation, index, times, keys.middleRows(3, 4),
-                own.rotation.coeffs());
-    add_channel(Channel::Target::kScale, index, times, keys.bottomRows(3), own.scale);
-    return static_cast<int>(index);
-  }
-
-  /// A joint that moves as the prim does. With `is_optional`, -1 if it stays at the origin.
-  int add_carrier(const UsdPrim& prim, bool is_optional) {
-    std::set<double> times{zero_time_};
-    add_sample_times(prim, times);
-    add_whole_frames(times);
-    std::vector<Pose> poses;
-    poses.reserve(times.size());
-    for (const double time : times) {
-      const Eigen::Affine3d place = world_transform(prim, time);
-      is_optional = is_optional && place.matrix() == Eigen::Matrix4d::Identity();
-      poses.push_back(to_pose(place));
-      if (!(place.linear().transpose() * place.linear()).isDiagonal(1e-4))
-        warn(prim.GetPath().GetString() + " is sheared, which a joint cannot be.");
-    }
-    const Eigen::Affine3d rest = world_transform(prim, zero_time_);
-    return is_optional ? -1 : add_joint(prim.GetName(), -1, rest, rest, times, poses);
-  }
-
-  const Rig& add_skeleton(const PlacedSkeleton& skeleton) {
-    const auto [entry, is_new] = rigs_.try_emplace(skeleton.prim.GetPath());
-    Rig& rig = entry->second;
-    const VtTokenArray paths = skeleton.GetJointOrder();
-    if (!is_new || paths.empty()) return rig;
-    VtMatrix4dArray binds;
-    VtMatrix4dArray rests;
-    std::set<double> times{zero_time_};
-    add_skeleton_times(skeleton, times);
-    std::vector<std::vector<Pose>> poses(paths.size());
-    for (const double time : times) {
-      VtMatrix4dArray locals;
-      if (!skeleton.ComputeJointLocalTransforms(&locals, time) || locals.size() != paths.size())
-        refuse(skeleton.prim, "needs a rest transform for each joint");
-      for (std::size_t j = 0; j < paths.size(); ++j)
-        poses[j].push_back(to_pose(to_affine(locals[j])));
-      if (rests.empty()) rests = locals;
-    }
-    if (skeleton.HasRestPose()) skeleton.ComputeJointLocalTransforms(&rests, zero_time_, true);
-    if (!skeleton.GetJointWorldBindTransforms(&binds))
-      refuse(skeleton.prim, "needs a bind transform for each joint");
-    // Many exporters bind in the skeleton's space, and not in the stage's.
-    if (to_affine(binds[0]).isApprox(to_affine(rests[0]), 1e-4))
-      rig.bind_space = world_transform(skeleton.prim, zero_time_);
-
-    const int carrier = add_carrier(skeleton.prim, /*is_optional=*/true);
-    rig.first_joint = static_cast<int>(character_.joints.size());
-    const auto names = value_of<VtTokenArray>(skeleton.GetSkeleton().GetJointNamesAttr());
-    for (std::size_t j = 0; j < paths.size(); ++j) {
-      const std::string& path = paths[j];
-      const int parent = skeleton.GetTopology().GetParent(j);
-      add_joint(
-          names.size() == paths.size() ? names[j].GetString() : path.substr(path.rfind('/') + 1),
-          parent < 0 ? carrier : rig.first_joint + parent, to_affine(rests[j]),
-          rig.bind_space * to_affine(binds[j]), times, poses[j]);
-    }
-    return rig;
-  }
-
-  [[nodiscard]] Weights read_weights(const Skin& skin, int count, int first_joint) const {
-    const UsdPrim& prim = skin.skinning.GetPrim();
-    if (skin.skinning.GetSkinningMethod() == UsdSkelTokens->dualQuaternion)
-      warn(prim.GetPath().GetString() + " asks for dual quaternions, but is skinned linearly.");
-    VtIntArray indices;
-    VtFloatArray shares;
-    if (!skin.skinning.ComputeVaryingJointInfluences(count, &indices, &shares, zero_time_))
-      refuse(prim, "has joint indices or weights that do not fit its points");
-    // A mesh may list the joints in an order of its own.
-    VtIntArray joints(skin.skeleton.GetJointOrder().size());
-    std::iota(joints.begin(), joints.end(), first_joint);
-    const int none = -1;
-    if (const auto& mapper = skin.skinning.GetJointMapper())
-      mapper->Remap(std::exchange(joints, {}), &joints, 1, &none);
-    const int rows = skin.skinning.GetNumInfluencesPerComponent();
-    // A single row would mean rigid parts.
-    const int all_rows = std::max(rows, skin.skinning.IsRigidlyDeformed() ? 1 : 2);
-    Weights weights{Eigen::MatrixXi::Zero(all_rows, count), Eigen::MatrixXf::Zero(all_rows, count)};
-    for (int point = 0, i = 0; point < count; ++point) {
-      for (int row = 0; row < rows; ++row, ++i) {
-        if (shares[i] == 0) continue;
-        if (indices[i] < 0 || indices[i] >= std::ssize(joints) || joints[indices[i]] == none)
-          refuse(prim,
-                 fmt::format("binds point {} to joint {}, which is missing", point, indices[i]));
-        weights.joints(row, point) = joints[indices[i]];
-        weights.shares(row, point) = shares[i];
-      }
-      if (const float sum = weights.shares.col(point).sum(); sum > 0)
-        weights.shares.col(point) /= sum;
-    }
-    return weights;
+    Morph& shared = character_.morphs[entry->second];
+    shared.points.insert(shared.points.end(), morph.points.begin(), morph.points.end());
+    shared.offsets.conservativeResize(3, shared.offsets.cols() + morph.offsets.cols());
+    shared.offsets.rightCols(morph.offsets.cols()) = morph.offsets;
   }
 
   /// Each in-between is a morph of its own.
-  void add_morphs(const Skin& skin, const Mat3& to_stage, int count) {
+  void add_blend_shapes(const Skin& skin, const Mat3& to_stage, int count) {
     const UsdSkelBlendShapeQuery& shapes = skin.shapes;
     const auto offsets = shapes.ComputeSubShapePointOffsets();
     const auto points = shapes.ComputeBlendShapePointIndices();
@@ -204,65 +83,133 @@ class CharacterReader {
                   .offsets = to_stage.cast<float>() * to_points(offsets[i])};
       if (const auto between = shapes.GetInbetween(i))
         morph.name += ':' + between.GetAttr().GetBaseName().GetString();
-      if (morph.points.empty()) {
-        morph.points.resize(count);
-        std::iota(morph.points.begin(), morph.points.end(), 0);
-      }
+      if (morph.points.empty()) morph.points = points_from(0, count);
       for (int& point : morph.points) {
         if (point < 0 || point >= count)
           refuse(shapes.GetBlendShape(owner).GetPrim(), "moves a point that is not there");
         point += point_count_;
       }
-      if (keys.row(i).minCoeff() == keys.row(i).maxCoeff()) morph.weight = keys(i, 0);
-      add_channel(Channel::Target::kMorph, character_.morphs.size(), times, keys.row(i),
-                  Eigen::VectorXd::Constant(1, morph.weight));
-      character_.morphs.push_back(std::move(morph));
+      add_morph(std::move(morph), times, keys.row(i));
+    }
+  }
+
+  /// Each sample of a point cache is a morph, whose weight peaks at its time.
+  void add_cached_points(const UsdPrim& prim, const Points& rest, const Mat3& to_stage) {
+    const UsdAttribute points = UsdGeomPointBased(prim).GetPointsAttr();
+    std::vector<double> times;
+    if (!points.GetTimeSamples(&times) || times.size() < 2) return;
+    cached_points_ += times.size() * rest.cols();
+    if (cached_points_ > kMostCachedPoints || std::ranges::any_of(times, [&](double time) {
+          return std::ssize(value_of<VtVec3fArray>(points, time)) != rest.cols();
+        })) {
+      return warn(
+          prim.GetPath().GetString() +
+          " has animated points that a character cannot hold, so it keeps its first shape.");
+    }
+    for (std::size_t k = 0; k < times.size(); ++k) {
+      const Points offsets = to_points(value_of<VtVec3fArray>(points, times[k])) - rest;
+      if (offsets.isZero(0)) continue;
+      const std::set around = {times[k - (k > 0 ? 1 : 0)], times[k],
+                               times[std::min(k + 1, times.size() - 1)]};
+      add_morph({.name = fmt::format("{}_{}", prim.GetName().GetString(), times[k]),
+                 .points = points_from(point_count_, static_cast<int>(rest.cols())),
+                 .offsets = to_stage.cast<float>() * offsets},
+                around, Eigen::RowVectorXd::Unit(std::ssize(around), k > 0 ? 1 : 0));
+    }
+  }
+
+  void follow(const UsdPrim& carrier, int count) {
+    weights_.push_back({Eigen::MatrixXi::Constant(1, count, joints_.add_carrier(carrier)),
+                        Eigen::MatrixXf::Ones(1, count)});
+  }
+
+  /// It follows its outermost instancer.
+  void add_instance(const Placed& placed, Geometry& mesh) {
+    const Skin* skin = skins_.find(placed.prim);
+    transform(mesh, placed.instance * (skin != nullptr ? skin->apply(mesh, zero_time_)
+                                                       : world_transform(placed.prim, zero_time_)));
+    const UsdPrim& instancer = placed.instancers.front();
+    follow(instancer, mesh.point_count());
+    if (!seen_instances_.emplace(instancer.GetPath(), placed.prim.GetPath()).second) return;
+    bool moves = skin != nullptr;
+    for (const UsdPrim& prim : {instancer, placed.instancers.back(), placed.prim}) {
+      for (const UsdAttribute& attribute : prim.GetAuthoredAttributes()) {
+        moves = moves || (attribute.ValueMightBeTimeVarying() &&
+                          !(prim == instancer && UsdGeomXformOp::IsXformOp(attribute)));
+      }
+    }
+    if (moves) {
+      warn(instancer.GetPath().GetString() +
+           " has animated instances, which a character holds in their first pose.");
     }
   }
 
   /// A mesh that no joint is bound to follows its own transform.
-  void add_mesh(const UsdPrim& prim, const Skin* skin) {
-    Geometry& mesh = meshes_.emplace_back(read_shape(prim, scene_.start()));
+  void add_mesh(const Placed& placed) {
+    const UsdPrim& prim = placed.prim;
+    Geometry& mesh = meshes_.emplace_back(read_shape(scene_, prim, scene_.start()));
     const int count = mesh.point_count();
-    Eigen::Affine3d to_stage = world_transform(prim, zero_time_);
-    if (skin != nullptr && skin->skinning.HasJointInfluences()) {
-      const Rig& rig = add_skeleton(skin->skeleton);
-      to_stage = rig.bind_space * to_affine(skin->skinning.GetGeomBindTransform(zero_time_));
-      weights_.push_back(read_weights(*skin, count, rig.first_joint));
-    } else {
-      weights_.push_back({Eigen::MatrixXi::Constant(1, count, add_carrier(prim, false)),
-                          Eigen::MatrixXf::Ones(1, count)});
+    const Skin* skin = skins_.find(prim);
+    if (!placed.instancers.empty()) {
+      add_instance(placed, mesh);
+      point_count_ += count;
+      return;
     }
+    Eigen::Affine3d to_stage;
+    if (skin != nullptr && skin->skinning.HasJointInfluences()) {
+      if (skin->skinning.GetSkinningMethod() == UsdSkelTokens->dualQuaternion)
+        warn(prim.GetPath().GetString() + " asks for dual quaternions, but is skinned linearly.");
+      const JointReader::Rig& rig = joints_.add_skeleton(skin->skeleton);
+      to_stage = rig.bind_space * to_affine(skin->skinning.GetGeomBindTransform(zero_time_));
+      Weights& weights = weights_.emplace_back(skin->weights(count, rig.joints, zero_time_));
+      if (!normalize(weights))
+        warn(prim.GetPath().GetString() + " has weights that do not sum to 1, so they are scaled.");
+    } else {
+      follow(prim, count);
+      to_stage = character_.joints[joints_.add_carrier(prim)].bind;
+    }
+    add_cached_points(prim, mesh.points, to_stage.linear());
     transform(mesh, to_stage);
     if (skin != nullptr && skin->skinning.HasBlendShapes())
-      add_morphs(*skin, to_stage.linear(), count);
+      add_blend_shapes(*skin, to_stage.linear(), count);
     point_count_ += count;
   }
 
-  void join_meshes() {
-    Eigen::Index rows = 0;
-    for (const Weights& weights : weights_) rows = std::max(rows, weights.joints.rows());
-    character_.influences.setZero(rows, point_count_);
-    character_.weights.setZero(rows, point_count_);
-    for (Eigen::Index first = 0; const auto& [joints, shares] : weights_) {
-      character_.influences.block(0, first, joints.rows(), joints.cols()) = joints;
-      character_.weights.block(0, first, joints.rows(), joints.cols()) = shares;
-      first += joints.cols();
+  /// False if that changes any by much.
+  static bool normalize(Weights& weights) {
+    bool were_whole = true;
+    for (auto shares : weights.shares.colwise()) {
+      const float sum = shares.sum();
+      were_whole = were_whole && std::abs(sum - 1) < 0.01F;
+      if (sum > 0) shares /= sum;
     }
-    character_.mesh = merged(std::move(meshes_));
-    character_.mesh.kind = Kind::kMesh;
-    scene_.describe(character_.mesh);
+    return were_whole;
+  }
+
+  [[nodiscard]] double first_time() {
+    if (!scene_.start().IsEarliestTime()) return scene_.start().GetValue();
+    std::set<double> times;
+    for (const PlacedSkeleton& skeleton : skeletons_) add_skeleton_times(skeleton, times);
+    for (const Placed& placed : scene_.visible(scene_.start())) {
+      if (kind_of(placed.prim) != Kind::kMesh) continue;
+      add_sample_times(placed.prim, times);
+      if (const Skin* skin = skins_.find(placed.prim)) add_skeleton_times(skin->skeleton, times);
+    }
+    return times.empty() ? 1 : *times.begin();
   }
 
   const Scene& scene_;
   Skins skins_;
+  std::vector<PlacedSkeleton> skeletons_ = skins_.skeletons_in(scene_);
   double zero_time_ = first_time();  // The time code of the clip's time 0.
   Character character_;
-  std::map<SdfPath, Rig> rigs_;
-  std::set<std::string> names_;
+  JointReader joints_{character_, zero_time_, scene_.frames_per_second(), skeletons_};
+  std::map<std::tuple<std::string, std::set<double>, std::vector<double>>, std::size_t> morphs_;
+  std::set<std::pair<SdfPath, SdfPath>> seen_instances_;
   std::vector<Geometry> meshes_;
   std::vector<Weights> weights_;
   int point_count_ = 0;
+  std::size_t cached_points_ = 0;
 };
 
 }  // namespace

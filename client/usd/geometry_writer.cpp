@@ -4,6 +4,7 @@
 #include "client/usd/messages.h"
 #include "client/usd/primvar_writer.h"
 #include "core/geometry/errors.h"
+#include "core/geometry/subdivision.h"
 
 namespace sinew::usd {
 namespace {
@@ -13,6 +14,45 @@ VtValue element_sizes(const Geometry& geometry) {
   std::transform(geometry.offsets.begin() + 1, geometry.offsets.end(), geometry.offsets.begin(),
                  sizes.begin(), std::minus{});
   return VtValue(sizes);
+}
+
+/// Takes its attributes out of `geometry`. A prim has one scheme, for all faces and all frames.
+void write_subdivision(StageWriter& stage, const UsdGeomMesh& mesh, Geometry& geometry,
+                       UsdTimeCode time) {
+  const auto take = [&](const char* name) {
+    std::erase_if(geometry.attributes, [&](const Attribute& own) { return own.name == name; });
+  };
+  const UsdAttribute scheme = mesh.GetSubdivisionSchemeAttr();
+  if (!scheme.HasAuthoredValue()) scheme.Set(UsdGeomTokens->none);
+  const Attribute* given = geometry.find_attribute(kSchemeAttribute);
+  if (given != nullptr && !given->labels.empty() && value_count(*given) > 0) {
+    const auto& values = std::get<Indices>(given->values);
+    const TfToken first(given->labels[values.front()]);
+    if (std::ranges::count(values, values.front()) == std::ssize(values) &&
+        (first == UsdGeomTokens->none || first == UsdGeomTokens->catmullClark ||
+         first == UsdGeomTokens->loop || first == UsdGeomTokens->bilinear)) {
+      scheme.Set(first);
+      take(kSchemeAttribute);
+    } else {
+      warn(mesh.GetPath().GetString() + " has no single subdivision scheme, so it is given none.");
+    }
+  }
+  const Creases creases = creases_of(geometry);
+  if (!creases.indices.empty()) {
+    stage.set(mesh.GetCreaseIndicesAttr(), VtValue(to_array<int>(creases.indices)), time);
+    stage.set(mesh.GetCreaseLengthsAttr(), VtValue(to_array<int>(creases.lengths)), time);
+    stage.set(mesh.GetCreaseSharpnessesAttr(), VtValue(to_array<float>(creases.sharpnesses)), time);
+  }
+  if (!creases.corner_indices.empty()) {
+    stage.set(mesh.GetCornerIndicesAttr(), VtValue(to_array<int>(creases.corner_indices)), time);
+    stage.set(mesh.GetCornerSharpnessesAttr(), VtValue(to_array<float>(creases.corner_sharpnesses)),
+              time);
+  }
+  for (const auto& [name, domain] :
+       {std::pair(kCreaseAttribute, Domain::kCorner), {kCornerAttribute, Domain::kPoint}}) {
+    if (floats_of(geometry, name, 1) != nullptr && geometry.find_attribute(name)->domain == domain)
+      take(name);
+  }
 }
 
 bool are_all_closed(const Geometry& curves) {
@@ -93,7 +133,7 @@ UsdPrim write_geometry(StageWriter& stage, const SdfPath& path, Geometry geometr
                                     : geometry.kind == Kind::kCurves ? "BasisCurves"
                                                                      : "Points");
   if (const UsdGeomMesh mesh{prim}) {
-    mesh.GetSubdivisionSchemeAttr().Set(UsdGeomTokens->none);
+    write_subdivision(stage, mesh, geometry, time);
     stage.set(mesh.GetFaceVertexCountsAttr(), element_sizes(geometry), time);
     stage.set(mesh.GetFaceVertexIndicesAttr(), VtValue(to_array<int>(geometry.corners)), time);
   } else if (const UsdGeomBasisCurves curves{prim}) {

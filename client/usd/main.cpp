@@ -4,6 +4,7 @@
 #include <cstdio>
 
 #include "client/formats/usd/exchange.h"
+#include "client/usd/asset_reader.h"
 #include "client/usd/character_reader.h"
 #include "client/usd/dependencies.h"
 #include "client/usd/extending.h"
@@ -52,6 +53,8 @@ void answer(const std::string& command, exchange::Reader& request, exchange::Wri
     reply(read_samples(Scene(path, query.prim), query));
   } else if (command == "character") {
     reply(read_character(Scene(path, request.next<std::string>())));
+  } else if (command == "asset") {
+    reply(read_asset(Scene(path, request.next<std::string>())));
   } else if (command == "nurbs") {
     const Scene scene(path, request.next<std::string>());
     reply(read_nurbs(scene), scene.meters_per_unit(), has_moving_nurbs(scene));

@@ -4,13 +4,10 @@
 
 #include "client/usd/attributes.h"
 #include "client/usd/messages.h"
+#include "core/geometry/subdivision.h"
 
 namespace sinew::usd {
 namespace {
-
-Domain whole_part_domain(Kind kind) {
-  return kind == Kind::kPoints ? Domain::kPoint : Domain::kElement;
-}
 
 void name_objects(std::vector<Geometry>& parts) {
   const auto last_name = [](const Geometry& part) { return TfStringGetSuffix(part.source, '/'); };
@@ -20,7 +17,9 @@ void name_objects(std::vector<Geometry>& parts) {
   for (Geometry& part : parts) {
     if (part.find_attribute("object") != nullptr) continue;
     const std::string name = uses[last_name(part)] == 1 ? last_name(part) : part.source;
-    part.set_attribute(constant_label("object", unique_name(name, taken)));
+    const Domain domain = whole_part_domain(part.kind);
+    part.set_attribute(
+        {"object", domain, 1, Indices(part.count(domain)), {unique_name(name, taken)}});
   }
 }
 
@@ -45,9 +44,11 @@ void agree_on_basis(std::vector<Geometry>& parts) {
 /// What a part has in place of an attribute that only others have.
 Attribute stand_in(const Attribute& model) {
   Attribute result{model.name, Domain::kConstant, model.width, Indices(model.width)};
-  if (!model.labels.empty()) result.labels = {kNoLabel};
-  // USD's own fallback for a width is 1.
-  const float value = model.name == "width" ? 1 : model.name == "color" ? 0.5F : 0;
+  if (!model.labels.empty()) result.labels = {model.name == kSchemeAttribute ? "none" : kNoLabel};
+  // USD's own fallback for a width or an opacity is 1.
+  const float value = model.name == "width" || model.name == "alpha" ? 1
+                      : model.name == "color"                        ? 0.5F
+                                                                     : 0;
   if (model.values.index() == 0) result.values = Floats(model.width, value);
   return result;
 }
@@ -108,11 +109,11 @@ void merge_attribute(const std::vector<Geometry>& parts, const Attribute& model,
 
 Geometry merged(std::vector<Geometry> parts) {
   if (parts.empty()) return {};
-  if (parts.size() == 1) return std::move(parts[0]);
   const auto is_empty = [](const Geometry& part) { return part.point_count() == 0; };
   if (std::ranges::all_of(parts, is_empty)) return std::move(parts[0]);
   std::erase_if(parts, is_empty);
   name_objects(parts);
+  if (parts.size() == 1) return std::move(parts[0]);
   agree_on_basis(parts);
   Geometry all{.kind = parts[0].kind, .basis = parts[0].basis};
   Eigen::Index count = 0;

@@ -22,8 +22,7 @@ NurbsSurface read_patch(const Placed& placed, UsdTimeCode time) {
   const auto v_knots = value_of<VtDoubleArray>(patch.GetVKnotsAttr(), time);
   const auto weights = value_of<VtDoubleArray>(patch.GetPointWeightsAttr(), time);
   const Points points = to_points(value_of<VtVec3fArray>(patch.GetPointsAttr(), time));
-  const VtValue name = placed.prim.GetCustomDataByKey(TfToken(kOriginalName));
-  NurbsSurface surface{name.GetWithDefault<std::string>(placed.prim.GetName()),
+  NurbsSurface surface{original_name(placed.prim),
                        value_of<int>(patch.GetUOrderAttr(), time),
                        value_of<int>(patch.GetVOrderAttr(), time),
                        {u_knots.begin(), u_knots.end()},

@@ -8,6 +8,7 @@
 #include <pxr/base/tf/errorMark.h>
 #include <pxr/base/tf/stringUtils.h>
 #include <pxr/base/ts/spline.h>
+#include <pxr/usd/ar/asset.h>
 #include <pxr/usd/ar/packageUtils.h>
 #include <pxr/usd/ar/resolver.h>
 #include <pxr/usd/pcp/errors.h>
@@ -16,8 +17,10 @@
 #include <pxr/usd/sdf/layerUtils.h>
 #include <pxr/usd/sdf/zipFile.h>
 #include <pxr/usd/usd/clipsAPI.h>
+#include <pxr/usd/usd/editContext.h>
 #include <pxr/usd/usd/primRange.h>
 #include <pxr/usd/usd/stage.h>
+#include <pxr/usd/usd/variantSets.h>
 #include <pxr/usd/usdGeom/basisCurves.h>
 #include <pxr/usd/usdGeom/mesh.h>
 #include <pxr/usd/usdGeom/metrics.h>
@@ -26,8 +29,12 @@
 #include <pxr/usd/usdGeom/pointInstancer.h>
 #include <pxr/usd/usdGeom/points.h>
 #include <pxr/usd/usdGeom/primvarsAPI.h>
+#include <pxr/usd/usdGeom/scope.h>
 #include <pxr/usd/usdGeom/subset.h>
+#include <pxr/usd/usdGeom/xform.h>
 #include <pxr/usd/usdGeom/xformCache.h>
+#include <pxr/usd/usdShade/materialBindingAPI.h>
+#include <pxr/usd/usdShade/shader.h>
 #include <pxr/usd/usdSkel/animation.h>
 #include <pxr/usd/usdSkel/bindingAPI.h>
 #include <pxr/usd/usdSkel/blendShape.h>
@@ -52,6 +59,20 @@ inline GfMatrix4d to_matrix(const Eigen::Affine3d& map) {
   GfMatrix4d matrix;
   Eigen::Matrix4d::Map(matrix.data()) = map.matrix();
   return matrix;
+}
+
+template <class Vector>
+Eigen::Vector3d to_vector(const Vector& vector) {
+  return {double{vector[0]}, double{vector[1]}, double{vector[2]}};
+}
+
+inline Eigen::Quaterniond to_rotation(const GfQuatf& turn) {
+  const GfVec3f& axis = turn.GetImaginary();
+  return {turn.GetReal(), axis[0], axis[1], axis[2]};
+}
+
+inline GfQuatf to_quaternion(const Eigen::Quaterniond& turn) {
+  return GfQuatf(GfQuatd(turn.w(), turn.x(), turn.y(), turn.z()));
 }
 
 inline Eigen::Matrix3Xf to_points(const VtVec3fArray& array) {
@@ -85,7 +106,14 @@ inline Pose to_pose(const Eigen::Affine3d& map) {
   Eigen::Vector3d scale = map.linear().colwise().norm();
   if (map.linear().determinant() < 0) scale.x() = -scale.x();
   Eigen::Matrix3d turn = Eigen::Matrix3d::Identity();
-  if (scale.cwiseAbs().minCoeff() > 0) turn = map.linear() * scale.cwiseInverse().asDiagonal();
+  if ((scale.array() != 0).count() >= 2) {
+    for (int k = 0; k < 3; ++k) {
+      if (scale[k] != 0) turn.col(k) = map.linear().col(k) / scale[k];
+    }
+    for (int k = 0; k < 3; ++k) {
+      if (scale[k] == 0) turn.col(k) = turn.col((k + 1) % 3).cross(turn.col((k + 2) % 3));
+    }
+  }
   return {map.translation(), Eigen::Quaterniond(turn).normalized(), scale};
 }
 

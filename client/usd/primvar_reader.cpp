@@ -1,7 +1,5 @@
 #include "client/usd/primvar_reader.h"
 
-#include <map>
-
 #include "client/usd/messages.h"
 
 namespace sinew::usd {
@@ -109,24 +107,23 @@ std::string attribute_name(const PrimvarSource& source, int width) {
   return source.name;
 }
 
-/// Returns the name that it got, or nothing.
-std::string read_primvar(const PrimvarSource& source, UsdTimeCode time,
-                         const VaryingPlaces& varying, Geometry& geometry) {
+void read_primvar(const PrimvarSource& source, UsdTimeCode time, const VaryingPlaces& varying,
+                  Geometry& geometry) {
   VtValue value;
-  if (!source.attribute || !source.attribute.Get(&value, time)) return {};
+  if (!source.attribute || !source.attribute.Get(&value, time)) return;
   const auto leave_out = [&](const std::string& cause) {
     warn(fmt::format("{} {}, so it is left out.", source.attribute.GetPath().GetString(), cause));
-    return std::string();
   };
   Attribute attribute;
   if (!take_values(value, attribute)) return leave_out("holds neither 32-bit numbers nor text");
   const std::size_t items = value_count(attribute);
   const bool is_indexed = source.indices && source.indices.HasAuthoredValue();
   attribute.domain = domain_of(source.interpolation, geometry, items);
-  if (items == 0 && geometry.count(attribute.domain) > 0) return {};
+  if (items == 0 && geometry.count(attribute.domain) > 0) return;
   // A constant may be a list of any length.
   const bool is_list = source.interpolation == UsdGeomTokens->constant && !is_indexed &&
-                       source.name != "widths" && source.name != "displayColor";
+                       source.name != "widths" && source.name != "displayColor" &&
+                       source.name != "displayOpacity";
   const std::size_t group = is_list ? items : std::max(source.element_size, 1);
   if (items % group != 0 || group > (1U << 24)) return leave_out("does not fit its elementSize");
   attribute.width *= static_cast<int>(group);
@@ -152,45 +149,46 @@ std::string read_primvar(const PrimvarSource& source, UsdTimeCode time,
   } else if (is_spread) {
     attribute = spread_over_points(attribute, varying);
   }
-  std::string name = attribute.name;
   geometry.set_attribute(std::move(attribute));
-  return name;
 }
 
-void read_subsets(const UsdPrim& prim, UsdTimeCode time, Geometry& geometry) {
-  std::map<std::string, Attribute> families;
-  for (const UsdGeomSubset& subset : UsdGeomSubset::GetAllGeomSubsets(UsdGeomImageable(prim))) {
-    if (value_of<TfToken>(subset.GetElementTypeAttr()) != UsdGeomTokens->face) continue;
-    std::string name = value_of<TfToken>(subset.GetFamilyNameAttr());
-    name = name.empty() ? "group" : name == "materialBind" ? "material" : name;
-    Attribute& family = families[name];
-    if (family.labels.empty())
-      family = {name, Domain::kElement, 1, Indices(geometry.element_count(), -1)};
-    for (const int face : value_of<VtIntArray>(subset.GetIndicesAttr(), time)) {
-      if (face < 0 || face >= geometry.element_count()) {
-        refuse(subset.GetPrim(),
-               fmt::format("lists face {}, but there are {}", face, geometry.element_count()));
-      }
-      std::get<Indices>(family.values)[face] = static_cast<int>(family.labels.size());
-    }
-    family.labels.push_back(subset.GetPrim().GetName());
-  }
-  for (auto& [name, family] : families) {
-    auto& values = std::get<Indices>(family.values);
-    if (std::ranges::count(values, -1) > 0) {
-      std::ranges::replace(values, -1, static_cast<int>(family.labels.size()));
-      family.labels.emplace_back(kNoLabel);
-    }
-    if (geometry.find_attribute(name) == nullptr) geometry.set_attribute(std::move(family));
-  }
+/// Some exporters give UVs as plain pairs of numbers, under one of the usual names.
+bool is_uv_set(const UsdGeomPrimvar& primvar) {
+  const TfType type = primvar.GetTypeName().GetType();
+  if (!(type.IsA<VtVec2fArray>() || type.IsA<VtVec2dArray>() || type.IsA<VtVec2hArray>()) ||
+      primvar.GetElementSize() != 1 || primvar.GetAttr().HasCustomDataKey(TfToken(kOriginalName)))
+    return false;
+  const std::string stem = TfStringTrimRight(primvar.GetPrimvarName(), "_0123456789");
+  return primvar.GetTypeName().GetRole() == SdfValueRoleNames->TextureCoordinate || stem == "st" ||
+         stem == "uv" || stem == "UVMap" || stem == "map";
 }
 
 }  // namespace
 
+std::map<std::string, int> uv_sets_of(const UsdPrim& prim) {
+  if (!prim.IsA<UsdGeomMesh>()) return {};
+  std::vector<std::string> names;
+  for (const UsdGeomPrimvar& primvar : UsdGeomPrimvarsAPI(prim).FindPrimvarsWithInheritance()) {
+    if (is_uv_set(primvar)) names.push_back(primvar.GetPrimvarName());
+  }
+  std::ranges::sort(names, TfDictionaryLessThan());
+  std::map<std::string, int> sets;
+  std::set<int> taken;
+  const auto claim = [&](const std::string& name, int set) {
+    if (set >= 0 && !sets.contains(name) && taken.insert(set).second) sets[name] = set;
+  };
+  if (std::ranges::count(names, "st") > 0) claim("st", 0);
+  for (const std::string& name : names) claim(name, uv_set_named(name));
+  for (int set = 0; const std::string& name : names) {
+    while (!sets.contains(name)) claim(name, set++);
+  }
+  return sets;
+}
+
 void read_primvars(const UsdPrim& prim, UsdTimeCode time, const VaryingPlaces& varying,
                    Geometry& geometry) {
   const auto read = [&](const PrimvarSource& source) {
-    return read_primvar(source, time, varying, geometry);
+    read_primvar(source, time, varying, geometry);
   };
   const UsdGeomPointBased shape(prim);
   read({shape.GetNormalsAttr(), "normals", shape.GetNormalsInterpolation()});
@@ -206,20 +204,13 @@ void read_primvars(const UsdPrim& prim, UsdTimeCode time, const VaryingPlaces& v
     if (attribute.GetName().GetString().starts_with("groom_"))
       read({attribute, attribute.GetName()});
   }
-  std::string first_uv;
+  const std::map<std::string, int> uv_sets = uv_sets_of(prim);
   for (const UsdGeomPrimvar& primvar : UsdGeomPrimvarsAPI(prim).FindPrimvarsWithInheritance()) {
     const std::string name = primvar.GetPrimvarName();
     if (name.starts_with("skel:")) continue;
-    const std::string given = read({primvar.GetAttr(), name, primvar.GetInterpolation(),
-                                    primvar.GetElementSize(), primvar.GetIndicesAttr()});
-    if (first_uv.empty() && primvar.GetTypeName().GetRole() == SdfValueRoleNames->TextureCoordinate)
-      first_uv = given;
+    read({primvar.GetAttr(), uv_sets.contains(name) ? uv_name(uv_sets.at(name)) : name,
+          primvar.GetInterpolation(), primvar.GetElementSize(), primvar.GetIndicesAttr()});
   }
-  if (geometry.kind != Kind::kMesh) return;
-  // Each exporter has its own name for a mesh's UVs.
-  if (geometry.find_attribute("uv") == nullptr && floats_of(geometry, first_uv, 2) != nullptr)
-    std::ranges::find(geometry.attributes, first_uv, &Attribute::name)->name = "uv";
-  read_subsets(prim, time, geometry);
 }
 
 }  // namespace sinew::usd

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+
 #include "client/usd/attributes.h"
 #include "client/usd/openusd.h"
 
@@ -14,7 +16,10 @@ struct VaryingPlaces {
   Floats shares;  ///< Of `after`. If empty, the values are one per point already.
 };
 
-/// Adds the prim's primvars, normals, widths, velocities and subsets to `geometry`, which has its
+/// The number of each UV set of a mesh, by its primvar's name. Each exporter has its own names.
+[[nodiscard]] std::map<std::string, int> uv_sets_of(const UsdPrim& prim);
+
+/// Adds the prim's primvars, normals, widths and velocities to `geometry`, which has its
 /// points and elements. What does not fit them is left out, with a warning.
 void read_primvars(const UsdPrim& prim, UsdTimeCode time, const VaryingPlaces& varying,
                    Geometry& geometry);

@@ -35,7 +35,7 @@ VtValue packed_values(const Attribute& attribute) {
 
 SdfValueTypeName primvar_type(const Attribute& attribute, const VtValue& values) {
   const bool is_color = attribute.name == "color" || attribute.name == "groom_color";
-  if (values.IsHolding<VtVec2fArray>() && attribute.name == "uv")
+  if (values.IsHolding<VtVec2fArray>() && uv_set_named(attribute.name) >= 0)
     return SdfValueTypeNames->TexCoord2fArray;
   if (values.IsHolding<VtVec3fArray>() && is_color) return SdfValueTypeNames->Color3fArray;
   if (values.IsHolding<VtVec4fArray>() && is_color) return SdfValueTypeNames->Color4fArray;

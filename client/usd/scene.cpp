@@ -17,12 +17,21 @@ namespace {
 constexpr std::size_t kMostPlacedPrims = 1'000'000;
 constexpr std::size_t kDeepestInstancers = 16;
 
-bool is_hidden(const UsdPrim& prim, UsdTimeCode time) {
+bool is_invisible(const UsdPrim& prim, UsdTimeCode time) {
   const UsdGeomImageable imageable(prim);
-  if (!imageable) return false;
-  const auto purpose = value_of<TfToken>(imageable.GetPurposeAttr());
-  return purpose == UsdGeomTokens->guide || purpose == UsdGeomTokens->proxy ||
+  return imageable &&
          value_of<TfToken>(imageable.GetVisibilityAttr(), time) == UsdGeomTokens->invisible;
+}
+
+/// Unlike visibility, a purpose is inherited only by the prims that have none of their own.
+bool is_stand_in(const UsdPrim& prim, const UsdPrim& top) {
+  for (UsdPrim above = prim; above != top; above = above.GetParent()) {
+    const UsdGeomImageable imageable(above);
+    if (!imageable || !imageable.GetPurposeAttr().HasAuthoredValue()) continue;
+    const auto purpose = value_of<TfToken>(imageable.GetPurposeAttr());
+    return purpose == UsdGeomTokens->guide || purpose == UsdGeomTokens->proxy;
+  }
+  return false;
 }
 
 void add_visible(const Placed& top, UsdTimeCode time, std::vector<Placed>& all);
@@ -80,12 +89,13 @@ void add_visible(const Placed& top, UsdTimeCode time, std::vector<Placed>& all) 
                           : Usd_PrimFlagsPredicate(UsdPrimIsActive && UsdPrimHasDefiningSpecifier);
   const UsdPrimRange range(top.prim, UsdTraverseInstanceProxies(wanted));
   for (auto prim = range.begin(); prim != range.end(); ++prim) {
-    if (*prim != top.prim && is_hidden(*prim, time)) {
+    if (*prim != top.prim && is_invisible(*prim, time)) {
       prim.PruneChildren();
     } else if (prim->IsA<UsdGeomPointInstancer>()) {
-      add_instances({*prim, top.instance, top.instancers}, time, all);
+      if (!is_stand_in(*prim, top.prim))
+        add_instances({*prim, top.instance, top.instancers}, time, all);
       prim.PruneChildren();
-    } else if (prim->IsA<UsdGeomGprim>()) {
+    } else if (prim->IsA<UsdGeomGprim>() && !is_stand_in(*prim, top.prim)) {
       if (all.size() >= kMostPlacedPrims)
         refuse(top.prim, fmt::format("has over {} prims", kMostPlacedPrims));
       all.push_back({*prim, top.instance, top.instancers});
@@ -116,6 +126,22 @@ std::set<double> spline_times(const UsdAttribute& attribute) {
     times.insert({stage->GetStartTimeCode(), stage->GetEndTimeCode()});
   add_whole_frames(times);
   return times;
+}
+
+void add_times_of(const UsdAttribute& attribute, std::set<double>& times) {
+  std::vector<double> own;
+  attribute.GetTimeSamples(&own);
+  if (attribute.HasSpline()) std::ranges::copy(spline_times(attribute), std::back_inserter(own));
+  if (!std::ranges::all_of(own, [](double time) { return std::isfinite(time); }))
+    refuse(attribute.GetPrim(), "has a sample at a time that is not finite");
+  times.insert(own.begin(), own.end());
+}
+
+UsdStageRefPtr open_stage(const std::string& path) {
+  const TfErrorMark mark;
+  UsdStageRefPtr stage = UsdStage::Open(open_layer(path));
+  require_undamaged(mark);
+  return stage;
 }
 
 /// Lets a MaterialX file pass, since it holds no geometry.
@@ -203,24 +229,40 @@ void add_whole_frames(std::set<double>& times) {
   for (int frame = 0; frame <= span; ++frame) times.insert(first + frame);
 }
 
-void add_sample_times(const UsdPrim& prim, std::set<double>& times) {
-  for (UsdPrim above = prim; above && !above.IsPseudoRoot(); above = above.GetParent()) {
-    std::vector<double> own;
-    UsdAttribute::GetUnionedTimeSamples(above.GetAuthoredAttributes(), &own);
-    for (const UsdAttribute& attribute : above.GetAuthoredAttributes()) {
-      if (attribute.HasSpline())
-        std::ranges::copy(spline_times(attribute), std::back_inserter(own));
-    }
-    if (!std::ranges::all_of(own, [](double time) { return std::isfinite(time); }))
-      refuse(above, "has a sample at a time that is not finite");
-    times.insert(own.begin(), own.end());
+void add_transform_times(const UsdPrim& prim, std::set<double>& times) {
+  bool is_reset = false;
+  for (UsdPrim above = prim; above && !is_reset; above = above.GetParent()) {
+    const UsdGeomXformable xformable(above);
+    if (!xformable) continue;
+    for (const UsdGeomXformOp& step : xformable.GetOrderedXformOps(&is_reset))
+      add_times_of(step.GetAttr(), times);
   }
 }
 
-Scene::Scene(const std::string& path, const std::string& prim) {
-  const TfErrorMark mark;
-  stage_ = UsdStage::Open(open_layer(path));
-  require_undamaged(mark);
+void add_sample_times(const UsdPrim& prim, std::set<double>& times) {
+  add_transform_times(prim, times);
+  for (UsdPrim above = prim; above && !above.IsPseudoRoot(); above = above.GetParent()) {
+    for (const UsdAttribute& attribute : above.GetAuthoredAttributes()) {
+      if (above == prim || attribute.GetName() == UsdGeomTokens->visibility ||
+          UsdGeomPrimvar::IsPrimvar(attribute))
+        add_times_of(attribute, times);
+    }
+  }
+}
+
+std::string original_name(const UsdPrim& prim) {
+  return prim.GetCustomDataByKey(TfToken(kOriginalName))
+      .GetWithDefault<std::string>(prim.GetName());
+}
+
+std::vector<UsdGeomSubset> face_subsets(const UsdPrim& prim) {
+  if (!prim.IsA<UsdGeomMesh>()) return {};
+  return UsdGeomSubset::GetGeomSubsets(UsdGeomImageable(prim), UsdGeomTokens->face);
+}
+
+Scene::Scene(const std::string& path, const std::string& prim) : Scene(open_stage(path), prim) {}
+
+Scene::Scene(UsdStageRefPtr stage, const std::string& prim) : stage_(std::move(stage)) {
   const std::string wanted = prim.starts_with('/') ? prim : '/' + prim;
   const SdfPath place = SdfPath::IsValidPathString(wanted) ? SdfPath(wanted) : SdfPath();
   for (const PcpErrorBasePtr& error : stage_->GetCompositionErrors()) {
@@ -271,6 +313,38 @@ std::vector<Placed> Scene::visible(UsdTimeCode time) const {
   std::vector<Placed> all;
   add_visible({root_}, time, all);
   return all;
+}
+
+UsdShadeMaterial Scene::bound_material(const UsdPrim& prim) const {
+  const auto bound = [&](Bindings& known, const TfToken& purpose) {
+    return UsdShadeMaterialBindingAPI(prim).ComputeBoundMaterial(&known.at_prims,
+                                                                 &known.collections, purpose);
+  };
+  const UsdShadeMaterial preview = bound(preview_bindings_, UsdShadeTokens->preview);
+  return preview ? preview : bound(full_bindings_, UsdShadeTokens->full);
+}
+
+std::string Scene::material_label(const UsdPrim& prim) const {
+  const UsdPrim material = bound_material(prim).GetPrim();
+  if (!material) {
+    // It may be in a MaterialX file, which is not opened.
+    SdfPathVector targets;
+    if (const UsdRelationship binding = prim.GetRelationship(UsdShadeTokens->materialBinding))
+      binding.GetTargets(&targets);
+    return targets.empty() ? "" : targets.front().GetName();
+  }
+  // The numbers must not depend on which kind or which frame is read.
+  if (!std::exchange(has_named_materials_, true)) {
+    for (const Placed& placed : visible(start())) {
+      std::ignore = material_label(placed.prim);
+      for (const UsdGeomSubset& subset : face_subsets(placed.prim))
+        std::ignore = material_label(subset.GetPrim());
+    }
+  }
+  const UsdPrim shared = material.IsInstanceProxy() ? material.GetPrimInPrototype() : material;
+  const auto [entry, is_new] = material_labels_.try_emplace(shared.GetPath());
+  if (is_new) entry->second = unique_name(original_name(material), material_names_);
+  return entry->second;
 }
 
 }  // namespace sinew::usd

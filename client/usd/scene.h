@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <set>
 
 #include "client/usd/openusd.h"
@@ -21,12 +22,19 @@ constexpr const char* kForwardKey = "sinewForward";
 [[nodiscard]] std::vector<double> declared_range(const SdfLayerHandle& layer);
 
 [[nodiscard]] Eigen::Affine3d world_transform(const UsdPrim& prim, UsdTimeCode time);
-/// Adds the times at which it, or a prim above it, has a sample of any attribute. A spline counts
-/// as sampled in every frame.
+/// Adds the times at which its place in the stage has a sample. A spline counts as sampled in every
+/// frame.
+void add_transform_times(const UsdPrim& prim, std::set<double>& times);
+/// Adds those, and the times of all its own attributes and of what it inherits.
 void add_sample_times(const UsdPrim& prim, std::set<double>& times);
 /// Adds every whole frame between the first time and the last, for motion that is not linear.
 /// Throws InputError if they are too many.
 void add_whole_frames(std::set<double>& times);
+
+/// Its name, or the one that Sinew had to change for USD.
+[[nodiscard]] std::string original_name(const UsdPrim& prim);
+/// None unless it is a mesh.
+[[nodiscard]] std::vector<UsdGeomSubset> face_subsets(const UsdPrim& prim);
 
 /// One showing of a prim.
 struct Placed {
@@ -41,7 +49,9 @@ class Scene {
  public:
   /// Throws InputError if it cannot be opened, or has no such prim. An empty one means all.
   Scene(const std::string& path, const std::string& prim);
+  Scene(UsdStageRefPtr stage, const std::string& prim);
 
+  [[nodiscard]] const UsdStageRefPtr& stage() const { return stage_; }
   [[nodiscard]] const UsdPrim& root() const { return root_; }
   [[nodiscard]] UsdTimeCode start() const;
   [[nodiscard]] std::vector<double> range() const { return declared_range(stage_->GetRootLayer()); }
@@ -54,9 +64,24 @@ class Scene {
   /// The geometry prims that a render would show. The chosen prim itself always counts.
   [[nodiscard]] std::vector<Placed> visible(UsdTimeCode time) const;
 
+  /// Of a geometry prim or a subset: for previews if it has one, and else for final renders.
+  [[nodiscard]] UsdShadeMaterial bound_material(const UsdPrim& prim) const;
+  /// That material's name, numbered if an earlier one has it too. Empty if there is none.
+  [[nodiscard]] std::string material_label(const UsdPrim& prim) const;
+
  private:
+  struct Bindings {
+    UsdShadeMaterialBindingAPI::BindingsCache at_prims;
+    UsdShadeMaterialBindingAPI::CollectionQueryCache collections;
+  };
+
   UsdStageRefPtr stage_;
   UsdPrim root_;
+  mutable Bindings preview_bindings_;
+  mutable Bindings full_bindings_;
+  mutable bool has_named_materials_ = false;
+  mutable std::map<SdfPath, std::string> material_labels_;
+  mutable std::set<std::string> material_names_;
 };
 
 }  // namespace sinew::usd

@@ -3,7 +3,6 @@
 #include "client/usd/merging.h"
 #include "client/usd/messages.h"
 #include "client/usd/shape_reader.h"
-#include "client/usd/skin.h"
 #include "core/geometry/errors.h"
 
 namespace sinew::usd {
@@ -51,7 +50,10 @@ Kind choose_kind(const std::vector<std::vector<Placed>>& frames, std::set<Kind> 
   return kinds.contains(preferred) ? preferred : *kinds.rbegin();
 }
 
-Geometry read_frame(const std::vector<Placed>& frame, UsdTimeCode time, Skins& skins) {
+}  // namespace
+
+std::vector<Geometry> read_placed(const Scene& scene, const std::vector<Placed>& frame,
+                                  UsdTimeCode time, Skins& skins) {
   std::map<SdfPath, std::size_t> uses;
   for (const Placed& placed : frame) ++uses[placed.prim.GetPath()];
   std::map<SdfPath, Geometry> shapes;
@@ -59,7 +61,7 @@ Geometry read_frame(const std::vector<Placed>& frame, UsdTimeCode time, Skins& s
   for (const Placed& placed : frame) {
     const auto [entry, is_new] = shapes.try_emplace(placed.prim.GetPath());
     if (!is_new) continue;
-    Geometry& shape = entry->second = read_shape(placed.prim, time);
+    Geometry& shape = entry->second = read_shape(scene, placed.prim, time);
     const Skin* skin = skins.find(placed.prim);
     transform(shape,
               skin != nullptr ? skin->apply(shape, time) : world_transform(placed.prim, time));
@@ -74,10 +76,8 @@ Geometry read_frame(const std::vector<Placed>& frame, UsdTimeCode time, Skins& s
     parts.push_back(--uses[placed.prim.GetPath()] == 0 ? std::move(shape) : Geometry(shape));
     transform(parts.back(), placed.instance);
   }
-  return merged(std::move(parts));
+  return parts;
 }
-
-}  // namespace
 
 formats::UsdSamples read_samples(const Scene& scene, const formats::UsdQuery& query) {
   std::vector<UsdTimeCode> times(query.times.begin(), query.times.end());
@@ -98,7 +98,8 @@ formats::UsdSamples read_samples(const Scene& scene, const formats::UsdQuery& qu
   std::set<UsdPrim> sources;
   for (std::size_t i = 0; i < times.size(); ++i) {
     std::erase_if(frames[i], [&](const Placed& placed) { return kind_of(placed.prim) != kind; });
-    Geometry& sample = result.samples.emplace_back(read_frame(frames[i], times[i], skins));
+    Geometry& sample =
+        result.samples.emplace_back(merged(read_placed(scene, frames[i], times[i], skins)));
     sample.kind = kind;
     scene.describe(sample);
     for (const Placed& placed : frames[i]) {

@@ -1,9 +1,14 @@
 #include "client/usd/shape_reader.h"
 
+#include <limits>
 #include <numeric>
 
 #include "client/usd/messages.h"
 #include "client/usd/primvar_reader.h"
+#include "client/usd/subset_reader.h"
+#include "core/geometry/errors.h"
+#include "core/geometry/space.h"
+#include "core/geometry/subdivision.h"
 
 namespace sinew::usd {
 namespace {
@@ -41,31 +46,44 @@ Indices offsets_from(const UsdAttribute& counts, UsdTimeCode time, std::size_t t
   return offsets;
 }
 
-std::vector<bool> empty_elements(const Geometry& geometry) {
-  std::vector<bool> is_empty(geometry.element_count());
-  for (int i = 0; i < geometry.element_count(); ++i) is_empty[i] = geometry.element(i).empty();
-  return is_empty;
-}
-
 void read_faces(const UsdGeomMesh& mesh, UsdTimeCode time, Geometry& geometry) {
   const auto corners = value_of<VtIntArray>(mesh.GetFaceVertexIndicesAttr(), time);
   geometry.corners.assign(corners.begin(), corners.end());
   geometry.offsets = offsets_from(mesh.GetFaceVertexCountsAttr(), time, corners.size());
   read_primvars(mesh.GetPrim(), time, {}, geometry);
-  // USD ignores the normals of a subdivision surface, so they may be anything.
-  if (value_of<TfToken>(mesh.GetSubdivisionSchemeAttr()) != UsdGeomTokens->none)
+}
+
+void read_subdivision(const UsdGeomMesh& mesh, UsdTimeCode time, Geometry& geometry) {
+  const auto scheme = value_of<TfToken>(mesh.GetSubdivisionSchemeAttr());
+  if (scheme != UsdGeomTokens->none && geometry.element_count() > 0) {
+    // USD ignores the normals of a subdivision surface, so they may be anything.
     std::erase_if(geometry.attributes, [](const Attribute& a) { return a.name == "normal"; });
-  std::vector<bool> is_removed = empty_elements(geometry);
-  for (const int hole : value_of<VtIntArray>(mesh.GetHoleIndicesAttr(), time)) {
-    if (hole < 0 || hole >= geometry.element_count()) {
-      refuse(mesh.GetPrim(),
-             fmt::format("has a hole at face {}, but {} faces", hole, geometry.element_count()));
-    }
-    is_removed[hole] = true;
+    geometry.set_attribute({kSchemeAttribute,
+                            Domain::kElement,
+                            1,
+                            Indices(geometry.element_count()),
+                            {scheme.GetString()}});
   }
-  remove_elements(geometry, is_removed);
-  if (value_of<TfToken>(mesh.GetOrientationAttr()) == UsdGeomTokens->leftHanded)
-    reverse_faces(geometry);
+  const auto integers = [&](const UsdAttribute& attribute) {
+    const auto values = value_of<VtIntArray>(attribute, time);
+    return Indices(values.begin(), values.end());
+  };
+  const auto sharpnesses = [&](const UsdAttribute& attribute) {
+    const auto given = value_of<VtFloatArray>(attribute, time);
+    Floats values(given.begin(), given.end());
+    std::ranges::replace(values, std::numeric_limits<float>::infinity(),
+                         UsdGeomMesh::SHARPNESS_INFINITE);
+    return values;
+  };
+  try {
+    set_creases(
+        geometry,
+        {integers(mesh.GetCreaseIndicesAttr()), integers(mesh.GetCreaseLengthsAttr()),
+         sharpnesses(mesh.GetCreaseSharpnessesAttr()), integers(mesh.GetCornerIndicesAttr()),
+         sharpnesses(mesh.GetCornerSharpnessesAttr())});
+  } catch (const InputError&) {
+    warn(geometry.source + " has creases that do not fit its points, so they are left out.");
+  }
 }
 
 VaryingPlaces varying_places(const Geometry& curves, bool is_periodic) {
@@ -130,8 +148,6 @@ void read_curves(const UsdGeomCurves& curves, UsdTimeCode time, Geometry& geomet
     }
   }
   read_primvars(curves.GetPrim(), time, varying, geometry);
-  remove_elements(geometry, empty_elements(geometry));
-  if (wrap == UsdGeomTokens->periodic) close_curves(geometry);
 }
 
 }  // namespace
@@ -143,8 +159,7 @@ std::optional<Kind> kind_of(const UsdPrim& prim) {
   return std::nullopt;
 }
 
-Geometry read_shape(const UsdPrim& prim, UsdTimeCode time) {
-  time = coherent_time(prim, time);
+Geometry read_as_authored(const UsdPrim& prim, UsdTimeCode time) {
   Geometry geometry{.source = prim.GetPath().GetString(),
                     .kind = kind_of(prim).value_or(Kind::kPoints)};
   VtVec3fArray points;
@@ -158,6 +173,38 @@ Geometry read_shape(const UsdPrim& prim, UsdTimeCode time) {
     read_curves(UsdGeomCurves(prim), time, geometry);
   } else {
     read_primvars(prim, time, {}, geometry);
+  }
+  return geometry;
+}
+
+std::vector<bool> unseen_elements(const UsdPrim& prim, UsdTimeCode time, const Geometry& authored) {
+  const int count = authored.element_count();
+  std::vector<bool> is_unseen(count);
+  for (int i = 0; i < count; ++i) is_unseen[i] = authored.element(i).empty();
+  for (const int hole : value_of<VtIntArray>(prim.GetAttribute(UsdGeomTokens->holeIndices), time)) {
+    if (hole < 0 || hole >= count)
+      refuse(prim, fmt::format("has a hole at face {}, but {} faces", hole, count));
+    is_unseen[hole] = true;
+  }
+  return is_unseen;
+}
+
+Geometry read_shape(const Scene& scene, const UsdPrim& prim, UsdTimeCode time) {
+  time = coherent_time(prim, time);
+  Geometry geometry = read_as_authored(prim, time);
+  read_subsets(scene, prim, time, geometry);
+  const UsdGeomMesh mesh(prim);
+  if (mesh) read_subdivision(mesh, time, geometry);
+  remove_elements(geometry, unseen_elements(prim, time, geometry));
+  if (mesh && value_of<TfToken>(mesh.GetOrientationAttr()) == UsdGeomTokens->leftHanded)
+    flip_faces(geometry);
+  if (const UsdGeomBasisCurves curves{prim};
+      curves && value_of<TfToken>(curves.GetWrapAttr()) == UsdGeomTokens->periodic)
+    close_curves(geometry);
+  if (const std::string name = original_name(prim);
+      name != prim.GetName().GetString() && geometry.find_attribute("object") == nullptr) {
+    const Domain domain = whole_part_domain(geometry.kind);
+    geometry.set_attribute({"object", domain, 1, Indices(geometry.count(domain)), {name}});
   }
   validate(geometry);
   return geometry;
@@ -182,7 +229,7 @@ void transform(Geometry& geometry, const Eigen::Affine3d& map) {
   if (Floats* widths = floats_of(geometry, "width", 1)) {
     for (float& width : *widths) width *= static_cast<float>(std::cbrt(std::abs(volume)));
   }
-  if (volume < 0 && geometry.kind == Kind::kMesh) reverse_faces(geometry);
+  if (volume < 0 && geometry.kind == Kind::kMesh) flip_faces(geometry);
 }
 
 }  // namespace sinew::usd

@@ -41,6 +41,27 @@ def Xform "Hero" {
       int[] indices = [2]
     }
   }
+  def Material "Wax" {}
+  def Mesh "cage" (prepend apiSchemas = ["MaterialBindingAPI"]) {
+    rel material:binding = </Hero/Wax>
+    point3f[] points = [(0,0,0), (1,0,0), (1,1,0), (0,1,0), (2,0,0), (2,1,0)]
+    int[] faceVertexCounts = [4, 4]
+    int[] faceVertexIndices = [0,1,2,3, 1,4,5,2]
+    int[] creaseIndices = [0, 1, 2]
+    int[] creaseLengths = [3]
+    float[] creaseSharpnesses = [2, 3]
+    int[] cornerIndices = [5]
+    float[] cornerSharpnesses = [4]
+    float[] primvars:displayOpacity = [0.5]
+    float2[] primvars:st10 = [(0,0), (1,0)] (interpolation = "uniform")
+    texCoord2f[] primvars:st2 = [(0,1), (1,1)] (interpolation = "uniform")
+    def GeomSubset "mouth" {
+      int[] indices = [0, 1]
+    }
+    def GeomSubset "lip" {
+      int[] indices = [1]
+    }
+  }
   def Mesh "left" {
     point3f[] points = [(0,0,0), (1,0,0), (0,1,0), (1,1,0)]
     int[] faceVertexCounts.timeSamples = {1: [3], 3: [4]}
@@ -123,8 +144,8 @@ class Prims(Case):
 
     def test_prims_are_read_as_their_file_is_and_written_back(self):
         stage, copy = scene(), new_stage("Z")
-        prims = stage.GetPrimAtPath("/Hero").GetChildren()
-        self.assertEqual(len(prims), 9)
+        prims = [prim for prim in stage.Traverse() if prim.IsA(UsdGeom.PointBased)]
+        self.assertEqual(len(prims), 10)
         for prim in prims:
             with self.subTest(prim.GetName()):
                 got = sinew.usd.from_prim(prim, 2)

@@ -124,7 +124,7 @@ class WrittenFiles(unittest.TestCase):
                 float2[] primvars:groom_root_uv = [(0,1), (1,0)] (interpolation = "uniform")
                 float2[] primvars:skinprimuv = [(0,0.5), (1,0)] (interpolation = "uniform")
             }""")
-        self.sinew("convert in.usda out.usdc")
+        self.sinew("convert in.usda out.usdc --kind curves")
         curves = UsdGeom.BasisCurves(self.checked("out.usdc").GetPrimAtPath("/World/curves"))
         self.assertEqual(curves.GetWidthsAttr().Get(), [0.5, 0.25])
         self.assertEqual(curves.GetWidthsInterpolation(), "uniform")
@@ -137,6 +137,7 @@ class WrittenFiles(unittest.TestCase):
             {
                 "groom_group_id": [4, 7],
                 "groom_root_uv": [(0, 1), (1, 0)],
+                "object": ["hair"],
                 "skinprimuv": [(0, 0.5), (1, 0)],
             },
         )

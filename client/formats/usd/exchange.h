@@ -14,7 +14,7 @@
 // A request starts with the user's path, and a reply ends with the warnings. Between them:
 //   read          UsdQuery                                 ->  UsdSamples
 //   character     a prim                                   ->  UsdCharacter
-//   range         nothing                                  ->  two time codes, or none
+//   asset         a prim                                   ->  Asset
 //   nurbs         a prim                                   ->  the members of UsdNurbs
 //   dependencies  the stages' paths                        ->  paths
 //   shot          nothing                                  ->  the members of UsdShot
@@ -24,7 +24,7 @@
 namespace sinew::formats::exchange {
 
 /// Raise it with any change here, or to the types that are passed.
-constexpr std::uint64_t kVersion = 0x53494e4557000003;
+constexpr std::uint64_t kVersion = 0x53494e4557000004;
 /// sinew-usd exits with this when the input is at fault, and prints why.
 constexpr int kRefused = 3;
 
@@ -126,6 +126,17 @@ class File {
   void pass(UsdCharacter& c) {
     (*this)(c.character, c.start_frame, c.frames_per_second, c.end_frame);
   }
+  void pass(Texture& t) {
+    (*this)(t.name, t.bytes, t.uv_set, t.channel, t.repeats, t.uv_scale, t.uv_radians, t.uv_offset);
+  }
+  void pass(Material& m) {
+    (*this)(m.name, m.color, m.opacity, m.metallic, m.roughness, m.emission, m.alpha,
+            m.alpha_cutoff, m.is_double_sided, m.color_map, m.opacity_map, m.metallic_map,
+            m.roughness_map, m.emission_map, m.normal_map, m.occlusion_map);
+  }
+  void pass(Clip& c) { (*this)(c.name, c.channels); }
+  void pass(Extra& e) { (*this)(e.sort, e.names); }
+  void pass(Asset& a) { (*this)(a.materials, a.rig, a.clips, a.still_seconds, a.extras); }
   void pass(UsdPart& p) { (*this)(p.path, p.still_time); }
   void pass(UsdStage& s) { (*this)(s.frames_per_second, s.meters_per_unit, s.is_animated); }
   template <class Value>

@@ -1,7 +1,6 @@
 #include "client/formats/format.h"
 
-#include "client/formats/usd.h"
-#include "core/geometry/errors.h"
+#include "client/formats/usd/shots.h"
 
 namespace sinew::formats {
 
@@ -33,17 +32,6 @@ class UsdScene : public SceneWriter {
   std::filesystem::path path_;
   UsdWriter writer_;
 };
-
-Asset read_usd_asset(const Source& source, Warnings& warnings) {
-  try {
-    TimedCharacter rig = read_usd_character(source.path, source.prim, warnings);
-    if (rig.character.is_skinned() || !rig.character.morphs.empty())
-      return {.rig = std::move(rig), .still_seconds = 0};
-  } catch (const InputError& error) {
-    if (!std::string_view(error.what()).ends_with("under a SkelRoot.")) throw;  // It has none.
-  }
-  return {};
-}
 
 }  // namespace
 

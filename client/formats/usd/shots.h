@@ -14,6 +14,9 @@ namespace sinew::formats {
 [[nodiscard]] std::vector<std::filesystem::path> usd_dependencies(
     const std::vector<std::filesystem::path>& stages);
 
+/// Its materials, its rig, and the names of all else that it holds.
+[[nodiscard]] Asset read_usd_asset(const Source& source, Warnings& warnings);
+
 /// The frames that one layer holds, or plays as value clips.
 struct UsdShot {
   std::vector<double> times;

@@ -120,6 +120,19 @@ UsdCharacter read_usd_character(const std::filesystem::path& path, const std::st
   return result;
 }
 
+Asset read_usd_asset(const Source& source, Warnings& warnings) {
+  require_size_within(source.path, kMostInputBytes, "any file");
+  UsdCall call("asset", source.path);
+  call.request()(source.prim);
+  Asset asset;
+  call.run(warnings, asset);
+  if (asset.rig) {
+    Character& character = asset.rig->character;
+    character.source = character.mesh.source = printable(source.path.string());
+  }
+  return asset;
+}
+
 UsdNurbs read_usd_nurbs(const std::filesystem::path& path, const std::string& prim,
                         Warnings& warnings) {
   require_size_within(path, kMostInputBytes, "any file");

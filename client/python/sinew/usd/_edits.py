@@ -7,6 +7,7 @@ import numpy as np
 
 from sinew._errors import InputError
 from sinew._values import Array, Attribute, Domain, Geometry
+from sinew.usd._names import CREASE
 
 
 def width_of(attribute: Attribute) -> int:
@@ -63,7 +64,11 @@ def _picked(geometry: Geometry, domain: Domain, picks: Array) -> Geometry:
 def reversed_faces(mesh: Geometry) -> Geometry:
     """Each keeps its first corner."""
     places, firsts, sizes = places_in_elements(mesh.counts)
-    return _picked(mesh, "corner", firsts + -places % sizes)
+    flipped = _picked(mesh, "corner", firsts + -places % sizes)
+    # A crease is of the edge after its corner, which becomes the edge before it.
+    if (own := mesh.attributes.get(CREASE)) and own.domain == "corner":
+        flipped.attributes[CREASE] = replace(own, values=own.values[firsts + sizes - 1 - places])
+    return flipped
 
 
 def only_elements(geometry: Geometry, is_kept: Array) -> Geometry:

@@ -3,15 +3,18 @@
 import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cmp_to_key
 from typing import Any
 
 import numpy as np
-from pxr import Sdf, Usd, UsdGeom, Vt
+from pxr import Sdf, Tf, Usd, UsdGeom, Vt
 
-from sinew._errors import InputError
 from sinew._values import Array, Attribute, Domain, Geometry
-from sinew.usd._edits import count_on, is_floats, places_in_elements, width_of
-from sinew.usd._names import ORIGINAL_NAME, PRIMVARS
+from sinew.usd._edits import count_on, places_in_elements, width_of
+from sinew.usd._names import ORIGINAL_NAME, PRIMVARS, UV_SET
+from sinew.usd._subsets import with_subsets
+
+_NEVER_LISTS = ("widths", "displayColor", "displayOpacity")
 
 
 @dataclass
@@ -53,6 +56,35 @@ class _Source:
     indices: Any = None
 
 
+def _is_uv_set(primvar: UsdGeom.Primvar) -> bool:
+    """Some exporters give UVs as plain pairs of numbers, under one of the usual names."""
+    kind = primvar.GetTypeName()
+    return (
+        kind.type.pythonClass in (Vt.Vec2fArray, Vt.Vec2dArray, Vt.Vec2hArray)
+        and primvar.GetElementSize() == 1
+        and not primvar.GetAttr().HasCustomDataKey(ORIGINAL_NAME)
+        and (
+            kind.role == Sdf.ValueRoleNames.TextureCoordinate
+            or primvar.GetPrimvarName().rstrip("_0123456789") in ("st", "uv", "UVMap", "map")
+        )
+    )
+
+
+def _uv_sets(primvars: list[UsdGeom.Primvar]) -> dict[str, str]:
+    """The attribute of each of a mesh's UV sets, by its primvar's name."""
+    names = [own.GetPrimvarName() for own in primvars if _is_uv_set(own)]
+    names.sort(key=cmp_to_key(Tf.DictionaryStrcmp))
+    sets = {name: name for name in names if UV_SET.fullmatch(name)}
+    if "st" in names:
+        sets.pop("uv", None)
+        sets["st"] = "uv"
+    numbered = (f"uv_{number}" if number else "uv" for number in range(len(names)))
+    for name in names:
+        if name not in sets:
+            sets[name] = next(own for own in numbered if own not in sets.values())
+    return sets
+
+
 def _sources(prim: Usd.Prim) -> Iterator[_Source]:
     shape = UsdGeom.PointBased(prim)
     yield _Source(shape.GetNormalsAttr(), "normals", shape.GetNormalsInterpolation())
@@ -66,11 +98,13 @@ def _sources(prim: Usd.Prim) -> Iterator[_Source]:
     for attribute in prim.GetAuthoredAttributes():
         if attribute.GetName().startswith("groom_"):
             yield _Source(attribute, attribute.GetName())
-    for own in UsdGeom.PrimvarsAPI(prim).FindPrimvarsWithInheritance():
+    primvars = UsdGeom.PrimvarsAPI(prim).FindPrimvarsWithInheritance()
+    uv_sets = _uv_sets(primvars) if prim.IsA(UsdGeom.Mesh) else {}
+    for own in primvars:
         if not own.GetPrimvarName().startswith("skel:"):
             yield _Source(
                 own.GetAttr(),
-                own.GetPrimvarName(),
+                uv_sets.get(own.GetPrimvarName(), own.GetPrimvarName()),
                 own.GetInterpolation(),
                 own.GetElementSize(),
                 own.GetIndicesAttr(),
@@ -117,7 +151,7 @@ def _read(
         return None
     indices = source.indices.Get(time) if source.indices else None
     # A constant may be a list of any length.
-    is_list = source.interpolation == "constant" and source.name not in ("widths", "displayColor")
+    is_list = source.interpolation == "constant" and source.name not in _NEVER_LISTS
     group = len(rows) if is_list and indices is None else max(source.element_size, 1)
     if len(rows) % group:
         raise ValueError("does not fit its elementSize")
@@ -146,33 +180,10 @@ def _name(source: _Source, width: int) -> str:
     return source.attribute.GetCustomDataByKey(ORIGINAL_NAME) or next(known, source.name)
 
 
-def _subsets(prim: Usd.Prim, time: Usd.TimeCode, face_count: int) -> dict[str, Attribute]:
-    families: dict[str, Attribute] = {}
-    for subset in UsdGeom.Subset.GetAllGeomSubsets(UsdGeom.Imageable(prim)):
-        if subset.GetElementTypeAttr().Get() != "face":
-            continue
-        name = subset.GetFamilyNameAttr().Get() or "group"
-        family = families.setdefault(
-            "material" if name == "materialBind" else name,
-            Attribute(np.full(face_count, -1, np.int32), "element"),
-        )
-        faces = np.asarray(subset.GetIndicesAttr().Get(time) or (), int)
-        if ((faces < 0) | (faces >= face_count)).any():
-            raise InputError(f"{subset.GetPath()}: a face is outside the {face_count}. Mend it.")
-        family.values[faces] = len(family.labels)
-        family.labels = [*family.labels, subset.GetPrim().GetName()]
-    for family in families.values():
-        if (family.values < 0).any():
-            family.values[family.values < 0] = len(family.labels)
-            family.labels = [*family.labels, "default"]
-    return families
-
-
 def with_primvars(
     geometry: Geometry, prim: Usd.Prim, time: Usd.TimeCode, varying: Varying | None = None
 ) -> Geometry:
     attributes = dict(geometry.attributes)
-    uv_sets = []
     for source in _sources(prim):
         try:
             attribute = _read(source, time, geometry, varying)
@@ -180,13 +191,6 @@ def with_primvars(
             warnings.warn(f"{source.attribute.GetPath()} {error}, so it is left out.", stacklevel=4)
             continue
         if attribute is not None:
-            name = _name(source, width_of(attribute))
-            attributes[name] = attribute
-            if source.attribute.GetRoleName() == Sdf.ValueRoleNames.TextureCoordinate:
-                uv_sets.append(name)
-    if geometry.kind == "mesh":
-        # Each exporter has its own name for a mesh's UVs.
-        if "uv" not in attributes and uv_sets and is_floats(attributes[uv_sets[0]], 2):
-            attributes["uv"] = attributes.pop(uv_sets[0])
-        attributes = _subsets(prim, time, len(geometry.counts)) | attributes
-    return replace(geometry, attributes=attributes)
+            attributes[_name(source, width_of(attribute))] = attribute
+    geometry = replace(geometry, attributes=attributes)
+    return replace(geometry, attributes=with_subsets(geometry, prim, time))

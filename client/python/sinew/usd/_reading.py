@@ -12,6 +12,7 @@ from sinew._wire import origin_for
 from sinew.usd import _edits as edits
 from sinew.usd._names import CURVE_BASIS, CURVE_WRAP
 from sinew.usd._primvars import Varying, with_primvars
+from sinew.usd._subdivision import with_subdivision
 
 
 def up_of(stage: Usd.Stage) -> tuple[float, float, float]:
@@ -44,9 +45,7 @@ def _mesh(shape: Geometry, mesh: UsdGeom.Mesh, time: Usd.TimeCode) -> Geometry:
     shape.indices = _integers(mesh.GetFaceVertexIndicesAttr(), time)
     edits.check_topology(shape, shape.name)
     shape = with_primvars(shape, mesh.GetPrim(), time)
-    # USD ignores the normals of a subdivision surface, so they may be anything.
-    if mesh.GetSubdivisionSchemeAttr().Get() != "none":
-        shape.attributes.pop("normal", None)
+    shape = with_subdivision(shape, mesh.GetPrim(), time)
     holes, is_kept = _integers(mesh.GetHoleIndicesAttr(), time), shape.counts > 0
     if ((holes < 0) | (holes >= len(is_kept))).any():
         raise InputError(f"{shape.name}: a hole is outside its {len(is_kept)} faces. Mend it.")

@@ -10,8 +10,9 @@ from sinew._errors import InputError
 from sinew._values import METERS_PER_UNIT, Array, Attribute, Domain, Geometry
 from sinew._wire import encode, origin_for
 from sinew.usd import _edits as edits
-from sinew.usd._names import CURVE_BASIS, CURVE_WRAP, ORIGINAL_NAME, PRIMVARS
+from sinew.usd._names import CURVE_BASIS, CURVE_WRAP, ORIGINAL_NAME, PRIMVARS, UV_SET
 from sinew.usd._reading import place_of, up_of
+from sinew.usd._subdivision import split_subdivision
 
 _TYPES = {"mesh": "Mesh", "curves": "BasisCurves", "points": "Points"}
 _INTERPOLATIONS = dict(zip(get_args(Domain), ("constant", "uniform", "vertex", "faceVarying")))
@@ -130,7 +131,7 @@ def _slot(name: str, own: Attribute, kind: str) -> _Slot:
     else:
         size = width if 2 <= width <= 4 else 1
         word = ("float" if is_float else "int") + (str(size) if size > 1 else "")
-        if (name, word) == ("uv", "float2"):
+        if UV_SET.fullmatch(name) and word == "float2":
             word = "texCoord2f"
         elif name in ("color", "groom_color") and word in ("float3", "float4"):
             word = f"color{size}f"
@@ -253,11 +254,11 @@ def to_prim(
         )
     is_new = not (old and old.GetTypeName())
     geometry = _inside(_upright(geometry, stage), _place_at(stage, path, time), name)
-    form = (
-        {"orientation": "rightHanded", "subdivisionScheme": "none"}
-        if geometry.kind == "mesh"
-        else {}
-    )
+    form: dict[str, str] = {}
+    creases: dict[str, list[Any]] = {}
+    if geometry.kind == "mesh":
+        geometry, scheme, creases = split_subdivision(geometry)
+        form = {"orientation": "rightHanded", "subdivisionScheme": scheme}
     if geometry.kind == "curves":
         form = _curve_form(geometry, time)
         geometry = _separated(geometry, form["wrap"] == "periodic")
@@ -275,6 +276,8 @@ def to_prim(
     if geometry.kind == "mesh":
         prim.GetAttribute("faceVertexCounts").Set(_integers(geometry.counts), time)
         prim.GetAttribute("faceVertexIndices").Set(_integers(geometry.corners), time)
+        for key, values in creases.items():
+            prim.GetAttribute(key).Set(values, time)
     elif geometry.kind == "curves":
         prim.GetAttribute("curveVertexCounts").Set(_integers(geometry.counts), time)
     for slot in slots:

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <map>
+#include <set>
+
+#include "client/formats/asset.h"
+#include "client/usd/openusd.h"
+
+namespace sinew::usd {
+
+/// The names of what no other format keeps, by sort.
+using Extras = std::map<std::string, std::set<std::string>>;
+
+/// Its UsdPreviewSurface, if it has one. Its maps number the UV sets as `user`, a mesh, does.
+[[nodiscard]] formats::Material read_material(const UsdShadeMaterial& material,
+                                              const std::string& name, const UsdPrim& user,
+                                              Extras& extras);
+
+}  // namespace sinew::usd
