@@ -3,14 +3,28 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <set>
 
 #include "client/formats/files.h"
 #include "client/formats/reading.h"
 #include "client/formats/usd.h"
 #include "client/job/file_values.h"
 #include "client/job/frames.h"
+#include "core/base/ranges.h"
 
 namespace sinew::cli {
+namespace {
+
+/// A turn with two keys does not move its points in a straight line between them.
+std::vector<double> with_frames_between(const std::vector<double>& samples) {
+  std::set<double> times(samples.begin(), samples.end());
+  const double first = std::ceil(samples.front());
+  const double span = samples.back() - first;
+  for (int frame = 0; span < kMostFrames && frame <= span; ++frame) times.insert(first + frame);
+  return {times.begin(), times.end()};
+}
+
+}  // namespace
 
 Contents read_contents(const v1::File& file, const std::string& path, formats::Warnings& warnings) {
   Contents contents;
@@ -27,7 +41,7 @@ Contents read_contents(const v1::File& file, const std::string& path, formats::W
   for (formats::Samples& read : formats::read_each_kind(job::source_of(file, path), warnings)) {
     contents.kinds.push_back(std::move(read.samples[0]));
     if (read.authored_times.size() > std::max<std::size_t>(contents.frames.size(), 1)) {
-      contents.frames = read.authored_times;
+      contents.frames = with_frames_between(read.authored_times);
       contents.span = job::frames_of_stage(read);
     }
     contents.frames_per_second = read.frames_per_second;
