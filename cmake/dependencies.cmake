@@ -10,7 +10,9 @@ find_package(PNG REQUIRED)
 find_package(OpenSSL REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(stb REQUIRED IMPORTED_TARGET stb)
-pkg_check_modules(tinygltf REQUIRED IMPORTED_TARGET tinygltf)
+foreach(package draco meshoptimizer nlohmann_json)
+  find_package(${package} CONFIG REQUIRED)
+endforeach()
 
 # Last, because OpenVDB's module folder holds its own FindTBB.cmake.
 list(APPEND CMAKE_MODULE_PATH /usr/lib/${CMAKE_LIBRARY_ARCHITECTURE}/cmake/OpenVDB)

@@ -46,6 +46,21 @@ install_tools_unlocked() {
   echo "$*" >"$prefix/packages"
 }
 
+# Puts npm packages in build/tools/NAME/node_modules, unless the same ones are there already.
+install_node_tools() {
+  command -v npm >/dev/null || install_packages nodejs npm
+  locked tools install_node_tools_unlocked "$@"
+}
+install_node_tools_unlocked() {
+  local prefix="$root/build/tools/$1"
+  shift
+  [[ -f $prefix/packages && $(<"$prefix/packages") == "$*" ]] && return
+  rm -rf "$prefix"
+  npm install --prefix "$prefix" --no-save --no-package-lock --ignore-scripts --no-audit --no-fund \
+    --loglevel=error "$@"
+  echo "$*" >"$prefix/packages"
+}
+
 # Sets up client/usd, a project of its own, in build/usd. It needs build_targets' packages.
 configure_usd() {
   install_tools usd openusd=25.11 tbb-devel
@@ -68,7 +83,7 @@ build_targets() {
     libgrpc++-dev libprotobuf-dev protobuf-compiler protobuf-compiler-grpc libeigen3-dev \
     libtbb-dev libopenvdb-dev libboost-iostreams-dev libspdlog-dev libfmt-dev libembree-dev \
     libhwy-dev libnanoflann-dev libcli11-dev libstb-dev libpng-dev libssl-dev \
-    glslang-dev glslang-tools spirv-tools libgtest-dev libgmock-dev libtinygltf-dev \
+    glslang-dev glslang-tools spirv-tools libgtest-dev libgmock-dev \
     libtinyobjloader-dev prometheus-cpp-dev nlohmann-json3-dev libdraco-dev libmeshoptimizer-dev \
     libassimp-dev
   local log="$root/build/configure.log"

@@ -3,7 +3,8 @@
 #include <fmt/format.h>
 
 #include "client/formats/codecs.h"
-#include "client/formats/gltf/file.h"
+#include "client/formats/files.h"
+#include "client/formats/gltf/side_files.h"
 #include "client/formats/input_limits.h"
 #include "client/formats/obj/statements.h"
 #include "client/formats/text.h"
@@ -14,16 +15,6 @@ namespace sinew::formats {
 namespace {
 
 using Paths = std::vector<std::filesystem::path>;
-
-void add_gltf_dependencies(const std::filesystem::path& path, Paths& named) {
-  const GltfFile file(path);
-  const auto add = [&](const auto& item) {
-    if (!item.uri.empty() && !item.uri.starts_with("data:"))
-      named.push_back(path.parent_path() / percent_decoded(item.uri));
-  };
-  std::ranges::for_each(file.model().buffers, add);
-  std::ranges::for_each(file.model().images, add);
-}
 
 /// Of an OBJ file or a material library. A name may hold spaces, and follow options or other names,
 /// so each word counts, and so does all from there to the line's end.
@@ -60,7 +51,7 @@ Paths dependencies_of(const Paths& files) {
     if (std::error_code error; !is_regular_file(path, error)) continue;
     if (is_usd(path)) stages.push_back(path);
     try {
-      if (is_gltf(path)) add_gltf_dependencies(path, named);
+      if (is_gltf(path)) std::ranges::move(gltf::side_files(path), std::back_inserter(named));
       if (extension_of(path) == ".obj") add_obj_dependencies(path, named);
     } catch (const InputError&) {
       continue;  // Whoever needs it will say what is wrong.

@@ -246,8 +246,6 @@ TEST_F(Gltf, NamesWhatIsDamaged) {
   expect_refused(R"("nodes":[{"mesh":3}])", "mesh 3");
   expect_refused(R"("nodes":[{"scale":[1,1]}])", "scale of node 0");
   expect_refused(R"("nodes":[])", "no skeleton");
-  expect_refused(R"("extensionsRequired":["KHR_draco_mesh_compression"])", "KHR_draco");
-  expect_refused(R"("extensionsRequired":["EXT_meshopt_compression"])", "EXT_meshopt");
   expect_refused(R"("extras":)" + std::string(99999, '[') + std::string(99999, ']'), "too deeply");
   const std::string nodes = R"("nodes":[{},{},{"mesh":0,"skin":0}],)";
   expect_refused(skinned_ + nodes + R"("skins":[{"joints":[0]}])", "point 1 follows joint 1");
@@ -311,12 +309,9 @@ TEST_F(Gltf, HeedsOrNamesExtensionsThatChangeGeometry) {
   const auto read = [&](const std::string& body) {
     return formats::read_geometry(write(rigid_ + body), Kind::kMesh, warnings_);
   };
-  EXPECT_THAT(
-      [&] {
-        read(R"("nodes":[{"mesh":0,"extensions":
-      {"EXT_mesh_gpu_instancing":{"attributes":{"TRANSLATION":$rise}}}}])");
-      },
-      is_refused("a.gltf", "instances made real"));
+  expect_points(read(R"("nodes":[{"mesh":0,"extensions":
+      {"EXT_mesh_gpu_instancing":{"attributes":{"TRANSLATION":$rise}}}}])"),
+                {{0, 0, 0}, {1, 0, 0}, {0, 1, 0}, {0, 0, 2}, {1, 0, 2}, {0, 1, 2}});
   expect_points(read(R"("extensionsRequired":["KHR_node_visibility","KHR_materials_unlit"],
       "nodes":[{"children":[1],"extensions":{"KHR_node_visibility":{"visible":false}}},{"mesh":0},
                {"mesh":0,"translation":[0,0,5],"extensions":{"KHR_node_visibility":{"visible":true}}}])"),
@@ -324,14 +319,10 @@ TEST_F(Gltf, HeedsOrNamesExtensionsThatChangeGeometry) {
   EXPECT_THAT(warnings_, IsEmpty());
   EXPECT_THAT([&] { read(R"("extensionsRequired":["EXT_made_up"],"nodes":[{"mesh":0}])"); },
               is_refused("a.gltf", "requires EXT_made_up"));
-  EXPECT_THAT(
-      [&] {
-        character(rigid_ +
-                  R"("nodes":[{"mesh":0}],"animations":[{"samplers":[{"input":0,"output":0}],
-          "channels":[{"sampler":0,"target":{"path":"pointer","extensions":
-            {"KHR_animation_pointer":{"pointer":"/nodes/0/translation"}}}}]}])");
-      },
-      is_refused("a.gltf", "KHR_animation_pointer"));
+  const Character pointed = character(rigid_ + R"("nodes":[{"mesh":0}],"animations":[{
+      "samplers":[{"input":$second,"output":$rise}],"channels":[{"sampler":0,"target":{"path":"pointer",
+        "extensions":{"KHR_animation_pointer":{"pointer":"/nodes/0/translation"}}}}]}])");
+  expect_points(skinned_mesh(pointed, 1), {{0, 0, 2}, {1, 0, 2}, {0, 1, 2}});
 }
 
 TEST_F(Gltf, WritesNoTimeBelowZero) {

@@ -1,0 +1,39 @@
+#pragma once
+
+#include "client/formats/format.h"
+#include "client/formats/gltf/contents.h"
+
+// Changes to a document that was read. None removes or renumbers a node: see `Pruner`.
+namespace sinew::formats::gltf {
+
+/// Takes the primitives that are not selected from the nodes that show them, and from the rest the
+/// vertices that no primitive uses.
+void keep_parts(Document& document, const PartSelection& parts);
+
+/// Gives each node a mesh that no other node has, so that it can be changed.
+void unshare_meshes(Document& document, const std::set<int>& nodes);
+
+/// Mends the common faults that Sinew's reader tolerates and the specification does not. It warns
+/// of those whose mending changes a value.
+void repair(Document& document, const Writing& writing);
+
+/// Moves the joints, their keys and their bind matrices with the `live` part of the reshaped mesh.
+/// Nodes above the joints stay as they are.
+void move_joints(Document& document, const Contents& rest, const Geometry& reshaped,
+                 const Subset& live);
+
+/// A moment of a clip, by node.
+struct NodePose {
+  std::map<int, Joint> transforms;
+  std::map<int, std::vector<double>> morph_weights;
+};
+
+/// `character` was read from this document, and may have a clip from elsewhere.
+[[nodiscard]] NodePose pose_at(const Document& document, const Character& character,
+                               double seconds);
+
+/// Makes it the default pose and the bind pose. The document has been placed since it was taken.
+void bind_in_pose(Document& document, const Skeleton& rest, const NodePose& pose,
+                  const SpaceChange& placing);
+
+}  // namespace sinew::formats::gltf
