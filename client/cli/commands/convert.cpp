@@ -228,10 +228,14 @@ class Conversion {
 
   /// A few at a time, so that a long shot is never in memory whole.
   void read_samples(const std::vector<double>& times, const Take& take) {
-    constexpr std::ptrdiff_t kAtOnce = 24;
-    for (std::ptrdiff_t first = 0; first < std::ssize(times); first += kAtOnce) {
+    constexpr std::ptrdiff_t kBytesAtOnce = 256 << 20;
+    std::ptrdiff_t bytes = 1;
+    for (const Geometry& part : contents_.kinds)
+      bytes += static_cast<std::ptrdiff_t>(part.byte_size());
+    const std::ptrdiff_t at_once = std::clamp<std::ptrdiff_t>(kBytesAtOnce / bytes, 1, 24);
+    for (std::ptrdiff_t first = 0; first < std::ssize(times); first += at_once) {
       const std::vector some(times.begin() + first,
-                             times.begin() + std::min(first + kAtOnce, std::ssize(times)));
+                             times.begin() + std::min(first + at_once, std::ssize(times)));
       std::vector<std::vector<Value>> frames(some.size());
       for (const Geometry& part : contents_.kinds) {
         auto read =
