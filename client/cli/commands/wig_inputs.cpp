@@ -10,7 +10,7 @@
 #include "client/cli/output/names.h"
 #include "client/cli/output/records.h"
 #include "client/formats/files.h"
-#include "client/formats/formats.h"
+#include "client/formats/format.h"
 #include "wire/messages.h"
 
 namespace sinew::cli {
@@ -78,6 +78,10 @@ void require_target_mark(const WigArguments& wig) {
                                wig.targets.size()));
 }
 
+bool gathers_layers(const WigArguments& wig) {
+  return wig.hair.size() > 1 && wig.output.find("{layer}") == std::string::npos;
+}
+
 std::string refit_path(std::string_view pattern, const std::string& hair,
                        const std::string& target) {
   return fill_in(pattern, {{"{layer}", stem_of(hair)}, {"{target}", stem_of(target)}});
@@ -87,13 +91,16 @@ Guard::Paths claim_refits(Guard& guard, const WigArguments& wig, const SolveArgu
   require_extension("-o", wig.output, formats::writable_extensions());
   if (!solve.preview.empty()) require_extension("--preview", solve.preview, {".png"});
   require_target_mark(wig);
-  if (wig.hair.size() > 1 && wig.output.find("{layer}") == std::string::npos) {
+  const bool gathers = gathers_layers(wig);
+  if (gathers && formats::format_of(wig.output).open_scene == nullptr) {
     throw UsageError(
-        fmt::format("-o must hold {{layer}}, or {} layers would have one name.", wig.hair.size()));
+        fmt::format("-o must hold {{layer}}, or {} layers would have one name. Only USD and "
+                    "Alembic files hold several.",
+                    wig.hair.size()));
   }
   Guard::Paths outputs;
   for (const std::string& target : wig.targets) {
-    for (const std::string& hair : wig.hair)
+    for (const std::string& hair : std::span(wig.hair).first(gathers ? 1 : wig.hair.size()))
       outputs.emplace_back(refit_path(wig.output, hair, target));
   }
   guard.protect(input_paths(wig));

@@ -28,6 +28,9 @@ void add_target_files(client::Rig& rig, const WigArguments& wig, const std::stri
 /// Throws UsageError if there are several targets and the output does not hold {target}.
 void require_target_mark(const WigArguments& wig);
 
+/// Whether several layers go into one file, since its name does not tell them apart.
+[[nodiscard]] bool gathers_layers(const WigArguments& wig);
+
 [[nodiscard]] std::string refit_path(std::string_view pattern, const std::string& hair,
                                      const std::string& target);
 

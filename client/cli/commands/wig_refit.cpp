@@ -96,20 +96,36 @@ class Batch {
     client::Frame frame =
         session_.client().solve(rig, {.on_progress = on_progress, .on_waiting = print_waiting});
     progress_.clear();
-    std::vector<formats::OutputFile> files;
-    files.reserve(layers_.size());
-    for (std::size_t k = 0; k < layers_.size(); ++k) {
-      files.push_back(encode(std::move(frame.outputs.at(layers_[k])),
-                             refit_path(wig_.output, wig_.hair[k], target), warnings,
-                             {.name = layers_[k], .meters_per_unit = inputs.meters_per_unit},
-                             origins_[k].get()));
-    }
+    std::vector<formats::OutputFile> files =
+        encode_layers(frame, target, inputs.meters_per_unit, warnings);
     if (!solve_.preview.empty())
       pictures_[index] = std::get<Image>(std::move(frame.outputs.at("preview")));
     frame.warnings.insert(frame.warnings.begin(), warnings.begin(), warnings.end());
     const Guard::Paths paths = paths_of(files);
     guard_.write(std::move(files));
     results_.add(target, frame, paths);
+  }
+
+  std::vector<formats::OutputFile> encode_layers(client::Frame& frame, const std::string& target,
+                                                 std::optional<double> unit,
+                                                 formats::Warnings& warnings) const {
+    std::vector<formats::OutputFile> files;
+    files.reserve(layers_.size());
+    std::optional<formats::FileWriter> all;
+    if (gathers_layers(wig_))
+      all.emplace(refit_path(wig_.output, {}, target), formats::Stage{.meters_per_unit = unit});
+    for (std::size_t k = 0; k < layers_.size(); ++k) {
+      const Labels labels{.name = layers_[k], .meters_per_unit = unit};
+      Value& hair = frame.outputs.at(layers_[k]);
+      if (all) {
+        add_value(*all, 1, layers_[k], std::move(hair), labels, origins_[k].get());
+      } else {
+        files.push_back(encode(std::move(hair), refit_path(wig_.output, wig_.hair[k], target),
+                               warnings, labels, origins_[k].get()));
+      }
+    }
+    if (all) files.push_back(all->finish(warnings));
+    return files;
   }
 
   void add_preview(client::Rig& rig, const std::string& target) const {
