@@ -11,6 +11,7 @@ from pathlib import Path
 from chart import draw_chart
 from commands import time_caches, time_examples, time_refits
 from growth import time_body, time_growth
+from hair_files import time_hair_files
 from race import HERE, TARGETS, race
 from swaps import SWAPS, time_libraries
 
@@ -58,6 +59,7 @@ def main() -> None:
                 time_caches(sinew, data, scratch, args.runs)
         if "files" in parts:
             subprocess.run([bench, "files"], check=True)
+            time_hair_files(sinew, scratch, args.runs)
         if "libraries" in parts:
             if not data.is_dir():
                 raise SystemExit(f"{data} has no test data. Set SINEW_TEST_DATA to its folder.")

@@ -35,7 +35,7 @@ void time_files() {
   fmt::print("\n| Format | Points | MB | Write, ns a point | Read, ns a point |\n");
   fmt::print("|---|--:|--:|--:|--:|\n");
   const std::array grooms = {groom_to_store(1'000'000), groom_to_store(10'000'000)};
-  for (const char* format : {"hair", "tfx", "ply", "glb", "obj"}) {
+  for (const char* format : {"hair", "tfx", "ply", "abc", "glb", "obj"}) {
     const fs::path path = fs::temp_directory_path() / fmt::format("sinew_{}.{}", getpid(), format);
     for (const Geometry& hair : grooms) {
       formats::Warnings warnings;
