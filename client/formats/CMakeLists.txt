@@ -9,3 +9,4 @@ sinew_sources(sinew_formats obj hair ply)
 target_link_libraries(sinew_formats PUBLIC sinew::types PRIVATE PNG::PNG protobuf::libprotobuf)
 target_link_libraries(sinew_formats PRIVATE draco::draco meshoptimizer::meshoptimizer
   nlohmann_json::nlohmann_json PkgConfig::stb)
+target_link_libraries(sinew_formats PRIVATE $<BUILD_INTERFACE:nanoflann::nanoflann>)

@@ -143,7 +143,9 @@ void StreamedFile::finish_with_header(std::string_view header) {
   require(std::fflush(stream_.get()) == 0);
 }
 
-void StreamedFile::sync() { require(fsync(fileno(stream_.get())) == 0); }
+void StreamedFile::sync() {
+  require(std::fflush(stream_.get()) == 0 && fsync(fileno(stream_.get())) == 0);
+}
 
 void StreamedFile::publish() {
   if (const std::error_code error = draft_->rename()) throw write_error(empty_.path, error);

@@ -9,6 +9,7 @@ namespace {
 
 const std::map<std::string, Subject (*)()>& subject_makers() {
   static const std::map<std::string, Subject (*)()> makers = {
+      {"alembic", alembic_subject},
       {"checkpoint", checkpoint_subject},
       {"frames", frames_subject},
       {"glsl_program", glsl_program_subject},

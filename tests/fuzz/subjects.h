@@ -27,6 +27,7 @@ struct Subject {
 [[nodiscard]] Subject subject_named(const std::string& name);
 
 // One for each name.
+Subject alembic_subject();
 Subject obj_subject();
 Subject nurbs_subject();
 Subject ply_subject();

@@ -210,7 +210,7 @@ class FileProgram(Case):
 
     def test_errors_and_warnings_name_no_option(self):
         image = sinew.Image(np.zeros((2, 2, 3), np.uint8))
-        for name, value in (("a.abc", sheet()), ("a.png", sheet()), ("a.obj", image)):
+        for name, value in (("a.xyz", sheet()), ("a.png", sheet()), ("a.obj", image)):
             with self.assertRaises(sinew.InputError) as caught:
                 sinew.write(name, value)
             self.assertNotRegex(str(caught.exception), FLAG + "|exit")

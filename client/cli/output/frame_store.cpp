@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "client/formats/alembic/shots.h"
 #include "client/formats/drafts.h"
 #include "client/formats/usd/shots.h"
 #include "client/job/frames.h"
@@ -34,17 +35,22 @@ bool has_recipe(const Record& record, double time, const std::string& recipe) {
   return found != record.frames.end() && found->second.recipe == recipe && recipe != kUnknownRecipe;
 }
 
-bool is_start_of(const Checksum& part, std::string_view whole) {
-  return part == Checksum::of(whole.substr(0, part.size));
+bool is_start_of(const Checksum& part, const formats::OutputFile& whole) {
+  return part == Checksum::of(whole, part.size);
 }
 
 /// What cannot be read may still be somebody's work, unless it is just a part of the new file.
 void set_aside_if_damaged(const formats::OutputFile& file, const Examined& old,
                           formats::Warnings& warnings) {
-  if (old.condition != Condition::kDamaged || is_start_of(old.found, file.bytes)) return;
+  if (old.condition != Condition::kDamaged || is_start_of(old.found, file)) return;
   std::filesystem::path aside = record_path(file.path);
   aside.replace_filename(old.found.sum + ".damaged");
-  formats::write_files({{aside, formats::read_file(file.path)}});
+  const formats::OutputFile copy{.path = aside,
+                                 .streamed = std::make_shared<formats::StreamedFile>(aside)};
+  if (!formats::read_in_pieces(file.path,
+                               [&](std::string_view piece) { copy.streamed->append(piece); }))
+    throw formats::write_error(aside, std::make_error_code(std::errc::io_error));
+  formats::write_files({copy});
   warnings.push_back(
       fmt::format("{} could not be read, so it is made again. What it held is in {}.",
                   formats::printable(file.path.string()), formats::printable(aside.string())));
@@ -54,7 +60,9 @@ void set_aside_if_damaged(const formats::OutputFile& file, const Examined& old,
 formats::UsdShot shot_in(const std::filesystem::path& path) {
   try {
     std::error_code error;
-    return is_regular_file(path, error) ? formats::read_usd_shot(path) : formats::UsdShot{};
+    if (!is_regular_file(path, error)) return {};
+    return formats::is_alembic(path) ? formats::UsdShot{formats::alembic_frames(path)}
+                                     : formats::read_usd_shot(path);
   } catch (const InputError&) {
     return {};
   }
@@ -198,9 +206,8 @@ Guard::Paths FrameStore::add(client::Frame& frame, std::vector<formats::OutputFi
   std::vector<formats::OutputFile> written;
   for (formats::OutputFile& file : files) {
     const Examined old = examine(file.path);
-    const bool is_cut_off =
-        old.condition == Condition::kShortened && is_start_of(old.found, file.bytes);
-    const Record record{options_.setup, {{frame.time, made}}, Checksum::of(file.bytes), old.found};
+    const bool is_cut_off = old.condition == Condition::kShortened && is_start_of(old.found, file);
+    const Record record{options_.setup, {{frame.time, made}}, Checksum::of(file), old.found};
     if (old.may_hold_edits() && !is_cut_off && old.found != record.written) {
       const bool is_current =
           has_recipe(old.record, frame.time, made.recipe) || old.record.written == record.written;
@@ -234,7 +241,7 @@ void FrameStore::store_whole(formats::OutputFile file, const Examined& old, Fram
                                    formats::printable(file.path.string()),
                                    job::format_frames(dropped).substr(0, 200)));
   }
-  const Record record{setup_of(file.path), std::move(frames), Checksum::of(file.bytes), old.found};
+  const Record record{setup_of(file.path), std::move(frames), Checksum::of(file), old.found};
   std::vector<formats::OutputFile> records = {encode_record(record, file.path)};
   std::vector<formats::OutputFile> files;
   files.push_back(std::move(file));
@@ -258,7 +265,12 @@ bool FrameStore::store_shot(formats::OutputFile shot, formats::Warnings& warning
     warnings.push_back(edit_note(shot.path));
     return false;
   }
-  if (!kept.empty()) {
+  if (!kept.empty() && formats::is_alembic(shot.path)) {
+    std::vector<double> times;
+    times.reserve(added_.size());
+    for (const auto& [time, frame] : added_) times.push_back(time);
+    shot = formats::extend_alembic(std::move(shot), times, kept);
+  } else if (!kept.empty()) {
     const formats::ScratchFolder folder;
     const std::string added = folder / ("added" + formats::extension_of(shot.path));
     formats::write_files({{added, std::move(shot.bytes)}});

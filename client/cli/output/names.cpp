@@ -16,10 +16,8 @@ namespace {
 void require_extension_of(const std::string& subject, const std::string& path,
                           const std::vector<std::string>& extensions) {
   if (std::ranges::count(extensions, formats::extension_of(path)) > 0) return;
-  throw UsageError(fmt::format(
-      "{}: the name must end in {}.{}", subject, fmt::join(extensions, " or "),
-      formats::extension_of(path) == ".abc" ? " Sinew has no Alembic, and USD holds as much."
-                                            : ""));
+  throw UsageError(
+      fmt::format("{}: the name must end in {}.", subject, fmt::join(extensions, " or ")));
 }
 
 }  // namespace

@@ -55,6 +55,40 @@ std::optional<Record> read_record(const std::filesystem::path& file) {
   return words ? std::optional(record) : std::nullopt;
 }
 
+// Poly1305 is many times as fast as SHA-256, which would cost more than a heavy frame's solve.
+Checksum checksum_of_pieces(const std::function<void(const formats::TakePiece&)>& give,
+                            std::uint64_t most) {
+  static const std::string key = wire::sha256(kRecordTitle);
+  const auto require = [](bool has_worked) {
+    if (!has_worked)
+      throw SolveError("OpenSSL gave no Poly1305 checksum. Enable its default provider.");
+  };
+  const std::unique_ptr<EVP_MAC, void (*)(EVP_MAC*)> method(
+      EVP_MAC_fetch(nullptr, "POLY1305", nullptr), EVP_MAC_free);
+  require(method != nullptr);
+  const std::unique_ptr<EVP_MAC_CTX, void (*)(EVP_MAC_CTX*)> state(EVP_MAC_CTX_new(method.get()),
+                                                                   EVP_MAC_CTX_free);
+  require(state != nullptr &&
+          EVP_MAC_init(state.get(), reinterpret_cast<const unsigned char*>(key.data()), key.size(),
+                       nullptr) == 1);
+  std::uint64_t size = 0;
+  give([&](std::string_view piece) {
+    piece = piece.substr(0, most - size);
+    size += piece.size();
+    require(EVP_MAC_update(state.get(), reinterpret_cast<const unsigned char*>(piece.data()),
+                           piece.size()) == 1);
+  });
+  std::string sum(16, '\0');
+  std::size_t length = 0;
+  require(EVP_MAC_final(state.get(), reinterpret_cast<unsigned char*>(sum.data()), &length,
+                        sum.size()) == 1);
+  return {size, in_hex(sum)};
+}
+
+bool ends_within_line(const std::filesystem::path& file) {
+  return formats::extension_of(file) == ".obj" && !contents_or_nothing(file).ends_with('\n');
+}
+
 bool can_be_read(const std::filesystem::path& path) {
   const std::string extension = formats::extension_of(path);
   if (extension == ".checkpoint")
@@ -78,15 +112,16 @@ std::string hash_of_texts(const std::vector<std::string>& texts) {
   return in_hex(wire::sha256(hashes).substr(0, 16));
 }
 
-// Poly1305 is many times as fast as SHA-256, which would cost more than a heavy frame's solve.
-Checksum Checksum::of(std::string_view bytes) {
-  static const std::string key = wire::sha256(kRecordTitle);
-  std::string sum(16, '\0');
-  if (EVP_Q_mac(nullptr, "POLY1305", nullptr, nullptr, nullptr, key.data(), key.size(),
-                reinterpret_cast<const unsigned char*>(bytes.data()), bytes.size(),
-                reinterpret_cast<unsigned char*>(sum.data()), sum.size(), nullptr) == nullptr)
-    throw SolveError("OpenSSL gave no Poly1305 checksum. Enable its default provider.");
-  return {bytes.size(), in_hex(sum)};
+Checksum Checksum::of(const formats::OutputFile& file, std::uint64_t most) {
+  return checksum_of_pieces([&](const formats::TakePiece& take) { file.for_each_piece(take); },
+                            most);
+}
+
+Checksum Checksum::at(const std::filesystem::path& path, std::uint64_t most) {
+  bool is_read = false;
+  const Checksum found = checksum_of_pieces(
+      [&](const formats::TakePiece& take) { is_read = formats::read_in_pieces(path, take); }, most);
+  return is_read ? found : of({});
 }
 
 // Named by a hash, which is never too long, and which no search for geometry finds.
@@ -112,20 +147,18 @@ formats::OutputFile encode_record(const Record& record, const std::filesystem::p
 
 Examined examine(const std::filesystem::path& file) {
   // The file is read first, so that the record is never older than it if another task writes both.
-  const std::string bytes = contents_or_nothing(file);
-  Examined examined{.found = Checksum::of(bytes)};
-  const std::optional<Record> record = bytes.empty() ? std::nullopt : read_record(file);
+  Examined examined{.found = Checksum::at(file)};
+  const std::optional<Record> record = examined.found.size == 0 ? std::nullopt : read_record(file);
   if (!record || (examined.found != record->written && examined.found == record->replaced))
     return examined;
   examined.record = *record;
   const Checksum& written = record->written;
-  const bool is_shorter = bytes.size() < written.size;
-  const bool ends_within_line = formats::extension_of(file) == ".obj" && !bytes.ends_with('\n');
+  const bool is_shorter = examined.found.size < written.size;
   if (examined.found == written) {
     examined.condition = Condition::kIntact;
-  } else if (Checksum::of(std::string_view(bytes).substr(0, written.size)) == written) {
+  } else if (Checksum::at(file, written.size) == written) {
     examined.condition = Condition::kEdited;
-  } else if ((is_shorter && ends_within_line) || !can_be_read(file)) {
+  } else if ((is_shorter && ends_within_line(file)) || !can_be_read(file)) {
     examined.condition = Condition::kDamaged;
   } else {
     examined.condition = is_shorter ? Condition::kShortened : Condition::kEdited;

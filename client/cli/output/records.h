@@ -21,7 +21,12 @@ struct Checksum {
   std::uint64_t size = 0;
   std::string sum;
 
-  [[nodiscard]] static Checksum of(std::string_view bytes);
+  /// Of its first `most` bytes.
+  [[nodiscard]] static Checksum of(const formats::OutputFile& file,
+                                   std::uint64_t most = UINT64_MAX);
+  /// The same, of a file on disk. One that cannot be read counts as empty.
+  [[nodiscard]] static Checksum at(const std::filesystem::path& path,
+                                   std::uint64_t most = UINT64_MAX);
   bool operator==(const Checksum&) const = default;
 };
 

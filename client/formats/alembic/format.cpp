@@ -1,6 +1,7 @@
 #include "client/formats/format.h"
 
 #include "client/formats/alembic/reading/reader.h"
+#include "client/formats/alembic/writing/writer.h"
 
 namespace sinew::formats {
 
@@ -12,6 +13,8 @@ Format alembic_format() {
       .holds_bezier_handles = true,
       .read_samples = alembic::read_frames,
       .read_asset = alembic::read_extras,
+      .open_scene = alembic::open_scene,
+      .copy = alembic::copy_archive,
   };
 }
 

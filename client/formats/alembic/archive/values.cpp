@@ -6,6 +6,7 @@
 #include <cmath>
 #include <cstring>
 #include <limits>
+#include <set>
 #include <utility>
 
 namespace sinew::formats::alembic {
@@ -136,6 +137,18 @@ std::int32_t read_flag(const Property* property, Moment moment, std::int32_t fal
   if (property == nullptr || !is_integer(property->pod)) return fallback;
   const auto numbers = read_settings<std::int32_t>(property, property->bracket(moment).before);
   return numbers.empty() ? fallback : numbers.front();
+}
+
+bool has_differing_samples(const Property* property) {
+  if (property == nullptr || !property->samples.changes()) return false;
+  const Sample first = property->samples.stored(0);
+  const std::string bytes = read_bytes(*property, first);
+  std::set<Reference> seen = {first.values};
+  for (std::uint32_t place = 1; place < property->samples.stored_count(); ++place) {
+    const Sample sample = property->samples.stored(place);
+    if (seen.insert(sample.values).second && read_bytes(*property, sample) != bytes) return true;
+  }
+  return false;
 }
 
 // Each string ends with a zero.

@@ -46,6 +46,9 @@ template <class Number>
 [[nodiscard]] std::int32_t read_flag(const Property* property, Moment moment,
                                      std::int32_t fallback);
 
+/// Some exporters store every sample, even if all are the same. False if `property` is null.
+[[nodiscard]] bool has_differing_samples(const Property* property);
+
 /// In UTF-8.
 [[nodiscard]] std::vector<std::string> read_strings(const Property& property, const Sample& sample);
 

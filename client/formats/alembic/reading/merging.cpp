@@ -6,6 +6,7 @@
 #include "client/formats/alembic/reading/shapes.h"
 #include "client/formats/binary_file.h"
 #include "core/geometry/subdivision.h"
+#include "core/geometry/surface_maps.h"
 
 namespace sinew::formats::alembic {
 namespace {
@@ -52,8 +53,7 @@ void merge_attribute(FrameReading& reading, const std::vector<Shape>& shapes,
   bool is_one_value = domain == Domain::kConstant;
   for (const Shape& shape : shapes) {
     const Attribute* own = shape.geometry.find_attribute(model.name);
-    // Normals can be worked out again, and made-up ones would be believed.
-    if (own == nullptr && model.name == "normal")
+    if (own == nullptr && model.name == "normal" && all.kind != Kind::kMesh)
       return reading.warn("only some of its objects have normals, so those are left out.");
     if (own == nullptr) own = &missing;
     if (own->width != model.width || own->values.index() != model.values.index() ||
@@ -76,9 +76,12 @@ void merge_attribute(FrameReading& reading, const std::vector<Shape>& shapes,
   result.labels.clear();
   std::map<std::string, int> label_numbers;
   for (const Shape& shape : shapes) {
-    const Attribute* own = shape.geometry.find_attribute(model.name);
-    append_values(on_domain(shape.geometry, own != nullptr ? *own : missing, domain), result,
-                  label_numbers);
+    const Geometry& geometry = shape.geometry;
+    const Attribute* own = geometry.find_attribute(model.name);
+    Attribute part = on_domain(geometry, own != nullptr ? *own : missing, domain);
+    // Normals of no length become those of their faces.
+    if (own == nullptr && model.name == "normal") turn_normals(geometry, geometry, part);
+    append_values(std::move(part), result, label_numbers);
   }
   all.set_attribute(std::move(result));
 }

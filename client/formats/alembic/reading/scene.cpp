@@ -90,7 +90,7 @@ void Scene::find_shown() {
   for (Node& node : nodes_) {
     const Property* visible = node.object->properties.find("visible");
     const std::int32_t state = read_flag(visible, {}, kVisibilityOfParent);
-    node.is_shown = (visible != nullptr && visible->samples.changes()) || state > 0 ||
+    node.is_shown = has_differing_samples(visible) || state > 0 ||
                     (state < 0 && (node.parent < 0 || nodes_[node.parent].is_shown));
   }
   ignores_visibility_ =

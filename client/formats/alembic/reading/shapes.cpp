@@ -95,8 +95,7 @@ void agree_on_basis(FrameReading& reading, std::vector<Shape>& shapes) {
 bool has_one_topology(const Object& shape) {
   const Property* schema = shape.properties.find(".geom");
   return schema != nullptr && std::ranges::none_of(kTopologyProperties, [&](const char* name) {
-           const Property* own = schema->find(name);
-           return own != nullptr && own->samples.changes();
+           return has_differing_samples(schema->find(name));
          });
 }
 

@@ -117,7 +117,7 @@ TEST_F(Refit, WrongUsageExitsWith2) {
   expect_refusal({"--target", source_}, 2, {"{target}"});
   output_ = hair_;
   expect_refusal({}, 2, {"over an input"});
-  output_ = scratch_ / "out/hair.abc";
+  output_ = scratch_ / "out/hair.xyz";
   expect_refusal({}, 2, {".obj"});
 }
 
