@@ -58,12 +58,12 @@ std::vector<std::vector<int>> indices_animated_by(const Document& document,
 }  // namespace
 
 std::vector<Channel> read_channels(const Document& document, const Json& animation,
-                                   const Contents& contents) {
+                                   const Contents& contents, std::optional<Channel::Target> only) {
   std::vector<Channel> channels;
   std::map<std::pair<Channel::Target, int>, std::size_t> places;
   for (const Json& source : list_in(animation, "channels")) {
     const std::optional<AnimationTarget> target = target_of(source);
-    if (!target) continue;
+    if (!target || target->property != only.value_or(target->property)) continue;
     for (const std::vector<int>& indices : indices_animated_by(document, *target, contents)) {
       const Json& sampler = sampler_of(animation, source);
       Channel channel = timed_channel(document, sampler);

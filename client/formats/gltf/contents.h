@@ -60,7 +60,8 @@ void read_weights(const Document& document, Contents& contents, Warnings& warnin
 void read_morphs(const Document& document, Contents& contents);
 
 [[nodiscard]] std::vector<Channel> read_channels(const Document& document, const Json& animation,
-                                                 const Contents& contents);
+                                                 const Contents& contents,
+                                                 std::optional<Channel::Target> only = {});
 /// By name or number. Throws InputError, listing some, if there is no such clip.
 [[nodiscard]] int find_clip(const Document& document, const std::string& wanted);
 [[nodiscard]] std::string clips_in_words(const Document& document);

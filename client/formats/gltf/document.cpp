@@ -109,6 +109,35 @@ std::string buffer_beside(const fs::path& owner, std::string_view uri, std::uint
   }
 }
 
+/// Some exporters, those of VRM 0.x above all, write -1 for an index that they leave unset.
+void erase_unset_indices(Json& json) {
+  const auto erase_in = [](Json& owner, const auto& is_unset) {
+    if (owner.is_object()) std::erase_if(owner.get_ref<Json::object_t&>(), is_unset);
+  };
+  const auto is_minus_one = [](const auto& entry) {
+    return entry.first != "extras" && entry.second == -1;
+  };
+  const auto is_no_index = [](const auto& entry) {
+    return !entry.second.is_number() || entry.second < 0;
+  };
+  for (const char* list : {"nodes", "skins", "textures", "images"}) {
+    for (Json& item : items_in(json, list)) erase_in(item, is_minus_one);
+  }
+  for (Json& accessor : items_in(json, "accessors")) {
+    erase_in(accessor, [](const auto& entry) {
+      return (entry.first == "bufferView" && entry.second == -1) ||
+             (entry.first == "sparse" && size_in(entry.second, "count") == 0);
+    });
+  }
+  for (Json& mesh : items_in(json, "meshes")) {
+    for (Json& primitive : items_in(mesh, "primitives")) {
+      erase_in(primitive, is_minus_one);
+      if (primitive.contains("attributes")) erase_in(primitive["attributes"], is_minus_one);
+      for (Json& target : items_in(primitive, "targets")) erase_in(target, is_no_index);
+    }
+  }
+}
+
 std::vector<int> views_unused_by_core(const Json& json) {
   std::set<int> used;
   for (const char* list : {"accessors", "images", "meshes"}) {
@@ -132,6 +161,7 @@ Document::Document(const fs::path& path) : path_(path) {
   json = parsed(chunks.json);
   has_further_chunks_ = chunks.has_more;
   require_known_extensions(*this);
+  erase_unset_indices(json);
   load_buffers(chunks.binary);
   spare_views_ = views_unused_by_core(json);
   decompress();

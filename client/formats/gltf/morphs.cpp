@@ -42,8 +42,8 @@ std::vector<std::vector<double>> weightings_of(const Document& document, const C
   double clip = 0;
   for (const Json& animation : list_in(document.json, "animations")) {
     ++clip;
-    for (const Channel& channel : read_channels(document, animation, contents)) {
-      if (channel.target != Channel::Target::kMorph) continue;
+    for (const Channel& channel :
+         read_channels(document, animation, contents, Channel::Target::kMorph)) {
       std::vector<double>& numbers = weightings[channel.index];
       numbers.insert(numbers.end(), {clip, static_cast<double>(channel.interpolation),
                                      static_cast<double>(channel.times.size())});

@@ -17,6 +17,10 @@ void unshare_meshes(Document& document, const std::set<int>& nodes);
 /// of those whose mending changes a value.
 void repair(Document& document, const Writing& writing);
 
+/// A node that scales only some axes to nothing could not show a new shape, so those get a scale
+/// of 1.
+void unflatten_props(Document& document, const Skeleton& rest);
+
 /// Moves the joints, their keys and their bind matrices with the `live` part of the reshaped mesh.
 /// Nodes above the joints stay as they are.
 void move_joints(Document& document, const Contents& rest, const Geometry& reshaped,

@@ -24,6 +24,15 @@ std::vector<bool> joints_of_skins(const Skeleton& skeleton) {
   return is_listed;
 }
 
+std::vector<bool> joints_in_or_above_skins(const Skeleton& rest) {
+  std::vector<bool> is_bound = joints_of_skins(rest);
+  for (int joint = static_cast<int>(is_bound.size()) - 1; joint >= 0; --joint) {
+    if (is_bound[joint] && rest.joints[joint].parent >= 0)
+      is_bound[rest.joints[joint].parent] = true;
+  }
+  return is_bound;
+}
+
 /// Those that skin or are animated, and all below them.
 std::vector<bool> joints_to_move(const Document& document, const Skeleton& skeleton) {
   const std::vector<Joint>& joints = skeleton.joints;
@@ -64,6 +73,18 @@ void set_inverse_binds(Document& document, const Skeleton& rest,
 }
 
 }  // namespace
+
+void unflatten_props(Document& document, const Skeleton& rest) {
+  const std::vector<bool> is_bound = joints_in_or_above_skins(rest);
+  const std::vector<int> nodes = rest.node_of_each_joint();
+  for (std::size_t index = 0; index < nodes.size(); ++index) {
+    Joint joint = rest.joints[index];
+    const Vec3 shown = shown_scale(joint.scale);
+    if (is_bound[index] || shown == joint.scale || joint.scale.isZero(1e-9)) continue;
+    joint.scale = shown;
+    set_transform(document.item("nodes", nodes[index]), joint);
+  }
+}
 
 void move_joints(Document& document, const Contents& rest, const Geometry& reshaped,
                  const Subset& live) {
@@ -124,11 +145,7 @@ NodePose pose_at(const Document& document, const Character& character, double se
 
 void bind_in_pose(Document& document, const Skeleton& rest, const NodePose& pose,
                   const SpaceChange& placing) {
-  std::vector<bool> is_bound = joints_of_skins(rest);
-  for (int joint = static_cast<int>(is_bound.size()) - 1; joint >= 0; --joint) {
-    if (is_bound[joint] && rest.joints[joint].parent >= 0)
-      is_bound[rest.joints[joint].parent] = true;
-  }
+  const std::vector<bool> is_bound = joints_in_or_above_skins(rest);
   const NodeChange of_root = change_of_root(placing);
   for (int node = 0; node < std::ssize(rest.joint_of_node); ++node) {
     const int index = rest.joint_of_node[node];

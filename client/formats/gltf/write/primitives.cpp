@@ -199,8 +199,10 @@ NewMesh add_primitives(Document& document, const Geometry& geometry, AttributeSo
     uv_sets += attribute.semantic.starts_with("TEXCOORD_") ? 1 : 0;
   }
   add_vertex_values(document, std::move(values), primitive["attributes"]);
-  const Attribute* named = attributes.take<std::int32_t>("material", 1, {Domain::kElement});
+  const Attribute* named =
+      AttributeSource(geometry).take<std::int32_t>("material", 1, {Domain::kElement});
   if (named != nullptr && named->labels.empty()) named = nullptr;
+  if (named != nullptr) attributes.mark_taken("material");
   const auto lists = primitive_indices(geometry, vertices, named);
   // In the order of their first faces, which keeps that of all faces if each material is one run.
   std::vector<int> order = {0};

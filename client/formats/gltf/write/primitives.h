@@ -29,7 +29,8 @@ struct NewMesh {
   std::vector<int> points;
 };
 
-/// Adds a mesh about the geometry's origin, with a primitive for each material.
+/// Adds a mesh about the geometry's origin, with a primitive for each material. `attributes` may be
+/// those of a whole that it is a part of.
 NewMesh add_primitives(Document& document, const Geometry& geometry, AttributeSource& attributes,
                        MaterialWriter& materials);
 

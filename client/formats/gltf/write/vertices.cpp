@@ -38,8 +38,9 @@ class VertexDeformer {
     Positions positions(3, run_.count);
     for (int k = 0; k < run_.count; ++k)
       positions.col(k) = to_mesh * result_.position(run_.first + k);
-    const std::vector<double> weights = morph_weights(document_, run_.node);
     const std::span<Json> targets = items_in(primitive, "targets");
+    const auto weights =
+        targets.empty() ? std::vector<double>() : morph_weights(document_, run_.node);
     for (std::size_t target = 0; target < targets.size(); ++target) {
       for (const char* semantic : {"POSITION", "NORMAL", "TANGENT"}) {
         const Eigen::MatrixXf offsets = turn_offsets(targets[target], semantic);

@@ -44,13 +44,12 @@ class Patch {
            rest.corners == result_.corners && result_.basis == Basis::kLinear;
   }
 
-  /// False if nothing is shown.
-  [[nodiscard]] bool reshape_skeleton() {
+  void reshape_skeleton() {
     follow_if_far();
     const Skeleton shown = read_skeleton(document_, Use::kGeometry);
     Subset live;
     const auto is_live = [&](const VertexRun& run) {
-      return !is_collapsed(place_of(run, shown, shown));
+      return is_invertible(place_of(run, shown, shown));
     };
     for (const VertexRun& run : rest_.vertex_runs) {
       const int count = is_live(run) ? run.count : 0;
@@ -60,9 +59,8 @@ class Patch {
       const int end = is_live(rest_.vertex_runs[run.vertex_run]) ? run.end : 0;
       for (int k = run.first; k < end; ++k) live.elements.push_back(k);
     }
-    if (live.points.empty()) return false;
-    move_joints(document_, rest_, result_, live);
-    return true;
+    unflatten_props(document_, rest_.skeleton);
+    if (!live.points.empty()) move_joints(document_, rest_, result_, live);
   }
 
   void pose_skeleton(const NodePose& pose, const SpaceChange& placing) {
@@ -227,8 +225,8 @@ std::optional<OutputFile> patched(const WriteBack& job, const Writing& writing) 
   if (!patch.fits()) return std::nullopt;
   if (pose) {
     patch.pose_skeleton(*pose, job.placing);
-  } else if (!patch.reshape_skeleton()) {
-    return std::nullopt;
+  } else {
+    patch.reshape_skeleton();
   }
   if (!patch.deform_meshes()) return std::nullopt;
   pruner.prune();
