@@ -10,6 +10,7 @@ from types import SimpleNamespace
 from urllib.parse import unquote
 
 import numpy as np
+
 from support import ROOT, Case
 
 INPUTS = Path(__file__).parent / "inputs/gltf"
