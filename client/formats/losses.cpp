@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <set>
 
+#include "client/formats/codecs.h"
+
 namespace sinew::formats {
 namespace {
 
@@ -37,6 +39,17 @@ void add_lost_rig(const Asset& asset, const Character& character, std::vector<Ex
     lost.push_back({"clips", names_of_each(asset.clips)});
 }
 
+/// What Sinew itself derived from the result can be derived again, so it is no loss.
+bool is_derived(const Attribute& attribute, const Geometry& geometry) {
+  const std::string& name = attribute.name;
+  if (name == "voxel_size" || name == "rest_thickness" || name == kUnitAttribute ||
+      name == "material_library")
+    return attribute.domain == Domain::kConstant;
+  return geometry.find_attribute("root_face") != nullptr &&
+         (name == "root_face" || name == "root_face_uv" || name == "root_uv" ||
+          name == "rest_position");
+}
+
 std::string in_words(const Extra& extra) {
   constexpr std::ptrdiff_t kMostNamed = 12;
   if (extra.names.empty()) return extra.sort;
@@ -66,6 +79,18 @@ void warn_of_losses(const Geometry& geometry, const Asset& asset, RigFate fate,
   std::ranges::transform(lost, words.begin(), in_words);
   writing.warnings.push_back(fmt::format("{}: it drops the input's {}.",
                                          printable(writing.path.string()), fmt::join(words, "; ")));
+}
+
+void warn_of_lost_attributes(const Geometry& geometry, const AttributeSource& attributes,
+                             const Writing& writing) {
+  std::vector<std::string> lost;
+  for (const Attribute& attribute : geometry.attributes) {
+    if (!attributes.was_taken(attribute.name) && !is_derived(attribute, geometry))
+      lost.push_back(printable(attribute.name));
+  }
+  if (lost.empty()) return;
+  writing.warnings.push_back(fmt::format("{}: this format cannot hold the attributes {}.",
+                                         printable(writing.path.string()), fmt::join(lost, ", ")));
 }
 
 }  // namespace sinew::formats

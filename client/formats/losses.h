@@ -15,4 +15,8 @@ enum class RigFate {
 void warn_of_losses(const Geometry& geometry, const Asset& asset, RigFate fate,
                     const Writing& writing);
 
+/// Names those that its writer did not take.
+void warn_of_lost_attributes(const Geometry& geometry, const AttributeSource& attributes,
+                             const Writing& writing);
+
 }  // namespace sinew::formats

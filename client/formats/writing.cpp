@@ -7,22 +7,12 @@
 #include "client/formats/codecs.h"
 #include "client/formats/losses.h"
 #include "client/formats/obj/nurbs.h"
-#include "core/geometry/curve_points.h"
+#include "client/formats/polylines.h"
 #include "core/geometry/errors.h"
 #include "core/geometry/rebinding.h"
 
 namespace sinew::formats {
 namespace {
-
-/// What Sinew itself derived from the result can be derived again, so it is no loss.
-bool is_derived(const Attribute& attribute, const Geometry& geometry) {
-  const std::string& name = attribute.name;
-  if (name == "voxel_size" || name == "rest_thickness" || name == kUnitAttribute)
-    return attribute.domain == Domain::kConstant;
-  return geometry.find_attribute("root_face") != nullptr &&
-         (name == "root_face" || name == "root_face_uv" || name == "root_uv" ||
-          name == "rest_position");
-}
 
 SpaceChange one_after_another(const SpaceChange& first, const SpaceChange& second) {
   return {second.turn * first.turn, second.scale * first.scale,
@@ -48,9 +38,12 @@ FileWriter::FileWriter(std::filesystem::path path, const Stage& stage, bool as_t
 
 void FileWriter::add(double time, const std::string& name, const Geometry& geometry,
                      const Origin* origin) {
-  if (geometry.kind == Kind::kCurves && geometry.basis == Basis::kBezier &&
-      !format_.holds_bezier_handles)
-    return add(time, name, as_polylines(geometry), origin);
+  if (has_smooth_curves(geometry) && !format_.holds_bezier_handles) {
+    warnings_.push_back(
+        fmt::format("{}: its smooth curves are written as polylines, through points on them.",
+                    printable(path_.string())));
+    return add(time, name, evaluated_polylines(geometry), origin);
+  }
   if (format_.space != Format::Space::kMetresYUp)
     return add_in_file_space(time, name, geometry, origin, {});
   const SpaceChange change = to_metres_y_up(geometry);
@@ -82,7 +75,7 @@ void FileWriter::add_in_file_space(double time, const std::string& name, const G
   if (scene_) return scene_->add(time, name, geometry, asset);
   AttributeSource attributes(geometry);
   file_ = format_.write(geometry, attributes, asset, writing());
-  warn_of_lost_attributes(geometry, attributes);
+  warn_of_lost_attributes(geometry, attributes, writing());
 }
 
 bool FileWriter::add_with_rig(const std::string& name, const Geometry& geometry,
@@ -114,7 +107,7 @@ void FileWriter::add(const std::string& name, Character character, Asset asset,
   if (scene_) return scene_->add(name, own, asset, start_frame);
   AttributeSource attributes(own.mesh);
   file_ = format_.write_character(own, attributes, asset, writing());
-  warn_of_lost_attributes(own.mesh, attributes);
+  warn_of_lost_attributes(own.mesh, attributes, writing());
 }
 
 void FileWriter::add(double time, const std::string& name, const Nurbs& nurbs) {
@@ -124,18 +117,6 @@ void FileWriter::add(double time, const std::string& name, const Nurbs& nurbs) {
                                  printable(path_.string()), format_.name));
   }
   file_ = {path_, encode_nurbs(nurbs)};
-}
-
-void FileWriter::warn_of_lost_attributes(const Geometry& geometry,
-                                         const AttributeSource& attributes) {
-  std::vector<std::string> lost;
-  for (const Attribute& attribute : geometry.attributes) {
-    if (!attributes.was_taken(attribute.name) && !is_derived(attribute, geometry))
-      lost.push_back(printable(attribute.name));
-  }
-  if (lost.empty()) return;
-  warnings_.push_back(fmt::format("{}: this format cannot hold the attributes {}.",
-                                  printable(path_.string()), fmt::join(lost, ", ")));
 }
 
 OutputFile FileWriter::finish(Warnings& warnings) {

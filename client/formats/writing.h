@@ -33,7 +33,6 @@ class FileWriter {
                          const Origin* origin, const SpaceChange& change);
   [[nodiscard]] bool add_with_rig(const std::string& name, const Geometry& geometry,
                                   const Origin& origin);
-  void warn_of_lost_attributes(const Geometry& geometry, const AttributeSource& attributes);
 
   std::filesystem::path path_;
   const Format& format_;
