@@ -34,6 +34,19 @@ void add_scene(Document& document) {
   document.json["scenes"][0]["name"] = "scene";
 }
 
+/// Many exporters of OBJ name their meshes by groups alone, and glTF has no subsets.
+std::vector<NamedSubset> meshes_named_by_groups(const Geometry& geometry,
+                                                AttributeSource& attributes) {
+  const Attribute* groups = geometry.find_attribute("group");
+  if (groups == nullptr || geometry.kind != Kind::kMesh) return {};
+  Geometry renamed = geometry;
+  renamed.attributes = {*groups};
+  renamed.attributes[0].name = "object";
+  std::vector<NamedSubset> meshes = separate_objects(renamed);
+  if (!meshes.empty()) attributes.mark_taken("group");
+  return meshes;
+}
+
 std::vector<NewObject> add_objects(Document& document, const Geometry& geometry,
                                    AttributeSource& attributes, const Asset& asset,
                                    const Writing& writing) {
@@ -51,6 +64,7 @@ std::vector<NewObject> add_objects(Document& document, const Geometry& geometry,
   std::vector<NamedSubset> parts;
   if (geometry.kind == Kind::kMesh && !is_one) parts = separate_objects(geometry);
   if (is_one || !parts.empty()) attributes.mark_taken("object");
+  if (labels == nullptr) parts = meshes_named_by_groups(geometry, attributes);
   if (parts.empty()) add(geometry, is_one ? labels->labels[0] : "mesh", 0);
   for (const auto& [name, subset] : parts)
     add(restricted(geometry, subset), name, subset.points[0]);
@@ -175,10 +189,6 @@ void add_targets(Document& document, const Character& character,
 
 OutputFile write_geometry(const Geometry& geometry, AttributeSource& attributes, const Asset& asset,
                           const Writing& writing) {
-  if (geometry.kind == Kind::kCurves && geometry.basis != Basis::kLinear) {
-    throw InputError(printable(writing.path.string()) +
-                     ": glTF holds only straight lines. Write it as .obj.");
-  }
   Document document;
   add_scene(document);
   for (const NewObject& object : add_objects(document, geometry, attributes, asset, writing))
