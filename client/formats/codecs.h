@@ -57,13 +57,6 @@ class AttributeSource {
   std::set<std::string> taken_;
 };
 
-std::string write_obj(const Geometry& geometry, AttributeSource& attributes,
-                      const std::string& name);
-std::string write_hair(const Geometry& geometry, AttributeSource& attributes,
-                       const std::string& name);
-std::string write_tfx(const Geometry& geometry, AttributeSource& attributes,
-                      const std::string& name);
-std::string write_ply(const Geometry& geometry, AttributeSource& attributes, bool as_text);
 /// The buffer is inside the file, whether that is binary or text.
 std::string write_gltf(const Geometry& geometry, AttributeSource& attributes,
                        const std::string& name, bool is_binary);

@@ -2,17 +2,20 @@
 
 #include <algorithm>
 
+#include "client/formats/hair/codecs.h"
+
 namespace sinew::formats {
 
 const std::vector<Format>& all_formats() {
   static const std::vector<Format> kFormats = {
-      alembic_format(),  //
-      gltf_format(),     //
-      hair_format(),     //
-      obj_format(),      //
-      ply_format(),      //
-      tfx_format(),      //
-      usd_format(),      //
+      alembic_format(),      //
+      gltf_format(),         //
+      hair_format(),         //
+      obj_format(),          //
+      ply_format(),          //
+      strand_data_format(),  //
+      tfx_format(),          //
+      usd_format(),          //
   };
   return kFormats;
 }

@@ -18,11 +18,15 @@ const std::map<std::string, Subject (*)()>& subject_makers() {
       {"hair", hair_subject},
       {"job", job_subject},
       {"landmarks", landmarks_subject},
+      {"mtl", mtl_subject},
       {"nurbs", nurbs_subject},
       {"obj", obj_subject},
+      {"obj_rewrite", obj_rewrite_subject},
       {"ply", ply_subject},
+      {"ply_rewrite", ply_rewrite_subject},
       {"request", request_subject},
       {"rig", rig_subject},
+      {"strand_data", strand_data_subject},
       {"tfx", tfx_subject}};
   return makers;
 }

@@ -30,7 +30,11 @@ struct Subject {
 Subject alembic_subject();
 Subject obj_subject();
 Subject nurbs_subject();
+Subject obj_rewrite_subject();
+Subject mtl_subject();
 Subject ply_subject();
+Subject ply_rewrite_subject();
+Subject strand_data_subject();
 Subject gltf_subject();
 Subject tfx_subject();
 Subject hair_subject();

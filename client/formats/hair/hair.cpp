@@ -1,14 +1,14 @@
 #include <array>
+#include <cstring>
 #include <numeric>
 
 #include "client/formats/binary_file.h"
-#include "client/formats/codecs.h"
+#include "client/formats/hair/codecs.h"
 
 // Cem Yuksel's HAIR format.
 namespace sinew::formats {
 namespace {
 
-constexpr std::size_t kHeaderBytes = 128;
 constexpr std::uint32_t kHasSegments = 1;
 constexpr std::uint32_t kHasPoints = 2;
 
@@ -22,6 +22,36 @@ struct PointArray {
 };
 constexpr std::array<PointArray, 3> kPointArrays = {
     {{"width", 4, 1, 20, 1}, {"transparency", 8, 1, 24, 0}, {"color", 16, 3, 28, 1}}};
+
+std::vector<std::uint16_t> segment_counts(const Geometry& hair, const std::string& name) {
+  std::vector<std::uint16_t> segments(hair.element_count());
+  for (int strand = 0; strand < hair.element_count(); ++strand) {
+    const std::size_t size = hair.element(strand).size();
+    if (size > 65'536) {
+      throw InputError(fmt::format("{}: strand {} has {} points, more than HAIR holds. Write .obj.",
+                                   name, strand, size));
+    }
+    segments[strand] = static_cast<std::uint16_t>(size - 1);
+  }
+  return segments;
+}
+
+/// Null if there is none. Transparency may have to be made from "alpha", and is then in `derived`.
+const Attribute* take_channel(const PointArray& channel, AttributeSource& attributes,
+                              std::optional<Attribute>& derived) {
+  const auto take = [&](const char* name) {
+    return attributes.take<float>(
+        name, channel.width,
+        {Domain::kConstant, Domain::kElement, Domain::kPoint, Domain::kCorner});
+  };
+  const Attribute* own = take(channel.name);
+  if (own != nullptr || std::string_view(channel.name) != "transparency") return own;
+  const Attribute* alpha = take("alpha");
+  if (alpha == nullptr) return nullptr;
+  Attribute& opposite = derived.emplace(*alpha);
+  for (float& value : std::get<std::vector<float>>(opposite.values)) value = 1 - value;
+  return &opposite;
+}
 
 }  // namespace
 
@@ -40,7 +70,7 @@ Geometry parse_hair(std::string_view bytes, const std::string& name) {
   const auto usual_segments = file.header<std::uint32_t>(16);
   if ((flags & kHasPoints) == 0) file.fail("its header says that it holds no points");
 
-  std::uint64_t offset = kHeaderBytes;
+  std::uint64_t offset = kHairHeaderBytes;
   const auto segments = file.array<std::uint16_t>(offset, (flags & kHasSegments) != 0 ? strands : 0,
                                                   "segment counts");
   offset += 2 * segments.size();
@@ -73,52 +103,62 @@ Geometry parse_hair(std::string_view bytes, const std::string& name) {
 }
 
 std::string write_hair(const Geometry& geometry, AttributeSource& attributes,
-                       const std::string& name) {
+                       const std::string& name, std::string_view source_header) {
   if (geometry.kind != Kind::kCurves) {
     throw InputError(fmt::format("{}: a HAIR file holds only curves. Write this as .obj.", name));
   }
-  std::vector<std::uint16_t> segments;
-  for (int strand = 0; strand < geometry.element_count(); ++strand) {
-    const std::size_t size = geometry.element(strand).size();
-    if (size > 65'536) {
-      throw InputError(fmt::format("{}: strand {} has {} points, more than HAIR holds. Write .obj.",
-                                   name, strand, size));
-    }
-    segments.push_back(size - 1);
-  }
-  std::string body;
-  append_bytes(segments, body);
-  append_bytes(Points(geometry.positions()(Eigen::all, geometry.corners).cast<float>()), body);
+  std::string bytes(source_header);
+  bytes.resize(kHairHeaderBytes);
+  const auto set_field = [&](std::size_t offset, const auto& numbers) {
+    std::memcpy(&bytes[offset], numbers.data(), numbers.size() * sizeof(numbers[0]));
+  };
+  const bool has_source = source_header.starts_with("HAIR");
+  const auto old_flags = BinaryFile{bytes, name}.header<std::uint32_t>(12);
+  const auto usual_segments = BinaryFile{bytes, name}.header<std::uint32_t>(16);
 
-  std::uint32_t flags = kHasSegments | kHasPoints;
-  std::vector<float> defaults;
+  std::uint32_t flags = kHasPoints;
+  const bool is_usual =
+      std::ranges::adjacent_find(geometry.offsets, [&](std::int64_t start, std::int64_t end) {
+        return end - start - 1 != usual_segments;
+      }) == geometry.offsets.end();
+  if (!has_source || (old_flags & kHasSegments) != 0 || !is_usual) {
+    flags |= kHasSegments;
+    append_bytes(segment_counts(geometry, name), bytes);
+  }
+  append_bytes(Points(geometry.positions()(Eigen::all, geometry.corners).cast<float>()), bytes);
+
   for (const PointArray& channel : kPointArrays) {
-    const Attribute* attribute = attributes.take<float>(
-        channel.name, channel.width,
-        {Domain::kConstant, Domain::kElement, Domain::kPoint, Domain::kCorner});
-    defaults.insert(defaults.end(), channel.width, channel.usual);
+    std::optional<Attribute> derived;
+    const Attribute* attribute = take_channel(channel, attributes, derived);
+    // Beside an array the default means nothing, so the source's own stays.
+    const bool has_array = attribute != nullptr && attribute->domain != Domain::kConstant;
+    if (!has_source || !has_array)
+      set_field(channel.default_offset, std::vector(channel.width, channel.usual));
     if (attribute == nullptr) continue;
     const auto& values = std::get<std::vector<float>>(attribute->values);
-    if (attribute->domain == Domain::kConstant) {
-      std::ranges::copy(values, defaults.end() - channel.width);
+    if (!has_array) {
+      set_field(channel.default_offset, values);
       continue;
     }
     flags |= channel.flag;
     for (int strand = 0; strand < geometry.element_count(); ++strand) {
       for (int corner = geometry.offsets[strand]; corner < geometry.offsets[strand + 1]; ++corner) {
         const std::size_t index = geometry.value_index(attribute->domain, strand, corner);
-        append_bytes(std::span(values).subspan(index * channel.width, channel.width), body);
+        append_bytes(std::span(values).subspan(index * channel.width, channel.width), bytes);
       }
     }
   }
-  std::string header = "HAIR";
-  append_bytes(
-      std::array<std::uint32_t, 4>{static_cast<std::uint32_t>(segments.size()),
-                                   static_cast<std::uint32_t>(geometry.corners.size()), flags, 0},
-      header);
-  append_bytes(defaults, header);
-  header.resize(kHeaderBytes);
-  return header + body;
+  set_field(0, std::string_view("HAIR"));
+  set_field(4, std::array{static_cast<std::uint32_t>(geometry.element_count()),
+                          static_cast<std::uint32_t>(geometry.corners.size()), flags});
+  return bytes;
+}
+
+std::vector<Extra> extras_of_hair(std::string_view header) {
+  constexpr std::size_t kTextOffset = 40;
+  const std::string_view field = header.substr(kTextOffset);
+  const std::string text(field.substr(0, field.find('\0')));
+  return text.empty() ? std::vector<Extra>() : std::vector{Extra{"information string", {text}}};
 }
 
 }  // namespace sinew::formats

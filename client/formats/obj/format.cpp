@@ -1,8 +1,9 @@
 #include "client/formats/format.h"
 
-#include "client/formats/codecs.h"
-#include "client/formats/input_limits.h"
-#include "client/formats/text.h"
+#include "client/formats/obj/asset_reader.h"
+#include "client/formats/obj/document.h"
+#include "client/formats/obj/write_back.h"
+#include "client/formats/obj/writer.h"
 
 namespace sinew::formats {
 
@@ -12,19 +13,16 @@ Format obj_format() {
       .extensions = {".obj"},
       .kinds = {Kind::kMesh, Kind::kCurves},
       .space = Format::Space::kUnstated,
+      .holds_materials = true,
       .read =
           [](const std::filesystem::path& path, Kind preferred, Warnings& warnings) {
-            const std::string text =
-                read_within(path, kMostInputBytes, "any file", check_obj_start);
-            return parse_obj(without_byte_order_mark(text), printable(path.string()), preferred,
-                             warnings);
+            return parse_obj(read_obj_text(path), printable(path.string()), preferred, warnings);
           },
-      .write =
-          [](const Geometry& geometry, AttributeSource& attributes, const Asset& /*asset*/,
-             const Writing& writing) {
-            return OutputFile{writing.path,
-                              write_obj(geometry, attributes, printable(writing.path.string()))};
-          },
+      .read_asset = [](const Source& source,
+                       Warnings& /*warnings*/) { return read_obj_asset(source); },
+      .write = write_obj,
+      .write_back = write_obj_back,
+      .copy = copy_obj,
   };
 }
 

@@ -1,150 +1,226 @@
-#include <fmt/compile.h>
-#include <fmt/format.h>
+#include "client/formats/obj/writer.h"
 
-#include <algorithm>
-#include <array>
-#include <cmath>
-#include <unordered_map>
-
-#include "client/formats/codecs.h"
+#include "client/formats/obj/library_writer.h"
+#include "client/formats/obj/spelling.h"
 
 namespace sinew::formats {
 namespace {
 
-/// A name stays one line of text, whatever it holds.
-std::string one_line(std::string label) {
-  std::ranges::replace_if(
-      label, [](unsigned char c) { return c < ' '; }, '_');
-  if (label.ends_with('\\')) label.back() = '_';
-  return label;
-}
-
-/// Appends numbers in their shortest exact form. A buffer on the stack lets fmt skip its checks.
-class ObjText {
+/// Writes the distinct values of an attribute, so that UV islands stay joined.
+class ObjPool {
  public:
-  explicit ObjText(std::size_t likely_size) { text_.reserve(likely_size); }
+  ObjPool(const Geometry& geometry, const Attribute* attribute, std::string_view keyword)
+      : geometry_(geometry), attribute_(attribute), keyword_(keyword) {}
 
-  void add(std::string_view words) { text_ += words; }
-  void add(char letter) { text_ += letter; }
-
-  template <class Number>
-  void add(char separator, Number number) {
-    std::array<char, 32> digits;  // The longest double has 24.
-    digits[0] = separator;
-    const char* end = fmt::format_to(&digits[1], FMT_COMPILE("{}"), number);
-    text_.append(digits.data(), end - digits.data());
+  /// Those of the next object, which ends before that element and that point.
+  void write_up_to(int element, int point, std::string& out) {
+    if (attribute_ == nullptr) return;
+    const std::span values(std::get<std::vector<float>>(attribute_->values));
+    const std::size_t width = attribute_->width;
+    const std::size_t end =
+        attribute_->domain == Domain::kPoint ? point : geometry_.offsets[element];
+    ObjValueNumbers known;
+    for (std::size_t index = numbers_.size(); index < end; ++index) {
+      const auto value = values.subspan(index * width, width);
+      ObjValue key{};
+      std::ranges::copy(value, key.begin());
+      const auto [entry, is_new] = known.try_emplace(key, written_ + 1);
+      numbers_.push_back(entry->second);
+      if (!is_new) continue;
+      ++written_;
+      out += keyword_;
+      for (const float number : value) append_obj_number(' ', number, out);
+      out += '\n';
+    }
   }
 
-  void add_line(std::string_view keyword, const std::string& name) {
-    text_ += fmt::format("{} {}\n", keyword, name);
+  [[nodiscard]] int number_at(int element, int corner) const {
+    return attribute_ == nullptr
+               ? 0
+               : numbers_[geometry_.value_index(attribute_->domain, element, corner)];
   }
-
-  [[nodiscard]] std::string finish() && { return std::move(text_); }
 
  private:
-  std::string text_;
+  const Geometry& geometry_;
+  const Attribute* attribute_;
+  std::string_view keyword_;
+  std::vector<int> numbers_;
+  int written_ = 0;
 };
 
-void write_vertices(const Geometry& geometry, const Attribute* colours, ObjText& out) {
-  // As many digits as the floats hold, which is more than nine only far from the origin.
-  const bool is_far = is_far_from_origin(geometry);
-  for (int point = 0; point < geometry.point_count(); ++point) {
-    out.add('v');
-    const Vec3 position = geometry.position(point);
-    for (const double number : position)
-      is_far ? out.add(' ', number) : out.add(' ', static_cast<float>(number));
-    for (int k = 0; k < 3 && colours != nullptr; ++k)
-      out.add(' ', std::get<std::vector<float>>(colours->values)[3L * point + k]);
-    out.add('\n');
-  }
-}
-
-using PoolValue = std::array<float, 3>;
-
-struct PoolValueHash {
-  std::size_t operator()(const PoolValue& value) const {
-    // Adding zero makes -0 the same bytes as 0, which it equals.
-    const PoolValue plain = {value[0] + 0.0F, value[1] + 0.0F, value[2] + 0.0F};
-    return std::hash<std::string_view>()({reinterpret_cast<const char*>(&plain), sizeof plain});
-  }
-};
-
-/// Writes the distinct values, so that UV islands stay joined, and returns each one's number.
-std::vector<int> write_pool(const Attribute* attribute, std::string_view keyword, ObjText& out) {
-  if (attribute == nullptr) return {};
-  const auto& values = std::get<std::vector<float>>(attribute->values);
-  std::unordered_map<PoolValue, int, PoolValueHash> numbers;
-  std::vector<int> number_of_value(values.size() / attribute->width);
-  for (std::size_t index = 0; index < number_of_value.size(); ++index) {
-    const auto value = std::span(values).subspan(index * attribute->width, attribute->width);
-    PoolValue key{};
-    std::ranges::copy(value, key.begin());
-    const auto [entry, is_new] = numbers.try_emplace(key, numbers.size() + 1);
-    number_of_value[index] = entry->second;
-    if (!is_new) continue;
-    out.add(keyword);
-    for (const float number : value) out.add(' ', number);
-    out.add('\n');
-  }
-  return number_of_value;
-}
-
-/// Writes a statement such as `g NAME` whenever an element's label differs from the last.
+/// Writes a statement such as `g NAME` whenever an element's name differs from the last.
 struct LabelRun {
   std::string_view keyword;
-  const Attribute* attribute;
+  std::vector<const Attribute*> attributes;  // Their labels are joined by spaces.
   std::string current;
 
-  void write(int element, ObjText& out) {
-    if (attribute == nullptr) return;
-    const auto& values = std::get<std::vector<std::int32_t>>(attribute->values);
-    const int value = values[element];
-    if (element > 0 && value == values[element - 1]) return;
-    std::string label =
-        attribute->labels.empty() ? std::to_string(value) : one_line(attribute->labels[value]);
-    if (label != current) out.add_line(keyword, label);
-    current = std::move(label);
+  /// Returns whether it wrote one. Some importers forget groups and materials at each object.
+  bool write(int element, bool starts_object, std::string& out) {
+    const auto has_changed = [&](const Attribute* own) {
+      return element == 0 || value(*own, element) != value(*own, element - 1);
+    };
+    if (!starts_object && std::ranges::none_of(attributes, has_changed)) return false;
+    std::string name = name_of(element);
+    if (name == current && (name.empty() || !starts_object)) return false;
+    const bool is_no_material = name.empty() && keyword == "usemtl";
+    out += fmt::format("{} {}\n", keyword, is_no_material ? kNoObjMaterial : name);
+    current = std::move(name);
+    return true;
   }
+
+  static int value(const Attribute& attribute, int element) {
+    return std::get<std::vector<std::int32_t>>(attribute.values)[element];
+  }
+
+  [[nodiscard]] std::string name_of(int element) const {
+    std::string name;
+    for (const Attribute* attribute : attributes) {
+      const int number = value(*attribute, element);
+      const std::string label =
+          attribute->labels.empty() ? std::to_string(number) : attribute->labels[number];
+      // That is the name of no group, so it gives way to any other.
+      if (label.empty() || (label == "default" && !name.empty())) continue;
+      if (name == "default") name.clear();
+      name += name.empty() ? label : ' ' + label;
+    }
+    return as_obj_name(name);
+  }
+};
+
+class ObjWriter {
+ public:
+  ObjWriter(const Geometry& geometry, AttributeSource& attributes, std::string& out)
+      : geometry_(geometry),
+        attributes_(attributes),
+        out_(out),
+        is_mesh_(geometry.kind == Kind::kMesh),
+        is_far_(is_far_from_origin(geometry)),
+        colours_(attributes.take<float>("color", 3, {Domain::kPoint, Domain::kConstant})),
+        uvs_(geometry, take_on_corners("uv", 2), "vt"),
+        normals_(geometry, is_mesh_ ? take_on_corners("normal", 3) : nullptr, "vn"),
+        objects_{"o", take_labels("object")},
+        groups_{"g", take_labels("group")},
+        materials_{"usemtl", take_labels("material")} {
+    for (const Attribute& attribute : geometry.attributes) {
+      if (attribute.labels.empty() || attribute.name == kSchemeAttribute ||
+          attributes.was_taken(attribute.name))
+        continue;
+      std::ranges::copy(take_labels(attribute.name), std::back_inserter(groups_.attributes));
+    }
+  }
+
+  void write() {
+    const std::vector<NamedSubset> objects =
+        is_mesh_ ? separate_objects(geometry_) : std::vector<NamedSubset>();
+    if (objects.empty()) write_up_to(geometry_.element_count(), geometry_.point_count(), false);
+    for (const auto& [name, subset] : objects) {
+      const bool is_named = objects_.write(next_element_, false, out_);
+      write_up_to(subset.elements.back() + 1, subset.points.back() + 1, is_named);
+    }
+    if (is_mesh_) write_creases();
+  }
+
+ private:
+  const Attribute* take_on_corners(const char* name, int width) {
+    return attributes_.take<float>(name, width, {Domain::kPoint, Domain::kCorner});
+  }
+
+  std::vector<const Attribute*> take_labels(const std::string& name) {
+    const Attribute* found = attributes_.take<std::int32_t>(name, 1, {Domain::kElement});
+    return std::vector(found != nullptr ? 1 : 0, found);
+  }
+
+  void write_vertex(int point) {
+    out_ += 'v';
+    // As many digits as the floats hold, which is more than nine only far from the origin.
+    const Vec3 position = geometry_.position(point);
+    for (const double number : position) {
+      is_far_ ? append_obj_number(' ', number, out_)
+              : append_obj_number(' ', static_cast<float>(number), out_);
+    }
+    if (colours_ != nullptr) {
+      const std::span values(std::get<std::vector<float>>(colours_->values));
+      const std::size_t first = colours_->domain == Domain::kPoint ? 3UL * point : 0;
+      for (const float number : values.subspan(first, 3)) append_obj_number(' ', number, out_);
+    }
+    out_ += '\n';
+  }
+
+  void write_up_to(int end_element, int end_point, bool starts_object) {
+    while (next_point_ < end_point) write_vertex(next_point_++);
+    uvs_.write_up_to(end_element, end_point, out_);
+    normals_.write_up_to(end_element, end_point, out_);
+    for (; next_element_ < end_element; ++next_element_, starts_object = false) {
+      const int element = next_element_;
+      if (objects_.write(element, false, out_)) starts_object = true;
+      groups_.write(element, starts_object, out_);
+      materials_.write(element, starts_object, out_);
+      out_ += is_mesh_ ? 'f' : 'l';
+      for (int k = geometry_.offsets[element]; k < geometry_.offsets[element + 1]; ++k) {
+        append_obj_corner(geometry_.corners[k] + 1, uvs_.number_at(element, k),
+                          normals_.number_at(element, k), out_);
+      }
+      out_ += '\n';
+    }
+  }
+
+  void write_creases() {
+    attributes_.take<float>(kCreaseAttribute, 1, {Domain::kCorner});
+    attributes_.take<float>(kCornerAttribute, 1, {Domain::kPoint});
+    const std::size_t before = out_.size();
+    append_crease_tags(creases_of(geometry_), "\n", out_);
+    // Tags are read back as Catmull-Clark.
+    const Attribute* scheme = geometry_.find_attribute(kSchemeAttribute);
+    if (out_.size() > before && scheme != nullptr && scheme->labels.size() == 1 &&
+        scheme->labels[0] == "catmullClark")
+      attributes_.mark_taken(kSchemeAttribute);
+  }
+
+  const Geometry& geometry_;
+  AttributeSource& attributes_;
+  std::string& out_;
+  bool is_mesh_;
+  bool is_far_;
+  const Attribute* colours_;
+  ObjPool uvs_;
+  ObjPool normals_;
+  LabelRun objects_;
+  LabelRun groups_;
+  LabelRun materials_;
+  int next_element_ = 0;
+  int next_point_ = 0;
 };
 
 }  // namespace
 
-std::string write_obj(const Geometry& geometry, AttributeSource& attributes,
-                      const std::string& /*name*/) {
+void append_crease_tags(const Creases& creases, std::string_view line_end, std::string& out) {
+  for (std::size_t k = 0; k < creases.sharpnesses.size(); ++k) {
+    out += fmt::format("t crease 2/1/0 {} {} {}{}", creases.indices[2 * k],
+                       creases.indices[2 * k + 1], creases.sharpnesses[k], line_end);
+  }
+  for (std::size_t k = 0; k < creases.corner_indices.size(); ++k) {
+    out += fmt::format("t corner 1/1/0 {} {}{}", creases.corner_indices[k],
+                       creases.corner_sharpnesses[k], line_end);
+  }
+}
+
+OutputFile write_obj(const Geometry& geometry, AttributeSource& attributes, const Asset& asset,
+                     const Writing& writing) {
   constexpr std::size_t kLettersPerByte = 4;
-  ObjText out(kLettersPerByte * geometry.byte_size());
-  if (const auto* libraries =
-          attributes.take<std::int32_t>("material_library", 1, {Domain::kConstant})) {
-    for (const std::string& file : libraries->labels) out.add_line("mtllib", one_line(file));
+  std::string out;
+  out.reserve(kLettersPerByte * geometry.byte_size());
+  SideFiles files(writing.path);
+  const Attribute* named =
+      attributes.take<std::int32_t>("material_library", 1, {Domain::kConstant});
+  if (const std::string library = write_library(geometry, asset, files, writing);
+      !library.empty()) {
+    out += fmt::format("mtllib {}\n", library);
+  } else if (named != nullptr) {
+    for (const std::string& file : named->labels)
+      out += fmt::format("mtllib {}\n", as_obj_name(file));
   }
-  write_vertices(geometry, attributes.take<float>("color", 3, {Domain::kPoint}), out);
-
-  const bool is_mesh = geometry.kind == Kind::kMesh;
-  const Attribute* uv = attributes.take<float>("uv", 2, {Domain::kPoint, Domain::kCorner});
-  const Attribute* normal =
-      is_mesh ? attributes.take<float>("normal", 3, {Domain::kPoint, Domain::kCorner}) : nullptr;
-  const std::vector<int> uv_numbers = write_pool(uv, "vt", out);
-  const std::vector<int> normal_numbers = write_pool(normal, "vn", out);
-  const auto labels = [&](const char* name) {
-    return attributes.take<std::int32_t>(name, 1, {Domain::kElement});
-  };
-  std::array<LabelRun, 3> runs = {
-      {{"o", labels("object")}, {"g", labels("group")}, {"usemtl", labels("material")}}};
-
-  for (int element = 0; element < geometry.element_count(); ++element) {
-    for (LabelRun& run : runs) run.write(element, out);
-    out.add(is_mesh ? 'f' : 'l');
-    for (int corner = geometry.offsets[element]; corner < geometry.offsets[element + 1]; ++corner) {
-      out.add(' ', geometry.corners[corner] + 1);
-      if (uv != nullptr)
-        out.add('/', uv_numbers[geometry.value_index(uv->domain, element, corner)]);
-      if (normal == nullptr) continue;
-      if (uv == nullptr) out.add('/');
-      out.add('/', normal_numbers[geometry.value_index(normal->domain, element, corner)]);
-    }
-    out.add('\n');
-  }
-  return std::move(out).finish();
+  ObjWriter(geometry, attributes, out).write();
+  return std::move(files).finish(std::move(out));
 }
 
 }  // namespace sinew::formats

@@ -10,13 +10,11 @@
 #include <utility>
 
 #include "client/formats/files.h"
+#include "client/formats/obj/statements.h"
 #include "client/formats/text.h"
 
 namespace sinew::formats {
 namespace {
-
-/// A header cannot hold an empty word, so a lone "%" stands for one.
-std::string text_of_word(std::string_view word) { return word == "%" ? "" : percent_decoded(word); }
 
 bool is_whole(double number) {
   return number == std::floor(number) && number >= std::numeric_limits<std::int32_t>::min() &&
@@ -25,13 +23,13 @@ bool is_whole(double number) {
 
 class AttributeReader {
  public:
-  AttributeReader(const PlyElement& vertices, const PlyElementRows& elements, Geometry& geometry,
-                  Warnings& warnings)
+  AttributeReader(const PlyElement& vertices, const std::set<std::string>& positions,
+                  const PlyElementRows& elements, Geometry& geometry, Warnings& warnings)
       : elements_(elements), geometry_(geometry), warnings_(warnings) {
     for (const PlyProperty& property : vertices.properties) {
       if (property.length_type) {
         leave_out(property.name, "is a list for each vertex");
-      } else if (property.name != "x" && property.name != "y" && property.name != "z") {
+      } else if (!positions.contains(property.name)) {
         unused_[Domain::kPoint].emplace(property.name, &property);
       }
     }
@@ -49,7 +47,7 @@ class AttributeReader {
     for (const auto& words : tables.notes) {
       if (words[0] == "attribute") takes_labels = words.size() > 5 && add_declared(words);
       if (words[0] == "label" && takes_labels)
-        geometry_.attributes.back().labels.push_back(text_of_word(words[1]));
+        geometry_.attributes.back().labels.push_back(text_of_ply_word(words[1]));
     }
   }
 
@@ -67,6 +65,8 @@ class AttributeReader {
       for (const auto& [name, property] : candidates) add_columns({name, domain}, {name}, false);
     }
   }
+
+  [[nodiscard]] const PlySources& sources() const { return sources_; }
 
  private:
   using Properties = std::map<std::string, const PlyProperty*>;
@@ -91,7 +91,8 @@ class AttributeReader {
     return false;
   }
 
-  bool add(Attribute attribute, const std::vector<double>& numbers, bool is_float) {
+  bool add(Attribute attribute, const std::vector<double>& numbers, bool is_float,
+           PlySource source) {
     if (!is_float && std::ranges::all_of(numbers, is_whole)) {
       attribute.values = std::vector<std::int32_t>(numbers.begin(), numbers.end());
     } else {
@@ -104,6 +105,7 @@ class AttributeReader {
     const std::string stem = attribute.name;
     for (int& copies = copies_[stem]; !names_.insert(attribute.name).second;)
       attribute.name = fmt::format("{}{}", stem, ++copies + 1);
+    sources_[attribute.name] = std::move(source);
     geometry_.attributes.push_back(std::move(attribute));
     return true;
   }
@@ -114,7 +116,8 @@ class AttributeReader {
         std::set(names.begin(), names.end()).size() < names.size()) {
       return false;
     }
-    const bool is_colour = attribute.name == "color" && is_float;
+    const bool is_colour = (attribute.name == "color" || attribute.name == "alpha") && is_float;
+    PlySource source{names};
     const std::size_t count = geometry_.count(attribute.domain);
     std::vector<double> numbers(count * names.size());
     for (std::size_t k = 0; k < names.size(); ++k) {
@@ -124,13 +127,14 @@ class AttributeReader {
                           : property.type == PlyType::kUint16 ? 65535
                                                               : 255;
       is_float = is_float || has_floats;
+      source.is_scaled = source.is_scaled || full != 1;
       for (std::size_t i = 0; i < count; ++i) {
         numbers[i * names.size() + k] =
             property.numbers[attribute.domain == Domain::kPoint ? i : elements_.rows[i]] / full;
       }
     }
     attribute.width = static_cast<int>(names.size());
-    return add(std::move(attribute), numbers, is_float);
+    return add(std::move(attribute), numbers, is_float, std::move(source));
   }
 
   /// A width of 0 is found from the list's length.
@@ -138,10 +142,7 @@ class AttributeReader {
     std::vector<double> numbers;
     numbers.reserve(list.numbers.size());
     for (int e = 0; e < geometry_.element_count(); ++e) {
-      const std::size_t row = elements_.rows[e];
-      const auto values =
-          std::span(list.numbers)
-              .subspan(list.offsets[row], list.offsets[row + 1] - list.offsets[row]);
+      const auto values = list.row(elements_.rows[e]);
       const std::size_t corners = geometry_.element(e).size();
       if (attribute.width == 0) attribute.width = static_cast<int>(values.size() / corners);
       if (values.empty() || values.size() != corners * attribute.width)
@@ -149,15 +150,15 @@ class AttributeReader {
       numbers.insert(numbers.end(), values.begin(), values.end());
     }
     return attribute.width > 0 &&
-           add(std::move(attribute), numbers, list.type >= PlyType::kFloat32);
+           add(std::move(attribute), numbers, list.type >= PlyType::kFloat32, {{list.name}});
   }
 
   bool add_declared(const std::vector<std::string_view>& words) {
     const auto* domain = std::ranges::find(kPlyDomains, words[2]);
-    const double width = parse_ply_number(words[4]).value_or(0);
+    const double width = number_in_word(words[4]).value_or(0);
     if (domain == kPlyDomains.end() || !is_whole(width) || width < 1) return false;
-    Attribute attribute{text_of_word(words[1]), static_cast<Domain>(domain - kPlyDomains.begin()),
-                        static_cast<int>(width)};
+    Attribute attribute{text_of_ply_word(words[1]),
+                        static_cast<Domain>(domain - kPlyDomains.begin()), static_cast<int>(width)};
     const bool is_float = words[3] == "float";
     const std::vector<std::string> content(words.begin() + 5, words.end());
     if (attribute.domain == Domain::kCorner) {
@@ -168,9 +169,9 @@ class AttributeReader {
       return add_columns(std::move(attribute), content, is_float);
     std::vector<double> numbers(content.size());
     std::ranges::transform(content, numbers.begin(), [](const std::string& word) {
-      return parse_ply_number(word).value_or(std::numeric_limits<double>::quiet_NaN());
+      return number_in_word(word).value_or(std::numeric_limits<double>::quiet_NaN());
     });
-    return add(std::move(attribute), numbers, is_float);
+    return add(std::move(attribute), numbers, is_float, {});
   }
 
   const PlyElementRows& elements_;
@@ -179,15 +180,24 @@ class AttributeReader {
   std::map<Domain, Properties> unused_;
   std::set<std::string> names_;
   std::map<std::string, int> copies_;
+  PlySources sources_;
 };
 
 }  // namespace
 
-void add_ply_attributes(const PlyTables& tables, const PlyElement& vertices,
-                        const PlyElementRows& elements, Geometry& geometry, Warnings& warnings) {
-  AttributeReader reader(vertices, elements, geometry, warnings);
+// A header cannot hold an empty word, so a lone "%" stands for one.
+std::string text_of_ply_word(std::string_view word) {
+  return word == "%" ? "" : percent_decoded(word);
+}
+
+PlySources add_ply_attributes(const PlyTables& tables, const PlyElement& vertices,
+                              const std::set<std::string>& positions,
+                              const PlyElementRows& elements, Geometry& geometry,
+                              Warnings& warnings) {
+  AttributeReader reader(vertices, positions, elements, geometry, warnings);
   reader.add_declared(tables);
   reader.add_others();
+  return reader.sources();
 }
 
 }  // namespace sinew::formats

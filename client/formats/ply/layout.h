@@ -11,8 +11,10 @@
 //   comment sinew basis linear|bezier|bspline
 //   comment sinew axes UP_X UP_Y UP_Z FORWARD_X FORWARD_Y FORWARD_Z
 //   comment sinew origin X Y Z
-//   comment sinew attribute NAME DOMAIN float|int WIDTH, then its properties or a constant's
-//   numbers comment sinew label TEXT, for each label of the attribute above it
+//   comment sinew attribute NAME DOMAIN float|int WIDTH, then its properties or its one value
+//   comment sinew label TEXT, for each label of the attribute above it
+//   comment sinew controls X Y Z: the properties that hold the control points of smooth curves,
+//     whose vertices then lie on the curves
 // NAME and TEXT are percent-encoded, and a lone % is empty.
 namespace sinew::formats {
 
@@ -67,8 +69,14 @@ inline const std::vector<PlyConvention>& ply_conventions() {
       {"uv", {"texture_u", "texture_v"}},
       {"color", {"red", "green", "blue"}},
       {"color", {"diffuse_red", "diffuse_green", "diffuse_blue"}},
+      {"alpha", {"alpha"}},
+      {"alpha", {"diffuse_alpha"}},
       {"velocity", {"vx", "vy", "vz"}}};
   return conventions;
 }
+
+/// MeshLab's convention: each such comment names a texture, and this face property picks one.
+constexpr std::string_view kPlyTextureComment = "comment TextureFile ";
+constexpr const char* kPlyTextureProperty = "texnumber";
 
 }  // namespace sinew::formats

@@ -1,14 +1,15 @@
 #include "client/formats/ply/tables.h"
 
 #include <bit>
-#include <charconv>
 #include <cmath>
 #include <cstring>
+#include <fstream>
 #include <utility>
 
 #include "client/formats/binary_file.h"
 #include "client/formats/codecs.h"
 #include "client/formats/files.h"
+#include "client/formats/input_limits.h"
 #include "client/formats/obj/statements.h"
 #include "client/formats/text.h"
 
@@ -39,6 +40,12 @@ class TableReader {
     return std::move(tables_);
   }
 
+  PlyTables header() {
+    read_header();
+    tables_.notes.clear();
+    return std::move(tables_);
+  }
+
   /// Of bytes that may end anywhere, even within a long header.
   void check_start() {
     require_signature();
@@ -60,7 +67,8 @@ class TableReader {
     const std::size_t end = rest_.find_first_of("\r\n");
     if (end == std::string_view::npos && rest_ != "end_header")
       file_.fail("the file is cut off in its header, before end_header");
-    ObjStatements line(rest_.substr(0, end));
+    header_line_ = rest_.substr(0, end);
+    ObjStatements line(header_line_);
     rest_.remove_prefix(std::min(end, rest_.size()));
     // Binary data may start with a line feed, so only the first line can tell CR from CRLF.
     if (++header_lines_ == 1)
@@ -84,7 +92,7 @@ class TableReader {
       if (!is_text() && format_ != "binary_little_endian" && format_ != "binary_big_endian")
         fail_in_header(fmt::format("has {}, which is not a PLY format", cited(format_)));
     } else if (words[0] == "element" && words.size() == 3) {
-      const double rows = parse_ply_number(words[2]).value_or(-1);
+      const double rows = number_in_word(words[2]).value_or(-1);
       if (!is_count(rows) || rows > kLargestCount)
         fail_in_header(fmt::format("claims {} rows", cited(words[2])));
       elements.push_back({std::string(words[1]), static_cast<std::size_t>(rows)});
@@ -94,12 +102,13 @@ class TableReader {
                words[1] == "list") {
       elements.back().properties.push_back(
           {std::string(words[4]), type_named(words[3]), type_named(words[2])});
-    } else if (words[0] == "comment") {
-      if (words.size() > 3 && words[1] == "sinew")
+    } else if (words[0] == "comment" || words[0] == "obj_info") {
+      tables_.comments.emplace_back(words[0].begin(), header_line_.end());
+      if (words.size() > 3 && words[0] == "comment" && words[1] == "sinew")
         tables_.notes.emplace_back(words.begin() + 2, words.end());
     } else if (words[0] == "property") {
       fail_in_header("needs an element above it, then a type and a name with no spaces");
-    } else if (words[0] != "obj_info") {
+    } else {
       fail_in_header(fmt::format("starts with {}, and is not a PLY declaration", cited(words[0])));
     }
   }
@@ -155,7 +164,7 @@ class TableReader {
     if (word_ == lines_.words().size())
       fail_in_row(lines_.is_unfinished() ? "the file is cut off" : "a number is missing");
     const std::string_view word = lines_.words()[word_++];
-    const std::optional<double> number = parse_ply_number(word);
+    const std::optional<double> number = number_in_word(word);
     if (!number) fail_in_row(fmt::format("{} is not a number", cited(word)));
     return *number;
   }
@@ -236,6 +245,7 @@ class TableReader {
   BinaryFile file_;
   std::string_view rest_;
   std::string_view format_;
+  std::string_view header_line_;
   bool is_big_endian_ = false;
   bool is_lone_return_ = false;
   int header_lines_ = 0;
@@ -248,16 +258,31 @@ class TableReader {
 
 }  // namespace
 
-std::optional<double> parse_ply_number(std::string_view word) {
-  if (word.starts_with('+')) word.remove_prefix(1);
-  double number = 0;
-  const auto [end, error] = std::from_chars(word.data(), word.data() + word.size(), number);
-  if (error != std::errc() || end != word.data() + word.size()) return std::nullopt;
-  return number;
-}
-
 void check_ply_start(std::string_view start, const std::string& name) {
   TableReader(without_byte_order_mark(start), name).check_start();
+}
+
+PlyTables read_ply_header(const std::filesystem::path& path) {
+  std::ifstream file(path, std::ios::binary);
+  std::string start;
+  const auto has_end = [&] {
+    const std::size_t end = std::min(start.find("\nend_header"), start.find("\rend_header"));
+    return end != std::string::npos && start.find_first_of("\r\n", end + 1) != std::string::npos;
+  };
+  for (std::size_t more = 1 << 16; file && !has_end(); more *= 2) {
+    const std::size_t before = start.size();
+    start.resize(before + more);
+    file.read(&start[before], static_cast<std::streamsize>(more));
+    start.resize(before + file.gcount());
+    check_ply_start(start, printable(path.string()));
+  }
+  return TableReader(without_byte_order_mark(start), printable(path.string())).header();
+}
+
+std::string read_ply_bytes(const std::filesystem::path& path) {
+  std::string bytes = read_within(path, kMostInputBytes, "any file", check_ply_start);
+  bytes.erase(0, bytes.size() - without_byte_order_mark(bytes).size());
+  return bytes;
 }
 
 PlyTables read_ply_tables(std::string_view bytes, const std::string& name,

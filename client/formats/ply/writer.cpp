@@ -1,3 +1,5 @@
+#include "client/formats/ply/writer.h"
+
 #include <fmt/compile.h>
 #include <fmt/format.h>
 
@@ -7,8 +9,8 @@
 #include <memory>
 #include <utility>
 
-#include "client/formats/codecs.h"
 #include "client/formats/ply/layout.h"
+#include "client/formats/polylines.h"
 
 namespace sinew::formats {
 namespace {
@@ -63,18 +65,20 @@ struct Table {
 
 class PlyWriter {
  public:
-  PlyWriter(const Geometry& geometry, AttributeSource& attributes)
+  PlyWriter(const Geometry& geometry, AttributeSource& attributes, const PlyTextures& textures)
       : geometry_(geometry),
         vertices_{"vertex", static_cast<std::size_t>(geometry.point_count())},
         elements_{geometry.kind == Kind::kMesh ? "face" : "curve", geometry.offsets.size() - 1} {
     for (const PlyConvention& convention : ply_conventions())
       names_.insert(convention.properties.begin(), convention.properties.end());
+    for (const std::string& file : textures.files)
+      comments_ += fmt::format("{}{}\n", kPlyTextureComment, file);
+    if (!textures.files.empty()) names_.insert(kPlyTextureProperty);
     comment("kind", kPlyKinds[static_cast<int>(geometry.kind)]);
     if (geometry.basis != Basis::kLinear)
       comment("basis", kPlyBases[static_cast<int>(geometry.basis)]);
-    if (geometry.axes.up != Axes{}.up || geometry.axes.forward != Axes{}.forward)
-      comment("axes", spelled(geometry.axes.up) + ' ' + spelled(geometry.axes.forward));
-    add_positions();
+    for (const std::string& line : ply_space_notes(geometry)) comments_ += line + '\n';
+    add_points();
     if (geometry.kind == Kind::kCurves) add_edges();
     if (geometry.kind != Kind::kPoints)
       add_list("vertex_indices", PlyType::kInt32, geometry.corners.data(), 1);
@@ -85,6 +89,8 @@ class PlyWriter {
       attributes.mark_taken(attribute.name);
       add_attribute(attribute);
     }
+    if (!textures.files.empty())
+      add_columns(elements_, {kPlyTextureProperty}, PlyType::kInt32, textures.of_faces.data());
   }
 
   [[nodiscard]] std::string encode(bool as_text) const {
@@ -110,8 +116,6 @@ class PlyWriter {
   }
 
  private:
-  static std::string spelled(const Vec3& v) { return fmt::format("{} {} {}", v.x(), v.y(), v.z()); }
-
   void comment(std::string_view key, std::string_view value) {
     comments_ += fmt::format("comment sinew {} {}\n", key, value);
   }
@@ -141,16 +145,27 @@ class PlyWriter {
                                  longest > 255 ? PlyType::kInt32 : PlyType::kUint8});
   }
 
-  void add_positions() {
+  void add_positions(const std::vector<std::string>& names, const Points& points) {
+    const auto positions = points.cast<double>().colwise() + geometry_.origin;
     if (is_far_from_origin(geometry_)) {
-      comment("origin", spelled(geometry_.origin));
-      add_columns(vertices_, {"x", "y", "z"}, PlyType::kFloat64, keep(geometry_.positions()));
+      add_columns(vertices_, names, PlyType::kFloat64, keep(Positions(positions)));
     } else {
-      add_columns(
-          vertices_, {"x", "y", "z"}, PlyType::kFloat32,
-          keep(Points(
-              (geometry_.points.cast<double>().colwise() + geometry_.origin).cast<float>())));
+      add_columns(vertices_, names, PlyType::kFloat32, keep(Points(positions.cast<float>())));
     }
+  }
+
+  /// Other programs draw the edges between vertices, which must then lie on their curves.
+  void add_points() {
+    if (!has_smooth_curves(geometry_)) return add_positions({"x", "y", "z"}, geometry_.points);
+    const Geometry lines = evaluated_polylines(geometry_);
+    const bool has_same_points =
+        lines.corners == geometry_.corners && lines.point_count() == geometry_.point_count();
+    add_positions({"x", "y", "z"}, has_same_points ? lines.points : geometry_.points);
+    if (!has_same_points) return;
+    const std::vector<std::string> names = {"control_x", "control_y", "control_z"};
+    names_.insert(names.begin(), names.end());
+    comment("controls", fmt::to_string(fmt::join(names, " ")));
+    add_positions(names, geometry_.points);
   }
 
   void add_edges() {
@@ -199,6 +214,13 @@ class PlyWriter {
     return names;
   }
 
+  /// A colour that bytes would clip stays in floats.
+  static bool fits_bytes(const Attribute& attribute) {
+    const auto* floats = std::get_if<std::vector<float>>(&attribute.values);
+    const auto fits = [](float v) { return v > -0.5F / 255 && v < 255.5F / 255; };
+    return floats != nullptr && std::ranges::all_of(*floats, fits);
+  }
+
   /// Returns the properties that hold it.
   std::vector<std::string> add_properties(const Attribute& attribute) {
     const auto* floats = std::get_if<std::vector<float>>(&attribute.values);
@@ -206,9 +228,11 @@ class PlyWriter {
     PlyType type = floats != nullptr ? PlyType::kFloat32 : PlyType::kInt32;
     const void* numbers = std::visit(
         [](const auto& values) -> const void* { return values.data(); }, attribute.values);
-    // A colour that bytes would clip stays in floats.
-    if (floats != nullptr && names.front() == "red" &&
-        std::ranges::all_of(*floats, [](float v) { return v > -0.5F / 255 && v < 255.5F / 255; })) {
+    // Other programs expect an alpha in the type of its colour.
+    const Attribute* colour = geometry_.find_attribute("color");
+    const bool follows_colour = names.front() == "alpha" && colour != nullptr &&
+                                colour->domain == attribute.domain && fits_bytes(*colour);
+    if (floats != nullptr && (names.front() == "red" || follows_colour) && fits_bytes(attribute)) {
       std::vector<std::uint8_t> bytes(floats->size());
       std::ranges::transform(*floats, bytes.begin(),
                              [](float v) { return std::clamp(std::lrint(255 * v), 0L, 255L); });
@@ -322,8 +346,20 @@ class PlyWriter {
 
 }  // namespace
 
-std::string write_ply(const Geometry& geometry, AttributeSource& attributes, bool as_text) {
-  return PlyWriter(geometry, attributes).encode(as_text);
+std::vector<std::string> ply_space_notes(const Geometry& geometry) {
+  const auto spelled = [](const Vec3& v) { return fmt::format("{} {} {}", v.x(), v.y(), v.z()); };
+  const Axes& axes = geometry.axes;
+  std::vector<std::string> notes;
+  if (axes.up != Axes{}.up || axes.forward != Axes{}.forward)
+    notes.push_back("comment sinew axes " + spelled(axes.up) + ' ' + spelled(axes.forward));
+  if (is_far_from_origin(geometry))
+    notes.push_back("comment sinew origin " + spelled(geometry.origin));
+  return notes;
+}
+
+std::string write_ply(const Geometry& geometry, AttributeSource& attributes, bool as_text,
+                      const PlyTextures& textures) {
+  return PlyWriter(geometry, attributes, textures).encode(as_text);
 }
 
 }  // namespace sinew::formats

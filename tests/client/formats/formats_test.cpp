@@ -23,8 +23,8 @@ TEST_F(Formats, AStrayPointDoesNotCostFarGeometryItsDigits) {
 }
 
 TEST_F(Formats, EachOpensUnderAnyNameAndIsRefusedWhenCutOff) {
-  const Geometry hair =
-      polylines({{{0, 0, 0}, {1, 0, 0}, {2, 0, 0}}, {{0, 1, 0}, {1, 1, 0}, {2, 1, 0}}});
+  const Geometry hair = polylines(
+      {{{0, 0, 0}, {1, 0, 0}, {2, 0, 0}, {3, 0, 0}}, {{0, 1, 0}, {1, 1, 0}, {2, 1, 0}, {3, 1, 0}}});
   for (const std::string extension : {".PLY", ".GLB", ".Gltf", ".HAIR", ".TFX"}) {
     const std::string name = "crème brûlée" + extension;
     const std::string whole = encode(hair, name);

@@ -30,13 +30,14 @@ TEST_F(HairFiles, NoHairAtAllIsAValidFile) {
     EXPECT_EQ(read(encode({.kind = Kind::kCurves}, name), name).point_count(), 0) << name;
 }
 
-TEST_F(HairFiles, TfxKeepsStrandWidthsAndRefusesUnequalStrands) {
+TEST_F(HairFiles, TfxKeepsStrandWidthsAndEvensOutStrands) {
   Geometry hair = polylines({{{0, 0, 0}, {1, 0, 0}}, {{0, 1, 0}, {1, 1, 0}}});
   hair.set_attribute({"width", Domain::kConstant, 1, std::vector{0.5F}});
   const Geometry back = read(encode(hair, "a.tfx"), "a.tfx");
   EXPECT_THAT(std::get<0>(back.find_attribute("width")->values), ElementsAre(0.5, 0.5));
   hair.add_element(std::array{0});
-  EXPECT_THAT([&] { encode(hair, "a.tfx"); }, is_refused("a.tfx", "strand 2", ".hair"));
+  EXPECT_THAT(read(encode(hair, "a.tfx"), "a.tfx").offsets, ElementsAre(0, 4, 8, 12));
+  EXPECT_THAT(warnings_, Contains(HasSubstr("resampled to 4")));
 }
 
 TEST_F(HairFiles, HairKeepsWidthsAndObjWarnsOfThem) {

@@ -99,10 +99,10 @@ Geometry arch_with(const std::string& statements, Kind preferred = Kind::kCurves
 TEST(ObjCurves, AreOfTheirOwnDegreeOrRefused) {
   EXPECT_EQ(arch_with("cstype bspline\ndeg 1\ncurv 0 3 1 2 3 4\n").basis, Basis::kLinear);
   EXPECT_EQ(arch_with("cstype bezier\ndeg 3\ncurv 0 1 1 2 3 4\n").basis, Basis::kBezier);
-  EXPECT_THAT([] { arch_with("cstype bezier\ndeg 2\ncurv 0 1 1 2 3\n"); },
-              is_refused("a.obj: line 7", "degree 3"));
-  EXPECT_THAT([] { arch_with("cstype taylor\ndeg 3\ncurv 0 1 1 2 3 4\n"); }, is_refused("taylor"));
-  EXPECT_EQ(arch_with("cstype bezier\ndeg 2\ncurv 0 1 1 2 3\nf 1 2 4\n", Kind::kMesh).kind,
+  EXPECT_THAT([] { arch_with("cstype bezier\ndeg 2\ncurv 0 1 1 2 3 4\n"); },
+              is_refused("a.obj: line 7", "degree 2"));
+  EXPECT_THAT([] { arch_with("cstype spiral\ndeg 3\ncurv 0 1 1 2 3 4\n"); }, is_refused("spiral"));
+  EXPECT_EQ(arch_with("cstype bezier\ndeg 2\ncurv 0 1 1 2 3 4\nf 1 2 4\n", Kind::kMesh).kind,
             Kind::kMesh);
 }
 

@@ -217,15 +217,13 @@ TEST_F(PlyData, FilesOfOtherProgramsHaveTheirKnownCounts) {
 
 TEST(PlyStrips, AreNotTakenForAPointCloud) {
   formats::Warnings warnings;
-  EXPECT_THAT(
-      [&] {
-        formats::parse_ply(
-            "ply\nformat ascii 1.0\nelement vertex 3\nproperty float x\nproperty float y\n"
-            "property float z\nelement tristrips 1\nproperty list int int vertex_indices\n"
-            "end_header\n0 0 0\n1 0 0\n0 1 0\n3 0 1 2\n",
-            "a.ply", Kind::kMesh, warnings);
-      },
-      is_refused("a.ply", "triangle strips"));
+  const Geometry mesh = formats::parse_ply(
+      "ply\nformat ascii 1.0\nelement vertex 3\nproperty float x\nproperty float y\n"
+      "property float z\nelement tristrips 1\nproperty list int int vertex_indices\n"
+      "end_header\n0 0 0\n1 0 0\n0 1 0\n3 0 1 2\n",
+      "a.ply", Kind::kMesh, warnings);
+  EXPECT_EQ(mesh.kind, Kind::kMesh);
+  EXPECT_THAT(mesh.corners, ElementsAre(0, 1, 2));
 }
 
 }  // namespace

@@ -1,0 +1,164 @@
+#include "client/formats/side_files.h"
+
+#include <algorithm>
+#include <array>
+#include <span>
+
+#include "client/formats/formats.h"
+#include "client/formats/input_limits.h"
+#include "client/formats/text.h"
+#include "core/geometry/errors.h"
+
+namespace sinew::formats {
+namespace {
+
+std::optional<std::filesystem::path> file_in_any_case(
+    std::filesystem::path place, std::span<const std::filesystem::path> names) {
+  std::error_code error;
+  for (const std::filesystem::path& name : names) {
+    std::filesystem::path next = place / name;
+    if (!exists(next, error)) {
+      const std::string wanted = lower_case(name.string());
+      std::set<std::filesystem::path> matches;
+      for (std::filesystem::directory_iterator entry(place / ".", error), end;
+           !error && entry != end; entry.increment(error)) {
+        if (lower_case(entry->path().filename().string()) == wanted)
+          matches.insert(entry->path().filename());
+      }
+      if (matches.empty()) return std::nullopt;
+      next = place / *matches.begin();
+    }
+    place = next;
+  }
+  return is_regular_file(place, error) ? std::optional(place) : std::nullopt;
+}
+
+/// TGA has no signature, so its extension and its header must do.
+bool starts_as_targa(std::string_view bytes, const std::filesystem::path& path) {
+  const auto is_among = [&](std::size_t at, std::initializer_list<char> allowed) {
+    return std::ranges::count(allowed, bytes[at]) > 0;
+  };
+  return extension_of(path) == ".tga" && bytes.size() > 18 && is_among(1, {0, 1}) &&
+         is_among(2, {1, 2, 3, 9, 10, 11}) && is_among(16, {8, 15, 16, 24, 32});
+}
+
+/// Empty if it is no image.
+std::string_view extension_by_signature(std::string_view bytes) {
+  using namespace std::string_view_literals;
+  constexpr std::array<std::pair<std::string_view, std::string_view>, 12> kSignatures = {{
+      {"\x89PNG\r\n\x1a\n", ".png"},
+      {"\xff\xd8\xff", ".jpg"},
+      {"II*\0"sv, ".tif"},
+      {"MM\0*"sv, ".tif"},
+      {"v/1\x01", ".exr"},
+      {"DDS |\0"sv, ".dds"},
+      {"GIF87a", ".gif"},
+      {"GIF89a", ".gif"},
+      {"8BPS\0"sv, ".psd"},
+      {"\xabKTX ", ".ktx2"},
+      {"#?RADIANCE", ".hdr"},
+      {"#?RGBE", ".hdr"},
+  }};
+  for (const auto& [signature, extension] : kSignatures) {
+    if (bytes.starts_with(signature)) return extension;
+  }
+  if (bytes.size() < 18) return {};
+  if (bytes.starts_with("BM") && bytes.substr(15, 3) == "\0\0\0"sv) return ".bmp";
+  return bytes.starts_with("RIFF") && bytes.substr(8, 4) == "WEBP" ? ".webp" : "";
+}
+
+std::string as_one_plain_word(std::string name) {
+  std::ranges::replace_if(
+      name, [](unsigned char c) { return std::isalnum(c) == 0 && c != '.' && c != '-'; }, '_');
+  if (name.starts_with('-') || name.starts_with('.')) name.front() = '_';
+  return name;
+}
+
+/// A copy of a copy would otherwise gain a second one.
+std::string without_hash(const std::string& stem) {
+  constexpr std::size_t kHashLetters = 12;
+  const std::size_t dash = stem.find_last_not_of("0123456789abcdef");
+  const bool has_hash =
+      dash != std::string::npos && stem[dash] == '-' && stem.size() - dash - 1 == kHashLetters;
+  return has_hash ? stem.substr(0, dash) : stem;
+}
+
+}  // namespace
+
+std::optional<std::filesystem::path> find_named_file(const std::filesystem::path& folder,
+                                                     std::string_view name) {
+  constexpr std::size_t kLongestPath = 4096;
+  constexpr std::size_t kDeepestTail = 4;
+  if (name.size() > kLongestPath) return std::nullopt;
+  if (name.size() > 2 && name.starts_with('"') && name.ends_with('"'))
+    name = name.substr(1, name.size() - 2);
+  std::string plain(name);
+  std::ranges::replace(plain, '\\', '/');
+  const std::filesystem::path path = plain;
+  const std::vector<std::filesystem::path> names(path.begin(), path.end());
+  std::optional<std::filesystem::path> found = file_in_any_case(folder, names);
+  for (std::size_t tail = std::min(names.size(), kDeepestTail + 1); !found && tail-- > 1;)
+    found = file_in_any_case(folder, std::span(names).last(tail));
+  return found;
+}
+
+bool are_in_one_folder(const std::filesystem::path& first, const std::filesystem::path& second) {
+  std::error_code error;
+  return equivalent(first.parent_path() / ".", second.parent_path() / ".", error);
+}
+
+std::optional<Texture> TextureFiles::read(const std::filesystem::path& folder,
+                                          std::string_view name) {
+  const std::optional<std::filesystem::path> path = find_named_file(folder, name);
+  if (!path) return std::nullopt;
+  const StartCheck require_image = [&](std::string_view start, const std::string& own) {
+    if (extension_by_signature(start).empty() && !starts_as_targa(start, *path))
+      throw InputError(own + ": it is not an image.");
+  };
+  try {
+    Texture texture{path->filename().string(),
+                    read_within(*path, room_, "textures", require_image)};
+    require_image(texture.bytes, texture.name);
+    if (!path->has_extension()) texture.name += extension_by_signature(texture.bytes);
+    room_ -= std::min<std::uintmax_t>(room_, texture.bytes.size());
+    return texture;
+  } catch (const InputError&) {
+    return std::nullopt;
+  }
+}
+
+std::string SideFiles::add(const std::string& name, std::string bytes) {
+  return add_in("", name, std::move(bytes));
+}
+
+std::string SideFiles::add(const Texture& texture) {
+  return add_in("textures/", texture.name, texture.bytes);
+}
+
+std::string SideFiles::add_in(const std::string& folder, const std::string& name,
+                              std::string bytes) {
+  constexpr std::size_t kLongestName = 120;
+  const std::filesystem::path plain =
+      as_one_plain_word(name.substr(name.size() - std::min(name.size(), kLongestName)));
+  OutputFile file = companion_of(
+      owner_, folder + without_hash(plain.stem()) + plain.extension().string(), std::move(bytes));
+  const std::filesystem::path place = file.path;
+  files_.try_emplace(place, std::move(file));
+  return folder + place.filename().string();
+}
+
+OutputFile SideFiles::finish(std::string bytes_of_owner) && {
+  OutputFile owner{owner_, std::move(bytes_of_owner)};
+  owner.companions.reserve(files_.size());
+  for (auto& [place, file] : files_) owner.companions.push_back(std::move(file));
+  return owner;
+}
+
+std::vector<Extra> as_extras(const ExtraNames& names) {
+  std::vector<Extra> extras;
+  extras.reserve(names.size());
+  for (const auto& [sort, own] : names) extras.push_back({sort, {own.begin(), own.end()}});
+  return extras;
+}
+
+}  // namespace sinew::formats

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "client/formats/asset.h"
+#include "client/formats/files.h"
+
+// The material libraries and textures that OBJ and PLY files name.
+namespace sinew::formats {
+
+/// The file that `name` means, from `folder`. Names come from other machines, so they may have
+/// quotes, backslashes, another case, or leading folders that are not here.
+[[nodiscard]] std::optional<std::filesystem::path> find_named_file(
+    const std::filesystem::path& folder, std::string_view name);
+
+/// Whether the names that one file gives mean the same from the other.
+[[nodiscard]] bool are_in_one_folder(const std::filesystem::path& first,
+                                     const std::filesystem::path& second);
+
+/// Reads the textures of one file, which may have 2 GiB in all.
+class TextureFiles {
+ public:
+  /// Nothing if it is missing, over the limit or not an image. So a file cannot have any other file
+  /// of this machine copied into an output.
+  [[nodiscard]] std::optional<Texture> read(const std::filesystem::path& folder,
+                                            std::string_view name);
+
+ private:
+  std::uintmax_t room_ = std::uintmax_t{2} << 30;
+};
+
+/// The files that are to go beside one output.
+class SideFiles {
+ public:
+  explicit SideFiles(std::filesystem::path owner) : owner_(std::move(owner)) {}
+
+  /// Each returns the path by which the owner names it: one word, with no quotes.
+  [[nodiscard]] std::string add(const std::string& name, std::string bytes);
+  [[nodiscard]] std::string add(const Texture& texture);
+
+  [[nodiscard]] OutputFile finish(std::string bytes_of_owner) &&;
+
+ private:
+  std::string add_in(const std::string& folder, const std::string& name, std::string bytes);
+
+  std::filesystem::path owner_;
+  std::map<std::filesystem::path, OutputFile> files_;
+};
+
+/// The names of each sort of Extra.
+using ExtraNames = std::map<std::string, std::set<std::string>>;
+[[nodiscard]] std::vector<Extra> as_extras(const ExtraNames& names);
+
+constexpr const char* kUnreadTextures = "textures that are missing or are not images";
+
+}  // namespace sinew::formats
