@@ -2,7 +2,7 @@
 include(CMakePackageConfigHelpers)
 include(GNUInstallDirs)
 
-install(TARGETS sinew sinewd sinew-glsl COMPONENT programs)
+install(TARGETS sinew sinewd sinew-assimp sinew-glsl COMPONENT programs)
 install(FILES deploy/systemd/sinewd.service DESTINATION lib/systemd/system COMPONENT programs)
 install(DIRECTORY proto/sinew DESTINATION ${CMAKE_INSTALL_DATADIR}/sinew/proto COMPONENT programs)
 set(manual ${CMAKE_INSTALL_DATADIR}/doc/sinew)
@@ -39,6 +39,8 @@ sinew_export(types types)
 sinew_export(core geometry solve curvenet wrap wig expression glsl implicit creature tail picture)
 sinew_export(client proto wire client formats job)
 sinew_export(server glsl_compiler nodes server)
+# A program that reads FBX or STL finds this helper beside itself, or on PATH.
+install(TARGETS sinew-assimp COMPONENT libraries)
 # A program that embeds a server runs this helper, wherever the installation has been moved to.
 install(TARGETS sinew-glsl COMPONENT libraries)
 target_compile_definitions(sinew_server INTERFACE

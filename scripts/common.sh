@@ -85,7 +85,7 @@ build_targets() {
     libhwy-dev libnanoflann-dev libcli11-dev libstb-dev libpng-dev libssl-dev \
     glslang-dev glslang-tools spirv-tools libgtest-dev libgmock-dev \
     libtinyobjloader-dev prometheus-cpp-dev nlohmann-json3-dev libdraco-dev libmeshoptimizer-dev \
-    libassimp-dev
+    libassimp-dev zlib1g-dev
   local log="$root/build/configure.log"
   # Debian's packages print harmless warnings here, so the output is shown only on failure.
   locked "$preset" cmake -S "$root" --preset "$preset" >"$log" 2>&1 || { cat "$log" >&2 && return 1; }

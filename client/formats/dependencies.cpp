@@ -1,6 +1,7 @@
 #include "client/formats/dependencies.h"
 
 #include "client/formats/codecs.h"
+#include "client/formats/fbx/textures.h"
 #include "client/formats/files.h"
 #include "client/formats/gltf/side_files.h"
 #include "client/formats/obj/library.h"
@@ -27,6 +28,8 @@ Paths dependencies_of(const Paths& files) {
         std::ranges::move(files_named_by_obj(path), std::back_inserter(named));
       if (extension_of(path) == ".ply")
         std::ranges::move(files_named_by_ply(path), std::back_inserter(named));
+      if (extension_of(path) == ".fbx")
+        std::ranges::move(fbx::texture_paths(path), std::back_inserter(named));
     } catch (const InputError&) {
       continue;  // Whoever needs it will say what is wrong.
     }

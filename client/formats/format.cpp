@@ -9,10 +9,12 @@ namespace sinew::formats {
 const std::vector<Format>& all_formats() {
   static const std::vector<Format> kFormats = {
       alembic_format(),      //
+      fbx_format(),          //
       gltf_format(),         //
       hair_format(),         //
       obj_format(),          //
       ply_format(),          //
+      stl_format(),          //
       strand_data_format(),  //
       tfx_format(),          //
       usd_format(),          //

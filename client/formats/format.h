@@ -134,10 +134,12 @@ struct Format {
 
 // Each is in its own folder.
 [[nodiscard]] Format alembic_format();
+[[nodiscard]] Format fbx_format();
 [[nodiscard]] Format gltf_format();
 [[nodiscard]] Format hair_format();
 [[nodiscard]] Format obj_format();
 [[nodiscard]] Format ply_format();
+[[nodiscard]] Format stl_format();
 [[nodiscard]] Format tfx_format();
 [[nodiscard]] Format usd_format();
 

@@ -16,9 +16,11 @@ if(SINEW_FUZZ)
   target_link_libraries(sinew_fuzzer PRIVATE sinew::fuzzer_entry)
   target_link_options(sinew_fuzzer PRIVATE -fsanitize=fuzzer)
   target_compile_options(sinew_proto PRIVATE -fno-sanitize=all -O0)
-  # The fuzzer sees neither the helper's coverage nor its reports, so it need only start quickly.
-  target_compile_options(sinew-glsl PRIVATE -fno-sanitize=all)
-  target_link_options(sinew-glsl PRIVATE -fno-sanitize=all)
+  # The fuzzer sees neither a helper's coverage nor its reports, so each need only start quickly.
+  foreach(helper sinew-assimp sinew-glsl)
+    target_compile_options(${helper} PRIVATE -fno-sanitize=all)
+    target_link_options(${helper} PRIVATE -fno-sanitize=all)
+  endforeach()
   # Tracing each comparison helps to guess a format's words, and only slows a solver.
   foreach(solver geometry solve curvenet wrap wig expression implicit creature tail picture)
     target_compile_options(sinew_${solver} PRIVATE -fno-sanitize-coverage=trace-cmp,stack-depth)

@@ -11,6 +11,7 @@ const std::map<std::string, Subject (*)()>& subject_makers() {
   static const std::map<std::string, Subject (*)()> makers = {
       {"alembic", alembic_subject},
       {"checkpoint", checkpoint_subject},
+      {"fbx", fbx_subject},
       {"frames", frames_subject},
       {"glsl_program", glsl_program_subject},
       {"glsl_text", glsl_text_subject},
@@ -26,6 +27,7 @@ const std::map<std::string, Subject (*)()>& subject_makers() {
       {"ply_rewrite", ply_rewrite_subject},
       {"request", request_subject},
       {"rig", rig_subject},
+      {"stl", stl_subject},
       {"strand_data", strand_data_subject},
       {"tfx", tfx_subject}};
   return makers;

@@ -36,6 +36,8 @@ Subject ply_subject();
 Subject ply_rewrite_subject();
 Subject strand_data_subject();
 Subject gltf_subject();
+Subject fbx_subject();
+Subject stl_subject();
 Subject tfx_subject();
 Subject hair_subject();
 Subject landmarks_subject();
