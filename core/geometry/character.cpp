@@ -131,17 +131,21 @@ void validate_weights(const Character& character) {
 
 Eigen::Vector4d Channel::value_at(double seconds) const {
   const bool is_cubic = interpolation == Interpolation::kCubic;
+  Eigen::Vector4d travel = Eigen::Vector4d::Zero();
   // `side` is -1 for the slope before a cubic key, and 1 for the slope after.
   const auto at = [&](std::ptrdiff_t key, int side = 0) -> Eigen::Vector4d {
     const std::ptrdiff_t first = (is_cubic ? 3 * key + 1 + side : key) * width();
     Eigen::Vector4d value = Eigen::Vector4d::Zero();
     for (int i = 0; i < width(); ++i) value[i] = values[first + i];
-    return value;
+    return side != 0 || travel.isZero(0) ? value : Eigen::Vector4d(value + travel);
   };
   if (loop_seconds > 0) {
     // The ends are floats, so a frame that starts a cycle may fall just short of it.
     const double cycles = (seconds - loop_start) / loop_seconds;
-    seconds -= loop_seconds * std::floor(cycles + 1e-6 * (1 + std::abs(cycles)));
+    const double whole = std::floor(cycles + 1e-6 * (1 + std::abs(cycles)));
+    seconds -= loop_seconds * whole;
+    // Each cycle of a translation starts where the last one ended.
+    if (target == Target::kTranslation) travel = whole * (at(std::ssize(times) - 1) - at(0));
   }
   // Key times are floats, so a frame that falls on a step is found only after the same rounding.
   const auto next = std::ranges::upper_bound(times, static_cast<float>(seconds)) - times.begin();

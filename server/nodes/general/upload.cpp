@@ -1,7 +1,7 @@
 #include <algorithm>
-#include <cmath>
 
 #include "core/geometry/errors.h"
+#include "core/geometry/looping.h"
 #include "server/nodes/context.h"
 
 namespace sinew::server {
@@ -17,22 +17,6 @@ Nurbs nurbs_between(Nurbs from, const Nurbs& to, double share) {
   for (std::size_t k = 0; k < to.surfaces.size(); ++k)
     from.surfaces[k].points += share * (to.surfaces[k].points - from.surfaces[k].points);
   return from;
-}
-
-/// All channels repeat together, from the first key of any that moves to the last.
-void loop_clip(Character& character) {
-  double first = HUGE_VAL;
-  double last = -HUGE_VAL;
-  for (const Channel& channel : character.channels) {
-    if (channel.times.size() < 2) continue;
-    first = std::min<double>(first, channel.times.front());
-    last = std::max<double>(last, channel.times.back());
-  }
-  if (first >= last) return;
-  for (Channel& channel : character.channels) {
-    channel.loop_start = first;
-    channel.loop_seconds = last - first;
-  }
 }
 
 }  // namespace
