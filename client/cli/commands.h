@@ -55,6 +55,13 @@ struct SpaceArguments {
   std::vector<double> offset;
 };
 
+/// Which clip a character plays, and how.
+struct ClipArguments {
+  std::string animation;  ///< Another file, perhaps as FILE:CLIP.
+  std::string name;
+  bool loops = false;
+};
+
 struct WigArguments {
   std::string source;
   std::vector<std::string> hair;
@@ -73,8 +80,7 @@ struct WigArguments {
 /// What only a saved job can use.
 struct SetupArguments {
   std::string density;  ///< May hold {layer}.
-  std::string animation;
-  std::string clip;
+  ClipArguments clip;   ///< Its animation may also be the target's own mesh, in motion.
   std::string frames;
 };
 
@@ -108,7 +114,7 @@ struct BlobArguments {
 
 struct SkinArguments {
   std::string character;
-  std::string clip;
+  ClipArguments clip;
   SpaceArguments space;
   bool keeps_timing = false;
   std::optional<double> start_frame;
@@ -168,7 +174,7 @@ struct ConvertArguments {
   std::string output;
   std::string kind;
   std::string frames;
-  std::string clip;
+  ClipArguments clip;
   SpaceArguments from;
   SpaceArguments to;
   bool as_text = false;

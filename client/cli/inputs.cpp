@@ -40,9 +40,22 @@ v1::File& add_file(client::Rig& rig, const std::string& name, const std::string&
   return *rig.node(name).mutable_file() = file_message(path, kind, space);
 }
 
+void choose_clip(v1::File& file, const ClipArguments& clip) {
+  file.set_animation(clip.animation);
+  file.set_clip(clip.name);
+  job::split_selection(file);
+  if (!clip.name.empty() && file.clip() != clip.name)
+    throw UsageError("--animation and --clip name different clips. Leave one out.");
+  if (clip.loops) file.set_outside(v1::OUTSIDE_LOOP);
+}
+
 void make_relative(v1::File& file, const std::string& folder) {
-  file.set_path(std::filesystem::proximate(std::filesystem::absolute(file.path()),
-                                           std::filesystem::absolute(folder)));
+  const auto relative = [&](const std::string& path) {
+    return std::filesystem::proximate(std::filesystem::absolute(path),
+                                      std::filesystem::absolute(folder));
+  };
+  file.set_path(relative(file.path()));
+  if (!file.animation().empty()) file.set_animation(relative(file.animation()));
 }
 
 }  // namespace sinew::cli

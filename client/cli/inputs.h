@@ -18,7 +18,10 @@ namespace sinew::cli {
 v1::File& add_file(client::Rig& rig, const std::string& name, const std::string& path,
                    v1::Geometry::Kind kind, const SpaceArguments& space = {});
 
-/// Changes a user's path to how a job in `folder` refers to it.
+/// Has a character's file play that clip. Throws UsageError if the clip is named twice.
+void choose_clip(v1::File& file, const ClipArguments& clip);
+
+/// Changes a user's paths to how a job in `folder` refers to them.
 void make_relative(v1::File& file, const std::string& folder);
 
 }  // namespace sinew::cli

@@ -9,6 +9,7 @@
 #include "client/formats/reading.h"
 #include "client/formats/text.h"
 #include "client/formats/usd.h"
+#include "client/job/animation.h"
 #include "core/geometry/errors.h"
 
 namespace sinew::job {
@@ -34,14 +35,19 @@ void split_selection(v1::File& file) {
   file.set_path(source.path);
   if (!source.prim.empty()) file.set_prim(source.prim);
   if (!source.parts.selects_all()) file.set_parts(source.parts.text());
+  const formats::Source animation = formats::parse_source(file.animation());
+  if (animation.parts.selects_all()) return;
+  file.set_animation(animation.path);
+  file.set_clip(animation.parts.text());
 }
 
 formats::Source source_of(const v1::File& file, const std::string& path) {
-  return {path, file.prim(), PartSelection(file.parts()), file.clip()};
+  return {path, file.prim(), PartSelection(file.parts()),
+          file.animation().empty() ? file.clip() : ""};
 }
 
 bool holds_samples(const v1::File& file) {
-  return formats::format_of(file.path()).read_samples != nullptr;
+  return formats::format_of(file.path()).read_samples != nullptr && file.animation().empty();
 }
 
 bool holds_clips(const v1::File& file) {
@@ -65,7 +71,9 @@ void require_fields_used(const v1::File& file, Use use) {
     throw InputError(fmt::format("{}: {} Leave that out.", formats::printable(file.path()), cause));
   };
   const bool is_character = use == Use::kCharacter;
-  if (!file.clip().empty() && !(is_character && holds_clips(file)))
+  if (!file.animation().empty() && !is_character)
+    refuse("it is given an animation, and only a character that is played has one.");
+  if (!file.clip().empty() && file.animation().empty() && !(is_character && holds_clips(file)))
     refuse("it is given a clip, and only a glTF or FBX file that is played has any.");
   if (file.has_start_frame() && !is_character)
     refuse("it is given a start_frame, and only a character has one.");
@@ -103,6 +111,8 @@ Value read_value(const v1::File& file, const std::string& path, Use use,
   if (use == Use::kCheckpoint)
     return Document{name, Document::Format::kCheckpoint, formats::read_file(path)};
   if (extension == ".png") return formats::read_png(path);
+  if (use == Use::kCharacter && !file.animation().empty())
+    return read_animated_character(file, path, warnings);
   if (use == Use::kCharacter) {
     formats::TimedCharacter read = formats::read_timed_character(source_of(file, path), warnings);
     if (timing != nullptr && holds_samples(file) &&
@@ -123,7 +133,12 @@ Value read_value(const v1::File& file, const std::string& path, Use use,
 
 formats::Asset read_asset(const v1::File& file, const std::string& path,
                           formats::Warnings& warnings) {
-  return formats::read_asset(source_of(file, path), warnings);
+  formats::Asset asset = formats::read_asset(source_of(file, path), warnings);
+  if (file.animation().empty()) return asset;
+  asset.rig = {read_animated_character(file, path, warnings)};
+  asset.clips = {{animation_name(file), asset.rig->character.channels}};
+  asset.still_seconds.reset();
+  return asset;
 }
 
 }  // namespace sinew::job

@@ -94,6 +94,8 @@ v1::Job read_job(const std::filesystem::path& path) {
   for (v1::Node& node : *job.mutable_rig()->mutable_nodes()) {
     if (!node.has_file()) continue;
     node.mutable_file()->set_path(path.parent_path() / node.file().path());
+    if (!node.file().animation().empty())
+      node.mutable_file()->set_animation(path.parent_path() / node.file().animation());
     split_selection(*node.mutable_file());
   }
   drop_overridden_settings(job);

@@ -6,6 +6,7 @@
 
 #include "client/formats/files.h"
 #include "client/formats/reading.h"
+#include "client/job/animation.h"
 #include "client/job/frames.h"
 #include "core/geometry/errors.h"
 #include "core/parameters/rig.h"
@@ -97,6 +98,7 @@ void JobFiles::open(Entry& entry, const std::vector<int>& samples) {
         entry.upload.samples().empty()
             ? entry.file.path()
             : frame_path(entry.file.path(), entry.upload.samples(sample).time());
+    if (!entry.file.animation().empty()) paths_.emplace_back(animation_path(entry.file));
     paths_.emplace_back(path);
     entry.opened[sample] = read_value(entry.file, path, entry.use, warnings_, &entry.timing);
   }
@@ -232,6 +234,7 @@ void JobFiles::place_clip(const Entry& entry, Character& character) {
   const double rate = frames_per_second_.value_or(parameters::Rig::kFramesPerSecond.default_value);
   const double start = start_of(entry);
   if (character.channels.empty()) return;
+  if (entry.file.outside() == v1::OUTSIDE_LOOP) warn_of_open_loop(character, warnings_);
   lengthen_clip(character, entry.timing.seconds);
   start_clip_at(character, start, rate);
 }

@@ -96,7 +96,8 @@ void play_moving_files(client::Rig& rig, std::set<std::string>& needed,
     }
     if (!needed.contains(node.name())) continue;
     const std::string name = formats::printable(file.path());
-    const bool plays = holds_clips(file) && preferred_kind(file) == Kind::kMesh && has_clip(file);
+    const bool plays = !file.animation().empty() ||
+                       (holds_clips(file) && preferred_kind(file) == Kind::kMesh && has_clip(file));
     if (has_frames) {
       const auto [first, last] = std::ranges::minmax(parse_frames(file.frames()));
       if (!plays && first < last) {

@@ -10,6 +10,7 @@
 #include "client/cli/output/results.h"
 #include "client/cli/session.h"
 #include "client/formats/reading.h"
+#include "client/job/animation.h"
 #include "client/job/file_values.h"
 #include "client/job/frames.h"
 #include "core/geometry/errors.h"
@@ -26,9 +27,8 @@ class Conversion {
         format_(formats::format_of(arguments.output)),
         is_sequence_(!arguments.frames.empty() && job::has_frame_mark(file_.path())) {
     require_extension("OUT", arguments.output, formats::writable_extensions());
-    if (!arguments.clip.empty() && !job::holds_clips(file_))
-      throw UsageError("--clip is for a glTF or FBX file. Leave it out.");
-    file_.set_clip(arguments.clip);
+    choose_clip(file_, arguments.clip);
+    require_clip_used();
     if (!arguments.frames.empty()) frames_ = parse_frames_option(arguments.frames);
     contents_ = read_contents(file_, path_at(frames_.front()), warnings_);
     from_ = job::stated_space(file_).or_else(contents_.space);
@@ -47,10 +47,12 @@ class Conversion {
     const bool keeps_rig = is_whole && rig && format_.holds_rigs && contents_.kinds.size() == 1 &&
                            contents_.kinds[0].kind == rig->character.mesh.kind;
     if (!keeps_rig) choose_frames();
+    if (keeps_rig || is_timed_) require_playable();
     require_frames_covered();
     warn_of_lost_space();
     FrameWriter writer(writer_options());
     Guard guard;
+    guard.protect(Guard::Paths{job::animation_path(file_)});
     for (const double time : frames_) guard.protect(Guard::Paths{path_at(time)});
     FrameStore store(guard, writer, store_options());
     Results results;
@@ -78,19 +80,43 @@ class Conversion {
  private:
   using Take = std::function<void(double, std::vector<Value>)>;
 
+  void require_clip_used() const {
+    const ClipArguments& clip = arguments_.clip;
+    if (!clip.animation.empty() && is_sequence_)
+      throw UsageError("--animation is for one file, with a skeleton. Leave it out.");
+    if (clip.animation.empty() && (!clip.name.empty() || clip.loops) && !job::holds_clips(file_))
+      throw UsageError("--clip and --loop are for a glTF or FBX file. Leave them out.");
+    if (clip.loops && arguments_.frames.empty())
+      throw UsageError("--loop needs --frames, to say how long it goes on.");
+  }
+
+  /// A reader gives the rig of any file, but refuses a character that would play wrongly.
+  void require_playable() {
+    if (!job::holds_clips(file_) || !contents_.asset.rig) return;
+    formats::Warnings ignored;
+    if (file_.animation().empty())
+      std::ignore = job::read_value(file_, path_at(frames_.front()), job::Use::kCharacter, ignored);
+    if (arguments_.clip.loops) job::warn_of_open_loop(contents_.asset.rig->character, warnings_);
+  }
+
   /// False unless the output has the input's format, and can keep all of it.
   bool copy() {
     formats::Warnings warnings;
+    std::optional<formats::Clip> clip;
+    if (!file_.animation().empty()) clip = contents_.asset.clips.front();
     std::optional<formats::OutputFile> file = formats::copy_within_format(
         {job::source_of(file_, file_.path()), job::change_between(file_, from_, to_), to_.axes(),
-         to_.meters_per_unit},
+         to_.meters_per_unit, clip},
         {arguments_.output, warnings, arguments_.as_text});
     if (!file) return false;
     Guard guard;
-    guard.protect(Guard::Paths{file_.path()});
+    guard.protect(Guard::Paths{file_.path(), job::animation_path(file_)});
     guard.write({std::move(*file)});
     // What the reader had to leave out is in the copy, so its warnings do not apply.
-    warnings_ = std::move(warnings);
+    // What it says of an animation still does.
+    const std::string animation = formats::printable(job::animation_path(file_)) + ": ";
+    std::erase_if(warnings_, [&](const std::string& own) { return !own.starts_with(animation); });
+    std::ranges::move(warnings, std::back_inserter(warnings_));
     warn_of_lost_space();
     print_warnings(warnings_);
     return true;
@@ -111,7 +137,8 @@ class Conversion {
                         .is_written_back = false,
                         .is_posed = is_timed_,
                         .placing = job::change_between(file_, from_, to_),
-                        .start_frame = asset.rig ? asset.rig->start_frame : 1});
+                        .start_frame = asset.rig ? asset.rig->start_frame : 1,
+                        .loops = arguments_.clip.loops});
     for (const std::string& output : options.outputs) options.origins[output] = origin;
     return options;
   }
@@ -174,8 +201,11 @@ class Conversion {
   }
 
   void require_frames_covered() const {
-    if (is_sequence_ || arguments_.frames.empty() || !contents_.span) return;
-    wire::require_covered(name_, *contents_.span, frames_, "Ask for frames that it has.");
+    if (is_sequence_ || arguments_.frames.empty() || !contents_.span || arguments_.clip.loops)
+      return;
+    wire::require_covered(name_, *contents_.span, frames_,
+                          job::holds_clips(file_) ? "Ask for frames that it has, or add --loop."
+                                                  : "Ask for frames that it has.");
   }
 
   /// The input is known by its name alone, so no frame counts as made already.
@@ -247,9 +277,10 @@ class Conversion {
     }
   }
 
-  static void pose(const Character& character, const std::vector<double>& times, const Take& take) {
+  void pose(const Character& character, const std::vector<double>& times, const Take& take) const {
     client::Rig rig;
     const v1::Input input = rig.upload("character", character);
+    rig.node("character").mutable_upload()->set_outside(file_.outside());
     *rig.node("skinning").mutable_skinning()->mutable_character() = input;
     rig.add_output("mesh", client::input("skinning"));
     Session({}).client().bake(rig, {times}, [&](client::Frame frame) {

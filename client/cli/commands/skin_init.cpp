@@ -9,6 +9,7 @@
 #include "client/cli/output/results.h"
 #include "client/cli/session.h"
 #include "client/cpp/skin_rig.h"
+#include "client/job/animation.h"
 #include "client/job/frames.h"
 #include "client/job/job_files.h"
 #include "core/parameters/rig.h"
@@ -50,9 +51,9 @@ void set_timing(client::Rig& rig, double start, double rate) {
 ExitCode skin_init(const SkinArguments& skin, const SolveArguments& solve) {
   if (!solve.preview.empty()) require_extension("--preview", solve.preview, {".png"});
   v1::File file = file_message(skin.character, v1::Geometry::KIND_UNSPECIFIED, skin.space);
-  file.set_clip(skin.clip);
+  choose_clip(file, skin.clip);
   Guard guard(solve);
-  guard.protect(Guard::Paths{file.path()});
+  guard.protect(Guard::Paths{file.path(), job::animation_path(file)});
   guard.claim_summaries(solve);
   formats::Warnings warnings;
   job::Timing own;
@@ -61,6 +62,7 @@ ExitCode skin_init(const SkinArguments& skin, const SolveArguments& solve) {
   const job::Timing timing = timing_of_job(skin, own, warnings);
   const double start = timing.start_frame;
   const double rate = timing.frames_per_second.value_or(kUsualFrameRate);
+  if (skin.clip.loops) job::warn_of_open_loop(character, warnings);
   Character placed = character;
   job::start_clip_at(placed, start, rate);
   formats::set_meters_per_unit(character.mesh, std::nullopt);

@@ -62,12 +62,47 @@ client::Rig users_files(const WigArguments& wig, const SetupArguments& setup,
 
 v1::File animation_file(const WigArguments& wig, const SetupArguments& setup,
                         const std::string& target) {
-  v1::File file = file_message(fill_in(setup.animation, {{"{target}", stem_of(target)}}),
+  v1::File file = file_message(fill_in(setup.clip.animation, {{"{target}", stem_of(target)}}),
                                v1::Geometry::KIND_MESH, wig.target_space);
   file.set_frames(setup.frames);
-  file.set_clip(setup.clip);
+  choose_clip(file, {.name = setup.clip.name, .loops = setup.clip.loops});
   file.set_space_of("target");
   return file;
+}
+
+/// Whether `animation` has a clip for the target's own skeleton, and is not its mesh in motion.
+bool is_clip_for(const v1::File& target, const v1::File& animation) {
+  if (formats::format_of(animation.path()).read_character == nullptr ||
+      job::has_frame_mark(animation.path()))
+    return false;
+  if (formats::format_of(target.path()).read_character == nullptr) return false;
+  formats::Warnings ignored;
+  const auto corners_of = [&](const v1::File& file) {
+    return std::get<Geometry>(job::read_value(file, file.path(), job::Use::kPlain, ignored))
+        .corners;
+  };
+  const auto may_be_rigged = [&](const v1::File& file) {
+    return job::holds_clips(file) || job::read_asset(file, file.path(), ignored).rig.has_value();
+  };
+  try {
+    return corners_of(animation) != corners_of(target) && may_be_rigged(animation) &&
+           may_be_rigged(target);
+  } catch (const InputError&) {
+    return true;  // It has no mesh, or what follows its colon is a clip and no part.
+  }
+}
+
+v1::File moving_target(const WigArguments& wig, const SetupArguments& setup,
+                       const std::string& target) {
+  v1::File animation = animation_file(wig, setup, target);
+  v1::File own = file_message(target, v1::Geometry::KIND_MESH, wig.target_space);
+  if (!is_clip_for(own, animation)) return animation;
+  ClipArguments clip = setup.clip;
+  clip.animation = fill_in(clip.animation, {{"{target}", stem_of(target)}});
+  choose_clip(own, clip);
+  own.set_frames(setup.frames);
+  own.set_space_of("target");
+  return own;
 }
 
 /// A single file gets all its own frames. Throws InputError if nothing in it moves.
@@ -110,7 +145,7 @@ void require_target_follows(const Session& session, client::Rig rig, const v1::F
 v1::Job make_job(const WigArguments& wig, const SetupArguments& setup, const std::string& target,
                  const v1::File& animation, const fs::path& folder, const client::Frame& refit) {
   client::Rig rig = users_files(wig, setup, target);
-  if (!setup.animation.empty()) *rig.node("animated_target").mutable_file() = animation;
+  if (!setup.clip.animation.empty()) *rig.node("animated_target").mutable_file() = animation;
   for (v1::Node& node : *rig.message.mutable_nodes()) make_relative(*node.mutable_file(), folder);
   for (const Saved& saved : files_to_save(wig)) {
     add_file(rig, saved.node, saved.file, saved.kind)
@@ -143,13 +178,13 @@ ExitCode wig_init(const WigArguments& wig, const SetupArguments& setup,
   if (!solve.preview.empty()) require_extension("--preview", solve.preview, {".png"});
   if (!setup.frames.empty()) std::ignore = parse_frames_option(setup.frames);
   if (method_of(wig) == client::WigMethod::kLandmarks &&
-      !(setup.animation + setup.density).empty()) {
+      !(setup.clip.animation + setup.density).empty()) {
     throw UsageError("--animation and --density need the curvenet method.");
   }
   Guard guard(solve);
   for (const std::string& target : wig.targets) {
     client::Rig rig = users_files(wig, setup, target);
-    if (!setup.animation.empty())
+    if (!setup.clip.animation.empty())
       *rig.node("animated_target").mutable_file() = animation_file(wig, setup, target);
     guard.protect(rig.message);
   }
@@ -167,8 +202,8 @@ ExitCode wig_init(const WigArguments& wig, const SetupArguments& setup,
     client::Rig rig = users_files(wig, setup, target);
     SetupArguments timed = setup;
     v1::File animation;
-    if (!setup.animation.empty()) {
-      animation = with_own_frames(animation_file(wig, setup, target));
+    if (!setup.clip.animation.empty()) {
+      animation = with_own_frames(moving_target(wig, setup, target));
       if (timed.frames.empty()) timed.frames = animation.frames();
       require_target_follows(session, rig, animation, timed.frames);
     }

@@ -8,6 +8,20 @@
 namespace sinew::cli {
 namespace {
 
+/// Gives --animation, whose help the command may change.
+CLI::Option* add_clip_options(CLI::App& command, ClipArguments& clip) {
+  CLI::Option* animation =
+      command
+          .add_option("--animation", clip.animation,
+                      "Play a clip from another file, whose joints have the same names")
+          ->type_name("FILE[:CLIP]");
+  command
+      .add_option("--clip", clip.name, "Of glTF or FBX, by name or number; the first by default")
+      ->type_name("NAME");
+  command.add_flag("--loop", clip.loops, "Repeat the clip outside its own frames");
+  return animation;
+}
+
 void add_wig(CLI::App& app, Invocation& in) {
   CLI::App& wig =
       *app.add_subcommand("wig", "Move a groom from one head to another")->require_subcommand(1);
@@ -33,14 +47,11 @@ void add_wig(CLI::App& app, Invocation& in) {
                   "The job's frame range; by default the animation's own")
       ->type_name("RANGE");
   CLI::Option* animation =
-      init.add_option(
-              "--animation", in.setup.animation,
-              "The target in motion: glTF, USD, or a file for each frame, such as head.####.obj")
+      add_clip_options(init, in.setup.clip)
+          ->description(
+              "The target in motion, as one file or as head.####.obj; or a clip for its skeleton")
           ->type_name("PATTERN");
-  init.add_option("--clip", in.setup.clip,
-                  "Of a glTF animation, by name or number; the first by default")
-      ->type_name("NAME")
-      ->needs(animation);
+  for (const char* name : {"--clip", "--loop"}) init.get_option(name)->needs(animation);
   add_solve_options(init, in.solve);
   init.callback([&] { in.code = wig_init(in.wig, in.setup, in.solve); });
 }
@@ -111,12 +122,10 @@ void add_skin(CLI::App& app, Invocation& in) {
       *app.add_subcommand("skin", "Put muscles under a sliding skin")
            ->require_subcommand(1)
            ->add_subcommand("init", "Write a first set-up for a skinned character, as a job");
-  command.add_option("character", in.skin.character, "Skinned and animated, as glTF or USD")
+  command.add_option("character", in.skin.character, "Skinned, as glTF, FBX or USD")
       ->required()
       ->type_name("FILE");
-  command
-      .add_option("--clip", in.skin.clip, "The animation, by name or number; the first by default")
-      ->type_name("NAME");
+  add_clip_options(command, in.skin.clip);
   command.add_flag("--keep-timing", in.skin.keeps_timing,
                    "Keep a USD file's own frame numbers and rate");
   command.add_option("--start-frame", in.skin.start_frame, "Where the clip starts")
@@ -164,7 +173,7 @@ void add_convert(CLI::App& app, Invocation& in) {
       ->transform(CLI::IsMember({"mesh", "curves", "points"}, CLI::ignore_case));
   command.add_option("--frames", own.frames, "By default all, if the output can hold them")
       ->type_name("RANGE");
-  command.add_option("--clip", own.clip, "A glTF animation, by name or number")->type_name("NAME");
+  add_clip_options(command, own.clip);
   command.add_flag("--text", own.as_text, "Write PLY as text");
   add_stitch_option(command, own.stitch);
   add_space_options(command, "from", own.from);

@@ -10,6 +10,7 @@
 #include "client/formats/dependencies.h"
 #include "client/formats/drafts.h"
 #include "client/formats/usd.h"
+#include "client/job/animation.h"
 #include "client/job/frames.h"
 
 namespace sinew::cli {
@@ -61,6 +62,7 @@ void Guard::protect(const Paths& inputs) {
 void Guard::protect(const v1::Rig& rig) {
   for (const v1::Node& node : rig.nodes()) {
     const v1::File& file = node.file();
+    if (!file.animation().empty()) unopened_.emplace_back(job::animation_path(file));
     if (!file.frames().empty() && job::has_frame_mark(file.path())) {
       sequences_.push_back(file);
     } else if (node.has_file()) {

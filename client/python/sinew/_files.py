@@ -66,6 +66,7 @@ def load_job(path: str | os.PathLike[str]) -> Rig:
     job = Path(os.path.abspath(path))
     files = file_nodes_in(job).values()
     rig._inputs = frozenset(InputFile(job.parent / own.path, bool(own.frames)) for own in files)
+    rig._inputs |= {InputFile(job.parent / own.animation) for own in files if own.animation}
     rig._loaded_digest = digest_of(job)
     _warn(said)
     return rig
@@ -81,9 +82,11 @@ def read(
     """Geometry, an Image or, with `character`, a Character, in the file's own units.
 
     `kind` chooses from a file that holds several. `options` are the fields of a job's file node,
-    such as `prim`, `clip`, `up` and `scale`. A clip starts at frame 1, or at `start_frame`.
+    such as `prim`, `clip`, `animation` and `up`. A clip starts at frame 1, or at `start_frame`.
     """
     rig = Rig()
+    if options.get("animation"):
+        options["animation"] = os.path.abspath(options["animation"])
     if character:
         options.setdefault("start_frame", 1)
     source = rig.add("file", "file", path=os.path.abspath(path), kind=kind, **options)
