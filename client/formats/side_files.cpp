@@ -107,13 +107,17 @@ bool are_in_one_folder(const std::filesystem::path& first, const std::filesystem
   return equivalent(first.parent_path() / ".", second.parent_path() / ".", error);
 }
 
+std::string_view image_extension(std::string_view start, const std::filesystem::path& name) {
+  const std::string_view known = extension_by_signature(start);
+  return known.empty() && starts_as_targa(start, name) ? ".tga" : known;
+}
+
 std::optional<Texture> TextureFiles::read(const std::filesystem::path& folder,
                                           std::string_view name) {
   const std::optional<std::filesystem::path> path = find_named_file(folder, name);
   if (!path) return std::nullopt;
   const StartCheck require_image = [&](std::string_view start, const std::string& own) {
-    if (extension_by_signature(start).empty() && !starts_as_targa(start, *path))
-      throw InputError(own + ": it is not an image.");
+    if (image_extension(start, *path).empty()) throw InputError(own + ": it is not an image.");
   };
   try {
     Texture texture{path->filename().string(),

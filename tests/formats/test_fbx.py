@@ -282,12 +282,12 @@ class Surfaces(FbxCase):
 
         content = f'Content: ,\n "{base64.b64encode(red).decode()}"\n'
         file.add("Video", to=texture("DiffuseColor", "red.png"), body=content)
-        texture("EmissiveColor", r"C:\art\blue.png", UVSet="second")
+        texture("EmissiveColor", r"C:\art\Blue.PNG", UVSet="second")
         texture("NormalMap", "notes.png")
         self.write("in.fbm/blue.png", blue)
         self.write("notes.png", "This is no picture, and must not be copied.")
         done = self.sinew("convert", self.write("in.fbx", file.text()), "out.glb")
-        self.assertIn("missing textures (notes.png)", done.stderr)
+        self.assertIn("are not images (notes.png)", done.stderr)
         out = self.valid("out.glb")
         skin = out["materials"][0]
         self.assertEqual(out.texture(skin["pbrMetallicRoughness"]["baseColorTexture"]), red)

@@ -8,7 +8,8 @@ namespace {
 class AnyInput : public testing::TestWithParam<std::string> {};
 
 int rounds_for(const std::string& name) {
-  if (name.starts_with("glsl")) return 40;  // Each starts a compiler.
+  if (name.starts_with("glsl")) return 40;         // Each starts a compiler.
+  if (name == "fbx" || name == "stl") return 200;  // Many start assimp.
   return name == "rig" ? 200 : 500;
 }
 

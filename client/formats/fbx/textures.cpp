@@ -3,40 +3,16 @@
 #include <google/protobuf/stubs/strutil.h>
 
 #include <algorithm>
-#include <fstream>
 #include <numbers>
 
 #include "client/formats/fbx/surfaces.h"
 #include "client/formats/files.h"
-#include "client/formats/formats.h"
+#include "client/formats/side_files.h"
 
 namespace sinew::formats::fbx {
 namespace {
 
 namespace fs = std::filesystem;
-
-/// The usual extension for a picture that starts so, or else none. A file must not be able to have
-/// just any other copied into an output.
-std::string picture_extension(std::string_view start, const fs::path& name) {
-  using namespace std::string_view_literals;
-  for (const auto& [mark, extension] : {std::pair{"\x89PNG\r\n"sv, ".png"},
-                                        {"\xFF\xD8\xFF"sv, ".jpg"},
-                                        {"II*\0"sv, ".tif"},
-                                        {"MM\0*"sv, ".tif"},
-                                        {"DDS |"sv, ".dds"},
-                                        {"v/1\x01"sv, ".exr"},
-                                        {"8BPS\0"sv, ".psd"}}) {
-    if (start.starts_with(mark)) return extension;
-  }
-  constexpr std::size_t kTgaHeaderBytes = 18;
-  if (start.size() < kTgaHeaderBytes) return {};
-  if (start.starts_with("RIFF") && start.substr(8).starts_with("WEBP")) return ".webp";
-  // These two have too little of a mark to go by alone.
-  std::string own = extension_of(name);
-  const bool is_tga = (start[1] & ~1) == 0 && start[2] != 0 && (start[2] & ~11) == 0;
-  if ((own == ".bmp" && start.starts_with("BM")) || (own == ".tga" && is_tga)) return own;
-  return {};
-}
 
 /// The relative one first, as Linux spells them.
 std::vector<fs::path> stated_paths(const Object& texture) {
@@ -49,17 +25,18 @@ std::vector<fs::path> stated_paths(const Object& texture) {
   return paths;
 }
 
-/// Paths are usually those of the artist's machine, so the bare name is sought near the file too.
-std::vector<fs::path> places_of(const Document& document, const Object& texture) {
+/// Paths are usually those of the artist's machine, so its name is also sought where exporters and
+/// asset stores put textures.
+std::optional<fs::path> file_of(const Document& document, const Object& texture) {
   const fs::path folder = document.path().parent_path();
-  std::vector<fs::path> places;
   for (const fs::path& path : stated_paths(texture)) {
-    places.push_back(folder / path);
-    for (const fs::path& near : {folder, fs::path(document.path()).replace_extension(".fbm"),
-                                 folder / "textures", folder / "Textures"})
-      places.push_back(near / path.filename());
+    for (const fs::path& name :
+         {path, document.path().filename().replace_extension(".fbm") / path.filename(),
+          "textures" / path.filename()}) {
+      if (std::optional<fs::path> found = find_named_file(folder, name.native())) return found;
+    }
   }
-  return places;
+  return std::nullopt;
 }
 
 /// Text holds it in base 64, in pieces.
@@ -91,15 +68,10 @@ std::string embedded_picture(Document& document, const Object& texture) {
 }
 
 std::string picture_beside(const Document& document, const Object& texture) {
-  constexpr std::uintmax_t kMostPictureBytes = std::uintmax_t{1} << 30;
-  for (const fs::path& path : places_of(document, texture)) {
-    std::error_code error;
-    if (!is_regular_file(path, error) || file_size(path, error) > kMostPictureBytes) continue;
-    std::string start(32, '\0');
-    std::ifstream(path, std::ios::binary).read(start.data(), std::ssize(start));
-    if (!picture_extension(start, path).empty()) return read_file(path);
-  }
-  return {};
+  const std::optional<fs::path> path = file_of(document, texture);
+  std::optional<Texture> read;
+  if (path) read = TextureFiles().read(path->parent_path(), path->filename().native());
+  return read ? std::move(read->bytes) : std::string();
 }
 
 /// A layered texture, or a node such as 3ds Max's Normal Bump, has no file of its own.
@@ -128,9 +100,9 @@ std::optional<Texture> read_texture(Document& document, const Object& texture,
     document.leave_out("texture layers but the first", texture.name);
   Texture map{.bytes = embedded_picture(document, own)};
   if (map.bytes.empty()) map.bytes = picture_beside(document, own);
-  const std::string extension = picture_extension(map.bytes, name);
+  const std::string extension(image_extension(map.bytes, name));
   if (extension.empty()) {
-    document.leave_out("missing textures", name);
+    document.leave_out(kUnreadTextures, name);
     return std::nullopt;
   }
   document.claim(static_cast<double>(map.bytes.size()) / sizeof(double));
@@ -162,8 +134,8 @@ std::vector<fs::path> texture_paths(const fs::path& path) {
   const Document document(path);
   std::vector<fs::path> paths;
   for (const Object& object : document.objects()) {
-    if (object.type == "Texture")
-      std::ranges::move(places_of(document, object), std::back_inserter(paths));
+    if (object.type != "Texture") continue;
+    if (std::optional<fs::path> own = file_of(document, object)) paths.push_back(std::move(*own));
   }
   return paths;
 }

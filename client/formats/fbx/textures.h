@@ -16,7 +16,7 @@ namespace sinew::formats::fbx {
 /// A Texture's file name, with no folder.
 [[nodiscard]] std::string picture_name(const Object& texture);
 
-/// Every place in which its textures are sought. Throws InputError if the file is damaged.
+/// The files of its textures. Throws InputError if the file is damaged.
 [[nodiscard]] std::vector<std::filesystem::path> texture_paths(const std::filesystem::path& path);
 
 }  // namespace sinew::formats::fbx
