@@ -151,8 +151,23 @@ class OtherFiles(ClipCase):
     def test_a_skeleton_that_is_saved_in_a_pose(self):
         clip = figure(has_mesh=False, hop=hop)
         clip.json["nodes"] = json.loads(json.dumps(clip.posed_nodes(0, 0.5)))
+        clip.node("Hips")["rotation"] = quaternion([0, 1, 0], 60)
+        clip.add_clip("facing", (1, "rotation", [0], [[0, 0, 0, 1]]))
+        facing, whole = clip["animations"].pop(), clip["animations"][0]
+        whole["channels"].append(facing["channels"][0] | {"sampler": len(whole["samplers"])})
+        whole["samplers"] += facing["samplers"]
         out = self.driven(figure(), clip)
         self.assert_near(out.shown(0, 0.25).points, figure(hop=hop).shown(0, 0.25).points, 1e-4)
+
+    def test_a_skeleton_that_was_scaled_and_posed_after_it_was_bound(self):
+        clip = figure(hop=hop)
+        clip.node("Root")["scale"] = [3, 3, 3]
+        clip.node("Head")["translation"] = [0, 0.2, 0.1]
+        wanted = figure(hop=hop)
+        wanted.node("Head")["translation"] = [0, 0.2, 0.1]
+        self.assert_near(
+            self.driven(figure(), clip).shown(0, 0.25).points, wanted.shown(0, 0.25).points, 1e-4
+        )
 
     def test_bones_keep_their_lengths_and_point_as_the_clips_do_with_feet_planted(self):
         # Short thighs, long shins, high heels, and arms that hang in an A.
@@ -252,6 +267,14 @@ class OtherFiles(ClipCase):
         shutil.rmtree(self.folder / "job")
         (self.folder / "packed").rename(self.folder / "job")
         self.assert_near(self.run_job(10), clip.shown(1, 0.375).points, 1e-4)
+
+    def test_an_animals_own_clip_is_unchanged_by_retargeting(self):
+        for name in ("dragon", "horse", "kenney/character"):
+            file = self.data(f"characters/{name}.glb")
+            own = self.points(file, "--clip", 1, "--frames", 3)
+            self.assert_near(
+                self.points(file, "--animation", f"{file}:1", "--frames", 3), own, 1e-4
+            )
 
     def test_a_mannequins_clips_drive_sintel(self):
         clips, sintel = self.data("characters/clips.glb"), self.data("characters/sintel.glb")

@@ -66,6 +66,7 @@ class RestFitter {
     if (!fit_.stands || (!clip_.is_skinned() && fit_.feet.empty())) fit_.anchored.setZero();
     find_offsets();
     if (!clip_.is_skinned()) share_axes_if_alike();
+    fit_.has_same_build = has_same_build();
     return fit_;
   }
 
@@ -107,9 +108,10 @@ class RestFitter {
         if ((quarter * fit_.up).isApprox(fit_.up) != keeps_up ||
             score(at_rest, turn) < score(at_rest, fit_.turn) + kClearGain)
           continue;
-        // A skeleton may be bound lying down and play upright, or be saved in a fall.
-        if (keeps_up || (score(at_rest, turn) > kSamePose &&
-                         score(at_start, turn) > score(at_start, fit_.turn)))
+        // A skeleton may be bound lying down and play upright, or be saved in mid-turn.
+        const bool is_same_pose = score(at_rest, turn) > kSamePose;
+        if (keeps_up ? is_same_pose || clip_.is_skinned()
+                     : is_same_pose && score(at_start, turn) > score(at_start, fit_.turn))
           fit_.turn = turn;
       }
     }
@@ -159,6 +161,16 @@ class RestFitter {
     });
   }
 
+  [[nodiscard]] bool has_same_build() const {
+    const auto alike = std::ranges::count_if(paired_, [&](int joint) {
+      const int above = pairing_.above[joint];
+      if (above < 0) return true;
+      const double length = (own(joint) - own(above)).norm();
+      return std::abs(length - fit_.scale * (other(joint) - other(above)).norm()) <= 0.01 * length;
+    });
+    return 3 * alike > 2 * std::ssize(paired_);
+  }
+
   /// The turn that points a joint's bones as its partner's point, after its parent's turn.
   [[nodiscard]] Mat3 aimed(int joint, const Mat3& inherited) const {
     std::vector<std::pair<Vec3, Vec3>> bones;
@@ -176,10 +188,12 @@ class RestFitter {
       return bone.first.cross(bones[0].first).norm() > 0.3 &&
              bone.second.cross(bones[0].second).norm() > 0.3;
     });
-    const Mat3 turn =
-        is_fan ? procrustes_rotation(products)
-               : Eigen::Quaterniond::FromTwoVectors(bones[0].first, (products * bones[0].first))
-                     .toRotationMatrix();
+    // Bones in about one line, such as a spine and a tail, turn as their mean does.
+    Vec3 line = Vec3::Zero();
+    for (const auto& bone : bones) line += bone.first.dot(bones[0].first) * bone.first;
+    const Mat3 turn = is_fan ? procrustes_rotation(products)
+                             : Eigen::Quaterniond::FromTwoVectors(line, products * bones[0].first)
+                                   .toRotationMatrix();
     // How hips, a chest, a palm or a head holds its joints is build, and not pose, up to a point.
     constexpr double kBuildDegrees = 20;
     const bool is_build = is_fan && fit_.stands && degrees_of(turn) < kBuildDegrees;

@@ -14,6 +14,7 @@ struct RestFit {
   double scale = 1;              ///< Of the character's legs, or else its bones, to the clip's.
   /// Whether the clip's skeleton rests as the character does, and not in some pose of the clip.
   bool stands = true;
+  bool has_same_build = false;  ///< Whether most bones have one length in both, but for `scale`.
   /// Projects onto the directions in which motion counts from the two rests. In any other it counts
   /// from the origin.
   Mat3 anchored = Mat3::Identity();

@@ -77,6 +77,30 @@ Mat3 into_parent(const Eigen::Affine3d& parent) {
   return is_invertible(parent) ? Mat3(parent.linear().inverse()) : Mat3(Mat3::Zero());
 }
 
+/// Its place in its parent in the bind pose, which need not be the pose that the file was saved in.
+Vec3 bound_translation(const Character& character, int joint) {
+  const Joint& own = character.joints[joint];
+  if (own.parent < 0) return own.bind.translation();
+  return character.joints[own.parent].bind.inverse() * Vec3(own.bind.translation());
+}
+
+/// A skeleton that was scaled after it was bound plays at its new size. This gives its bind pose
+/// that size too. The result's mesh no longer fits it.
+Character with_bind_at_saved_size(Character character) {
+  Stance saved;
+  std::vector<double> growths;
+  for (const Joint& joint : character.joints) {
+    saved.add(joint, joint);
+    const double growth = saved.places.back().linear().norm() / joint.bind.linear().norm();
+    if (std::isnormal(growth)) growths.push_back(growth);
+  }
+  std::ranges::sort(growths);
+  const double median = growths.empty() ? 1 : growths[growths.size() / 2];
+  if (std::abs(median - 1) < 0.01) return character;
+  for (Joint& joint : character.joints) joint.bind.prescale(median);
+  return character;
+}
+
 class Retargeter {
  public:
   Retargeter(const Character& clip, const Character& character, const Pairing& pairing,
@@ -88,10 +112,18 @@ class Retargeter {
         times_(times_to_retarget(clip, character.joints.size())),
         keys_(character.joints.size(), Eigen::MatrixXf(10, std::ssize(times_))),
         is_carrier_(character.joints.size()),
+        slides_(clip.joints.size()),
         slips_(fit.feet.size(), Positions(3, std::ssize(times_))),
         rises_(std::ssize(fit.feet), std::ssize(times_)) {
     for (int joint = pairing.hips; joint >= 0; joint = pairing.above[joint])
       is_carrier_[joint] = true;
+    for (const Channel& channel : clip.channels) {
+      if (channel.target != Channel::Target::kTranslation) continue;
+      const Vec3 first = channel.value_at(channel.times.front()).head<3>();
+      slides_[channel.index] = std::ranges::any_of(channel.times, [&](float time) {
+        return !first.isApprox(channel.value_at(time).head<3>(), 1e-3);
+      });
+    }
   }
 
   std::vector<Channel> channels() {
@@ -131,11 +163,18 @@ class Retargeter {
         saved.scale, [](double now, double usual) { return usual != 0 ? now / usual : now; });
     own.scale = own.scale.cwiseProduct(offset.cwiseAbs2().transpose() * growth);
     const Eigen::Affine3d parent = stance.place(own.parent);
-    const Vec3 shift = is_carrier_[joint] || pairing_.above[joint] < 0
-                           ? Vec3(goal(joint, source) - parent * own.translation)
-                           : Vec3(fit_.scale * fit_.turn * source.place(saved.parent).linear() *
-                                  (partner.translation - saved.translation));
-    own.translation += into_parent(parent) * shift;
+    if (is_carrier_[joint] || pairing_.above[joint] < 0) {
+      own.translation += into_parent(parent) * (goal(joint, source) - parent * own.translation);
+      return;
+    }
+    // A bare skeleton may not record where a joint that slides rests. One of the same build does.
+    const bool is_copied = fit_.has_same_build && !clip_.is_skinned() && slides_[index] &&
+                           pairing_.source[own.parent] == saved.parent;
+    const Vec3 slide = is_copied ? partner.translation
+                                 : Vec3(partner.translation - bound_translation(clip_, index));
+    own.translation =
+        into_parent(parent) * fit_.scale * fit_.turn * source.place(saved.parent).linear() * slide;
+    if (!is_copied) own.translation += bound_translation(character_, joint);
   }
 
   void add_pose(int key) {
@@ -211,8 +250,9 @@ class Retargeter {
   std::vector<float> times_;
   std::vector<Eigen::MatrixXf> keys_;  // For each joint: translations, rotations and scales.
   std::vector<bool> is_carrier_;       // The hips, and the joints above them.
-  std::vector<Positions> slips_;       // For each foot: how far it misses its goal, at each key.
-  Eigen::MatrixXd rises_;              // For each foot and key: its goal's height above its rest.
+  std::vector<bool> slides_;  // For each of the clip's joints: whether it moves within its parent.
+  std::vector<Positions> slips_;  // For each foot: how far it misses its goal, at each key.
+  Eigen::MatrixXd rises_;         // For each foot and key: its goal's height above its rest.
   std::vector<Mat3> into_hips_;
 };
 
@@ -242,8 +282,10 @@ void add_morph_channels(const Character& clip, const Character& character,
 std::vector<Channel> retarget(const Character& clip, const Character& character, const Vec3& up,
                               const SpaceChange& declared, formats::Warnings& warnings) {
   const Pairing pairing = pair_joints(character, clip, warnings);
-  const RestFit fit = fit_rests(character, clip, pairing, up, declared);
-  std::vector<Channel> channels = Retargeter(clip, character, pairing, fit).channels();
+  const Character source = with_bind_at_saved_size(clip);
+  const Character target = with_bind_at_saved_size(character);
+  const RestFit fit = fit_rests(target, source, pairing, up, declared);
+  std::vector<Channel> channels = Retargeter(source, target, pairing, fit).channels();
   add_morph_channels(clip, character, channels, warnings);
   return channels;
 }
