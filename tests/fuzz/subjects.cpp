@@ -16,6 +16,7 @@ const std::map<std::string, Subject (*)()>& subject_makers() {
       {"glsl_program", glsl_program_subject},
       {"glsl_text", glsl_text_subject},
       {"gltf", gltf_subject},
+      {"gltf_asset", gltf_asset_subject},
       {"hair", hair_subject},
       {"job", job_subject},
       {"landmarks", landmarks_subject},

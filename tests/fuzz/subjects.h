@@ -38,6 +38,7 @@ Subject strand_data_subject();
 Subject gltf_subject();
 Subject fbx_subject();
 Subject stl_subject();
+Subject gltf_asset_subject();
 Subject tfx_subject();
 Subject hair_subject();
 Subject landmarks_subject();
