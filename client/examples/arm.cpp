@@ -168,6 +168,7 @@ Character arm() {
                                        .cast<float>();
   }
   Geometry mesh = arm_topology();
+  mesh.set_positions(positions);
   mesh.set_attribute({"normal", Domain::kPoint, 3, std::vector<float>(positions.size())});
   character.mesh = deformed(mesh, positions);
   return character;
