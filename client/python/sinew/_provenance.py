@@ -14,7 +14,7 @@ from sinew._wire import Value
 _FRAME_MARK = re.compile(r"(?:[#@]+|%0?\d*d|\$F\d*)")
 _USD_FORMATS = (".usd", ".usda", ".usdc", ".usdz")
 # These hold a whole scene, of which a value is only a part.
-_SCENE_FORMATS = (".abc", ".glb", ".gltf", *_USD_FORMATS)
+_SCENE_FORMATS = (".abc", ".glb", ".gltf", ".vrm", *_USD_FORMATS)
 
 
 @dataclass(frozen=True)
