@@ -141,3 +141,13 @@ class Copies(GltfCase):
         self.assertNotIn(b"anyone", result.image(0))
         self.assertEqual(result.image(1), png([[9]]))
         self.assertRegex(result["images"][1]["uri"], r"^my%20gold-\w+\.png$")
+
+    def test_a_clip_from_another_file_takes_the_place_of_its_own(self):
+        played = character()
+        played.save(self.folder / "moves.glb")
+        file = character()
+        del file["animations"][0]
+        result = self.converted(file, "", "--animation=moves.glb:bend")
+        self.assertEqual(result.names("animations"), ["bend"])
+        self.assertEqual(result["materials"], file["materials"])
+        self.assert_near(result.shown(0, 1).points, played.shown(0, 1).points, 1e-3)

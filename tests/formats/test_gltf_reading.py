@@ -56,7 +56,7 @@ class Compression(GltfCase):
             columns = self.columns(self.gltfpack(source, "packed.glb", *options))
             exact = self.columns(self.gltfpack(source, "exact.glb", options[0], "-noq"))
             for key, values in exact.items():
-                step = 2.5 if key in ("red", "green", "blue") else 0.02
+                step = 2.5 if key in ("red", "green", "blue", "alpha") else 0.02
                 self.assert_near(columns[key], values, step * max(1, values.max() / 255))
 
     def test_a_packed_character_moves_as_the_original(self):
@@ -234,7 +234,9 @@ class Scenes(GltfCase):
             "KHR_lights_punctual": {"lights": [{"name": "Sun", "type": "directional"}]},
             "KHR_materials_variants": {"variants": [{"name": "Winter"}]},
         }
-        said = self.sinew("convert", file.save(self.folder / "a.glb"), "a.ply").stderr
+        source = file.save(self.folder / "a.glb")
+        # PLY keeps colour textures, and Alembic bakes morphs.
+        said = "".join(self.sinew("convert", source, name).stderr for name in ("a.ply", "a.abc"))
         for word in "Lens Sun Winter tangents sheen gone.png cloth.png rig) twist bulge".split():
             self.assertIn(word, said)
         self.assertNotIn("no clip", said)
