@@ -21,11 +21,6 @@ void check_ply_start(std::string_view start, const std::string& name);
 void check_tfx_start(std::string_view start, const std::string& name);
 void check_hair_start(std::string_view start, const std::string& name);
 
-/// The default scene's faces, lines or points, placed by their nodes and default morph weights.
-/// A skinned mesh is in its bind pose.
-[[nodiscard]] Geometry read_gltf(const std::filesystem::path& path, Kind preferred,
-                                 Warnings& warnings);
-
 /// Rows of three numbers and perhaps a name, or with the columns that a header names.
 Geometry parse_landmark_table(std::string_view text, const std::string& name);
 /// An object from each name to a list of three numbers.
@@ -56,11 +51,6 @@ class AttributeSource {
   const Geometry& geometry_;
   std::set<std::string> taken_;
 };
-
-/// The buffer is inside the file, whether that is binary or text.
-std::string write_gltf(const Geometry& geometry, AttributeSource& attributes,
-                       const std::string& name, bool is_binary);
-std::string write_gltf(const Character& character, AttributeSource& attributes, bool is_binary);
 
 /// Whether positions need doubles to keep the precision that the points have about their origin.
 inline bool is_far_from_origin(const Geometry& geometry) {
