@@ -17,7 +17,7 @@ target_compile_options(sinew-usd PRIVATE -Wall -Wextra -Wshadow -Wno-missing-fie
                                          -Wno-deprecated)
 target_include_directories(sinew-usd PRIVATE ${root})
 target_link_libraries(sinew-usd PRIVATE
-  ts usd usdGeom usdShade usdSkel usdUtils Eigen3::Eigen fmt::fmt-header-only)
+  ar pcp ts usd usdGeom usdShade usdSkel usdUtils Eigen3::Eigen fmt::fmt-header-only)
 # OpenUSD needs the newer C++ library that lies beside it, which is found only at run time.
 target_link_options(sinew-usd PRIVATE LINKER:--allow-shlib-undefined)
 set_target_properties(sinew-usd PROPERTIES

@@ -1,7 +1,10 @@
 #include "client/usd/extending.h"
 
-#include "client/usd/scene.h"
-#include "client/usd/stage_writer.h"
+#include "client/usd/messages.h"
+#include "client/usd/provenance.h"
+#include "client/usd/scene_reader.h"
+#include "client/usd/velocities.h"
+#include "client/usd/write_back.h"
 #include "core/geometry/errors.h"
 
 namespace sinew::usd {
@@ -14,10 +17,31 @@ namespace {
       difference));
 }
 
+/// A still that was written back is a whole asset, so its frame is written again, to `draft`, as a
+/// layer over the asset that it came from. `home` is the file that it is to be a part of.
+SdfLayerRefPtr open_part(const formats::UsdPart& part, const std::string& home,
+                         const std::string& draft) {
+  SdfLayerRefPtr layer = open_layer(part.path);
+  Bundle bundle(home, draft);
+  std::optional<Provenance> made = provenance_of(layer, bundle);
+  if (!made || made->options.is_animated) return layer;
+  const SdfLayerRefPtr anchor = draft.ends_with(".usdz") ? layer : open_layer(home);
+  const Scene still(UsdStage::Open(Bundle(home, draft).take(layer, anchor)), made->origin.prim);
+  made->options.is_animated = true;
+  try {
+    WriteBack writer(made->origin, made->options, made->kind, bundle);
+    writer.add(part.still_time, read_samples(still, {.preferred = made->kind}).samples.front());
+    bundle.save(writer.finish());
+  } catch (const Unfit&) {
+    refuse_extension("their input");
+  }
+  return open_layer(draft);
+}
+
 /// A layer of StageWriter's, in which a value that never changes is a default.
 struct ShotLayer {
-  explicit ShotLayer(const formats::UsdPart& part)
-      : layer(open_layer(part.path)), times(layer->ListAllTimeSamples()) {
+  ShotLayer(const formats::UsdPart& part, const std::string& home, const std::string& draft)
+      : layer(open_part(part, home, draft)), times(layer->ListAllTimeSamples()) {
     if (times.empty()) times = {part.still_time};
     layer->Traverse(SdfPath::AbsoluteRootPath(), [&](const SdfPath& path) {
       if (path.IsPrimPath()) prims[path] = layer->GetField(path, SdfFieldKeys->TypeName);
@@ -59,6 +83,7 @@ void join_attribute(const ShotLayer& shot, const ShotLayer& added, const SdfPath
         {SdfFieldKeys->TypeName, UsdGeomTokens->interpolation, UsdGeomTokens->elementSize});
   }
   if (!joined->HasSpec(path)) SdfCopySpec(added.layer, path, joined, path);
+  if (is_derived(joined, path)) return;
   if (joined->GetAttributeAtPath(path)->GetVariability() == SdfVariabilityUniform) {
     const TfToken& name = path.GetNameToken();
     if (name != UsdSkelTokens->bindTransforms && name != UsdSkelTokens->restTransforms) {
@@ -70,6 +95,14 @@ void join_attribute(const ShotLayer& shot, const ShotLayer& added, const SdfPath
     }
     return;
   }
+  const auto unsampled_value = [&](const ShotLayer& part) -> std::optional<VtValue> {
+    if (part.layer->GetNumTimeSamplesForPath(path) > 0) return std::nullopt;
+    return part.layer->GetField(path, SdfFieldKeys->Default);
+  };
+  // Such as a shader's connection, or a block on the asset's own value.
+  if (const auto value = unsampled_value(shot);
+      value && value == unsampled_value(added) && !is_always_sampled(path))
+    return;
   SdfTimeSampleMap samples;
   shot.add_values(path, samples);
   added.add_values(path, samples);
@@ -89,12 +122,14 @@ void join_attribute(const ShotLayer& shot, const ShotLayer& added, const SdfPath
 
 void extend_shot(const formats::UsdPart& shot, const formats::UsdPart& added,
                  const std::string& output) {
-  const ShotLayer old(shot);
-  const ShotLayer young(added);
+  const std::string extension = std::filesystem::path(output).extension();
+  const ShotLayer old(shot, shot.path, output + ".old" + extension);
+  const ShotLayer young(added, shot.path, output + ".young" + extension);
   if (old.prims != young.prims) refuse_extension("their prims");
   require_same_fields(
       old, young, SdfPath::AbsoluteRootPath(),
-      {UsdGeomTokens->upAxis, UsdGeomTokens->metersPerUnit, SdfFieldKeys->TimeCodesPerSecond});
+      {UsdGeomTokens->upAxis, UsdGeomTokens->metersPerUnit, SdfFieldKeys->TimeCodesPerSecond,
+       SdfFieldKeys->SubLayers, SdfFieldKeys->SubLayerOffsets});
   const SdfLayerRefPtr joined = SdfLayer::CreateAnonymous();
   joined->TransferContent(old.layer);
   std::set<SdfPath> attributes = old.attributes;
@@ -102,7 +137,10 @@ void extend_shot(const formats::UsdPart& shot, const formats::UsdPart& added,
   for (const SdfPath& path : attributes) join_attribute(old, young, path, joined);
   joined->SetStartTimeCode(std::min(*old.times.begin(), *young.times.begin()));
   joined->SetEndTimeCode(std::max(*old.times.rbegin(), *young.times.rbegin()));
-  save_layer(joined, output);
+  derive_velocities(joined);
+  // Its paths are right for where it is going, but a package must be given its members again.
+  Bundle bundle(shot.path, output);
+  bundle.save(extension == ".usdz" ? bundle.take(joined, old.layer) : joined);
 }
 
 }  // namespace sinew::usd

@@ -114,15 +114,22 @@ double size_of(const Points& points) {
   return (points.rowwise().maxCoeff() - points.rowwise().minCoeff()).maxCoeff();
 }
 
+void write_local_points(StageWriter& stage, const UsdPrim& prim, const Points& points, float margin,
+                        UsdTimeCode time) {
+  Points box = Points::Zero(3, 2);
+  if (points.cols() > 0)
+    box << points.rowwise().minCoeff().array() - margin,
+        points.rowwise().maxCoeff().array() + margin;
+  stage.set(prim.GetAttribute(UsdGeomTokens->points), VtValue(to_array<GfVec3f>(points)), time);
+  stage.set(prim.GetAttribute(UsdGeomTokens->extent), VtValue(to_array<GfVec3f>(box)), time);
+}
+
 Vec3 write_points(StageWriter& stage, const UsdPrim& prim, const Vec3& origin, const Points& points,
                   float margin, UsdTimeCode time) {
   Vec3 anchor = stage.anchor(prim, origin, size_of(points), time);
-  const Points local = (points.cast<double>().colwise() + (origin - anchor)).cast<float>();
-  Points box = Points::Zero(3, 2);
-  if (local.cols() > 0)
-    box << local.rowwise().minCoeff().array() - margin, local.rowwise().maxCoeff().array() + margin;
-  stage.set(prim.GetAttribute(UsdGeomTokens->points), VtValue(to_array<GfVec3f>(local)), time);
-  stage.set(prim.GetAttribute(UsdGeomTokens->extent), VtValue(to_array<GfVec3f>(box)), time);
+  write_local_points(stage, prim,
+                     (points.cast<double>().colwise() + (origin - anchor)).cast<float>(), margin,
+                     time);
   return anchor;
 }
 

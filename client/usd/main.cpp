@@ -8,11 +8,10 @@
 #include "client/usd/character_reader.h"
 #include "client/usd/dependencies.h"
 #include "client/usd/extending.h"
-#include "client/usd/geometry_writer.h"
 #include "client/usd/messages.h"
 #include "client/usd/nurbs.h"
+#include "client/usd/requests.h"
 #include "client/usd/scene_reader.h"
-#include "client/usd/skeleton_writer.h"
 #include "client/usd/stitching.h"
 #include "core/geometry/errors.h"
 
@@ -20,30 +19,6 @@ namespace sinew::usd {
 namespace {
 
 namespace exchange = formats::exchange;
-
-void write_records(exchange::Reader& request) {
-  using exchange::Record;
-  const auto output = request.next<std::string>();
-  StageWriter stage(request.next<formats::UsdStage>());
-  for (auto record = request.next<Record>(); record != Record::kEnd;
-       record = request.next<Record>()) {
-    const auto frame = request.next<double>();
-    const UsdTimeCode time = stage.time_code(frame);
-    const auto name = request.next<std::string>();
-    const SdfPath path = stage.child(SdfPath(kRootPrim), name);
-    if (record == Record::kNurbs) {
-      write_nurbs(stage, path, request.next<Nurbs>(), time);
-    } else if (record == Record::kCharacter) {
-      write_character(stage, path, request.next<Character>(), frame);
-    } else {
-      auto geometry = request.next<Geometry>();
-      if (has_joint_axes(geometry))
-        write_joints(stage, stage.child(SdfPath(kRootPrim), name + "_rig"), geometry, time);
-      write_geometry(stage, path, std::move(geometry), time);
-    }
-  }
-  stage.save(output);
-}
 
 void answer(const std::string& command, exchange::Reader& request, exchange::Writer& reply) {
   const auto path = request.next<std::string>();
@@ -68,7 +43,11 @@ void answer(const std::string& command, exchange::Reader& request, exchange::Wri
     const auto added = request.next<formats::UsdPart>();
     extend_shot(shot, added, request.next<std::string>());
   } else if (command == "write") {
-    write_records(request);
+    answer_write(path, request, reply);
+  } else if (command == "write-back") {
+    answer_write_back(path, request, reply);
+  } else if (command == "copy") {
+    answer_copy(path, request, reply);
   } else if (command == "stitch") {
     const auto output = request.next<std::string>();
     stitch(path, output, request.next<std::vector<std::string>>());

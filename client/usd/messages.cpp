@@ -19,9 +19,14 @@ struct LibraryListener : TfDiagnosticMgr::Delegate {
   void IssueFatalError(const TfCallContext&, const std::string&) override { std::abort(); }
   void IssueStatus(const TfStatus&) override {}
   void IssueWarning(const TfWarning& warning) override {
-    // Scene judges each fault of composition itself, and these hold an address in memory.
-    if (!TfStringContains(warning.GetCommentary(), "(instantiating stage on stage"))
-      warn(warning.GetCommentary());
+    // Scene judges each fault of composition itself. The words on the stage hold an address in
+    // memory, which would differ from run to run.
+    const std::string& text = warning.GetCommentary();
+    if (TfStringContains(text, "(instantiating stage on stage") ||
+        TfStringContains(text, "(recomposing stage on stage"))
+      return;
+    const std::size_t stage = text.rfind(" on stage @");
+    warn(text.substr(0, stage == std::string::npos ? stage : text.rfind(" (", stage)));
   }
 };
 
@@ -40,6 +45,11 @@ std::vector<std::string> all_warnings() {
     list.push_back(fmt::format("there are {} more warnings.", warnings.size() - kMostWarnings));
   }
   return list;
+}
+
+void forget_warnings() {
+  const std::scoped_lock lock(warnings_mutex);
+  warnings.clear();
 }
 
 void gather_library_warnings() {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <stdexcept>
 #include <string>
 #include <vector>
 
@@ -8,9 +9,16 @@
 // One run is about one file, which sinew names when it shows these.
 namespace sinew::usd {
 
+/// An asset cannot be edited into what is wanted. The text says why, and follows "because".
+class Unfit : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
 /// Repeats are dropped.
 void warn(const std::string& message);
 [[nodiscard]] std::vector<std::string> all_warnings();
+void forget_warnings();
 /// From now on, OpenUSD's warnings join them.
 void gather_library_warnings();
 

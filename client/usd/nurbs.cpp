@@ -71,8 +71,7 @@ void write_nurbs(StageWriter& stage, const SdfPath& path, const Nurbs& nurbs, Us
   for (const NurbsSurface& surface : nurbs.surfaces) {
     const std::string name = unique_name(surface.name.empty() ? "surface" : surface.name, names);
     const UsdPrim prim = stage.define(stage.child(path, name), "NurbsPatch");
-    if (prim.GetName() != surface.name)
-      prim.SetCustomDataByKey(TfToken(kOriginalName), VtValue(surface.name));
+    note_original_name(prim, surface.name);
     const UsdGeomNurbsPatch patch(prim);
     const auto set = [&](const UsdAttribute& attribute, const auto& value) {
       stage.set(attribute, VtValue(value), time);

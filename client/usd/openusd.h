@@ -75,6 +75,13 @@ inline GfQuatf to_quaternion(const Eigen::Quaterniond& turn) {
   return GfQuatf(GfQuatd(turn.w(), turn.x(), turn.y(), turn.z()));
 }
 
+inline Eigen::Matrix3Xd mapped(const Eigen::Affine3d& map, const Eigen::Matrix3Xd& points) {
+  Eigen::Matrix3Xd moved(3, points.cols());
+  for (Eigen::Index k = 0; k < points.cols(); ++k)
+    moved.col(k) = map * Eigen::Vector3d(points.col(k));
+  return moved;
+}
+
 inline Eigen::Matrix3Xf to_points(const VtVec3fArray& array) {
   return Eigen::Matrix3Xf::Map(reinterpret_cast<const float*>(array.cdata()), 3, std::ssize(array));
 }

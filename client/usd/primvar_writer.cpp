@@ -1,6 +1,8 @@
 #include "client/usd/primvar_writer.h"
 
 #include "client/usd/attributes.h"
+#include "client/usd/editing.h"
+#include "client/usd/primvar_reader.h"
 #include "core/geometry/errors.h"
 
 namespace sinew::usd {
@@ -82,7 +84,64 @@ UsdAttribute built_in(const UsdPrim& prim, const Attribute& attribute) {
   return {};
 }
 
+/// Invalid if the prim has no place for it yet.
+UsdAttribute place_in(const UsdPrim& prim, const Attribute& attribute) {
+  const std::string& name = attribute.name;
+  std::string primvar = name == "normal"  ? "normals"
+                        : name == "width" ? "widths"
+                                          : primvar_name(attribute).first;
+  for (const auto& [own, set] : uv_sets_of(prim)) {
+    if (uv_name(set) == name) primvar = own;
+  }
+  for (const UsdAttribute& own :
+       {prim.GetAttribute(TfToken("primvars:" + primvar)),
+        name.starts_with("groom_") ? prim.GetAttribute(TfToken(name)) : UsdAttribute()}) {
+    if (own && own.HasAuthoredValue()) return own;
+  }
+  return built_in(prim, attribute);
+}
+
 }  // namespace
+
+void replace_primvar(StageWriter& stage, const UsdPrim& prim, const Attribute& attribute,
+                     UsdTimeCode time) {
+  VtValue values = packed_values(attribute);
+  UsdAttribute own = place_in(prim, attribute);
+  if (!own) {
+    const auto [name, is_disguised] = primvar_name(attribute);
+    own = UsdGeomPrimvarsAPI(prim).CreatePrimvar(TfToken(name), primvar_type(attribute, values));
+    if (is_disguised) own.SetCustomDataByKey(TfToken(kOriginalName), VtValue(attribute.name));
+  }
+  if (VtValue cast = VtValue::CastToTypeid(values, own.GetTypeName().GetType().GetTypeid());
+      cast.IsEmpty()) {
+    own.SetTypeName(primvar_type(attribute, values));
+  } else {
+    values = std::move(cast);
+  }
+  const UsdGeomPrimvar primvar(own);
+  // On a mesh, "varying" has one value for each point too.
+  TfToken old;
+  own.GetMetadata(UsdGeomTokens->interpolation, &old);
+  const TfToken wanted = interpolation_of(attribute.domain);
+  const bool is_alike =
+      old == wanted ||
+      (old == UsdGeomTokens->varying && wanted == UsdGeomTokens->vertex && prim.IsA<UsdGeomMesh>());
+  if (!is_alike && own.GetName() != UsdGeomTokens->velocities &&
+      !own.GetName().GetString().starts_with("groom_"))
+    own.SetMetadata(UsdGeomTokens->interpolation, wanted);
+  stage.set(own, values, time);
+  if (!primvar) return;
+  const int group = attribute.width > (attribute.labels.empty() ? 4 : 1) ? attribute.width : 1;
+  if (primvar.GetElementSize() != group) own.SetMetadata(UsdGeomTokens->elementSize, group);
+  if (!attribute.labels.empty() && attribute.width == 1) {
+    stage.set(primvar.CreateIndicesAttr(),
+              VtValue(to_array<int>(std::get<Indices>(attribute.values))), time);
+  } else if (primvar.IsIndexed() && time.IsDefault()) {
+    replace_values(primvar.GetIndicesAttr(), VtValue(SdfValueBlock()));
+  } else if (primvar.IsIndexed()) {
+    primvar.BlockIndices();
+  }
+}
 
 void write_primvars(StageWriter& stage, const UsdPrim& prim, const Geometry& geometry,
                     UsdTimeCode time) {

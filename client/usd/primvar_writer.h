@@ -8,4 +8,8 @@ namespace sinew::usd {
 void write_primvars(StageWriter& stage, const UsdPrim& prim, const Geometry& geometry,
                     UsdTimeCode time);
 
+/// In the place of what the prim has been read to hold for it, whatever that one's name and form.
+void replace_primvar(StageWriter& stage, const UsdPrim& prim, const Attribute& attribute,
+                     UsdTimeCode time);
+
 }  // namespace sinew::usd

@@ -260,6 +260,13 @@ std::vector<UsdGeomSubset> face_subsets(const UsdPrim& prim) {
   return UsdGeomSubset::GetGeomSubsets(UsdGeomImageable(prim), UsdGeomTokens->face);
 }
 
+void require_shown_as_itself(const UsdPrim& prim) {
+  bool is_prototype = !prim.IsDefined() || prim.IsAbstract();
+  for (UsdPrim above = prim.GetParent(); above; above = above.GetParent())
+    is_prototype = is_prototype || above.IsA<UsdGeomPointInstancer>();
+  if (is_prototype) throw Unfit(prim.GetPath().GetString() + " is only a prototype");
+}
+
 Scene::Scene(const std::string& path, const std::string& prim) : Scene(open_stage(path), prim) {}
 
 Scene::Scene(UsdStageRefPtr stage, const std::string& prim) : stage_(std::move(stage)) {
@@ -278,6 +285,13 @@ Scene::Scene(UsdStageRefPtr stage, const std::string& prim) : stage_(std::move(s
         "its metersPerUnit and timeCodesPerSecond must be positive, and its start finite. Set "
         "them, and export again.");
   }
+}
+
+UsdStageRefPtr Scene::open_beside(const SdfLayerHandle& layer) const {
+  UsdStageRefPtr stage = UsdStage::Open(layer, stage_->GetPathResolverContext());
+  if (stage->GetCompositionErrors().size() > stage_->GetCompositionErrors().size())
+    throw Unfit("the input's layers are not found from another place");
+  return stage;
 }
 
 UsdTimeCode Scene::start() const {

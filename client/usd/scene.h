@@ -36,6 +36,9 @@ void add_whole_frames(std::set<double>& times);
 /// None unless it is a mesh.
 [[nodiscard]] std::vector<UsdGeomSubset> face_subsets(const UsdPrim& prim);
 
+/// Throws Unfit if it is a class or a prototype, which a stage shows only through other prims.
+void require_shown_as_itself(const UsdPrim& prim);
+
 /// One showing of a prim.
 struct Placed {
   UsdPrim prim;
@@ -53,6 +56,8 @@ class Scene {
 
   [[nodiscard]] const UsdStageRefPtr& stage() const { return stage_; }
   [[nodiscard]] const UsdPrim& root() const { return root_; }
+  /// A stage for a layer that is made from this one. Throws Unfit if it lacks what this one finds.
+  [[nodiscard]] UsdStageRefPtr open_beside(const SdfLayerHandle& layer) const;
   [[nodiscard]] UsdTimeCode start() const;
   [[nodiscard]] std::vector<double> range() const { return declared_range(stage_->GetRootLayer()); }
   [[nodiscard]] double frames_per_second() const;

@@ -4,6 +4,7 @@
 #include "client/usd/geometry_writer.h"
 #include "client/usd/scene.h"
 #include "core/geometry/errors.h"
+#include "core/geometry/parts.h"
 
 namespace sinew::usd {
 namespace {
@@ -14,10 +15,11 @@ struct SkelPrims {
   UsdSkelAnimation animation;
 };
 
-SkelPrims define_skeleton(StageWriter& stage, const SdfPath& path) {
+SkelPrims define_skeleton(StageWriter& stage, const SdfPath& path, const std::string& clip) {
   return {UsdSkelRoot(stage.define(path, "SkelRoot")),
           UsdSkelSkeleton(stage.define(stage.child(path, "skeleton"), "Skeleton")),
-          UsdSkelAnimation(stage.define(stage.child(path, "animation"), "SkelAnimation"))};
+          UsdSkelAnimation(stage.define(
+              stage.child(path, clip.empty() ? "animation" : clip, "clip"), "SkelAnimation"))};
 }
 
 void write_rest(const SkelPrims& prims, const std::vector<Joint>& joints) {
@@ -51,9 +53,8 @@ void write_pose(StageWriter& stage, const SkelPrims& prims, const std::vector<Jo
   VtQuatfArray rotations(joints.size());
   VtVec3hArray scales(joints.size());
   for (std::size_t j = 0; j < joints.size(); ++j) {
-    const Eigen::Quaterniond turn = joints[j].rotation.normalized();
     translations[j] = GfVec3f(GfVec3d(joints[j].translation.data()));
-    rotations[j] = GfQuatf(GfQuatd(turn.w(), turn.x(), turn.y(), turn.z()));
+    rotations[j] = to_quaternion(joints[j].rotation.normalized());
     scales[j] = GfVec3h(GfVec3d(joints[j].scale.data()));
   }
   stage.set(prims.animation.GetTranslationsAttr(), VtValue(translations), time);
@@ -87,34 +88,91 @@ std::set<double> clip_times(const Character& character, double rate) {
   return times;
 }
 
-void write_skin(StageWriter& stage, const SkelPrims& prims, const Character& character) {
-  const UsdPrim mesh = write_geometry(stage, stage.child(prims.root.GetPath(), "mesh"),
-                                      character.mesh, UsdTimeCode::Default());
+/// `part` has the points of `mesh`, and `names` the name of each of its morphs.
+void bind_mesh(StageWriter& stage, const SkelPrims& prims, const UsdPrim& mesh,
+               const Character& part, const VtTokenArray& names) {
   const UsdSkelBindingAPI binding = UsdSkelBindingAPI::Apply(mesh);
   binding.CreateSkeletonRel().SetTargets({prims.skeleton.GetPath()});
-  if (const auto rows = static_cast<int>(character.weights.rows()); rows > 0) {
+  if (const auto rows = static_cast<int>(part.weights.rows()); rows > 0) {
     binding.CreateGeomBindTransformAttr().Set(
         to_matrix(world_transform(mesh, UsdTimeCode::Default())));
-    Eigen::MatrixXf shares = character.weights;
+    Eigen::MatrixXf shares = part.weights;
     for (auto column : shares.colwise()) {
       if (const float sum = column.sum(); sum > 0) column /= sum;
     }
-    binding.CreateJointIndicesPrimvar(false, rows).Set(to_array<int>(character.influences));
+    binding.CreateJointIndicesPrimvar(false, rows).Set(to_array<int>(part.influences));
     binding.CreateJointWeightsPrimvar(false, rows).Set(to_array<float>(shares));
   }
-  if (character.morphs.empty()) return;
-  VtTokenArray names;
-  std::set<std::string> taken;
-  for (const Morph& morph : character.morphs) {
-    const std::string name = unique_name(morph.name, taken);
-    names.emplace_back(name);
-    const UsdSkelBlendShape shape(stage.define(stage.child(mesh.GetPath(), name), "BlendShape"));
+  VtTokenArray own;
+  for (std::size_t k = 0; k < part.morphs.size(); ++k) {
+    const Morph& morph = part.morphs[k];
+    if (morph.points.empty()) continue;
+    own.push_back(names[k]);
+    const UsdSkelBlendShape shape(
+        stage.define(stage.child(mesh.GetPath(), names[k], "shape"), "BlendShape"));
     shape.GetOffsetsAttr().Set(to_array<GfVec3f>(morph.offsets));
     shape.GetPointIndicesAttr().Set(to_array<int>(morph.points));
     binding.CreateBlendShapeTargetsRel().AddTarget(shape.GetPath());
   }
-  binding.CreateBlendShapesAttr().Set(names);
-  prims.animation.GetBlendShapesAttr().Set(names);
+  if (!own.empty()) binding.CreateBlendShapesAttr().Set(own);
+}
+
+/// The morph whose weight each one follows. A shape that several meshes have under one name is one
+/// channel of the animation, as long as it is keyed alike in all.
+std::vector<std::size_t> leading_morphs(const Character& character) {
+  std::vector<const Channel*> keys(character.morphs.size());
+  for (const Channel& channel : character.channels) {
+    if (channel.target == Channel::Target::kMorph) keys[channel.index] = &channel;
+  }
+  const auto are_keyed_alike = [&](std::size_t a, std::size_t b) {
+    if (keys[a] == nullptr || keys[b] == nullptr)
+      return keys[a] == keys[b] && character.morphs[a].weight == character.morphs[b].weight;
+    return keys[a]->interpolation == keys[b]->interpolation && keys[a]->times == keys[b]->times &&
+           keys[a]->values == keys[b]->values;
+  };
+  std::map<std::string, std::size_t> firsts;
+  std::vector<std::size_t> leaders(keys.size());
+  for (std::size_t k = 0; k < keys.size(); ++k) {
+    const std::size_t first = firsts.try_emplace(character.morphs[k].name, k).first->second;
+    leaders[k] = are_keyed_alike(first, k) ? first : k;
+  }
+  return leaders;
+}
+
+/// Returns the morph for each of the animation's blend shapes.
+std::vector<std::size_t> write_skin(OutputWriter& output, const SkelPrims& prims,
+                                    Character character) {
+  const std::vector<std::size_t> leaders = leading_morphs(character);
+  VtTokenArray names(leaders.size());
+  VtTokenArray played;
+  std::vector<std::size_t> morphs;
+  std::set<std::string> taken;
+  for (std::size_t k = 0; k < leaders.size(); ++k) {
+    Morph& own = character.morphs[k];
+    if (leaders[k] == k) {
+      played.push_back(names[k] = TfToken(unique_name(own.name, taken)));
+      morphs.push_back(k);
+      continue;
+    }
+    Morph& leader = character.morphs[leaders[k]];
+    leader.points.insert(leader.points.end(), own.points.begin(), own.points.end());
+    leader.offsets.conservativeResize(3, leader.offsets.cols() + own.offsets.cols());
+    leader.offsets.rightCols(own.offsets.cols()) = own.offsets;
+    own = {};
+  }
+  if (!played.empty()) prims.animation.GetBlendShapesAttr().Set(played);
+  const UsdTimeCode always = UsdTimeCode::Default();
+  const std::vector<NamedSubset> objects = separate_objects(character.mesh);
+  for (const auto& [name, subset] : objects) {
+    const Character part = restricted(character, subset);
+    bind_mesh(output.stage(), prims, output.write_object(name, part.mesh, always), part, names);
+  }
+  if (objects.empty() && character.mesh.point_count() > 0) {
+    const SdfPath path = output.stage().child(output.path(), "mesh");
+    bind_mesh(output.stage(), prims, output.write_prim(path, character.mesh, always), character,
+              names);
+  }
+  return morphs;
 }
 
 }  // namespace
@@ -127,7 +185,7 @@ bool has_joint_axes(const Geometry& geometry) {
 
 void write_joints(StageWriter& stage, const SdfPath& path, const Geometry& curves,
                   UsdTimeCode time) {
-  const SkelPrims prims = define_skeleton(stage, path);
+  const SkelPrims prims = define_skeleton(stage, path, {});
   const Vec3 anchor =
       stage.anchor(prims.root.GetPrim(), curves.origin, size_of(curves.points), time);
   std::vector<Joint> joints(curves.point_count());
@@ -169,12 +227,14 @@ void write_joints(StageWriter& stage, const SdfPath& path, const Geometry& curve
   write_skeleton_extents(stage, prims, time);
 }
 
-void write_character(StageWriter& stage, const SdfPath& path, const Character& character,
-                     double start_frame) {
+void write_character(OutputWriter& output, const Character& character, double start_frame) {
+  StageWriter& stage = output.stage();
+  const std::string& clip = output.look().clip;
   stage.note_axes(character.mesh.axes);
-  const SkelPrims prims = define_skeleton(stage, path);
+  const SkelPrims prims = define_skeleton(stage, output.path(), clip);
+  if (!clip.empty()) note_original_name(prims.animation.GetPrim(), clip);
   write_rest(prims, character.joints);
-  if (character.mesh.point_count() > 0) write_skin(stage, prims, character);
+  const std::vector<std::size_t> played = write_skin(output, prims, character);
   const double rate = stage.options().frames_per_second;
   for (const double frame : clip_times(character, rate)) {
     std::vector<Joint> joints = character.joints;
@@ -196,8 +256,10 @@ void write_character(StageWriter& stage, const SdfPath& path, const Character& c
     const UsdTimeCode time =
         character.channels.empty() ? UsdTimeCode::Default() : start_frame + frame;
     write_pose(stage, prims, joints, time);
-    if (!weights.empty())
-      stage.set(prims.animation.GetBlendShapeWeightsAttr(), VtValue(weights), time);
+    VtFloatArray shares(played.size());
+    std::ranges::transform(played, shares.begin(), [&](std::size_t k) { return weights[k]; });
+    if (!shares.empty())
+      stage.set(prims.animation.GetBlendShapeWeightsAttr(), VtValue(shares), time);
     write_skeleton_extents(stage, prims, time);
   }
 }

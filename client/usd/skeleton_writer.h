@@ -1,6 +1,6 @@
 #pragma once
 
-#include "client/usd/stage_writer.h"
+#include "client/usd/output_writer.h"
 
 namespace sinew::usd {
 
@@ -11,8 +11,7 @@ namespace sinew::usd {
 void write_joints(StageWriter& stage, const SdfPath& path, const Geometry& curves,
                   UsdTimeCode time);
 
-/// A SkelRoot with its skeleton, clip, mesh and blend shapes. Time 0 is time code 0.
-void write_character(StageWriter& stage, const SdfPath& path, const Character& character,
-                     double start_frame);
+/// A SkelRoot with its skeleton, clip, meshes and blend shapes. Time 0 is `start_frame`.
+void write_character(OutputWriter& output, const Character& character, double start_frame);
 
 }  // namespace sinew::usd

@@ -1,30 +1,15 @@
 #include "client/usd/stage_writer.h"
 
-#include <utime.h>
-
-#include <ctime>
-
 #include "client/usd/attributes.h"
-#include "client/usd/messages.h"
-#include "client/usd/scene.h"
+#include "client/usd/editing.h"
+#include "client/usd/velocities.h"
 #include "core/geometry/errors.h"
 
 namespace sinew::usd {
 
-void save_layer(const SdfLayerHandle& layer, const std::string& path) {
-  const bool is_package = path.ends_with(".usdz");
-  const std::string layer_path = is_package ? path + ".usdc" : path;
-  bool is_saved = layer->Export(layer_path);
-  if (is_saved && is_package) {
-    // A package records its members' local times, which would make every one differ.
-    std::tm date{.tm_mday = 1, .tm_year = 100, .tm_isdst = -1};
-    const std::time_t fixed = std::mktime(&date);
-    const utimbuf times{fixed, fixed};
-    utime(layer_path.c_str(), &times);
-    SdfZipFileWriter package = SdfZipFileWriter::CreateNew(path);
-    is_saved = !package.AddFile(layer_path, "stage.usdc").empty() && package.Save();
-  }
-  if (!is_saved) throw std::runtime_error("a temporary file failed: make room in TMPDIR");
+void note_original_name(const UsdPrim& prim, const std::string& name) {
+  if (prim.GetName().GetString() != name)
+    prim.SetCustomDataByKey(TfToken(kOriginalName), VtValue(name));
 }
 
 bool is_always_sampled(const SdfPath& attribute) {
@@ -33,20 +18,19 @@ bool is_always_sampled(const SdfPath& attribute) {
          name == UsdGeomTokens->extent;
 }
 
-StageWriter::StageWriter(const formats::UsdStage& options)
-    : options_(options), stage_(UsdStage::CreateInMemory()) {
-  const double unit = options.meters_per_unit.value_or(1);
-  for (const double number : {options.frames_per_second, unit}) {
+StageWriter::StageWriter(const formats::UsdStage& options, UsdStageRefPtr stage)
+    : options_(options), stage_(std::move(stage)) {
+  for (const double number : {options.frames_per_second, options.meters_per_unit.value_or(1)}) {
     if (!std::isfinite(number) || number <= 0)
       throw InputError("its frame rate and its unit must be positive.");
   }
+}
+
+StageWriter::StageWriter(const formats::UsdStage& options)
+    : StageWriter(options, UsdStage::CreateInMemory()) {
   stage_->SetDefaultPrim(define(SdfPath(kRootPrim), "Xform"));
   stage_->SetTimeCodesPerSecond(options.frames_per_second);
   stage_->SetFramesPerSecond(options.frames_per_second);
-  // The unit has often been a float, and 0.01 should read as 0.01.
-  const auto rounded = static_cast<float>(unit);
-  UsdGeomSetStageMetersPerUnit(
-      stage_, rounded == unit ? TfStringToDouble(fmt::format("{}", rounded)) : unit);
 }
 
 UsdTimeCode StageWriter::time_code(double time) const {
@@ -54,8 +38,9 @@ UsdTimeCode StageWriter::time_code(double time) const {
   return options_.is_animated ? UsdTimeCode(time) : UsdTimeCode::Default();
 }
 
-SdfPath StageWriter::child(const SdfPath& parent, const std::string& name) {
-  SdfPath& path = children_[{parent, name}];
+SdfPath StageWriter::child(const SdfPath& parent, const std::string& name,
+                           const std::string& sort) {
+  SdfPath& path = children_[{parent, name, sort}];
   if (path.IsEmpty())
     path =
         parent.AppendChild(TfToken(unique_name(TfMakeValidIdentifier(name), child_names_[parent])));
@@ -71,18 +56,21 @@ UsdPrim StageWriter::define(const SdfPath& path, const char* type) {
 }
 
 void StageWriter::set(const UsdAttribute& attribute, VtValue value, UsdTimeCode time) {
-  if (time.IsNumeric()) {
-    Track& track = tracks_[attribute.GetPath()];
-    // Equal arrays then share their memory.
-    if (track.last == value) {
-      value = track.last;
-    } else {
-      track.varies = !track.last.IsEmpty();
-      track.last = value;
-    }
-    prim_times_[attribute.GetPrimPath()].insert(time.GetValue());
+  if (time.IsDefault()) return replace_values(attribute, value);
+  Track& track = tracks_[attribute.GetPath()];
+  // Equal arrays then share their memory.
+  if (track.last == value) {
+    value = track.last;
+  } else {
+    track.varies = !track.last.IsEmpty();
+    track.last = value;
   }
+  note_frame(attribute.GetPrimPath(), time);
   attribute.Set(value, time);
+}
+
+void StageWriter::note_frame(const SdfPath& prim, UsdTimeCode time) {
+  if (time.IsNumeric()) prim_times_[prim].insert(time.GetValue());
 }
 
 Vec3 StageWriter::anchor(const UsdPrim& prim, const Vec3& origin, double size, UsdTimeCode time) {
@@ -125,7 +113,23 @@ void StageWriter::settle_tracks() {
   }
 }
 
-void StageWriter::save(const std::string& path) {
+void StageWriter::settle_absences() {
+  for (const auto& [path, own] : prim_times_) {
+    const auto parent = prim_times_.find(path.GetParentPath());
+    if (parent == prim_times_.end() || parent->second.size() <= own.size()) continue;
+    const UsdPrim prim = stage_->GetPrimAtPath(path);
+    const UsdGeomSubset subset(prim);
+    for (const double time : std::set(parent->second)) {
+      if (subset && !own.contains(time)) set(subset.GetIndicesAttr(), VtValue(VtIntArray()), time);
+      if (prim.IsA<UsdGeomMesh>())
+        UsdGeomMesh(prim).GetVisibilityAttr().Set(
+            own.contains(time) ? UsdGeomTokens->inherited : UsdGeomTokens->invisible, time);
+    }
+  }
+}
+
+SdfLayerRefPtr StageWriter::finish() {
+  settle_absences();
   settle_tracks();
   std::set<double> times;
   for (const auto& [prim, own] : prim_times_) times.insert({*own.begin(), *own.rbegin()});
@@ -133,17 +137,9 @@ void StageWriter::save(const std::string& path) {
     stage_->SetStartTimeCode(*times.begin());
     stage_->SetEndTimeCode(*times.rbegin());
   }
-  const bool is_z_up = std::abs(axes_.up.z()) > std::abs(axes_.up.y());
-  UsdGeomSetStageUpAxis(stage_, is_z_up ? UsdGeomTokens->z : UsdGeomTokens->y);
-  const Axes standard = standard_axes(is_z_up);
-  if (!axes_.up.isApprox(standard.up, 1e-6))
-    warn("USD stands only along +Y or +Z, so other programs will show it turned.");
-  if (axes_.up != standard.up || axes_.forward != standard.forward) {
-    stage_->GetRootLayer()->SetCustomLayerData(
-        {{kUpKey, VtValue(GfVec3d(axes_.up.data()))},
-         {kForwardKey, VtValue(GfVec3d(axes_.forward.data()))}});
-  }
-  save_layer(stage_->GetRootLayer(), path);
+  if (options_.is_animated) derive_velocities(stage_->GetRootLayer());
+  declare_space(stage_, axes_, options_.meters_per_unit.value_or(1));
+  return stage_->GetRootLayer();
 }
 
 }  // namespace sinew::usd

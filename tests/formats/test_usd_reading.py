@@ -62,12 +62,7 @@ def SphereLight "Key" {}
 class Reading(UsdCase):
     def assert_plays(self, path, frames=(1, 2, 3), as_character=True):
         """Both as OpenUSD skins it for Sinew, and as Sinew's own skinning plays its rig."""
-        nodes = [
-            {"name": "hero", "file": {"path": str(path)}},
-            {"name": "posed", "skinning": {"character": {"node": "hero"}}},
-        ]
-        rig = {"nodes": nodes, "outputs": [{"name": "posed", "from": {"node": "posed"}}]}
-        self.write("job.json", json.dumps({"format_version": 1, "rig": rig}))
+        self.job({"hero": {"path": str(path)}}, posed=("skinning", {"character": "hero"}))
         self.sinew("convert", path, "read.####.obj")
         if as_character:
             self.sinew(
@@ -89,6 +84,7 @@ class Reading(UsdCase):
         for name in ("prop_outside_skelroot", "sheared_rest", "shared_blendshape"):
             with self.subTest(name):
                 self.assert_plays(INPUTS / f"{name}.usda")
+        self.assert_plays(self.hero(), (101, 102, 105))
 
     def test_a_sheared_top_and_props_that_deform_or_grow_from_nothing(self):
         hero = INPUTS / "sheared_rest.usda"
@@ -143,16 +139,16 @@ class Reading(UsdCase):
         self.assertEqual(self.labels(mesh, "object"), ["/a/shape", "/b/shape"])
 
     def test_subdivision_uv_sets_and_opacity_are_attributes(self):
-        body = f"""def "Hero" (references = @{INPUTS / "subdiv.usda"}@</Hero>) {{
-            over "Head" {{
+        body = """over "Hero" {
+            over "Head" {
                 uniform token orientation = "leftHanded"
                 float[] primvars:displayOpacity = [0.25]
-            }}
-        }}
-        def Mesh "Plain" {{ TRIANGLE
+            }
+        }
+        def Mesh "Plain" { TRIANGLE
             uniform token subdivisionScheme = "none"
-        }}"""
-        mesh = self.read(self.stage_file("a.usda", body))
+        }"""
+        mesh = self.read(self.stage_file("a.usda", body, f"subLayers = [@{INPUTS}/subdiv.usda@]"))
         self.assertEqual(self.labels(mesh, "subdivision"), ["catmullClark"] * 2 + ["none"])
         self.assertEqual(list(mesh.attributes["alpha"].values), [0.25, 0.25, 1])
         self.assertEqual([mesh.attributes[n].domain for n in ("uv", "uv_1")], ["corner", "point"])

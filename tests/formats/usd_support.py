@@ -1,5 +1,6 @@
 """OpenUSD's own account of a stage, to judge Sinew's by."""
 
+import json
 import struct
 import subprocess
 import sys
@@ -7,7 +8,7 @@ import zlib
 from pathlib import Path
 
 import numpy as np
-from pxr import Gf, Sdf, Usd, UsdGeom, UsdSkel
+from pxr import Ar, Gf, Sdf, Usd, UsdGeom, UsdSkel
 
 from support import Case
 
@@ -65,7 +66,42 @@ def evaluated(path, time, schema=UsdGeom.Mesh):
     return np.concatenate([world_points(prim, time) for prim in shown(stage, time, schema)])
 
 
+def layout(stage):
+    """Its prims, and the names of what each has."""
+    return {
+        str(prim.GetPath()): (prim.GetTypeName(), set(prim.GetAuthoredPropertyNames()))
+        for prim in stage.Traverse(Usd.TraverseInstanceProxies())
+    }
+
+
+def texture_bytes(attribute):
+    asset = Ar.GetResolver().OpenAsset(Ar.ResolvedPath(attribute.Get().resolvedPath))
+    return bytes(asset.GetBuffer())
+
+
 class UsdCase(Case):
+    def hero(self):
+        self.write("assets/maps/skin.png", png(200))
+        return self.write("assets/hero.usda", (INPUTS / "hero.usda").read_text())
+
+    def assert_is_hero(self, stage, path="/Hero"):
+        """It has all the prims and properties of that asset, and its texture is found."""
+        own = layout(stage)
+        for name, (kind, properties) in layout(Usd.Stage.Open(str(INPUTS / "hero.usda"))).items():
+            name = name.replace("/Hero", path, 1)
+            self.assertEqual(own[name][0], kind, name)
+            self.assertLessEqual(properties, own[name][1], name)
+        image = stage.GetAttributeAtPath(f"{path}/Looks/Skin/image.inputs:file")
+        self.assertEqual(texture_bytes(image), png(200))
+
+    def job(self, files, **nodes):
+        """`files` has the fields of each file node. Each of the other nodes is an output."""
+        listed = [{"name": name, "file": fields} for name, fields in files.items()]
+        for name, (kind, inputs) in nodes.items():
+            listed.append({"name": name, kind: {key: {"node": own} for key, own in inputs.items()}})
+        rig = {"nodes": listed, "outputs": [{"name": n, "from": {"node": n}} for n in nodes]}
+        return self.write("job.json", json.dumps({"format_version": 1, "rig": rig}))
+
     def stage_file(self, name, body, metadata=""):
         return self.write(name, HEADER.format(metadata) + body.replace("TRIANGLE", TRIANGLE))
 

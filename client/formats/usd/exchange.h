@@ -18,18 +18,24 @@
 //   nurbs         a prim                                   ->  the members of UsdNurbs
 //   dependencies  the stages' paths                        ->  paths
 //   shot          nothing                                  ->  the members of UsdShot
-//   write         the file to make, UsdStage, and records  ->  nothing
+//   write         the file to make, UsdStage, and records  ->  its companions
+//   write-back    the same, with a UsdOrigin for records,  ->  why it cannot be made, or an empty
+//                 and then true, a time and a Geometry         string; and its companions
+//                 for each frame, and false
+//   copy          the file to make, UsdOrigin, the up and  ->  the same
+//                 forward axes, and the unit
 //   stitch        the file to make, and the frames' paths  ->  nothing
 //   extend        two UsdParts, and the file to make       ->  nothing
 namespace sinew::formats::exchange {
 
 /// Raise it with any change here, or to the types that are passed.
-constexpr std::uint64_t kVersion = 0x53494e4557000004;
+constexpr std::uint64_t kVersion = 0x53494e4557000005;
 /// sinew-usd exits with this when the input is at fault, and prints why.
 constexpr int kRefused = 3;
 
-/// Each is followed by a time, a name and its value.
-enum class Record : std::uint8_t { kEnd, kGeometry, kNurbs, kCharacter };
+/// Each is followed by a time, a name and its value. An output's look comes before its frames. The
+/// value of kFrames is the path of a request to write back, whose frames are meant.
+enum class Record : std::uint8_t { kEnd, kGeometry, kNurbs, kCharacter, kLook, kFrames };
 
 /// A file of values. One function both reads and writes each type, so the two cannot disagree.
 template <bool kReads>
@@ -137,6 +143,16 @@ class File {
   void pass(Clip& c) { (*this)(c.name, c.channels); }
   void pass(Extra& e) { (*this)(e.sort, e.names); }
   void pass(Asset& a) { (*this)(a.materials, a.rig, a.clips, a.still_seconds, a.extras); }
+  void pass(UsdOrigin& o) {
+    (*this)(o.path, o.prim, o.parts, o.placing.turn, o.placing.scale, o.placing.offset, o.is_posed,
+            o.frame_offset, o.posed_at);
+  }
+  void pass(UsdLook& l) { (*this)(l.materials, l.clip, l.is_rigged); }
+  void pass(OutputFile& f) {
+    std::string path = f.path;
+    (*this)(path, f.bytes);
+    if constexpr (kReads) f.path = path;
+  }
   void pass(UsdPart& p) { (*this)(p.path, p.still_time); }
   void pass(UsdStage& s) { (*this)(s.frames_per_second, s.meters_per_unit, s.is_animated); }
   template <class Value>

@@ -7,7 +7,7 @@
 
 #include "client/formats/usd.h"
 
-// What is known of USD files before one is written over. Errors are as in usd.h.
+// What only Sinew's own programs ask of USD. Errors are as in usd.h.
 namespace sinew::formats {
 
 /// The layers, clips and textures that these stages name, however deep, in any variant.
@@ -16,6 +16,24 @@ namespace sinew::formats {
 
 /// Its materials, its rig, and the names of all else that it holds.
 [[nodiscard]] Asset read_usd_asset(const Source& source, Warnings& warnings);
+
+/// A stage that is copied, or that a result is written back to.
+struct UsdOrigin {
+  std::string path;
+  std::string prim;
+  std::string parts;
+  SpaceChange placing;      ///< From its space to the result's.
+  bool is_posed = false;    ///< Whether results are poses of its animation.
+  double frame_offset = 0;  ///< The result's frame on which its time code 0 falls.
+  double posed_at = 0;      ///< Its time code for the result's first frame.
+};
+
+/// What an output that is written anew takes from its input.
+struct UsdLook {
+  std::vector<Material> materials;
+  std::string clip;  ///< The name of its animation, if that has one.
+  bool is_rigged = false;
+};
 
 /// The frames that one layer holds, or plays as value clips.
 struct UsdShot {
