@@ -137,9 +137,24 @@ void map_morphs(std::vector<Morph>& morphs, const std::vector<Mat3>& gradients) 
   }
 }
 
+/// A joint that is keyed to almost none of its usual size gets that size, so it can be inverted.
+/// The usual size may itself be small, as for a character in centimetres under a scale of 0.01.
+std::vector<Joint> whole_joints(const Character& character, double seconds) {
+  constexpr double kShrunk = 0.02;
+  std::vector<Joint> joints = posed_joints(character, seconds, Scales::kAsKeyed);
+  for (std::size_t k = 0; k < joints.size(); ++k) {
+    for (int axis = 0; axis < 3; ++axis) {
+      const double usual = character.joints[k].scale[axis];
+      double& size = joints[k].scale[axis];
+      if (std::abs(size) <= kShrunk * std::abs(usual)) size = usual != 0 ? usual : 1;
+    }
+  }
+  return joints;
+}
+
 JointMotions places_of_all(const Character& character, double seconds) {
-  return joint_places(character, seconds, std::vector<char>(character.joints.size(), 1),
-                      Scales::kUnshrunk);
+  return joint_places({.joints = whole_joints(character, seconds)}, seconds,
+                      std::vector<char>(character.joints.size(), 1), Scales::kAsKeyed);
 }
 
 /// Each joint's keys shift by as much as it has moved within its parent.
@@ -231,7 +246,7 @@ Rebinding rebind_in_pose(const Character& character, const Geometry& posed, doub
   Rebinding result = with_changed_keys(character, std::move(changes));
   Character& own = result.character;
   const JointMotions places = places_of_all(own, seconds);
-  own.joints = posed_joints(own, seconds, Scales::kUnshrunk);
+  own.joints = whole_joints(own, seconds);
   for (std::size_t k = 0; k < places.size(); ++k) own.joints[k].bind = places[k];
   map_morphs(own.morphs,
              deformation_gradients(character.mesh, posed, placing.scale * placing.turn));

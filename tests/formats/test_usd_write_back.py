@@ -58,6 +58,14 @@ class WriteBack(UsdCase):
                     truth = similar(evaluated(hero, time))[:count]
                     self.assert_near(evaluated(self.folder / name, time), truth, 1e-3)
 
+    def test_a_character_under_a_small_scale_keeps_its_clip_in_another_format(self):
+        hero = self.hero()
+        self.reshape(hero, similar, "new.glb")
+        self.sinew("convert", "new.glb", "new.obj", "--frames=4")
+        # glTF repeats the points of a seam.
+        gaps = self.obj_points("new.obj")[:, None] - similar(evaluated(hero, 104))
+        self.assertLess(np.linalg.norm(gaps, axis=2).min(1).max(), 2e-3)
+
     def test_a_bent_character_has_its_joints_and_pivots_where_its_skin_went(self):
         hero = self.hero()
         self.reshape(hero, bent)
