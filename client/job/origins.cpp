@@ -4,6 +4,7 @@
 
 #include "client/formats/reading.h"
 #include "client/job/file_values.h"
+#include "client/job/frames.h"
 #include "wire/kinds.h"
 
 namespace sinew::job {
@@ -48,6 +49,14 @@ std::shared_ptr<const formats::Origin> origin_of_upload(const v1::Rig& rig, cons
   origin->is_posed = node->upload().value().has_character();
   origin->placing = placement.change;
   if (node->upload().has_start_frame()) origin->start_frame = node->upload().start_frame();
+  // Frames that are read from one stage are poses of its rig, at its own time codes.
+  const bool is_sequence = !file.frames().empty() && has_frame_mark(file.path());
+  if (const auto& played = origin->asset.rig;
+      played && !origin->is_posed && !file.frames().empty() && holds_samples(file)) {
+    origin->is_posed = true;
+    origin->start_frame = played->start_frame;
+  }
+  origin->is_written_back = !(is_sequence && holds_samples(file));
   origin->loops = file.outside() == v1::OUTSIDE_LOOP;
   // The job has chosen its clip, and has told the user if that was not plain.
   if (origin->is_posed) origin->asset.clips.clear();
