@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <numeric>
 #include <set>
 
@@ -15,12 +16,26 @@
 namespace sinew::cli {
 namespace {
 
-/// A turn with two keys does not move its points in a straight line between them.
-std::vector<double> with_frames_between(const std::vector<double>& samples) {
+/// A turn with two keys does not move its points in a straight line between them, so every frame
+/// counts. An object that is remeshed has nothing between its samples.
+std::vector<double> frames_of(const formats::Source& source, Kind kind,
+                              const std::vector<double>& samples) {
   std::set<double> times(samples.begin(), samples.end());
   const double first = std::ceil(samples.front());
   const double span = samples.back() - first;
   for (int frame = 0; span < kMostFrames && frame <= span; ++frame) times.insert(first + frame);
+  if (times.size() == samples.size()) return samples;
+  formats::Warnings ignored;
+  const std::vector<Geometry> ends =
+      formats::read_samples(source, kind, {samples.front(), samples.back()}, ignored).samples;
+  std::map<std::string, int> sizes;
+  for (const Geometry& end : ends) {
+    for (const Part& part : parts_of(end)) {
+      if (part.role == Part::Role::kObject &&
+          sizes.try_emplace(part.name, part.count).first->second != part.count)
+        return samples;
+    }
+  }
   return {times.begin(), times.end()};
 }
 
@@ -41,7 +56,8 @@ Contents read_contents(const v1::File& file, const std::string& path, formats::W
   for (formats::Samples& read : formats::read_each_kind(job::source_of(file, path), warnings)) {
     contents.kinds.push_back(std::move(read.samples[0]));
     if (read.authored_times.size() > std::max<std::size_t>(contents.frames.size(), 1)) {
-      contents.frames = with_frames_between(read.authored_times);
+      contents.frames =
+          frames_of(job::source_of(file, path), contents.kinds.back().kind, read.authored_times);
       contents.span = job::frames_of_stage(read);
     }
     contents.frames_per_second = read.frames_per_second;
