@@ -128,7 +128,7 @@ class AssetReader {
         for (const UsdPrim& below : UsdPrimRange(*prim, UsdTraverseInstanceProxies())) {
           if (kind_of(below)) taken_.insert(below.GetPath());
         }
-        extras_["animated visibility"].insert(prim->GetName());
+        if (asset_.rig) extras_["animated visibility"].insert(prim->GetName());
       }
       if (taken_.contains(prim->GetPath())) continue;
       if (const std::string sort = sort_of(*prim); !sort.empty())

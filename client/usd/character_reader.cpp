@@ -158,12 +158,14 @@ class CharacterReader {
     Eigen::Affine3d to_stage;
     if (skin != nullptr && skin->skinning.HasJointInfluences()) {
       if (skin->skinning.GetSkinningMethod() == UsdSkelTokens->dualQuaternion)
-        warn(prim.GetPath().GetString() + " asks for dual quaternions, but is skinned linearly.");
+        warn(prim.GetPath().GetString() +
+             " asks for dual quaternions, but as a character it is skinned linearly.");
       const JointReader::Rig& rig = joints_.add_skeleton(skin->skeleton);
       to_stage = rig.bind_space * to_affine(skin->skinning.GetGeomBindTransform(zero_time_));
       Weights& weights = weights_.emplace_back(skin->weights(count, rig.joints, zero_time_));
       if (!normalize(weights))
-        warn(prim.GetPath().GetString() + " has weights that do not sum to 1, so they are scaled.");
+        warn(prim.GetPath().GetString() +
+             " has weights that do not sum to 1, so as a character it has them scaled.");
     } else {
       follow(prim, count);
       to_stage = character_.joints[joints_.add_carrier(prim)].bind;

@@ -25,6 +25,8 @@ struct LibraryListener : TfDiagnosticMgr::Delegate {
     if (TfStringContains(text, "(instantiating stage on stage") ||
         TfStringContains(text, "(recomposing stage on stage"))
       return;
+    // Older files bind materials so, and it is understood.
+    if (TfStringContains(text, "MaterialBindingAPI is not applied")) return;
     const std::size_t stage = text.rfind(" on stage @");
     warn(text.substr(0, stage == std::string::npos ? stage : text.rfind(" (", stage)));
   }

@@ -349,7 +349,9 @@ std::string Scene::material_label(const UsdPrim& prim) const {
   }
   // The numbers must not depend on which kind or which frame is read.
   if (!std::exchange(has_named_materials_, true)) {
+    std::set<SdfPath> seen;
     for (const Placed& placed : visible(start())) {
+      if (!seen.insert(placed.prim.GetPath()).second) continue;
       std::ignore = material_label(placed.prim);
       for (const UsdGeomSubset& subset : face_subsets(placed.prim))
         std::ignore = material_label(subset.GetPrim());

@@ -43,6 +43,11 @@ class Stitcher {
           layer_->SetField(top, key, frame->GetField(top, key));
       }
     }
+    if (is_cache_ != provenance_of(frame, bundle_).has_value()) {
+      throw InputError(
+          file +
+          ": some frames are layers over their input, and others are not. Leave --stitch out.");
+    }
     layer_->SetEndTimeCode(frame->GetEndTimeCode());
     std::set<SdfPath> paths;  // Sorted, parents come first.
     frame->Traverse(top, [&](const SdfPath& path) { paths.insert(path); });

@@ -73,6 +73,7 @@ void read_subsets(const Scene& scene, const UsdPrim& prim, UsdTimeCode time, Geo
   if (is_bound) family("material").set_all(whole);
   for (const UsdGeomSubset& subset : face_subsets(prim)) {
     const auto faces = value_of<VtIntArray>(subset.GetIndicesAttr(), time);
+    if (faces.empty()) continue;
     for (const int face : faces) {
       if (face < 0 || face >= count)
         refuse(subset.GetPrim(), fmt::format("lists face {}, but there are {}", face, count));

@@ -1,6 +1,7 @@
 """What Sinew reads of a stage is what OpenUSD evaluates."""
 
 import json
+import zipfile
 
 import numpy as np
 from usd_support import INPUTS, UsdCase, evaluated, png
@@ -100,6 +101,13 @@ class Reading(UsdCase):
         self.assert_plays(INPUTS / "sparse_turn.usda", (1, 7, 13, 25), as_character=False)
         self.assertEqual(len(list(self.folder.glob("read.*.obj"))), 25)
 
+    def test_a_prop_that_appears_does_not_hide_the_frames_between_keys(self):
+        body = """def Mesh "Late" { TRIANGLE
+            token visibility.timeSamples = {1: "invisible", 20: "inherited"}
+        }"""
+        source = self.stage_file("a.usda", body, f"subLayers = [@{INPUTS}/sparse_turn.usda@]")
+        self.assert_plays(source, (13, 22), as_character=False)
+
     def test_a_prim_with_its_own_purpose_does_not_inherit_one(self):
         self.sinew("convert", INPUTS / "render_under_proxy.usda", "a.obj")
         self.assertEqual(len(self.obj_points("a.obj")), 6)
@@ -176,5 +184,8 @@ class Reading(UsdCase):
         for name, frames in [("bodies/CesiumMan.usdz", (1, 30)), ("formats/usd/arm.usda", (1, 4))]:
             with self.subTest(name):
                 self.assert_plays(self.data(name), frames)
-        told = self.sinew("convert", self.data("bodies/CesiumMan.usdz"), "a.ply").stderr
-        self.assertIn("textures (CesiumMan_img0.jpg)", told)
+        self.sinew("convert", self.data("bodies/CesiumMan.usdz"), "a.glb")
+        with zipfile.ZipFile(self.data("bodies/CesiumMan.usdz")) as package:
+            self.assertIn(
+                package.read("0/CesiumMan_img0.jpg"), (self.folder / "a.glb").read_bytes()
+            )

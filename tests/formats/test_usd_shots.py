@@ -108,7 +108,11 @@ class Shots(UsdCase):
     def test_a_dynamic_skin_keeps_its_own_velocities(self):
         self.sinew("example", "skin", "arm")
         self.sinew("convert", "arm/arm.glb", "arm/arm.usdc")
-        settings = ["--set=character.path=arm/arm.usdc", "--set=skin.solver=dynamic", "--frames=2-3"]
+        settings = [
+            "--set=character.path=arm/arm.usdc",
+            "--set=skin.solver=dynamic",
+            "--frames=2-3",
+        ]
         for name in ("shot.usdc", "f.#.ply"):
             self.sinew("run", "arm/job.json", *settings, "-o", name)
         self.sinew("convert", "f.3.ply", "plain.usdc")

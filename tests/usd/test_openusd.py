@@ -265,9 +265,9 @@ class WrittenFiles(unittest.TestCase):
             )
             for frame, points in truth.items():
                 for name in ["posed", "mesh"]:
-                    self.assert_near(
-                        world_points(shot.GetPrimAtPath(f"/a/{name}"), frame), points, 1e-3
-                    )
+                    parts = shot.GetPrimAtPath(f"/a/{name}").GetChildren()
+                    found = [point for part in parts for point in world_points(part, frame)]
+                    self.assert_near(found, points, 1e-3)
 
         far = [SINEW, "run", "job.json", "--frames=3", "-o", "a.obj"]
         done = subprocess.run(far, cwd=self.folder, capture_output=True, text=True)

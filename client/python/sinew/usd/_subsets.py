@@ -46,6 +46,8 @@ def with_subsets(geometry: Geometry, prim: Usd.Prim, time: Usd.TimeCode) -> dict
     mesh = UsdGeom.Mesh(prim)
     for subset in UsdGeom.Subset.GetGeomSubsets(mesh, "face") if mesh else []:
         faces = set(subset.GetIndicesAttr().Get(time) or ())
+        if not faces:
+            continue
         if any(not 0 <= face < count for face in faces):
             raise InputError(f"{subset.GetPath()}: a face is outside the {count}. Mend it.")
         name, family = _original_name(subset.GetPrim()), subset.GetFamilyNameAttr().Get() or "group"
