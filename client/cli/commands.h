@@ -196,7 +196,11 @@ ExitCode submit_wigs(const SubmitArguments& submit, const WigArguments& wig,
 ExitCode convert(const ConvertArguments& arguments);
 ExitCode check(const std::string& file, bool as_json);
 ExitCode ping(const ServerArguments& server);
-ExitCode pack(const std::string& job_file, const std::string& folder);
+/// A client keeps track of the assets itself.
+ExitCode pack(const std::string& job_file, const std::string& folder, bool is_for_client);
+/// For the Python package, which guards its own files. Makes the upload "value" of a job into the
+/// file `output`, but stores that as `draft`. The job's output "asset", if any, is its origin.
+ExitCode unpack(const std::string& job_file, const std::string& output, const std::string& draft);
 ExitCode example(const std::string& name, const std::string& folder);
 [[nodiscard]] std::vector<std::string> example_names();
 

@@ -25,6 +25,14 @@ const v1::Node* upload_behind(const v1::Rig& rig, const v1::Input& output) {
 
 }  // namespace
 
+std::set<std::string> deformed_uploads(const v1::Rig& rig) {
+  std::set<std::string> names;
+  for (const v1::Output& output : rig.outputs()) {
+    if (const v1::Node* node = upload_behind(rig, output.from())) names.insert(node->name());
+  }
+  return names;
+}
+
 std::shared_ptr<const formats::Origin> origin_of(const v1::Rig& rig, const std::string& output,
                                                  const Inputs& inputs,
                                                  formats::Warnings& warnings) {

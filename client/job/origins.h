@@ -1,12 +1,16 @@
 #pragma once
 
 #include <memory>
+#include <set>
 #include <string>
 
 #include "client/formats/asset.h"
 #include "client/job/job.h"
 
 namespace sinew::job {
+
+/// The uploads that any output is a deformation of.
+[[nodiscard]] std::set<std::string> deformed_uploads(const v1::Rig& rig);
 
 /// The file whose geometry an output is, with new points. Null if it is no file's, or if that file
 /// has nothing but its geometry to give. `inputs` tell of the rig's uploads.

@@ -83,7 +83,11 @@ class Case(unittest.TestCase):
             self.assertIs(type(got), type(wanted), path)
             for name, member in vars(wanted).items():
                 is_default = name == "forward" and None in (member, got.forward)
-                if not (is_default or (name == "name" and isinstance(wanted, sinew.Value))):
+                if not (
+                    is_default
+                    or name == "asset"
+                    or (name == "name" and isinstance(wanted, sinew.Value))
+                ):
                     self.assert_same(getattr(got, name), member, tolerance, f"{path}.{name}")
         elif isinstance(wanted, dict):
             self.assertEqual(sorted(got), sorted(wanted), path)

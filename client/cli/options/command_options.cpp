@@ -208,7 +208,16 @@ void add_pack(CLI::App& app, Invocation& in) {
       *app.add_subcommand("pack", "Copy a job with its files read in, to run anywhere");
   command.add_option("job", in.file, "The job to copy")->required()->type_name("JOB.json");
   command.add_option("-o", in.folder, "Where job.json goes")->required()->type_name("DIR");
-  command.callback([&] { in.code = pack(in.file, in.folder); });
+  const CLI::Option* client = command.add_flag("--for-client")->group("");
+  command.callback([&in, client] { in.code = pack(in.file, in.folder, client->count() > 0); });
+}
+
+void add_unpack(CLI::App& app, Invocation& in) {
+  CLI::App& command = *app.add_subcommand("unpack")->group("");
+  command.add_option("job", in.file)->required();
+  command.add_option("out", in.convert.output)->required();
+  command.add_option("draft", in.folder)->required();
+  command.callback([&] { in.code = unpack(in.file, in.convert.output, in.folder); });
 }
 
 void add_example(CLI::App& app, Invocation& in) {
@@ -249,7 +258,7 @@ void add_commands(CLI::App& app, Invocation& in) {
       "limits, 75 worth retrying.");
   for (const auto add :
        {add_wig, add_wrap, add_blob, add_skin, add_tail, add_run, add_submit, add_convert,
-        add_check, add_pack, add_ping, add_example, add_completion, add_reference})
+        add_check, add_pack, add_unpack, add_ping, add_example, add_completion, add_reference})
     add(app, in);
 }
 

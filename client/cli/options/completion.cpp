@@ -113,7 +113,7 @@ void add_option_offers(const CLI::Option& option, const std::string& path, Offer
 void add_offers(const CLI::App& command, const std::string& path, Offers& offers) {
   for (const CLI::App* owner = &command; owner != nullptr;
        owner = owner->get_fallthrough() ? owner->get_parent() : nullptr) {
-    for (const CLI::Option* option : owner->get_options()) {
+    for (const CLI::Option* option : owner->get_options(kIsListed)) {
       if (!option->get_positional()) {
         add_option_offers(*option, path, offers);
       } else if (const auto choices = choices_of(*option); owner == &command && !choices.empty()) {
@@ -122,7 +122,7 @@ void add_offers(const CLI::App& command, const std::string& path, Offers& offers
     }
   }
   std::set<std::string>& names = offers[path];
-  for (const CLI::App* part : command.get_subcommands({})) {
+  for (const CLI::App* part : command.get_subcommands(kIsListed)) {
     names.insert(part->get_name());
     add_offers(*part, path + ' ' + part->get_name(), offers);
   }

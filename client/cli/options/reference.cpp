@@ -64,9 +64,10 @@ void write_option_row(const CLI::Option& option, std::ostream& page) {
 /// `usage` is what is typed before the command's own arguments.
 void write_command(const CLI::App& command, const std::string& path, std::string usage,
                    std::ostream& page) {
-  const auto options = command.get_options(
-      [&](const CLI::Option* option) { return option != command.get_help_ptr(); });
-  const auto parts = command.get_subcommands({});
+  const auto options = command.get_options([&](const CLI::Option* option) {
+    return option != command.get_help_ptr() && kIsListed(option);
+  });
+  const auto parts = command.get_subcommands(kIsListed);
   bool has_optional = false;
   for (const CLI::Option* option : options) {
     if (option->get_required()) usage += ' ' + spelling_of(*option);

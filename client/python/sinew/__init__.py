@@ -29,6 +29,7 @@ from sinew._remedies import Remedy
 from sinew._rig import Input, Rig
 from sinew._transport import Tls
 from sinew._values import (
+    Asset,
     Attribute,
     Basis,
     Document,
@@ -44,6 +45,7 @@ from sinew._wire import Value
 __version__ = "1.1.0"
 
 __all__ = [
+    "Asset",
     "Attribute",
     "Bake",
     "Basis",

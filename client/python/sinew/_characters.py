@@ -6,7 +6,7 @@ from typing import Literal
 
 import numpy as np
 
-from sinew._values import Array, Geometry
+from sinew._values import Array, Asset, Geometry
 
 
 @dataclass(eq=False)
@@ -56,7 +56,7 @@ class Character:
 
     `influences` and `weights` have a row of joints and of shares for each point. A skinned mesh has
     at least two columns; one means rigid parts. `start_frame` is where its clip starts, if that
-    is not frame 1. It moves no key.
+    is not frame 1. It moves no key. `write` takes materials from `asset`.
     """
 
     joints: list[Joint]
@@ -67,6 +67,7 @@ class Character:
     morphs: list[Morph] = field(default_factory=list)
     name: str = ""
     start_frame: float | None = None
+    asset: Asset | None = field(default=None, repr=False)
 
     @property
     def frame_count(self) -> int:

@@ -11,14 +11,15 @@ from typing import Any
 
 from google.protobuf import json_format
 
-from sinew._errors import Error, InputError, SetupError
+from sinew._assets import asset_of
+from sinew._errors import InputError, SetupError
 from sinew._programs import run_sinew
 from sinew._provenance import InputFile, note_read_from, would_destroy_input
 from sinew._results import units_of
 from sinew._rig import FORMAT_VERSION, Rig, file_nodes_in
 from sinew._schema import Message, blobs_in, message
 from sinew._storing import digest_of, write_whole
-from sinew._values import Kind
+from sinew._values import Asset, Kind
 from sinew._wire import Value
 
 
@@ -48,7 +49,7 @@ def _parse_job(text: bytes, path: str | os.PathLike[str]) -> Message:
 
 def _pack(path: str | os.PathLike[str]) -> tuple[Rig, list[str]]:
     with _scratch() as folder:
-        said = run_sinew("pack", os.path.abspath(path), "-o", folder)
+        said = run_sinew("pack", os.path.abspath(path), "-o", folder, "--for-client")
         job = _parse_job((folder / "job.json").read_bytes(), path)
         rig = Rig(job.frames)
         rig.checks, rig.report_checks = list(job.checks), list(job.report_checks)
@@ -60,13 +61,25 @@ def _pack(path: str | os.PathLike[str]) -> tuple[Rig, list[str]]:
     return rig, said
 
 
+def _note_file(rig: Rig, name: str, file: Message) -> None:
+    """Remembers the file that the upload of that name was read from."""
+    rig._inputs |= {InputFile.read_by(file)}
+    if file.animation:
+        rig._inputs |= {InputFile(Path(file.animation))}
+    file.ClearField("space_of")
+    upload = rig._message.nodes[rig.nodes.index(name)].upload
+    rig._assets[name] = Asset(file.SerializeToString(), upload.value.HasField("character"))
+
+
 def load_job(path: str | os.PathLike[str]) -> Rig:
     """A job, with all its files read."""
     rig, said = _pack(path)
     job = Path(os.path.abspath(path))
-    files = file_nodes_in(job).values()
-    rig._inputs = frozenset(InputFile(job.parent / own.path, bool(own.frames)) for own in files)
-    rig._inputs |= {InputFile(job.parent / own.animation) for own in files if own.animation}
+    for name, file in file_nodes_in(job).items():
+        file.path = os.fspath(job.parent / file.path)
+        if file.animation:
+            file.animation = os.fspath(job.parent / file.animation)
+        _note_file(rig, name, file)
     rig._loaded_digest = digest_of(job)
     _warn(said)
     return rig
@@ -81,8 +94,9 @@ def read(
 ) -> Any:
     """Geometry, an Image or, with `character`, a Character, in the file's own units.
 
-    `kind` chooses from a file that holds several. `options` are the fields of a job's file node,
-    such as `prim`, `clip`, `animation` and `up`. A clip starts at frame 1, or at `start_frame`.
+    `path` may end in ":" and the parts to take. `kind` chooses from a file that holds several.
+    `options` are the fields of a job's file node, such as `parts`, `clip`, `animation` and `up`.
+    A clip starts at frame 1, or at `start_frame`.
     """
     rig = Rig()
     if options.get("animation"):
@@ -90,14 +104,26 @@ def read(
     if character:
         options.setdefault("start_frame", 1)
     source = rig.add("file", "file", path=os.path.abspath(path), kind=kind, **options)
+    file = rig._message.nodes[0].file
     if character:
         rig.add("use", "skinning", character=source)
     with _scratch() as folder:
         rig, said = _pack(rig.save(folder))
     _warn(said)
+    _note_file(rig, "file", file)
     value = rig.value("file")
-    note_read_from(value, InputFile(Path(os.path.abspath(path)), bool(options.get("frames"))))
+    note_read_from(value, InputFile.read_by(file))
     return value
+
+
+def _add_asset(rig: Rig, asset: Asset) -> None:
+    """As the output "asset", posed if it is a character."""
+    rig._message.nodes.add(name="file", file=asset.file_node())
+    source = rig.add("posed", "skinning", character="file") if asset.is_character else "file"
+    rig.add_output("asset", source)
+    rig.frames = f"{asset.frame:f}"
+    if asset.frames_per_second:
+        rig.frames_per_second = asset.frames_per_second
 
 
 def write(
@@ -105,6 +131,7 @@ def write(
 ) -> None:
     """In the format of its extension, whole or not at all.
 
+    A value that has an `asset` is written back into it, or into another format with its materials.
     `units` is a word such as "cm", and by default those that the value states. Without `overwrite`,
     a result does not replace a file that it was made from, nor a part of a scene that scene.
     """
@@ -114,18 +141,11 @@ def write(
             "Choose another name, or pass overwrite=True."
         )
     rig = Rig()
-    rig.add_output("geometry", rig.upload("value", value))
+    rig.upload("value", value)
     rig.units = units or units_of(value)
+    if asset := asset_of(value):
+        _add_asset(rig, asset)
     with _scratch() as folder:
-        # Under a plain name first, since `sinew run` would take a # in this one for a frame.
-        draft = folder / f"out{Path(path).suffix}"
-
-        def renamed(text: str) -> str:
-            return text.replace(str(draft), os.fspath(path))
-
-        try:
-            said = run_sinew("run", rig.save(folder), "--progress=none", "-o", draft)
-        except Error as error:
-            raise type(error)(renamed(str(error))) from None
-        write_whole(Path(path), draft.read_bytes())
-    _warn([renamed(text) for text in said])
+        said = run_sinew("unpack", rig.save(folder), os.path.abspath(path), folder / "draft")
+        write_whole(Path(path), (folder / "draft").read_bytes())
+    _warn(said)

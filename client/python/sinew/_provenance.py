@@ -8,10 +8,12 @@ from pathlib import Path
 from weakref import WeakKeyDictionary
 
 from sinew._programs import files_named_by
+from sinew._schema import Message
 from sinew._values import Document
 from sinew._wire import Value
 
 _FRAME_MARK = re.compile(r"(?:[#@]+|%0?\d*d|\$F\d*)")
+_SELECTION = re.compile(r"(.*?\.\w+):")
 _USD_FORMATS = (".usd", ".usda", ".usdc", ".usdz")
 # These hold a whole scene, of which a value is only a part.
 _SCENE_FORMATS = (".abc", ".glb", ".gltf", ".vrm", *_USD_FORMATS)
@@ -23,6 +25,15 @@ class InputFile:
 
     path: Path
     is_sequence: bool = False
+    is_part: bool = False
+
+    @staticmethod
+    def read_by(file: Message) -> "InputFile":
+        """Of a file node, whose path may end in a selection."""
+        path = file.path
+        if not os.path.exists(path) and (selected := _SELECTION.match(path)):
+            path = selected[1]
+        return InputFile(Path(path), bool(file.frames), path != file.path or bool(file.parts))
 
     def covers(self, other: Path) -> bool:
         if self.is_sequence:
@@ -66,10 +77,12 @@ def inputs_of(values: Iterable[Value]) -> Inputs:
 
 
 def would_destroy_input(value: Value, path: str | os.PathLike[str]) -> bool:
-    """What was read may go back to its own file, as after painting, unless that is a scene."""
+    """What was read may go back to its own file, as after painting, if it is all of that."""
     place = Path(path)
     if not (_is_tracked(value) and os.path.exists(place)):
         return False
-    is_scene = place.suffix.lower() in _SCENE_FORMATS
-    inputs = inputs_of([value]) if is_scene else _made_from.get(value, frozenset())
+    is_part = place.suffix.lower() in _SCENE_FORMATS or (
+        value in _read_from and _read_from[value].is_part
+    )
+    inputs = inputs_of([value]) if is_part else _made_from.get(value, frozenset())
     return any(file.covers(place) for file in inputs)

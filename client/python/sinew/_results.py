@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from sinew._assets import trace_asset
 from sinew._characters import Character
 from sinew._errors import InputError
 from sinew._frames import Frame
@@ -36,7 +37,9 @@ def _mesh_of(value: Value) -> Geometry | None:
 def label_results(frame: Frame, rig: Rig) -> None:
     """Declares the rig's up axis and units, as `sinew run` does. No point moves."""
     up = AXES.get(rig.up.lower())
-    for value in frame.outputs.values():
+    for output, value in frame.outputs.items():
+        if isinstance(value, Geometry | Character):
+            value.asset = trace_asset(rig._message, rig._assets, output, frame.time)
         mesh = _mesh_of(value)
         shape = value if isinstance(value, Nurbs) else mesh
         if shape is not None and up is not None and tuple(shape.up) != up:

@@ -12,12 +12,14 @@ from google.protobuf import json_format
 
 from sinew import _parameters as parameters
 from sinew import _wire as wire
+from sinew._assets import asset_of
 from sinew._characters import Character
 from sinew._errors import InputError
 from sinew._parameters import Input as Input
 from sinew._provenance import Inputs, inputs_of
 from sinew._schema import Message, blobs_in, copy_of, message
 from sinew._storing import may_hold_edits, write_sealed, write_whole
+from sinew._values import Asset, Geometry
 from sinew._wire import Arrays, Value
 
 FORMAT_VERSION = 1
@@ -43,6 +45,7 @@ class Rig:
         self._message = message("Rig", frames_per_second=frames_per_second)
         self._arrays: Arrays = {}
         self._inputs: Inputs = frozenset()
+        self._assets: dict[str, Asset] = {}  # By upload.
         self._loaded_digest: str | None = None  # Of the job file that it was loaded from.
 
     @property
@@ -88,7 +91,11 @@ class Rig:
             node.upload.value.CopyFrom(wire.encode(value, self._arrays, name))
             if isinstance(value, Character) and value.start_frame is not None:
                 node.upload.start_frame = value.start_frame
-        self._inputs |= inputs_of(value.values() if isinstance(value, Mapping) else [value])
+        values = [value[time] for time in sorted(value)] if isinstance(value, Mapping) else [value]
+        self._inputs |= inputs_of(values)
+        self._assets.pop(name, None)
+        if asset := asset_of(values[0]):
+            self._assets[name] = asset
         return self._put(node)
 
     def add(self, name: str, kind: str, /, **settings: Any) -> Input:
@@ -149,6 +156,8 @@ class Rig:
         )
         if isinstance(value, Character) and upload.HasField("start_frame"):
             value.start_frame = upload.start_frame
+        if isinstance(value, Geometry | Character):
+            value.asset = self._assets.get(name)
         return value
 
     def copy(self) -> Rig:
@@ -158,6 +167,7 @@ class Rig:
         other.report_checks = list(self.report_checks)
         other.default_outputs = list(self.default_outputs)
         other._message, other._arrays = copy_of(self._message), dict(self._arrays)
+        other._assets = dict(self._assets)
         other._inputs, other._loaded_digest = self._inputs, self._loaded_digest
         return other
 

@@ -22,6 +22,14 @@ def message(name: str, /, **fields: Any) -> Message:
     return _CLASSES[f"sinew.v1.{name}"](**fields)
 
 
+def kind_of(parameters: Message) -> Message:
+    """The NodeKind annotation of a node's own message."""
+    options = _CLASSES["google.protobuf.MessageOptions"].FromString(
+        parameters.DESCRIPTOR.GetOptions().SerializeToString()
+    )
+    return next(value for field, value in options.ListFields() if field.name == "node_kind")
+
+
 def copy_of(original: Message) -> Message:
     copy = type(original)()
     copy.CopyFrom(original)

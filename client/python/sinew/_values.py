@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from sinew._errors import InputError
+from sinew._schema import Message, message
 
 Array = NDArray[Any]
 Kind = Literal["points", "curves", "mesh"]
@@ -50,6 +51,22 @@ class Attribute:
     labels: Sequence[str] = ()
 
 
+@dataclass(frozen=True)
+class Asset:
+    """The file that a value was read from, which holds its materials, rig and all else.
+
+    It has no public fields. `read` makes one, and results that deform the value carry it on.
+    """
+
+    file: bytes = field(repr=False)  # The node that read it.
+    is_character: bool = False
+    frame: float = 1  # At which a result poses it.
+    frames_per_second: float = 0
+
+    def file_node(self) -> Message:
+        return type(message("File")).FromString(self.file)
+
+
 @dataclass(eq=False)
 class Geometry:
     """A mesh, curves or points. Polygons may be of any size, and seams unwelded.
@@ -57,7 +74,8 @@ class Geometry:
     `points` has shape (n, 3). Results are float32, or float64 when far from the origin. `counts`
     has the number of corners of each face or curve, and `indices` the point of each corner; None
     means that they come in order. A strand of hair starts at its root. `forward` is the way that a
-    character faces: by default +Z, or -Y if Z is up. `name` is what messages call it.
+    character faces: by default +Z, or -Y if Z is up. `name` is what messages call it. `write` puts
+    the points back into `asset`.
     """
 
     points: Array
@@ -69,6 +87,7 @@ class Geometry:
     up: Sequence[float] = (0, 1, 0)
     forward: Sequence[float] | None = None
     name: str = ""
+    asset: Asset | None = field(default=None, repr=False)
 
     @staticmethod
     def mesh(points: ArrayLike, faces: Array | Sequence[Sequence[int]], **more: Any) -> Geometry:

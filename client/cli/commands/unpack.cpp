@@ -1,0 +1,92 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "client/cli/output/console.h"
+#include "client/cli/output/outputs.h"
+#include "client/job/arrays.h"
+#include "client/job/frames.h"
+#include "client/job/origins.h"
+#include "client/job/spaces.h"
+#include "client/job/uploading.h"
+#include "core/geometry/errors.h"
+
+namespace sinew::cli {
+namespace {
+
+const Geometry* mesh_within(const Value& value) {
+  const auto* character = std::get_if<Character>(&value);
+  return character != nullptr ? &character->mesh : std::get_if<Geometry>(&value);
+}
+
+/// Or its first sample that was read.
+Value uploaded_value(const client::Rig& rig, const std::string& name) {
+  const auto node = std::ranges::find(rig.message.nodes(), name, &v1::Node::name);
+  if (node == rig.message.nodes().end())
+    throw UsageError(fmt::format("The job has no node {:?}.", name));
+  const auto& samples = node->upload().samples();
+  const auto read = std::ranges::find_if(samples, &v1::Upload::Sample::has_value);
+  return wire::decode(read != samples.end() ? read->value() : node->upload().value(), rig.blobs);
+}
+
+/// Whether it has the original's elements, parts and attributes, whatever their numbers.
+bool is_deformation(const Geometry& original, const Geometry& result) {
+  const auto is_kept = [&](const Attribute& attribute) {
+    const Attribute* own = result.find_attribute(attribute.name);
+    if (own == nullptr) return attribute.name == formats::kUnitAttribute;
+    return attribute.labels.empty() ||
+           (own->labels == attribute.labels && own->values == attribute.values);
+  };
+  return result.kind == original.kind && result.basis == original.basis &&
+         result.point_count() == original.point_count() && result.offsets == original.offsets &&
+         result.corners == original.corners && std::ranges::all_of(original.attributes, is_kept);
+}
+
+/// The caller may have edited the value in any way, and the file may have changed since it was
+/// read.
+std::optional<formats::Origin> checked_origin(const v1::Job& job, client::Rig& rig, double frame,
+                                              const Geometry& result) {
+  formats::Warnings told_when_read;
+  const job::Inputs inputs =
+      job::upload_needed(rig, {{"asset"}, {frame}, job.units()}, told_when_read);
+  const auto found = job::origin_of(rig.message, "asset", inputs, told_when_read);
+  const Value value = uploaded_value(rig, "file");
+  const Geometry* original = mesh_within(value);
+  if (!found || original == nullptr) return std::nullopt;
+  formats::Origin origin = *found;
+  origin.is_written_back = is_deformation(*original, result);
+  const Mat3 turn = result.axes.rotation() * original->axes.rotation().transpose();
+  origin.placing.turn = turn * origin.placing.turn;
+  origin.placing.offset = turn * origin.placing.offset;
+  return origin;
+}
+
+}  // namespace
+
+ExitCode unpack(const std::string& job_file, const std::string& output, const std::string& draft) {
+  const v1::Job job = job::read_job(job_file);
+  client::Rig rig = job::with_arrays(job.rig(), job_file);
+  Value value = uploaded_value(rig, "value");
+  const double frame = job.frames().empty() ? 1 : job::parse_frames(job.frames()).front();
+  formats::Warnings warnings;
+  std::optional<formats::Origin> origin;
+  try {
+    if (const Geometry* result = mesh_within(value); result != nullptr && rig.has_node("file"))
+      origin = checked_origin(job, rig, frame, *result);
+  } catch (const InputError& error) {
+    warnings.push_back(fmt::format("{}: it holds only geometry, since its asset is lost. {}",
+                                   formats::printable(output), error.what()));
+  }
+  Labels labels{.meters_per_unit = job::parse_units(job.units())};
+  if (rig.message.has_frames_per_second())
+    labels.frames_per_second = rig.message.frames_per_second();
+  const formats::OutputFile file =
+      encode(std::move(value), output, warnings, labels, origin ? &*origin : nullptr, frame);
+  std::vector<formats::OutputFile> stored = {{draft, {}, file.companions}};
+  file.for_each_piece([&](std::string_view piece) { stored[0].bytes += piece; });
+  formats::write_files(stored);
+  print_warnings(warnings);
+  return ExitCode::kDone;
+}
+
+}  // namespace sinew::cli
