@@ -85,6 +85,9 @@ bool FileWriter::add_with_rig(const std::string& name, const Geometry& geometry,
       stage_.is_animated || geometry.point_count() != rig->character.mesh.point_count() ||
       geometry.corners != rig->character.mesh.corners)
     return false;
+  // No pose of a joint that flattens what it carries can give the new shape.
+  const auto flattens = [](const Joint& joint) { return (joint.scale.array() == 0).any(); };
+  if (std::ranges::any_of(rig->character.joints, flattens)) return false;
   Asset asset = origin.asset;
   Rebinding moved = rebind(rig->character, geometry, asset.still_seconds);
   for (Clip& clip : asset.clips) change_keys(clip.channels, moved.changes);
