@@ -43,7 +43,7 @@ std::string seed_archive(Kind kind, Basis basis) {
   abc::Object& moved = shot.child(shot.archive().top, "b", "b", "Xform");
   abc::Object& copy = moved.children.emplace_back(abc::Object{"c", "isInstance=1"});
   set_constant(shot.file(), copy.properties,
-               abc::scalar_model(".instanceSource", abc::Pod::kString), {"/a", 3});
+               abc::scalar_model(".instanceSource", abc::Pod::kString), std::string("/a") + '\0');
   for (const double frame : {1, 2}) {
     shot.start_frame(frame);
     shape.points *= 2;

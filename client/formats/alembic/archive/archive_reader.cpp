@@ -1,7 +1,5 @@
 #include <fmt/format.h>
 
-#include <cstring>
-
 #include "client/formats/alembic/archive/archive.h"
 #include "core/geometry/errors.h"
 
@@ -29,7 +27,7 @@ class Fields {
   template <class Number = std::uint32_t>
   Number number(std::size_t size = sizeof(Number)) {
     Number value = 0;
-    std::memcpy(&value, text(size).data(), size);
+    text(size).copy(reinterpret_cast<char*>(&value), size);
     return value;
   }
 

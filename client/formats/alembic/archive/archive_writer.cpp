@@ -57,7 +57,8 @@ Sample ArchiveWriter::store(const Property& property, const Sample& sample) {
   const auto copy = [&](Reference block, const auto& read_and_store) {
     const auto [place, is_new] = copies_.try_emplace({sample.file, block});
     if (!is_new) return place->second;
-    if ((bytes_copied_[sample.file] += sample.file->block_size(block)) > sample.file->size())
+    const std::uint64_t copied = bytes_copied_[sample.file] += sample.file->block_size(block);
+if (copied > sample.file->size())
       sample.file->fail("its samples overlap");
     return place->second = read_and_store();
   };

@@ -25,7 +25,8 @@ void FrameReading::spend(std::uint64_t bytes) {
   constexpr std::uint64_t kAllowedPerByte = 16;
   const OgawaReader& file = *scene_.archive().file;
   const std::uint64_t most = kAllowed + kAllowedPerByte * file.size();
-  if ((spent_ += bytes) <= most) return;
+  spent_ += bytes;
+if (spent_ <= most) return;
   throw InputError(fmt::format(
       "{}: one frame of it would take over {} MiB. Export fewer of its objects or instances.",
       file.name(), most >> 20));

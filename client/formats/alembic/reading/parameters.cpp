@@ -19,7 +19,7 @@ struct Misfit {
   std::string cause;
 };
 
-void take_strings(std::vector<std::string> strings, Attribute& attribute) {
+void take_strings(const std::vector<std::string>& strings, Attribute& attribute) {
   std::map<std::string_view, int> numbers;
   Indices& values = attribute.values.emplace<Indices>();
   values.reserve(strings.size());
