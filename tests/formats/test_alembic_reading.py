@@ -115,6 +115,11 @@ class Meshes(AlembicCase):
         self.save({"a": mesh(more=normals), "b": mesh()})
         close(self.read().attributes["normal"].values[::6], [[0, 0.6, 0.8], [0, 0, 1]])
 
+    def test_a_name_that_is_not_utf8_is_escaped(self):
+        whole = encode({"a": mesh(arbitrary={"crQpe": parameter("f4", "con", [1])})})
+        self.write("in.abc", whole.replace(b"crQpe", "crêpe".encode("latin-1")))
+        self.assertIn(r"cr\xeape", self.read().attributes)
+
     def test_what_else_it_holds_is_named(self):
         noted = mesh(more={".userProperties": Compound({"assetId": scalar("i4", 7)})})
         hidden = mesh(visible=scalar("i1", 0))

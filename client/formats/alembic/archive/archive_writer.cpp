@@ -58,8 +58,7 @@ Sample ArchiveWriter::store(const Property& property, const Sample& sample) {
     const auto [place, is_new] = copies_.try_emplace({sample.file, block});
     if (!is_new) return place->second;
     const std::uint64_t copied = bytes_copied_[sample.file] += sample.file->block_size(block);
-if (copied > sample.file->size())
-      sample.file->fail("its samples overlap");
+    if (copied > sample.file->size()) sample.file->fail("its samples overlap");
     return place->second = read_and_store();
   };
   const auto dimensions = [&] { return store_dimensions(sample.file->block(sample.dimensions)); };

@@ -53,7 +53,7 @@ void read_face_sets(FrameReading& reading, const Object& shape, Moment moment, G
     if (schema == nullptr) continue;
     const Indices faces = reading.numbers<std::int32_t>(schema->find(".faces"), moment);
     if (faces.empty() || mesh.element_count() == 0) continue;
-    std::string family = percent_decoded(value_in(set.metadata, kAttributeKey));
+    std::string family = as_attribute_name(percent_decoded(value_in(set.metadata, kAttributeKey)));
     if (family.empty()) family = set.properties.find(".material.assign") ? "material" : "group";
     std::string name = noted_name(set.metadata, set.name);
     if (family != "material") std::ranges::replace(name, ' ', '_');  // A space parts two names.

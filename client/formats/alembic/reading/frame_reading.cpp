@@ -26,7 +26,7 @@ void FrameReading::spend(std::uint64_t bytes) {
   const OgawaReader& file = *scene_.archive().file;
   const std::uint64_t most = kAllowed + kAllowedPerByte * file.size();
   spent_ += bytes;
-if (spent_ <= most) return;
+  if (spent_ <= most) return;
   throw InputError(fmt::format(
       "{}: one frame of it would take over {} MiB. Export fewer of its objects or instances.",
       file.name(), most >> 20));

@@ -250,6 +250,11 @@ void adopt_known_names(const Property& arbitrary, Geometry& geometry,
 
 }  // namespace
 
+std::string as_attribute_name(const std::string& name) {
+  const std::string escaped = printable(name);
+  return escaped.find("\\x") == std::string::npos ? name : escaped;
+}
+
 std::string noted_name(const Metadata& metadata, const std::string& fallback) {
   const std::string_view noted = value_in(metadata, kNameKey);
   return noted.empty() ? fallback : percent_decoded(noted);
@@ -271,7 +276,7 @@ std::map<std::string, std::string> read_parameters(FrameReading& reading, const 
   const Property* arbitrary = schema->find(".arbGeomParams");
   if (arbitrary == nullptr) return reader.properties;
   for (const Property& own : arbitrary->children)
-    reader.add(own, noted_name(own.metadata, own.name), 0);
+    reader.add(own, as_attribute_name(noted_name(own.metadata, own.name)), 0);
   adopt_known_names(*arbitrary, geometry, reader.properties);
   return reader.properties;
 }

@@ -24,6 +24,9 @@ std::map<std::string, std::string> read_parameters(FrameReading& reading, const 
 /// Adds the labels of a mesh's face sets.
 void read_face_sets(FrameReading& reading, const Object& shape, Moment moment, Geometry& mesh);
 
+/// An attribute's name must be UTF-8, so one that is not has its other bytes escaped.
+[[nodiscard]] std::string as_attribute_name(const std::string& name);
+
 /// The name that Sinew noted in the metadata, or else `fallback`.
 [[nodiscard]] std::string noted_name(const Metadata& metadata, const std::string& fallback);
 

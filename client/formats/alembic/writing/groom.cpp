@@ -55,7 +55,8 @@ void mark_version(ArchiveWriter& file, Property& properties) {
   set("groom_version_major", 1);
   set("groom_version_minor", 4);
   if (properties.find("groom_tool") == nullptr)
-    set_constant(file, properties, scalar_model("groom_tool", Pod::kString), std::string("Sinew") + '\0');
+    set_constant(file, properties, scalar_model("groom_tool", Pod::kString),
+                 std::string("Sinew") + '\0');
 }
 
 /// Unreal looks at the user properties of the first object, and other programs at the top.
