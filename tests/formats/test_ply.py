@@ -217,6 +217,12 @@ class Strands(Case):
         self.sinew("convert", "a.ply", "b.ply", "--from-scale=1.5")
         assert_array_equal(read_ply(self.folder / "b.ply")["points"], [[1.5, 3, 150]])
 
+    def test_a_comment_with_no_keyword_gets_one(self):
+        header = f"ply\nformat ascii 1.0\nCreated by Blender3D 247\nelement vertex 1\n{XYZ}"
+        self.write("a.ply", header + "end_header\n1 2 3\n")
+        self.sinew("convert", "a.ply", "b.ply")
+        self.assertIn("comment Created by Blender3D 247", read_ply(self.folder / "b.ply")["header"])
+
     def test_a_refit_of_bare_edges_adds_its_attributes(self):
         groom = self.data("grooms/sintel")
         guides = read_obj(groom / "guides.obj")

@@ -111,7 +111,7 @@ class ObjShaper {
     const bool wants_lines = preferred == Kind::kCurves && !has_only_loose_edges(file_);
     if (file_.lines.count() > 0 && (wants_lines || !has_faces)) {
       if (has_faces) {
-        warn(fmt::format("it holds both lines and faces; its {} faces are left out",
+        warn(fmt::format("it holds both lines and faces, and its curves leave out its {} faces",
                          file_.faces.count()));
       }
       take_lines();

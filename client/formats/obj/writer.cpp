@@ -95,7 +95,7 @@ class ObjWriter {
         out_(out),
         is_mesh_(geometry.kind == Kind::kMesh),
         is_far_(is_far_from_origin(geometry)),
-        colours_(attributes.take<float>("color", 3, {Domain::kPoint, Domain::kConstant})),
+        colours_(attributes.take<float>("color", 3, {Domain::kPoint})),
         uvs_(geometry, take_on_corners("uv", 2), "vt"),
         normals_(geometry, is_mesh_ ? take_on_corners("normal", 3) : nullptr, "vn"),
         objects_{"o", take_labels("object")},
@@ -140,8 +140,8 @@ class ObjWriter {
     }
     if (colours_ != nullptr) {
       const std::span values(std::get<std::vector<float>>(colours_->values));
-      const std::size_t first = colours_->domain == Domain::kPoint ? 3UL * point : 0;
-      for (const float number : values.subspan(first, 3)) append_obj_number(' ', number, out_);
+      for (const float number : values.subspan(3UL * point, 3))
+        append_obj_number(' ', number, out_);
     }
     out_ += '\n';
   }

@@ -108,6 +108,9 @@ class TableReader {
         tables_.notes.emplace_back(words.begin() + 2, words.end());
     } else if (words[0] == "property") {
       fail_in_header("needs an element above it, then a type and a name with no spaces");
+    } else if (elements.empty() && !format_.empty() && words[0] != "element") {
+      // Old versions of Blender leave the keyword off their comment.
+      tables_.comments.push_back(fmt::format("comment {}", header_line_));
     } else {
       fail_in_header(fmt::format("starts with {}, and is not a PLY declaration", cited(words[0])));
     }
