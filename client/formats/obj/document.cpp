@@ -202,8 +202,8 @@ class ObjParser {
     }
   }
 
-  /// False for a statement of any other sort.
-  bool read_free_form(std::string_view keyword, std::span<const std::string_view> words) {
+  /// Passes over a statement of any other sort.
+  void read_free_form(std::string_view keyword, std::span<const std::string_view> words) {
     if (keyword == "curv" && words.size() > 2) {
       settings_.element = file_.lines.count();
       settings_.line = statements_.line();
@@ -215,7 +215,7 @@ class ObjParser {
       is_in_curve_ = false;
       if (keyword == "surf") file_.has_surfaces = file_.has_fixed_numbers = true;
     } else if (words.empty()) {
-      return false;
+      return;
     } else if (keyword == "cstype") {
       settings_.type = words.back();
       settings_.is_rational = words[0] == "rat";
@@ -226,10 +226,7 @@ class ObjParser {
           std::make_shared<const std::vector<double>>(numbers_or_nans(words.subspan(1)));
     } else if (keyword == "parm" && words[0] == "u" && is_in_curve_) {
       file_.curves.back().knots = numbers_or_nans(words.subspan(1));
-    } else {
-      return false;
     }
-    return true;
   }
 
   void read_statement() {
@@ -259,9 +256,11 @@ class ObjParser {
     } else if (const auto* label = std::ranges::find(kObjLabelKeywords, keyword);
                label != kObjLabelKeywords.end()) {
       read_label(label - kObjLabelKeywords.begin());
-    } else if (!read_free_form(keyword, words) && !std::ranges::all_of(keyword, [](char c) {
+    } else if (std::ranges::all_of(keyword, [](char c) {
                  return (c >= 'a' && c <= 'z') || c == '_' || c == '2';
                })) {
+      read_free_form(keyword, words);
+    } else {
       fail(fmt::format("{} is not an OBJ statement, so the file is damaged",
                        quoted(statements_.words()[0])));
     }

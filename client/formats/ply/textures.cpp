@@ -90,9 +90,10 @@ PlyTextures ply_textures_of(const Geometry& geometry, const Asset& asset, SideFi
     const auto found = defined.find(attribute->labels[label]);
     if (found == defined.end()) continue;
     const Material& material = *found->second;
-    const std::optional<Texture>& map = material.color_map;
-    const bool is_kept = takes_textures && map && map->uv_set == 0 && map->uv_radians == 0 &&
-                         map->uv_scale.isOnes(0) && map->uv_offset.isZero(0);
+    const Texture* map = material.color_map ? &*material.color_map : nullptr;
+    const bool is_kept = takes_textures && map != nullptr && map->uv_set == 0 &&
+                         map->uv_radians == 0 && map->uv_scale.isOnes(0) &&
+                         map->uv_offset.isZero(0);
     lost[is_kept ? "materials but for their colour textures" : "materials"].insert(material.name);
     for (const Texture* own : material.maps()) {
       if (!is_kept || own->name != map->name) lost["textures"].insert(own->name);

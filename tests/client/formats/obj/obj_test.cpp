@@ -39,7 +39,7 @@ TEST_F(Obj, ObjFaultsAreNamedByLine) {
   EXPECT_THAT(reading("<html>\x1b[2J"), is_refused("not an OBJ statement", "\\x1b"));
   EXPECT_THAT(reading(std::string("\xFF\xFEv\0 \0", 6)), is_refused("UTF-16"));
   EXPECT_THAT(reading(""), is_refused("empty"));
-  EXPECT_THAT(reading("solid", "a.stl"), is_refused("a.stl", ".obj"));
+  EXPECT_THAT(reading("solid", "a.3ds"), is_refused("a.3ds", ".obj"));
 }
 
 TEST_F(Obj, AnObjCutAmongItsFacesIsRefused) {
