@@ -31,6 +31,7 @@ class Stl(GltfCase):
             "\ufeff\n" + text.replace("\n", "\r\n"),
             text.replace("\n", "\r").replace("  ", "\t"),
             text.replace("vertex 0.0", "vertex -0.0", 1).rstrip(),
+            text.replace("normal 0 0 0", "normal -1.#IND00 -nan(ind) NaN"),
             solid("one facet per vertex"),
             binary(),
             binary(b"solid, but binary"),

@@ -46,7 +46,7 @@ class BinaryParser {
   template <class Number>
   Number next() {
     Number number{};
-    std::memcpy(&number, take(sizeof number).data(), sizeof number);
+    take(sizeof number).copy(reinterpret_cast<char*>(&number), sizeof number);
     return number;
   }
 

@@ -21,10 +21,9 @@ bool ends_word(char c) {
 std::optional<double> real_in(std::string_view word) {
   if (word.starts_with('+')) word.remove_prefix(1);
   double number = NAN;
-  const char* end = word.data() + word.size();
-  const char* stop = std::from_chars(word.data(), end, number).ptr;
+  const char* stop = std::from_chars(word.data(), word.data() + word.size(), number).ptr;
   if (stop == word.data()) return std::nullopt;
-  if (stop == end) return number;
+  if (stop == word.data() + word.size()) return number;
   return *stop == '#' ? std::optional<double>(NAN) : std::nullopt;
 }
 

@@ -81,6 +81,9 @@ TidyStl tidy_text_stl(const BinaryFile& file) {
       is_in_solid = true;
     } else if (line.starts_with("endsolid") || line.starts_with("end solid")) {
       if (std::exchange(is_in_solid, false)) tidy.bytes += "endsolid\n";
+    } else if (line.starts_with("facet") && line.find("vertex") == std::string::npos) {
+      // The normal is not used, and that of a flat triangle is often written as no number.
+      if (is_in_solid) tidy.bytes += "facet normal 0 0 0\n";
     } else {
       for (auto at = line.find("vertex"); at != std::string::npos; at = line.find("vertex", at + 1))
         ++tidy.corner_count;
