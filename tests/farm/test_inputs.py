@@ -306,6 +306,8 @@ class Fields(Solved):
             "space_of": "z_up",
             "start_frame": "4",
             "outside": "loop",
+            "parts": "Absent",
+            "animation": "other.obj",
         }
         idle = {
             ("mesh", "outside"): "A still is the same in every frame.",

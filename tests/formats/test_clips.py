@@ -314,6 +314,14 @@ class Loops(ClipCase):
             "--loop", self.sinew("convert", "hero.glb", "a.obj", "--frames", 82, code=3).stderr
         )
 
+    def test_a_frame_of_a_later_cycle_is_written_back_where_it_has_travelled_to(self):
+        self.save("hero.glb", figure())
+        clip = self.save("clips.glb", figure(hop=hop))
+        self.skinning_job(path="../hero.glb", animation=str(clip), outside="OUTSIDE_LOOP")
+        self.sinew("run", "job/job.json", "--frames", 82, "-o", "out.glb")
+        wanted = figure(hop=hop).shown(0, 0.375).points + [0, 0, 6]
+        self.assert_near(self.valid("out.glb").shown().points, wanted, 1e-4)
+
     def test_a_clip_that_is_no_cycle_starts_afresh_with_a_warning(self):
         file = figure(half=lambda seconds: hop(seconds / 2))
         self.skinning_job(path=str(self.save("hero.glb", file)), outside="OUTSIDE_LOOP")
