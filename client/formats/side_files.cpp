@@ -1,7 +1,6 @@
 #include "client/formats/side_files.h"
 
 #include <algorithm>
-#include <array>
 #include <span>
 
 #include "client/formats/formats.h"
@@ -33,54 +32,11 @@ std::optional<std::filesystem::path> file_in_any_case(
   return is_regular_file(place, error) ? std::optional(place) : std::nullopt;
 }
 
-/// TGA has no signature, so its extension and its header must do.
-bool starts_as_targa(std::string_view bytes, const std::filesystem::path& path) {
-  const auto is_among = [&](std::size_t at, std::initializer_list<char> allowed) {
-    return std::ranges::count(allowed, bytes[at]) > 0;
-  };
-  return extension_of(path) == ".tga" && bytes.size() > 18 && is_among(1, {0, 1}) &&
-         is_among(2, {1, 2, 3, 9, 10, 11}) && is_among(16, {8, 15, 16, 24, 32});
-}
-
-/// Empty if it is no image.
-std::string_view extension_by_signature(std::string_view bytes) {
-  using namespace std::string_view_literals;
-  constexpr std::array<std::pair<std::string_view, std::string_view>, 12> kSignatures = {{
-      {"\x89PNG\r\n\x1a\n", ".png"},
-      {"\xff\xd8\xff", ".jpg"},
-      {"II*\0"sv, ".tif"},
-      {"MM\0*"sv, ".tif"},
-      {"v/1\x01", ".exr"},
-      {"DDS |\0"sv, ".dds"},
-      {"GIF87a", ".gif"},
-      {"GIF89a", ".gif"},
-      {"8BPS\0"sv, ".psd"},
-      {"\xabKTX ", ".ktx2"},
-      {"#?RADIANCE", ".hdr"},
-      {"#?RGBE", ".hdr"},
-  }};
-  for (const auto& [signature, extension] : kSignatures) {
-    if (bytes.starts_with(signature)) return extension;
-  }
-  if (bytes.size() < 18) return {};
-  if (bytes.starts_with("BM") && bytes.substr(15, 3) == "\0\0\0"sv) return ".bmp";
-  return bytes.starts_with("RIFF") && bytes.substr(8, 4) == "WEBP" ? ".webp" : "";
-}
-
 std::string as_one_plain_word(std::string name) {
   std::ranges::replace_if(
       name, [](unsigned char c) { return std::isalnum(c) == 0 && c != '.' && c != '-'; }, '_');
   if (name.starts_with('-') || name.starts_with('.')) name.front() = '_';
   return name;
-}
-
-/// A copy of a copy would otherwise gain a second one.
-std::string without_hash(const std::string& stem) {
-  constexpr std::size_t kHashLetters = 12;
-  const std::size_t dash = stem.find_last_not_of("0123456789abcdef");
-  const bool has_hash =
-      dash != std::string::npos && stem[dash] == '-' && stem.size() - dash - 1 == kHashLetters;
-  return has_hash ? stem.substr(0, dash) : stem;
 }
 
 }  // namespace
@@ -107,11 +63,6 @@ bool are_in_one_folder(const std::filesystem::path& first, const std::filesystem
   return equivalent(first.parent_path() / ".", second.parent_path() / ".", error);
 }
 
-std::string_view image_extension(std::string_view start, const std::filesystem::path& name) {
-  const std::string_view known = extension_by_signature(start);
-  return known.empty() && starts_as_targa(start, name) ? ".tga" : known;
-}
-
 std::optional<Texture> TextureFiles::read(const std::filesystem::path& folder,
                                           std::string_view name) {
   const std::optional<std::filesystem::path> path = find_named_file(folder, name);
@@ -123,7 +74,7 @@ std::optional<Texture> TextureFiles::read(const std::filesystem::path& folder,
     Texture texture{path->filename().string(),
                     read_within(*path, room_, "textures", require_image)};
     require_image(texture.bytes, texture.name);
-    if (!path->has_extension()) texture.name += extension_by_signature(texture.bytes);
+    if (!path->has_extension()) texture.name += image_extension(texture.bytes, *path);
     room_ -= std::min<std::uintmax_t>(room_, texture.bytes.size());
     return texture;
   } catch (const InputError&) {

@@ -10,6 +10,7 @@
 
 #include "client/formats/asset.h"
 #include "client/formats/files.h"
+#include "client/formats/image_files.h"
 
 // The material libraries and textures that OBJ, PLY and FBX files name.
 namespace sinew::formats {
@@ -22,10 +23,6 @@ namespace sinew::formats {
 /// Whether the names that one file gives mean the same from the other.
 [[nodiscard]] bool are_in_one_folder(const std::filesystem::path& first,
                                      const std::filesystem::path& second);
-
-/// The usual extension of the image that starts with these bytes. Empty if it is none.
-[[nodiscard]] std::string_view image_extension(std::string_view start,
-                                               const std::filesystem::path& name);
 
 /// Reads the textures of one file, which may have 2 GiB in all.
 class TextureFiles {

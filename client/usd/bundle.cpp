@@ -5,6 +5,7 @@
 #include <ctime>
 #include <fstream>
 
+#include "client/formats/image_files.h"
 #include "client/usd/images.h"
 #include "client/usd/messages.h"
 #include "core/geometry/errors.h"
@@ -38,8 +39,8 @@ void change_asset_paths(const SdfLayerHandle& layer, const UsdUtilsModifyAssetPa
 
 /// The hash keeps it from taking the place of another file, as with any companion.
 std::string hashed_name(const char* folder, const fs::path& name, std::size_t hash) {
-  std::string plain =
-      fmt::format("{}-{:012x}{}", name.stem().string(), hash >> 16, name.extension().string());
+  std::string plain = fmt::format("{}-{:012x}{}", formats::without_hash(name.stem()), hash >> 16,
+                                  name.extension().string());
   const auto is_awkward = [](unsigned char c) {
     return std::isalnum(c) == 0 && c != '.' && c != '-';
   };
@@ -64,6 +65,7 @@ SdfLayerRefPtr Bundle::take(const SdfLayerHandle& source, SdfLayerHandle anchor)
   if (!anchor) anchor = source;
   SdfLayerRefPtr copy = SdfLayer::CreateAnonymous();
   copy->TransferContent(source);
+  if (source->GetFileFormat()->IsPackage()) packages_.insert(source->GetRealPath());
   change_asset_paths(copy, [&](const std::string& path) {
     if (path.starts_with('/')) return path;
     if (path.starts_with('`')) {
@@ -122,7 +124,7 @@ std::optional<std::string> Bundle::bring_layer(const std::string& asset) {
   // What becomes of a package's layer depends on the other members too.
   const std::string outer = ArSplitPackageRelativePathOuter(asset).first;
   const std::size_t around = outer == asset ? 0 : hash_of(read_resolved(outer).value_or(""));
-  const std::string name = name_for(asset, "layers", hash_of(*bytes) ^ around);
+  std::string name = name_for(asset, "layers", hash_of(*bytes) ^ around);
   if (layer->GetFileFormat()->IsPackage()) {
     members_[name] = *bytes;
     return name;
@@ -145,10 +147,11 @@ std::optional<std::string> Bundle::bring_tiles(const std::string& asset) {
     if (auto bytes = read_image(TfStringReplace(asset, kTileMark, number))) {
       hash = hash * 31 + hash_of(*bytes) + tile;
       tiles[number] = std::move(*bytes);
+      anchored_.insert(TfStringReplace(asset, kTileMark, number));
     }
   }
   if (tiles.empty()) return std::nullopt;
-  const std::string name = name_for(asset, "textures", hash);
+  std::string name = name_for(asset, "textures", hash);
   for (auto& [number, bytes] : tiles)
     members_[TfStringReplace(name, kTileMark, number)] = std::move(bytes);
   return name;
@@ -162,7 +165,7 @@ std::optional<std::string> Bundle::bring(const std::string& asset) {
   std::optional<std::string> bytes =
       is_package_ && ArIsPackageRelativePath(asset) ? read_resolved(asset) : read_image(asset);
   if (!bytes) return std::nullopt;
-  const std::string name = name_for(asset, "textures", hash_of(*bytes));
+  std::string name = name_for(asset, "textures", hash_of(*bytes));
   members_[name] = std::move(*bytes);
   return name;
 }
@@ -185,6 +188,21 @@ void Bundle::relocate(const SdfLayerHandle& layer, const fs::path& own_folder) {
                      asset));
     return path_to(asset);
   });
+}
+
+// Such as a thumbnail or a licence. The first member is the root layer.
+void Bundle::bring_unnamed_members(const std::string& package) {
+  const SdfZipFile zip = SdfZipFile::Open(package);
+  for (auto member = zip.begin(); member != zip.end(); ++member) {
+    const std::string asset = ArJoinPackageRelativePath(package, *member);
+    if (member == zip.begin() || member->ends_with('/') || anchored_.contains(asset)) continue;
+    std::optional<std::string> bytes = is_package_ ? read_resolved(asset) : std::nullopt;
+    if (bytes) {
+      members_[name_for(asset, "other", hash_of(*bytes))] = *bytes;
+    } else {
+      warn(fmt::format("it drops the input's {}, which no layer names.", *member));
+    }
+  }
 }
 
 void Bundle::write_package(const SdfLayerHandle& layer) const {
@@ -219,6 +237,9 @@ std::vector<formats::OutputFile> Bundle::save(const SdfLayerHandle& layer) {
     moved = SdfLayer::CreateAnonymous();
     moved->TransferContent(layer);
     relocate(moved, {});
+  }
+  for (const std::string& package : packages_) {
+    if (opens_packages_) bring_unnamed_members(package);
   }
   if (is_package_) {
     write_package(moved);

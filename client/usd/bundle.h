@@ -38,6 +38,7 @@ class Bundle {
   [[nodiscard]] std::optional<std::string> bring_layer(const std::string& asset);
   [[nodiscard]] std::optional<std::string> bring_tiles(const std::string& asset);
   [[nodiscard]] std::string name_for(const std::string& asset, const char* sort, std::size_t hash);
+  void bring_unnamed_members(const std::string& package);
   void write_package(const SdfLayerHandle& layer) const;
 
   std::filesystem::path path_;
@@ -49,6 +50,7 @@ class Bundle {
   std::map<std::string, std::string> brought_;  // The member's name for each asset.
   std::map<std::string, std::string> members_;  // The bytes for each name.
   std::set<std::string> names_;
+  std::set<std::string> packages_;  // Those that have been taken.
 };
 
 }  // namespace sinew::usd

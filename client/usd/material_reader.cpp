@@ -38,11 +38,9 @@ Value input_value(const UsdShadeShader& shader, const char* input, const Value& 
 
 class SurfaceReader {
  public:
-  SurfaceReader(UsdShadeShader surface, std::string name, const UsdPrim& user, Extras& extras)
-      : surface_(std::move(surface)),
-        name_(std::move(name)),
-        uv_sets_(uv_sets_of(user)),
-        extras_(extras) {}
+  SurfaceReader(const UsdShadeShader& surface, std::string name, const UsdPrim& user,
+                Extras& extras)
+      : surface_(surface), name_(std::move(name)), uv_sets_(uv_sets_of(user)), extras_(extras) {}
 
   formats::Material read() {
     formats::Material material{name_};

@@ -8,7 +8,6 @@
 #include "client/formats/text.h"
 #include "client/usd/attributes.h"
 #include "client/usd/messages.h"
-#include "core/base/ranges.h"
 #include "core/geometry/errors.h"
 
 namespace sinew::usd {
@@ -114,29 +113,6 @@ void require_whole_package(std::ifstream& file, std::uintmax_t size) {
     throw InputError("it is a package that is cut off. Copy or export it again.");
 }
 
-std::set<double> spline_times(const UsdAttribute& attribute) {
-  const TsSpline spline = attribute.GetSpline();
-  std::set<double> times;
-  for (const TsKnot& knot : spline.GetKnots()) times.insert(knot.GetTime());
-  if (times.empty()) return times;
-  const UsdStageWeakPtr stage = attribute.GetStage();
-  const bool goes_on = spline.HasLoops() || spline.GetPreExtrapolation().mode > TsExtrapHeld ||
-                       spline.GetPostExtrapolation().mode > TsExtrapHeld;
-  if (goes_on && stage->HasAuthoredTimeCodeRange())
-    times.insert({stage->GetStartTimeCode(), stage->GetEndTimeCode()});
-  add_whole_frames(times);
-  return times;
-}
-
-void add_times_of(const UsdAttribute& attribute, std::set<double>& times) {
-  std::vector<double> own;
-  attribute.GetTimeSamples(&own);
-  if (attribute.HasSpline()) std::ranges::copy(spline_times(attribute), std::back_inserter(own));
-  if (!std::ranges::all_of(own, [](double time) { return std::isfinite(time); }))
-    refuse(attribute.GetPrim(), "has a sample at a time that is not finite");
-  times.insert(own.begin(), own.end());
-}
-
 UsdStageRefPtr open_stage(const std::string& path) {
   const TfErrorMark mark;
   UsdStageRefPtr stage = UsdStage::Open(open_layer(path));
@@ -219,35 +195,6 @@ std::vector<double> declared_range(const SdfLayerHandle& layer) {
 
 Eigen::Affine3d world_transform(const UsdPrim& prim, UsdTimeCode time) {
   return to_affine(UsdGeomXformCache(time).GetLocalToWorldTransform(prim));
-}
-
-void add_whole_frames(std::set<double>& times) {
-  const double first = std::ceil(*times.begin());
-  const double span = *times.rbegin() - first;
-  if (!(span <= kMostFrames))
-    throw InputError(fmt::format("its animation is over {} frames long. Shorten it.", kMostFrames));
-  for (int frame = 0; frame <= span; ++frame) times.insert(first + frame);
-}
-
-void add_transform_times(const UsdPrim& prim, std::set<double>& times) {
-  bool is_reset = false;
-  for (UsdPrim above = prim; above && !is_reset; above = above.GetParent()) {
-    const UsdGeomXformable xformable(above);
-    if (!xformable) continue;
-    for (const UsdGeomXformOp& step : xformable.GetOrderedXformOps(&is_reset))
-      add_times_of(step.GetAttr(), times);
-  }
-}
-
-void add_sample_times(const UsdPrim& prim, std::set<double>& times) {
-  add_transform_times(prim, times);
-  for (UsdPrim above = prim; above && !above.IsPseudoRoot(); above = above.GetParent()) {
-    for (const UsdAttribute& attribute : above.GetAuthoredAttributes()) {
-      if (above == prim || attribute.GetName() == UsdGeomTokens->visibility ||
-          UsdGeomPrimvar::IsPrimvar(attribute))
-        add_times_of(attribute, times);
-    }
-  }
 }
 
 std::string original_name(const UsdPrim& prim) {

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "client/usd/openusd.h"
+#include "client/usd/sample_times.h"
 #include "core/geometry/geometry.h"
 
 namespace sinew::usd {
@@ -22,15 +23,6 @@ constexpr const char* kForwardKey = "sinewForward";
 [[nodiscard]] std::vector<double> declared_range(const SdfLayerHandle& layer);
 
 [[nodiscard]] Eigen::Affine3d world_transform(const UsdPrim& prim, UsdTimeCode time);
-/// Adds the times at which its place in the stage has a sample. A spline counts as sampled in every
-/// frame.
-void add_transform_times(const UsdPrim& prim, std::set<double>& times);
-/// Adds those, and the times of all its own attributes and of what it inherits.
-void add_sample_times(const UsdPrim& prim, std::set<double>& times);
-/// Adds every whole frame between the first time and the last, for motion that is not linear.
-/// Throws InputError if they are too many.
-void add_whole_frames(std::set<double>& times);
-
 /// Its name, or the one that Sinew had to change for USD.
 [[nodiscard]] std::string original_name(const UsdPrim& prim);
 /// None unless it is a mesh.

@@ -4,7 +4,7 @@ import shutil
 import zipfile
 
 import numpy as np
-from pxr import Usd, UsdGeom
+from pxr import Sdf, Usd, UsdGeom
 from usd_support import INPUTS, UsdCase, evaluated, layout, png, texture_bytes
 
 HAIR = """def BasisCurves "Hair" {
@@ -68,6 +68,15 @@ class Copy(UsdCase):
             self.assertEqual(
                 (self.folder / "out" / pattern.replace("<UDIM>", "1012")).read_bytes(), png(2)
             )
+
+    def test_a_member_that_no_layer_names_is_kept_or_named(self):
+        with Sdf.ZipFileWriter.CreateNew(str(self.folder / "a.usdz")) as package:
+            package.AddFile(str(self.stage_file("a.usda", HAIR)), "a.usda")
+            package.AddFile(str(self.write("thumbnail.png", png(3))), "thumbnail.png")
+        self.assertEqual(self.sinew("convert", "a.usdz", "b.usdz").stderr, "")
+        with zipfile.ZipFile(self.folder / "b.usdz") as copy:
+            self.assertEqual(copy.read("thumbnail.png"), png(3))
+        self.assertIn("thumbnail.png", self.sinew("convert", "a.usdz", "b.usdc").stderr)
 
     def test_value_clips_are_found_by_their_template(self):
         for frame in (1, 2):

@@ -61,6 +61,25 @@ class Shots(UsdCase):
         self.run_job("1-5", "shot.usdc")
         self.assert_plays("shot.usdc", range(1, 6), lag=100)
 
+    def test_instances_on_a_turntable_at_another_rate(self):
+        body = """def Xform "Set" {
+            float xformOp:rotateY.timeSamples = {1001: 0, 1005: 90}
+            uniform token[] xformOpOrder = ["xformOp:rotateY"]
+            def "A" (instanceable = true; payload = @assets/hero.usda@ (offset = 900; scale = 0.8)) {}
+            def "B" (instanceable = true; payload = @assets/hero.usda@ (offset = 901; scale = 0.8)) {}
+        }"""
+        timing = "startTimeCode = 1001; endTimeCode = 1005; timeCodesPerSecond = 30"
+        source = self.stage_file("the set.usda", body, f'{timing}; defaultPrim = "Set"')
+        self.pose(path=source.name, start_frame=1)
+        job = json.loads((self.folder / "job.json").read_text())
+        job["rig"]["frames_per_second"] = 15
+        self.write("job.json", json.dumps(job))
+        self.assertEqual(self.run_job("1-3", "shot.usdc"), "")
+        turn = self.checked("shot.usdc").GetAttributeAtPath("/Set.xformOp:rotateY")
+        self.assertEqual(turn.GetTimeSamples(), [1, 3])
+        # OpenUSD blends the joints' scales as 16-bit floats.
+        self.assert_near(evaluated(self.folder / "shot.usdc", 2), evaluated(source, 1003), 1e-3)
+
     def test_pieces_and_single_frames_add_up_to_the_whole(self):
         self.run_job("101-105", "whole.usda")
         for name in ("added.usda", "added.usdz"):

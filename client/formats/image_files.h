@@ -1,0 +1,16 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+namespace sinew::formats {
+
+/// The usual extension of the image that starts with these bytes. Empty if it is none.
+[[nodiscard]] std::string_view image_extension(std::string_view start,
+                                               const std::filesystem::path& name);
+
+/// The stem of a companion, less its hash. A copy of a copy would otherwise gain a second one.
+[[nodiscard]] std::string without_hash(const std::string& stem);
+
+}  // namespace sinew::formats
