@@ -65,8 +65,8 @@ class Shots(UsdCase):
         body = """def Xform "Set" {
             float xformOp:rotateY.timeSamples = {1001: 0, 1005: 90}
             uniform token[] xformOpOrder = ["xformOp:rotateY"]
-            def "A" (instanceable = true; payload = @assets/hero.usda@ (offset = 900; scale = 0.8)) {}
-            def "B" (instanceable = true; payload = @assets/hero.usda@ (offset = 901; scale = 0.8)) {}
+            def "A" (instanceable = true; payload = @assets/hero.usda@ (offset=900; scale=0.8)) {}
+            def "B" (instanceable = true; payload = @assets/hero.usda@ (offset=901; scale=0.8)) {}
         }"""
         timing = "startTimeCode = 1001; endTimeCode = 1005; timeCodesPerSecond = 30"
         source = self.stage_file("the set.usda", body, f'{timing}; defaultPrim = "Set"')

@@ -408,7 +408,7 @@ TEST_F(UsdWithData, BlendsShapesAndInBetweensToTheirGroundTruth) {
   const std::string path = sample("blendshapes.usda");
   const UsdSamples truth = read_usd(path, {"/GroundTruth", Kind::kMesh, {1, 2, 3}}, warnings_);
   const UsdSamples blended = read_usd(path, {"/TestPlane", Kind::kMesh, {1, 2, 3}}, warnings_);
-  const Character plane = read_usd_character(path, "", warnings_).character;
+  const Character plane = read_usd_character(path, "/TestPlane", warnings_).character;
   for (int i = 0; i < 3; ++i) {
     const Positions expected = truth.samples[i].positions().colwise() - Vec3(12, 0, 0);
     // The offsets in the file are off by up to 1e-4.
