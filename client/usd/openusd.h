@@ -75,10 +75,11 @@ inline GfQuatf to_quaternion(const Eigen::Quaterniond& turn) {
   return GfQuatf(GfQuatd(turn.w(), turn.x(), turn.y(), turn.z()));
 }
 
-inline Eigen::Matrix3Xd mapped(const Eigen::Affine3d& map, const Eigen::Matrix3Xd& points) {
+template <class Columns>
+Eigen::Matrix3Xd mapped(const Eigen::Affine3d& map, const Columns& points) {
   Eigen::Matrix3Xd moved(3, points.cols());
   for (Eigen::Index k = 0; k < points.cols(); ++k)
-    moved.col(k) = map * Eigen::Vector3d(points.col(k));
+    moved.col(k) = map * Eigen::Vector3d(points.col(k).template cast<double>());
   return moved;
 }
 

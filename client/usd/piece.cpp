@@ -116,7 +116,7 @@ Points Piece::in_own_space(const Positions& target, const Eigen::Affine3d& place
   // A prim that is scaled to nothing looks the same with any points.
   Points points = authored_.points;
   if (is_invertible(place)) points = mapped(place.inverse(), target).cast<float>();
-  if (!are_alike(mapped(place, points.cast<double>()), target))
+  if (!are_alike(mapped(place, points), target))
     throw Unfit("the transform of " + path_.GetString() + " cannot place the new points precisely");
   return points;
 }

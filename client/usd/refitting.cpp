@@ -48,23 +48,26 @@ UsdPrim carrier_of(const UsdPrim& prim, Skins& skins) {
 void refit_transforms(const UsdStageRefPtr& stage, const std::vector<Reshaping>& prims,
                       UsdTimeCode time) {
   Skins skins;
-  std::vector<Positions> seen;
-  seen.reserve(prims.size());
   std::map<SdfPath, std::vector<std::size_t>> movers;
-  for (const Reshaping& own : prims) {
-    const UsdPrim prim = stage->GetPrimAtPath(own.piece->path());
+  for (std::size_t k = 0; k < prims.size(); ++k) {
+    const UsdPrim prim = stage->GetPrimAtPath(prims[k].piece->path());
     bool is_reset = false;
     for (UsdPrim above = carrier_of(prim, skins); above && !is_reset; above = above.GetParent()) {
       const UsdGeomXformable xformable(above);
       if (!xformable) continue;
       is_reset = xformable.GetResetXformStack();
-      if (xformable.TransformMightBeTimeVarying()) movers[above.GetPath()].push_back(seen.size());
+      if (xformable.TransformMightBeTimeVarying()) movers[above.GetPath()].push_back(k);
     }
-    seen.push_back(evaluated(prim, own.piece->authored().points, skins, time));
   }
   if (movers.empty()) return;
   PointPairs pairs;
-  for (std::size_t k = 0; k < prims.size(); ++k) pairs.add(seen[k], prims[k].target);
+  std::vector<Positions> seen;
+  seen.reserve(prims.size());
+  for (const auto& [piece, target] : prims) {
+    seen.push_back(
+        evaluated(stage->GetPrimAtPath(piece->path()), piece->authored().points, skins, time));
+    pairs.add(seen.back(), target);
+  }
   Joint middle;
   middle.bind.translation() = seen.front().rowwise().mean();
   const KeyChange change = pairs.changes_for({.joints = {middle}}).front();

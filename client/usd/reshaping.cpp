@@ -78,11 +78,11 @@ Points new_points(const UsdPrim& prim, const Reshaping& wanted, const Skin* skin
 }  // namespace
 
 Positions evaluated(const UsdPrim& prim, const Points& points, Skins& skins, UsdTimeCode time) {
-  Geometry cloud{.points = points};
   const Skin* skin = skins.find(prim);
-  const Eigen::Affine3d place =
-      skin != nullptr ? skin->apply(cloud, time) : world_transform(prim, time);
-  return mapped(place, cloud.points.cast<double>());
+  if (skin == nullptr) return mapped(world_transform(prim, time), points);
+  Geometry cloud{.points = points};
+  const Eigen::Affine3d place = skin->apply(cloud, time);
+  return mapped(place, cloud.points);
 }
 
 void reshape(StageWriter& writer, const std::vector<Reshaping>& prims, UsdTimeCode time) {
@@ -100,7 +100,7 @@ void reshape(StageWriter& writer, const std::vector<Reshaping>& prims, UsdTimeCo
     replace_values(editable(stage, path.GetPrimPath()).GetAttribute(path.GetNameToken()),
                    VtValue(offsets));
   for (std::size_t k = 0; k < prims.size(); ++k)
-    prims[k].piece->write_points(writer, points[k], UsdTimeCode::Default());
+    prims[k].piece->write_points(writer, std::exchange(points[k], {}), UsdTimeCode::Default());
   Skins after;
   for (const Reshaping& own : prims) {
     const UsdPrim prim = stage->GetPrimAtPath(own.piece->path());
