@@ -10,6 +10,7 @@ set(sinew_public_headers
   client/formats/files.h
   client/formats/formats.h
   client/formats/gltf.h
+  client/formats/samples.h
   client/formats/usd.h
   client/job/arrays.h
   client/job/frames.h

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "client/formats/samples.h"
 #include "core/geometry/parts.h"
 #include "core/geometry/space.h"
 
@@ -65,13 +66,6 @@ struct Clip {
 struct Extra {
   std::string sort;                ///< In the plural, such as "cameras" or "tangents".
   std::vector<std::string> names;  ///< May be empty.
-};
-
-struct TimedCharacter {
-  Character character;
-  double start_frame = 1;  ///< Of its clip's time 0: the stage's start, or else its first sample.
-  double frames_per_second = 24;
-  double end_frame = 1;  ///< The stage's end, or else `start_frame`.
 };
 
 struct Asset {

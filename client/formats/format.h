@@ -17,26 +17,6 @@ namespace sinew::formats {
 
 class AttributeSource;
 
-struct SampleQuery {
-  std::string prim;  ///< Takes only what is under it. Empty means all.
-  Kind preferred = Kind::kMesh;
-  /// Frames, which in USD are time codes. None means the file's start.
-  std::vector<double> times;
-};
-
-struct Samples {
-  std::vector<Geometry> samples;  ///< One per time, in the scene's space, with skinning applied.
-  std::vector<double> authored_times;  ///< At which anything that was read has a sample.
-  double frames_per_second = 24;
-  std::vector<double> range;  ///< The first and last frames that the file declares, or nothing.
-};
-
-struct Stage {
-  double frames_per_second = 24;
-  std::optional<double> meters_per_unit;  ///< Where a format must declare one, it is then 1.
-  bool is_animated = false;               ///< If not, its one frame is written as a still.
-};
-
 /// One file that is being made. Its writer warns of what it alone knows to be lost.
 struct Writing {
   std::filesystem::path path;  ///< Gives the format, and the name in messages.

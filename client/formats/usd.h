@@ -6,7 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "client/formats/format.h"
+#include "client/formats/formats.h"
+#include "client/formats/samples.h"
 #include "core/geometry/character.h"
 #include "core/geometry/nurbs.h"
 

@@ -131,7 +131,8 @@ void add_refit_options(CLI::App& refit, Invocation& in) {
   add_wig_options(refit, in.wig);
   refit
       .add_option("-o", in.wig.output,
-                  "The result. With several layers or targets, use {layer} and {target}")
+                  "The result. With several targets, use {target}; with several layers, {layer}, USD "
+                  "or Alembic")
       ->required()
       ->type_name("FILE");
   add_solve_options(refit, in.solve);
