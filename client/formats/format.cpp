@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "client/formats/hair/codecs.h"
-
 namespace sinew::formats {
 
 const std::vector<Format>& all_formats() {

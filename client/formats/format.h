@@ -120,6 +120,7 @@ struct Format {
 [[nodiscard]] Format obj_format();
 [[nodiscard]] Format ply_format();
 [[nodiscard]] Format stl_format();
+[[nodiscard]] Format strand_data_format();
 [[nodiscard]] Format tfx_format();
 [[nodiscard]] Format usd_format();
 

@@ -25,6 +25,4 @@ constexpr std::size_t kLongestTfxHeader = 296;
 /// Throws InputError if the first bytes of a file are enough to refuse it.
 void check_strand_data_start(std::string_view start, const std::string& name);
 
-[[nodiscard]] Format strand_data_format();
-
 }  // namespace sinew::formats
