@@ -1,6 +1,7 @@
 """Refits for Unreal."""
 
 import json
+import re
 
 import numpy as np
 from alembic_support import AlembicCase, Leaf, close, curves, decode, parameter, sinew, xform
@@ -42,6 +43,19 @@ class Grooms(AlembicCase):
         ids = np.concatenate([groom_attribute(own, "groom_id") for own in shapes])
         self.assertEqual(ids.tolist(), list(range(200)))
         self.judge("out.abc")
+
+    def test_a_target_with_no_uvs_gives_no_root_uvs_and_a_warning(self):
+        count = len(self.strands)
+        uvs = {"groom_root_uv": parameter("f4", "uni", np.full((count, 2), 9), extent=2)}
+        self.save({"hair": curves(self.strands, [20] * count, arbitrary=uvs)})
+        words = ("wig", "refit", *self.heads, "--hair", "in.abc", "-o")
+        self.assertNotIn("groom_root_uv", self.sinew(*words, "mapped.abc").stderr)
+        text = (self.folder / "target.obj").read_text()
+        self.write("target.obj", re.sub(r"(?m)^vt .*|/\S*", "", text))
+        self.assertRegex(
+            self.sinew(*words, "out.abc").stderr, "out.abc: .*no groom_root_uv.*no UVs"
+        )
+        self.assertNotIn(b"groom_root_uv", (self.folder / "out.abc").read_bytes())
 
     def test_a_groom_for_unreal_keeps_its_groups_beside_new_render_hair(self):
         is_left = self.strands[:, 0, 0] < 0

@@ -112,6 +112,9 @@ void Groom::add(const std::string& output, const Geometry& hair, std::vector<Hol
   layer.has_guide_marks = hair.find_attribute("groom_guide") != nullptr;
   layer.is_all_guides =
       layer.has_guide_marks && std::ranges::count(integers_by_curve(hair, "groom_guide"), 0) == 0;
+  layer.is_attached_without_uvs = hair.find_attribute("root_face") != nullptr &&
+                                  hair.find_attribute("root_uv") == nullptr &&
+                                  hair.find_attribute("groom_root_uv") == nullptr;
   layers_.push_back(std::move(layer));
 }
 
@@ -212,6 +215,11 @@ void Groom::put_frame(Shot& shot) {
   choose_ids();
   const Geometry curves{.kind = Kind::kCurves};
   for (const Layer& layer : layers_) {
+    if (layer.is_attached_without_uvs) {
+      shot.warn(
+          "it has no groom_root_uv, because the target has no UVs. If Unreal needs it, unwrap the "
+          "target and refit again.");
+    }
     const bool are_guides = find(layer.name + std::string(kRenderSuffix)) != nullptr;
     for (const Holder& holder : layer.holders) {
       const auto put = [&](const Attribute& own) {

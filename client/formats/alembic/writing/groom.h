@@ -39,14 +39,15 @@ class Groom {
     std::string name;
     std::vector<Holder> holders;
     Points roots;
-    Indices
-        groups;  // Empty until they are chosen, unless the hair has its own. So are the next two.
+    // These three are empty until they are chosen, unless the hair has its own.
+    Indices groups;
     std::string group_name;
     Indices ids;
     bool has_group_name = false;
     bool has_groom_ids = false;
     bool has_guide_marks = false;
     bool is_all_guides = false;
+    bool is_attached_without_uvs = false;
   };
 
   [[nodiscard]] const Layer* find(const std::string& name) const;
