@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "client/formats/gltf/accessors.h"
+#include "client/formats/gltf/bind_space.h"
 #include "client/formats/gltf/nodes.h"
 
 namespace sinew::formats::gltf {
@@ -10,17 +11,9 @@ namespace {
 
 using Eigen::Affine3d;
 
-constexpr double kRounding = 1e-5;  // What an exporter's floats lose down a chain of joints.
-
 Affine3d local_place(Joint joint, Use use) {
   if (use == Use::kCharacter) joint.scale = shown_scale(joint.scale);
   return local_matrix(joint);
-}
-
-/// Whether two maps agree to within `share`, for things of that `size`.
-bool maps_agree(const Affine3d& a, const Affine3d& b, double size, double share) {
-  return a.linear().isApprox(b.linear(), share) &&
-         (a.translation() - b.translation()).norm() <= share * size;
 }
 
 bool is_switched_off(const Json& node) {
@@ -149,39 +142,19 @@ class SkeletonReader {
     }
   }
 
-  /// A node of a skin, and where it is in the space of the skin's meshes.
-  struct BoundNode {
-    int node = 0;
-    int slot = 0;
-    Affine3d bind;
-  };
-
-  /// Any invertible map gives the same skinning. This one stands the bind pose where the nodes are.
-  [[nodiscard]] Affine3d mesh_to_scene(const std::vector<BoundNode>& bound, int mesh_node,
+  [[nodiscard]] Affine3d space_of_skin(const std::vector<BoundNode>& bound, int mesh_node,
                                        double mesh_size) const {
     for (const BoundNode& shared : bound) {
       const int joint = result_.joint_of_node[shared.node];
       if (is_bound_[joint]) return result_.joints[joint].bind * shared.bind.inverse();
     }
-    const BoundNode& root = bound.front();
-    Affine3d by_root = places_[root.node] * root.bind.inverse();
-    if (!is_invertible(by_root)) return Affine3d::Identity();
-    const double size = mesh_size * by_root.linear().norm();
-    const auto in_bind_pose = std::ranges::count_if(bound, [&](const BoundNode& other) {
-      return maps_agree(by_root * other.bind, places_[other.node], size, 1e-3);
-    });
-    // Nodes saved in mid-stride lean the root, so then a space that is merely near it is better.
-    const double share = 2 * in_bind_pose > std::ssize(bound) ? kRounding : 0.4;
-    const int above = parents_[root.node];
-    for (const Affine3d& space : {Affine3d::Identity(), places_[mesh_node],
-                                  above < 0 ? Affine3d::Identity() : places_[above]}) {
-      const double growth = space.linear().determinant() / by_root.linear().determinant();
-      if (std::abs(growth - 1) < 0.01 &&
-          maps_agree(space * root.bind, places_[root.node], size, share)) {
-        return space;
-      }
-    }
-    return by_root;
+    // Exporters bind in the scene's space, the mesh's or the armature's. A node may have been put
+    // over any of those since.
+    std::vector<Affine3d> spaces = {Affine3d::Identity(), places_[mesh_node]};
+    for (int above = parents_[bound.front().node]; above >= 0; above = parents_[above])
+      spaces.push_back(places_[above]);
+    document_.claim(spaces.size() * bound.size());
+    return mesh_to_scene(bound, mesh_size, spaces);
   }
 
   void bind(int mesh_node) {
@@ -202,28 +175,28 @@ class SkeletonReader {
       Affine3d inverse(Eigen::Matrix4f(inverses.col(slot).data()).cast<double>());
       inverse.makeAffine();
       if (!is_invertible(inverse)) continue;
-      bound.push_back({nodes[slot], slot, inverse.inverse()});
+      bound.push_back({nodes[slot], slot, inverse.inverse(), places_[nodes[slot]]});
       size = std::max(size, (bound.back().bind.translation() - bound[0].bind.translation()).norm());
     }
     skin.joints.assign(count, -1);
     if (bound.empty()) return;
     std::ranges::stable_sort(bound, {},
                              [&](const BoundNode& b) { return result_.joint_of_node[b.node]; });
-    skin.to_scene = mesh_to_scene(bound, mesh_node, size);
+    skin.to_scene = space_of_skin(bound, mesh_node, size);
     size *= skin.to_scene.linear().norm();
-    for (const auto& [node, slot, bind_in_mesh] : bound) {
-      const Affine3d place = skin.to_scene * bind_in_mesh;
-      int joint = result_.joint_of_node[node];
+    for (const BoundNode& own : bound) {
+      const Affine3d place = skin.to_scene * own.bind;
+      int joint = result_.joint_of_node[own.node];
       if (!is_bound_[joint]) {
         result_.joints[joint].bind = place;
         is_bound_[joint] = true;
-      } else if (!maps_agree(result_.joints[joint].bind, place, size, kRounding / 10)) {
+      } else if (!maps_agree(result_.joints[joint].bind, place, size, kChainRounding / 10)) {
         // A joint has one bind matrix, so a child in the same place holds this skin's.
         const std::string name = names_.take({}, result_.joints[joint].name);
         result_.joints.push_back({.name = name, .parent = joint, .bind = place});
         joint = static_cast<int>(result_.joints.size()) - 1;
       }
-      skin.joints[slot] = joint;
+      skin.joints[own.slot] = joint;
     }
   }
 
