@@ -1,7 +1,5 @@
 #include "client/formats/asset.h"
 
-#include <cmath>
-
 namespace sinew::formats {
 
 std::vector<const Texture*> Material::maps() const {
@@ -26,10 +24,7 @@ void change_space(Asset& asset, const SpaceChange& change) {
 
 std::optional<double> Origin::seconds_at(double frame, double frames_per_second) const {
   if (!is_posed || !asset.rig) return std::nullopt;
-  const double seconds = (frame - start_frame) / frames_per_second;
-  const double first = asset.rig->character.start();
-  const double length = asset.rig->character.duration() - first;
-  return loops && length > 0 ? seconds - length * std::floor((seconds - first) / length) : seconds;
+  return (frame - start_frame) / frames_per_second;
 }
 
 }  // namespace sinew::formats

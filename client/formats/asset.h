@@ -93,9 +93,8 @@ struct Origin {
   bool is_posed = false;
   SpaceChange placing;     ///< From the file's space to the job's.
   double start_frame = 1;  ///< Of the clip's time 0, in the job.
-  bool loops = false;
 
-  /// When in the clip a frame falls, if results are poses.
+  /// When in the clip a frame falls, if results are poses. A clip that loops has looping channels.
   [[nodiscard]] std::optional<double> seconds_at(double frame, double frames_per_second) const;
 };
 

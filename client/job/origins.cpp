@@ -5,6 +5,8 @@
 #include "client/formats/reading.h"
 #include "client/job/file_values.h"
 #include "client/job/frames.h"
+#include "client/job/timing.h"
+#include "core/geometry/looping.h"
 #include "wire/kinds.h"
 
 namespace sinew::job {
@@ -65,7 +67,12 @@ std::shared_ptr<const formats::Origin> origin_of_upload(const v1::Rig& rig, cons
     origin->start_frame = played->start_frame;
   }
   origin->is_written_back = !(is_sequence && holds_samples(file));
-  origin->loops = file.outside() == v1::OUTSIDE_LOOP;
+  if (auto& played = origin->asset.rig;
+      played && origin->is_posed && file.outside() == v1::OUTSIDE_LOOP) {
+    lengthen_clip(played->character,
+                  (played->end_frame - played->start_frame) / played->frames_per_second);
+    loop_clip(played->character);
+  }
   // The job has chosen its clip, and has told the user if that was not plain.
   if (origin->is_posed) origin->asset.clips.clear();
   return origin;

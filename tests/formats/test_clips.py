@@ -320,7 +320,22 @@ class Loops(ClipCase):
         self.skinning_job(path="../hero.glb", animation=str(clip), outside="OUTSIDE_LOOP")
         self.sinew("run", "job/job.json", "--frames", 82, "-o", "out.glb")
         wanted = figure(hop=hop).shown(0, 0.375).points + [0, 0, 6]
-        self.assert_near(self.valid("out.glb").shown().points, wanted, 1e-4)
+        out = self.valid("out.glb")
+        self.assert_near(out.shown().points, wanted, 1e-4)
+        joints, first = joints_at(out, 0, None), joints_at(figure(hop=hop), 0.375)
+        for name in list(BONES)[1:]:
+            self.assert_near(joints[name], first[name] + [0, 0, 6], 1e-4)
+
+    def test_a_usd_frame_keeps_its_skeleton_only_if_that_is_where_the_points_are(self):
+        for clip, stride in ((squat, 0), (hop, 2)):
+            file, name = figure(cycle=clip), f"out_{stride}.usda"
+            self.sinew("convert", self.save("hero.glb", file), f"hero_{stride}.usda")
+            self.skinning_job(path=f"../hero_{stride}.usda", outside="OUTSIDE_LOOP")
+            said = self.sinew("run", "job/job.json", "--frames", 82, "-o", name).stderr
+            self.assertEqual("written anew" in said, stride > 0)
+            self.assertEqual("def Skeleton" in (self.folder / name).read_text(), stride == 0)
+            wanted = file.shown(0, 0.375).points + [0, 0, 3 * stride]
+            self.assert_near(self.points(name), wanted, 1e-4)
 
     def test_a_clip_that_is_no_cycle_starts_afresh_with_a_warning(self):
         file = figure(half=lambda seconds: hop(seconds / 2))

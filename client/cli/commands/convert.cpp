@@ -137,8 +137,7 @@ class Conversion {
                         .is_written_back = false,
                         .is_posed = is_timed_,
                         .placing = job::change_between(file_, from_, to_),
-                        .start_frame = asset.rig ? asset.rig->start_frame : 1,
-                        .loops = arguments_.clip.loops});
+                        .start_frame = asset.rig ? asset.rig->start_frame : 1});
     for (const std::string& output : options.outputs) options.origins[output] = origin;
     return options;
   }

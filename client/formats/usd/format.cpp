@@ -1,5 +1,7 @@
 #include "client/formats/format.h"
 
+#include <algorithm>
+#include <cmath>
 #include <set>
 
 #include "client/formats/losses.h"
@@ -17,6 +19,28 @@ UsdOrigin usd_origin(const Source& source, const SpaceChange& placing) {
   return {source.path, source.prim, source.parts.text(), placing};
 }
 
+/// A stage holds only the first cycle of a loop.
+double in_first_cycle(const Character& character, double seconds) {
+  if (character.channels.empty() || character.channels.front().loop_seconds == 0) return seconds;
+  const Channel& channel = character.channels.front();
+  const double cycles = std::floor((seconds - channel.loop_start) / channel.loop_seconds + 1e-4);
+  return std::max(seconds - cycles * channel.loop_seconds, channel.loop_start);
+}
+
+/// Whether it is a pose that a loop has carried away from any that the stage has.
+bool has_travelled(const WriteBack& result) {
+  const std::optional<TimedCharacter>& rig = result.origin.asset.rig;
+  if (!result.seconds || !rig) return false;
+  const double seconds = *result.seconds;
+  const double first = in_first_cycle(rig->character, seconds);
+  return std::ranges::any_of(rig->character.channels, [&](const Channel& channel) {
+    return channel.target == Channel::Target::kTranslation && channel.loop_seconds > 0 &&
+           std::abs(seconds - first) > channel.loop_seconds / 2 &&
+           !std::equal(channel.values.begin(), channel.values.begin() + 3,
+                       channel.values.end() - 3);
+  });
+}
+
 UsdOrigin usd_origin(const WriteBack& result, const Stage& stage) {
   const Origin& origin = result.origin;
   UsdOrigin own = usd_origin(origin.source, result.placing);
@@ -25,7 +49,8 @@ UsdOrigin usd_origin(const WriteBack& result, const Stage& stage) {
   own.is_posed = true;
   own.frame_offset =
       origin.start_frame - rig.start_frame * stage.frames_per_second / rig.frames_per_second;
-  own.posed_at = rig.start_frame + *result.seconds * rig.frames_per_second;
+  own.posed_at =
+      rig.start_frame + in_first_cycle(rig.character, *result.seconds) * rig.frames_per_second;
   return own;
 }
 
@@ -52,6 +77,10 @@ class UsdScene : public SceneWriter {
 
   bool write_back(double time, const std::string& name, const WriteBack& result) override {
     if (back_ ? back_->name != name : !begun_.empty()) return false;
+    if (!stage_.is_animated && has_travelled(result)) {
+      warn_of_obstacle("the loop has carried the character away from its skeleton");
+      return false;
+    }
     validate(result.result);
     if (!back_) begin_write_back(name, result);
     back_->call.request()(true, time, result.result);
@@ -120,11 +149,14 @@ class UsdScene : public SceneWriter {
     std::string obstacle;
     back_->call.request()(false);
     back_->call.run(back_->warnings, obstacle, back_->companions);
-    if (obstacle.empty()) return true;
+    if (!obstacle.empty()) warn_of_obstacle(obstacle);
+    return obstacle.empty();
+  }
+
+  void warn_of_obstacle(const std::string& obstacle) {
     warnings_.push_back(
         fmt::format("{}: it is written anew, without the input's hierarchy, because {}.",
                     printable(path_.string()), printable(obstacle)));
-    return false;
   }
 
   void give_up_write_back() {
