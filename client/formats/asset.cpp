@@ -11,6 +11,13 @@ std::vector<const Texture*> Material::maps() const {
   return found;
 }
 
+std::vector<Extra> as_extras(const ExtraNames& names) {
+  std::vector<Extra> extras;
+  extras.reserve(names.size());
+  for (const auto& [sort, own] : names) extras.push_back({sort, {own.begin(), own.end()}});
+  return extras;
+}
+
 void change_space(Asset& asset, const SpaceChange& change) {
   if (!asset.rig || change.is_identity()) return;
   Character& character = asset.rig->character;

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -67,6 +69,12 @@ struct Extra {
   std::string sort;                ///< In the plural, such as "cameras" or "tangents".
   std::vector<std::string> names;  ///< May be empty.
 };
+
+/// The names of each sort of Extra.
+using ExtraNames = std::map<std::string, std::set<std::string>>;
+[[nodiscard]] std::vector<Extra> as_extras(const ExtraNames& names);
+
+constexpr const char* kUnreadTextures = "textures that are missing or are not images";
 
 struct Asset {
   std::vector<Material> materials;

@@ -109,11 +109,4 @@ OutputFile SideFiles::finish(std::string bytes_of_owner) && {
   return owner;
 }
 
-std::vector<Extra> as_extras(const ExtraNames& names) {
-  std::vector<Extra> extras;
-  extras.reserve(names.size());
-  for (const auto& [sort, own] : names) extras.push_back({sort, {own.begin(), own.end()}});
-  return extras;
-}
-
 }  // namespace sinew::formats

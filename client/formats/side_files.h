@@ -54,10 +54,4 @@ class SideFiles {
   std::map<std::filesystem::path, OutputFile> files_;
 };
 
-/// The names of each sort of Extra.
-using ExtraNames = std::map<std::string, std::set<std::string>>;
-[[nodiscard]] std::vector<Extra> as_extras(const ExtraNames& names);
-
-constexpr const char* kUnreadTextures = "textures that are missing or are not images";
-
 }  // namespace sinew::formats

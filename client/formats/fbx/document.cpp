@@ -180,19 +180,8 @@ void Document::claim(double count) {
 }
 
 void Document::leave_out(const std::string& sort, const std::string& name) {
-  std::vector<std::string>& names = left_out_[sort];
-  if (!name.empty()) names.push_back(printable(name));
-}
-
-std::vector<Extra> Document::extras() const {
-  std::vector<Extra> extras;
-  extras.reserve(left_out_.size());
-  for (auto [sort, names] : left_out_) {
-    std::ranges::sort(names);
-    names.erase(std::unique(names.begin(), names.end()), names.end());
-    extras.push_back({sort, std::move(names)});
-  }
-  return extras;
+  std::set<std::string>& names = left_out_[sort];
+  if (!name.empty()) names.insert(printable(name));
 }
 
 }  // namespace sinew::formats::fbx

@@ -71,7 +71,7 @@ class Document {
   [[noreturn]] void refuse(std::string_view cause) const { refuse_damaged(name_, cause); }
 
   void leave_out(const std::string& sort, const std::string& name = {});
-  [[nodiscard]] std::vector<Extra> extras() const;
+  [[nodiscard]] std::vector<Extra> extras() const { return as_extras(left_out_); }
 
  private:
   void require_version() const;
@@ -89,7 +89,7 @@ class Document {
   Object settings_;
   double ticks_per_second_ = 46'186'158'000;
   double claimed_ = 0;
-  std::map<std::string, std::vector<std::string>> left_out_;
+  ExtraNames left_out_;
 };
 
 }  // namespace sinew::formats::fbx

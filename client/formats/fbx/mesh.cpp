@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "client/formats/fbx/skeleton.h"
+#include "client/formats/names.h"
 
 namespace sinew::formats::fbx {
 namespace {
@@ -156,8 +156,8 @@ class MeshJoiner {
   std::vector<std::int32_t> materials_;
   std::vector<std::string> object_names_;
   std::map<const Object*, int> labels_;
-  Names unique_objects_;
-  Names material_names_;
+  UniqueNames unique_objects_;
+  UniqueNames material_names_;
 };
 
 }  // namespace

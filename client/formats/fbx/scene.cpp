@@ -4,13 +4,12 @@
 
 #include <algorithm>
 #include <cmath>
-#include <optional>
 
 #include "client/formats/fbx/extras.h"
 #include "client/formats/fbx/materials.h"
 #include "client/formats/fbx/skins.h"
 #include "client/formats/files.h"
-#include "client/formats/text.h"
+#include "client/formats/names.h"
 #include "core/geometry/errors.h"
 #include "core/geometry/pose.h"
 
@@ -116,7 +115,7 @@ Geometry Scene::still() const {
             ? "Convert its surfaces to polygons, and export it again"
             : fmt::format("To play one of its clips ({}) on a character, give it as that "
                           "character's animation",
-                          takes_in_words())));
+                          clips_in_words(take_names()))));
   }
   Geometry mesh = character_.mesh;
   if (std::ranges::any_of(character_.morphs, [](const Morph& own) { return own.weight != 0; }))
@@ -125,34 +124,15 @@ Geometry Scene::still() const {
   return mesh;
 }
 
-std::string Scene::takes_in_words() const {
-  std::vector<std::string> listed(takes_.size());
-  for (std::size_t k = 0; k < listed.size(); ++k)
-    listed[k] = fmt::format("{} \"{}\"", k, printable(takes_[k].name()));
-  return fmt::to_string(fmt::join(listed, ", "));
+std::vector<std::string> Scene::take_names() const {
+  std::vector<std::string> names(takes_.size());
+  std::ranges::transform(takes_, names.begin(), &Take::name);
+  return names;
 }
 
 std::span<Take> Scene::takes_for(const std::string& wanted) {
   if (wanted.empty()) return takes_;
-  // Blender names a take "Armature|Walk".
-  const auto loosely = [](const std::string& name) {
-    return lower_case(name.substr(name.rfind('|') + 1));
-  };
-  std::vector<std::size_t> alike;
-  std::optional<std::size_t> numbered;
-  for (std::size_t k = 0; k < takes_.size(); ++k) {
-    const std::string& name = takes_[k].name();
-    if (name == wanted) return {&takes_[k], 1};
-    if (lower_case(name) == lower_case(wanted) || loosely(name) == lower_case(wanted))
-      alike.push_back(k);
-    if (std::to_string(k) == wanted) numbered = k;
-  }
-  if (alike.size() == 1) return {&takes_[alike.front()], 1};
-  if (numbered) return {&takes_[*numbered], 1};
-  throw InputError(
-      fmt::format("{}: there is no clip \"{}\". {}.", document_.name(), printable(wanted),
-                  takes_.empty() ? "It has no animation, so name none"
-                                 : "Give the number or name of one of " + takes_in_words()));
+  return {&takes_[find_clip(take_names(), wanted, document_.name())], 1};
 }
 
 std::vector<Channel> Scene::channels_of(Take& take) {
@@ -208,7 +188,8 @@ Character Scene::character(const std::string& clip, Warnings& warnings) {
   }
   if (played != nullptr && clip.empty() && takes_.size() > 1) {
     warnings.push_back(fmt::format("{}: no clip was named, so \"{}\" was taken. Its clips are {}.",
-                                   document_.name(), printable(played->name()), takes_in_words()));
+                                   document_.name(), printable(played->name()),
+                                   clips_in_words(take_names())));
   }
   if (played != nullptr && played->extrapolates()) {
     throw InputError(document_.name() +
@@ -223,7 +204,7 @@ Character Scene::character(const std::string& clip, Warnings& warnings) {
 Asset Scene::asset(const std::string& clip) {
   Asset asset{.materials = read_materials(document_, materials_, surfaces_)};
   for (Take& take : takes_for(clip)) {
-    Clip own{printable(take.name()), channels_of(take)};
+    Clip own{legible(take.name()), channels_of(take)};
     if (own.name.empty()) own.name = fmt::format("clip_{}", &take - takes_.data());
     if (take.extrapolates()) document_.leave_out("repeats of curves past their keys", take.name());
     if (!own.channels.empty()) asset.clips.push_back(std::move(own));

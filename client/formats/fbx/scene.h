@@ -26,7 +26,7 @@ class Scene {
   void declare_space();
   /// The one of that name or number, or all for none.
   [[nodiscard]] std::span<Take> takes_for(const std::string& wanted);
-  [[nodiscard]] std::string takes_in_words() const;
+  [[nodiscard]] std::vector<std::string> take_names() const;
   [[nodiscard]] std::vector<Channel> channels_of(Take& take);
   void require_playable(const Character& character, Warnings& warnings) const;
 

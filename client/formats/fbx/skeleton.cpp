@@ -8,13 +8,6 @@
 
 namespace sinew::formats::fbx {
 
-std::string Names::take(const std::string& wanted, const std::string& if_empty) {
-  const std::string stem = wanted.empty() ? if_empty : printable(wanted);
-  std::string name = stem;
-  while (!repeats_.try_emplace(name, 1).second) name = fmt::format("{}_{}", stem, ++repeats_[stem]);
-  return name;
-}
-
 Joint Skeleton::Driver::joint_in(const LocalPose& pose) const {
   if (part == Part::kOuter) return {.translation = pose.translation, .scale = pose.unscale};
   return {.translation = part == Part::kWhole ? pose.translation : Vec3(Vec3::Zero()),

@@ -6,17 +6,9 @@
 #include <vector>
 
 #include "client/formats/fbx/nodes.h"
+#include "client/formats/names.h"
 
 namespace sinew::formats::fbx {
-
-/// Hands out each name once, made printable, and numbers the repeats.
-class Names {
- public:
-  std::string take(const std::string& wanted, const std::string& if_empty);
-
- private:
-  std::map<std::string, int> repeats_;
-};
 
 /// The joints that stand for a file's nodes, and their bind pose.
 class Skeleton {
@@ -62,7 +54,7 @@ class Skeleton {
   std::map<const Object*, int> node_of_model_;
   std::map<std::pair<int, int>, int> joint_of_node_;  // By node and carrier.
   std::vector<std::string> node_names_;
-  Names names_;
+  UniqueNames names_;
   std::vector<Joint> joints_;
   std::vector<Driver> drivers_;
   std::vector<bool> is_bound_;

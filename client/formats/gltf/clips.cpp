@@ -3,7 +3,6 @@
 #include "client/formats/gltf/accessors.h"
 #include "client/formats/gltf/contents.h"
 #include "client/formats/gltf/nodes.h"
-#include "client/formats/text.h"
 
 namespace sinew::formats::gltf {
 namespace {
@@ -92,32 +91,12 @@ std::vector<Channel> read_channels(const Document& document, const Json& animati
   return channels;
 }
 
-std::string clips_in_words(const Document& document) {
-  constexpr int kMostListed = 12;
-  const Json::array_t& clips = list_in(document.json, "animations");
-  const int rest = static_cast<int>(clips.size()) - kMostListed;
-  std::string words;
-  for (int k = 0; k < kMostListed && k < std::ssize(clips); ++k)
-    words += fmt::format("{}{} {:?}", k > 0 ? ", " : "", k, text_in(clips[k], "name"));
-  return rest > 0 ? fmt::format("{} and {} more", words, rest) : words;
-}
-
-int find_clip(const Document& document, const std::string& wanted) {
-  const Json::array_t& clips = list_in(document.json, "animations");
-  std::vector<int> in_any_case;
-  int numbered = -1;
-  for (int k = 0; k < std::ssize(clips); ++k) {
-    const std::string name(text_in(clips[k], "name"));
-    if (name == wanted) return k;
-    if (lower_case(name) == lower_case(wanted)) in_any_case.push_back(k);
-    if (std::to_string(k) == wanted) numbered = k;
-  }
-  if (in_any_case.size() == 1) return in_any_case.front();
-  if (numbered >= 0) return numbered;
-  throw InputError(
-      fmt::format("{}: there is no clip {:?}. {}.", document.name(), wanted,
-                  clips.empty() ? "It has no animation, so name none"
-                                : "Give the number or name of one of " + clips_in_words(document)));
+std::vector<std::string> clip_names(const Document& document) {
+  std::vector<std::string> names;
+  names.reserve(list_in(document.json, "animations").size());
+  for (const Json& clip : list_in(document.json, "animations"))
+    names.emplace_back(text_in(clip, "name"));
+  return names;
 }
 
 }  // namespace sinew::formats::gltf

@@ -62,9 +62,7 @@ void read_morphs(const Document& document, Contents& contents);
 [[nodiscard]] std::vector<Channel> read_channels(const Document& document, const Json& animation,
                                                  const Contents& contents,
                                                  std::optional<Channel::Target> only = {});
-/// By name or number. Throws InputError, listing some, if there is no such clip.
-[[nodiscard]] int find_clip(const Document& document, const std::string& wanted);
-[[nodiscard]] std::string clips_in_words(const Document& document);
+[[nodiscard]] std::vector<std::string> clip_names(const Document& document);
 
 /// What only glTF can keep, but for what `read_materials` finds.
 [[nodiscard]] std::vector<Extra> read_extras(const Document& document, const Skeleton& skeleton,

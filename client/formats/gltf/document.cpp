@@ -290,18 +290,6 @@ std::set<std::string> extensions_in(const Json& json) {
   return names;
 }
 
-std::string legible(std::string_view name) {
-  const auto is_control = [](unsigned char c) { return std::iscntrl(c) != 0; };
-  return std::ranges::any_of(name, is_control) ? printable(name) : std::string(name);
-}
-
-std::string UniqueNames::take(std::string_view wanted, const std::string& if_empty) {
-  const std::string stem = wanted.empty() ? if_empty : legible(wanted);
-  std::string name = stem;
-  while (!repeats_.try_emplace(name, 1).second) name = fmt::format("{}_{}", stem, ++repeats_[stem]);
-  return name;
-}
-
 void refuse_damaged(const fs::path& path, std::string_view cause) {
   throw InputError(
       fmt::format("{}: {}. Export it again, as glTF 2.0.", printable(path.string()), cause));

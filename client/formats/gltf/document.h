@@ -8,6 +8,7 @@
 
 #include "client/formats/files.h"
 #include "client/formats/gltf/json.h"
+#include "client/formats/names.h"
 #include "core/geometry/errors.h"
 
 namespace sinew::formats::gltf {
@@ -76,18 +77,6 @@ class Document {
 [[nodiscard]] bool is_of_vrm(std::string_view extension);
 /// Those that it has, whatever it declares.
 [[nodiscard]] std::set<std::string> extensions_in(const Json& json);
-
-/// A name from a file, with any control characters escaped.
-[[nodiscard]] std::string legible(std::string_view name);
-
-/// Hands out each name once, and numbers the repeats.
-class UniqueNames {
- public:
-  std::string take(std::string_view wanted, const std::string& if_empty);
-
- private:
-  std::map<std::string, int> repeats_;
-};
 
 [[noreturn]] void refuse_damaged(const std::filesystem::path& path, std::string_view cause);
 [[noreturn]] void refuse_invalid(const std::filesystem::path& path, const Json::exception& error);

@@ -77,8 +77,7 @@ class MaterialReader {
     for (int image = 0; image < count_in(document_.json, "images"); ++image) {
       if (!images_.contains(image)) extras_["other textures"].insert(image_stem(document_, image));
     }
-    for (const auto& [sort, names] : extras_)
-      extras.push_back({sort, {names.begin(), names.end()}});
+    std::ranges::move(as_extras(extras_), std::back_inserter(extras));
   }
 
  private:
@@ -153,7 +152,7 @@ class MaterialReader {
   const Document& document_;
   std::map<int, Json> ranges_;  // By material.
   std::map<int, Texture> images_;
-  std::map<std::string, std::set<std::string>> extras_;
+  ExtraNames extras_;
   UniqueNames file_names_;
   std::size_t held_ = 0;
 };

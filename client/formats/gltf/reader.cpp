@@ -24,7 +24,7 @@ void read_rig(const Document& document, const std::string& wanted, Asset& asset)
   Contents contents = read_contents(document, Use::kCharacter, Kind::kMesh, told_with_the_geometry);
   Character& character = contents.character;
   const int count = count_in(document.json, "animations");
-  const int first = wanted.empty() ? 0 : find_clip(document, wanted);
+  const int first = wanted.empty() ? 0 : find_clip(clip_names(document), wanted, document.name());
   std::vector<Clip> clips;
   for (int k = first; k < (wanted.empty() ? count : first + 1); ++k) {
     const Json& animation = document.item("animations", k);
@@ -46,11 +46,11 @@ void read_rig(const Document& document, const std::string& wanted, Asset& asset)
 
 Character character_in(const Document& document, const std::string& clip, Warnings& warnings) {
   const int count = count_in(document.json, "animations");
-  const int chosen = clip.empty() ? 0 : find_clip(document, clip);
+  const int chosen = clip.empty() ? 0 : find_clip(clip_names(document), clip, document.name());
   if (clip.empty() && count > 1) {
     warnings.push_back(
         fmt::format("{}: no clip was named, so the first was taken. Its clips are {}.",
-                    document.name(), clips_in_words(document)));
+                    document.name(), clips_in_words(clip_names(document))));
   }
   Contents contents = read_contents(document, Use::kCharacter, Kind::kMesh, warnings);
   Character& character = contents.character;

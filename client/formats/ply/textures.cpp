@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "client/formats/losses.h"
+#include "client/formats/names.h"
 #include "client/formats/obj/statements.h"
 
 namespace sinew::formats {
@@ -18,11 +19,11 @@ const FaceNumbers* numbers_of_faces(const Geometry& mesh, const char* name) {
 
 std::vector<std::string> names_after_textures(const std::vector<std::string>& textures) {
   std::vector<std::string> names;
-  std::set<std::string> seen = {""};
+  names.reserve(textures.size());
+  UniqueNames unique;
   for (const std::string& texture : textures) {
     const std::string file = texture.substr(texture.find_last_of("/\\") + 1);
-    std::string& name = names.emplace_back(file.substr(0, file.rfind('.')));
-    while (!seen.insert(name).second) name += fmt::format("_{}", names.size());
+    names.push_back(unique.take(file.substr(0, file.rfind('.')), "texture"));
   }
   return names;
 }

@@ -114,24 +114,20 @@ void Shot::put_in_earlier_frames(const std::function<void()>& put_all) {
   is_earlier_ = false;
 }
 
-std::string Shot::unique_name(const Object& parent, const std::string& name) {
-  const int uses = ++name_uses_[{&parent, name}];
-  return uses == 1 ? name : unique_name(parent, fmt::format("{}_{}", name, uses));
-}
-
 Object& Shot::child(Object& parent, const std::string& key, std::string_view name,
                     std::string_view schema) {
   Object*& known = children_[{&parent, fmt::format("{} {}", schema, key)}];
   if (known == nullptr) {
     known = &parent.children.emplace_back(
-        new_object(unique_name(parent, legal_object_name(name)), schema));
+        new_object(child_names_[&parent].take(legal_object_name(name)), schema));
   }
   return *known;
 }
 
 void Shot::graft(Archive& other) {
   sources_.push_back(other.file);
-  for (Object& object : other.top.children) object.name = unique_name(archive_.top, object.name);
+  for (Object& object : other.top.children)
+    object.name = child_names_[&archive_.top].take(object.name);
   archive_.top.children.splice(archive_.top.children.end(), other.top.children);
 }
 

@@ -7,6 +7,7 @@
 
 #include "client/formats/alembic/archive/archive_writer.h"
 #include "client/formats/formats.h"
+#include "client/formats/names.h"
 
 namespace sinew::formats::alembic {
 
@@ -63,7 +64,6 @@ class Shot {
   [[nodiscard]] OutputFile finish(double rate, Warnings& warnings);
 
  private:
-  [[nodiscard]] std::string unique_name(const Object& parent, const std::string& name);
   void fill_up_to(Property& property, std::uint32_t count, const Sample& first);
   void fill_up(Object& object);
 
@@ -75,7 +75,7 @@ class Shot {
   std::vector<double> frames_;
   bool is_earlier_ = false;
   std::map<std::pair<const Object*, std::string>, Object*> children_;
-  std::map<std::pair<const Object*, std::string>, int> name_uses_;
+  std::map<const Object*, UniqueNames> child_names_;
   std::set<std::string> causes_;
 };
 

@@ -16,7 +16,8 @@ void choose_clip(Document& document, const Copy& copy) {
     add_clip(document, copy.clip->name, copy.clip->channels, contents.character.morphs,
              {contents.skeleton.node_of_each_joint(), contents.morphs_of_node});
   } else if (!copy.source.clip.empty()) {
-    Json chosen = document.item("animations", find_clip(document, copy.source.clip));
+    const int index = find_clip(clip_names(document), copy.source.clip, document.name());
+    Json chosen = document.item("animations", index);
     document.json.erase("animations");
     append_to(document.json, "animations", std::move(chosen));
   }
