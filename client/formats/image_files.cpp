@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstring>
 
 #include "client/formats/text.h"
 
@@ -20,7 +21,7 @@ bool starts_as_targa(std::string_view bytes, const std::filesystem::path& path) 
 /// Empty if it is no image.
 std::string_view extension_by_signature(std::string_view bytes) {
   using namespace std::string_view_literals;
-  constexpr std::array<std::pair<std::string_view, std::string_view>, 15> kSignatures = {{
+  constexpr std::array<std::pair<std::string_view, std::string_view>, 16> kSignatures = {{
       {"\x89PNG\r\n\x1a\n", ".png"},
       {"\xff\xd8\xff", ".jpg"},
       {"II*\0"sv, ".tif"},
@@ -33,7 +34,8 @@ std::string_view extension_by_signature(std::string_view bytes) {
       {"GIF87a", ".gif"},
       {"GIF89a", ".gif"},
       {"8BPS\0"sv, ".psd"},
-      {"\xabKTX ", ".ktx2"},
+      {"\xabKTX 11", ".ktx"},
+      {"\xabKTX 20", ".ktx2"},
       {"#?RADIANCE", ".hdr"},
       {"#?RGBE", ".hdr"},
   }};
@@ -51,6 +53,15 @@ std::string_view extension_by_signature(std::string_view bytes) {
 std::string_view image_extension(std::string_view start, const std::filesystem::path& name) {
   const std::string_view known = extension_by_signature(start);
   return known.empty() && starts_as_targa(start, name) ? ".tga" : known;
+}
+
+std::string portable_stem(std::string stem, const std::string& otherwise) {
+  constexpr std::size_t kLongest = 100;
+  std::ranges::replace_if(
+      stem, [](unsigned char c) { return c < ' ' || std::strchr("\\\"*:<>?|@#", c) != nullptr; },
+      '_');
+  stem.erase(0, stem.find_first_not_of('.'));
+  return stem.empty() || stem.size() > kLongest ? otherwise : stem;
 }
 
 std::string without_hash(const std::string& stem) {

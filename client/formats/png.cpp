@@ -4,6 +4,7 @@
 #include "client/formats/files.h"
 #include "client/formats/formats.h"
 #include "client/formats/input_limits.h"
+#include "client/formats/pixels.h"
 #include "core/geometry/errors.h"
 
 namespace sinew::formats {
@@ -23,6 +24,21 @@ void check_png_start(std::string_view start, const std::string& name) {
   throw InputError(
       fmt::format("{}: it is {} by {} pixels, and the limit is {} a side. Scale it down.", name,
                   width, height, kLongestSide));
+}
+
+std::string png_of(const std::vector<std::uint8_t>& pixels, int width, int height,
+                   png_uint_32 format, std::string_view name) {
+  png_image png{.version = PNG_IMAGE_VERSION,
+                .width = static_cast<png_uint_32>(width),
+                .height = static_cast<png_uint_32>(height),
+                .format = format,
+                .flags = PNG_IMAGE_FLAG_FAST};
+  png_alloc_size_t size = PNG_IMAGE_PNG_SIZE_MAX(png);
+  std::string bytes(size, '\0');
+  if (png_image_write_to_memory(&png, bytes.data(), &size, 0, pixels.data(), 0, nullptr) == 0)
+    throw WriteError(fmt::format("{}: it cannot be encoded as PNG ({}).", name, png.message));
+  bytes.resize(size);
+  return bytes;
 }
 
 }  // namespace
@@ -48,20 +64,12 @@ Image read_png(const std::filesystem::path& path) {
 }
 
 std::string encode_png(const Image& image) {
-  png_image png{.version = PNG_IMAGE_VERSION,
-                .width = static_cast<png_uint_32>(image.width),
-                .height = static_cast<png_uint_32>(image.height),
-                .format = image.channels == 1 ? png_uint_32{PNG_FORMAT_GRAY} : PNG_FORMAT_RGB,
-                .flags = PNG_IMAGE_FLAG_FAST};
-  png_alloc_size_t size = PNG_IMAGE_PNG_SIZE_MAX(png);
-  std::string bytes(size, '\0');
-  if (png_image_write_to_memory(&png, bytes.data(), &size, 0, image.pixels.data(), 0, nullptr) ==
-      0) {
-    throw WriteError(
-        fmt::format("{}: it cannot be encoded as PNG ({}).", image.source, png.message));
-  }
-  bytes.resize(size);
-  return bytes;
+  return png_of(image.pixels, image.width, image.height,
+                image.channels == 1 ? png_uint_32{PNG_FORMAT_GRAY} : PNG_FORMAT_RGB, image.source);
+}
+
+std::string as_png(const Pixels& pixels) {
+  return png_of(pixels.rgba, pixels.width, pixels.height, PNG_FORMAT_RGBA, "A texture");
 }
 
 }  // namespace sinew::formats

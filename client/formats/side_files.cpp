@@ -63,23 +63,29 @@ bool are_in_one_folder(const std::filesystem::path& first, const std::filesystem
   return equivalent(first.parent_path() / ".", second.parent_path() / ".", error);
 }
 
+std::optional<std::string> read_image_file(const std::filesystem::path& path,
+                                           std::uintmax_t most_bytes) {
+  const StartCheck require_image = [&](std::string_view start, const std::string& name) {
+    if (image_extension(start, path).empty()) throw InputError(name + ": it is not an image.");
+  };
+  try {
+    std::string bytes = read_within(path, most_bytes, "textures", require_image);
+    require_image(bytes, path);
+    return bytes;
+  } catch (const InputError&) {
+    return std::nullopt;
+  }
+}
+
 std::optional<Texture> TextureFiles::read(const std::filesystem::path& folder,
                                           std::string_view name) {
   const std::optional<std::filesystem::path> path = find_named_file(folder, name);
   if (!path) return std::nullopt;
-  const StartCheck require_image = [&](std::string_view start, const std::string& own) {
-    if (image_extension(start, *path).empty()) throw InputError(own + ": it is not an image.");
-  };
-  try {
-    Texture texture{path->filename().string(),
-                    read_within(*path, room_, "textures", require_image)};
-    require_image(texture.bytes, texture.name);
-    if (!path->has_extension()) texture.name += image_extension(texture.bytes, *path);
-    room_ -= std::min<std::uintmax_t>(room_, texture.bytes.size());
-    return texture;
-  } catch (const InputError&) {
-    return std::nullopt;
-  }
+  Texture texture{path->filename().string(), read_image_file(*path, room_).value_or("")};
+  if (texture.bytes.empty()) return std::nullopt;
+  room_ -= std::min<std::uintmax_t>(room_, texture.bytes.size());
+  if (!path->has_extension()) texture.name += image_extension(texture.bytes, *path);
+  return texture;
 }
 
 std::string SideFiles::add(const std::string& name, std::string bytes) {

@@ -24,11 +24,15 @@ namespace sinew::formats {
 [[nodiscard]] bool are_in_one_folder(const std::filesystem::path& first,
                                      const std::filesystem::path& second);
 
+/// Nothing if it is missing, over `most_bytes` or not an image. So a file cannot have any other
+/// file of the machine copied into an output.
+[[nodiscard]] std::optional<std::string> read_image_file(const std::filesystem::path& path,
+                                                         std::uintmax_t most_bytes);
+
 /// Reads the textures of one file, which may have 2 GiB in all.
 class TextureFiles {
  public:
-  /// Nothing if it is missing, over the limit or not an image. So a file cannot have any other file
-  /// of this machine copied into an output.
+  /// Nothing if it is missing, over the limit or not an image.
   [[nodiscard]] std::optional<Texture> read(const std::filesystem::path& folder,
                                             std::string_view name);
 

@@ -6,7 +6,7 @@
 #include <numbers>
 
 #include "client/formats/fbx/surfaces.h"
-#include "client/formats/files.h"
+#include "client/formats/names.h"
 #include "client/formats/side_files.h"
 
 namespace sinew::formats::fbx {
@@ -106,13 +106,7 @@ std::optional<Texture> read_texture(Document& document, const Object& texture,
     return std::nullopt;
   }
   document.claim(static_cast<double>(map.bytes.size()) / sizeof(double));
-  constexpr std::size_t kLongestStem = 100;
-  std::string stem = printable(name.stem().string());
-  std::ranges::replace_if(
-      stem, [](char c) { return std::string_view("\\\"*:<>?|@#").find(c) != std::string::npos; },
-      '_');
-  stem.erase(0, stem.find_first_not_of('.'));
-  map.name = (stem.empty() || stem.size() > kLongestStem ? "texture" : stem) + extension;
+  map.name = portable_stem(legible(name.stem().string()), "texture") + extension;
 
   const std::vector<const Record*> sets = layers_of(geometry, "LayerElementUV", "UV");
   const auto set = std::ranges::find(sets, own.property("UVSet").text(Object::kFirstValue),

@@ -92,7 +92,8 @@ class MaterialReader {
     Texture& texture = map.placement;
     texture.name = std::move(file->name);
     texture.bytes = std::move(file->bytes);
-    if (keyword == "map_d" && !map.names_channel && is_mask_in_alpha(texture.bytes))
+    if (keyword == "map_d" && !map.names_channel &&
+        traits_of_picture(texture.bytes).is_mask_in_alpha)
       texture.channel = 3;
     return std::move(texture);
   }
@@ -103,7 +104,7 @@ class MaterialReader {
     for (const char* keyword : {"map_bump", "bump"}) {
       std::optional<Texture> map = take_map(keyword);
       if (!map) continue;
-      if (!is_grey_image(map->bytes)) return map;
+      if (!traits_of_picture(map->bytes).is_grey) return map;
       extras_["height maps"].insert(map->name);
     }
     return std::nullopt;

@@ -9,8 +9,8 @@
 #include "client/formats/gltf/compression.h"
 #include "client/formats/gltf/images.h"
 #include "client/formats/gltf/nodes.h"
-#include "client/formats/gltf/write/pixels.h"
 #include "client/formats/gltf/write/references.h"
+#include "client/formats/pixels.h"
 
 namespace sinew::formats::gltf {
 namespace {

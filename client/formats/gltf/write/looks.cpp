@@ -5,7 +5,7 @@
 #include "client/formats/gltf/images.h"
 #include "client/formats/gltf/materials.h"
 #include "client/formats/gltf/write/encoding.h"
-#include "client/formats/gltf/write/pixels.h"
+#include "client/formats/pixels.h"
 
 namespace sinew::formats::gltf {
 namespace {

@@ -1,14 +1,12 @@
-#include "client/formats/gltf/write/pixels.h"
+#include "client/formats/pixels.h"
 
-#include <png.h>
 #include <stb_image.h>
 
+#include <algorithm>
 #include <limits>
 #include <memory>
 
-#include "client/formats/files.h"
-
-namespace sinew::formats::gltf {
+namespace sinew::formats {
 namespace {
 
 /// All zeros if it cannot be decoded.
@@ -54,18 +52,4 @@ bool has_alpha_channel(std::string_view bytes) {
   return channels == 2 || channels == 4;
 }
 
-std::string as_png(const Pixels& pixels) {
-  png_image png{.version = PNG_IMAGE_VERSION,
-                .width = static_cast<png_uint_32>(pixels.width),
-                .height = static_cast<png_uint_32>(pixels.height),
-                .format = PNG_FORMAT_RGBA,
-                .flags = PNG_IMAGE_FLAG_FAST};
-  png_alloc_size_t size = PNG_IMAGE_PNG_SIZE_MAX(png);
-  std::string bytes(size, '\0');
-  if (png_image_write_to_memory(&png, bytes.data(), &size, 0, pixels.rgba.data(), 0, nullptr) == 0)
-    throw WriteError(std::string("A texture cannot be encoded as PNG (") + png.message + ").");
-  bytes.resize(size);
-  return bytes;
-}
-
-}  // namespace sinew::formats::gltf
+}  // namespace sinew::formats
