@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "client/formats/samples.h"
+#include "client/formats/shared_bytes.h"
 #include "core/geometry/parts.h"
 #include "core/geometry/space.h"
 
@@ -24,7 +25,7 @@ struct Source {
 
 struct Texture {
   std::string name;   ///< A file name with an extension, and no folder.
-  std::string bytes;  ///< Of that file. A texture whose file is missing is an Extra.
+  SharedBytes bytes;  ///< Of that file. A texture whose file is missing is an Extra.
   int uv_set = 0;     ///< 0 for the attribute "uv", 1 for "uv_1", and so on.
   int channel = 0;    ///< Of a map of one number: 0 for red, up to 3 for alpha.
   bool repeats = true;

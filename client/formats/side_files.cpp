@@ -81,10 +81,14 @@ std::optional<Texture> TextureFiles::read(const std::filesystem::path& folder,
                                           std::string_view name) {
   const std::optional<std::filesystem::path> path = find_named_file(folder, name);
   if (!path) return std::nullopt;
-  Texture texture{path->filename().string(), read_image_file(*path, room_).value_or("")};
-  if (texture.bytes.empty()) return std::nullopt;
-  room_ -= std::min<std::uintmax_t>(room_, texture.bytes.size());
-  if (!path->has_extension()) texture.name += image_extension(texture.bytes, *path);
+  const auto [known, is_new] = pictures_.try_emplace(path->lexically_normal());
+  if (is_new) {
+    known->second = SharedBytes(read_image_file(*path, room_).value_or(""));
+    room_ -= std::min<std::uintmax_t>(room_, known->second->size());
+  }
+  if (known->second->empty()) return std::nullopt;
+  Texture texture{path->filename().string(), known->second};
+  if (!path->has_extension()) texture.name += image_extension(*texture.bytes, *path);
   return texture;
 }
 
@@ -93,7 +97,9 @@ std::string SideFiles::add(const std::string& name, std::string bytes) {
 }
 
 std::string SideFiles::add(const Texture& texture) {
-  return add_in("textures/", texture.name, texture.bytes);
+  const auto [known, is_new] = textures_.try_emplace({texture.name, texture.bytes});
+  if (is_new) known->second = add_in("textures/", texture.name, *texture.bytes);
+  return known->second;
 }
 
 std::string SideFiles::add_in(const std::string& folder, const std::string& name,

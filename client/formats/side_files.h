@@ -29,7 +29,7 @@ namespace sinew::formats {
 [[nodiscard]] std::optional<std::string> read_image_file(const std::filesystem::path& path,
                                                          std::uintmax_t most_bytes);
 
-/// Reads the textures of one file, which may have 2 GiB in all.
+/// Reads the textures of one file, each once. They may have 2 GiB in all.
 class TextureFiles {
  public:
   /// Nothing if it is missing, over the limit or not an image.
@@ -38,6 +38,7 @@ class TextureFiles {
 
  private:
   std::uintmax_t room_ = std::uintmax_t{2} << 30;
+  std::map<std::filesystem::path, SharedBytes> pictures_;
 };
 
 /// The files that are to go beside one output.
@@ -56,6 +57,7 @@ class SideFiles {
 
   std::filesystem::path owner_;
   std::map<std::filesystem::path, OutputFile> files_;
+  std::map<std::pair<std::string, SharedBytes>, std::string> textures_;  // Their paths.
 };
 
 }  // namespace sinew::formats

@@ -40,14 +40,14 @@ void set_values(const Object& source, const assimp::Material& values, bool is_fr
 }
 
 // In FBX a map takes the place of its value, and here it multiplies it.
-void set_maps(Document& document, const UsedMaterial& used, const Surfaces::Shading& shading,
-              bool is_from_blender, Material& material) {
+void set_maps(Document& document, TextureReader& textures, const UsedMaterial& used,
+              const Surfaces::Shading& shading, bool is_from_blender, Material& material) {
   using enum assimp::Material::Map;
   std::set<const Object*> taken;
   const auto take = [&](assimp::Material::Map slot, std::optional<Texture>& map) {
     if (shading.maps[slot] == nullptr) return false;
     taken.insert(shading.maps[slot]);
-    map = read_texture(document, *shading.maps[slot], *used.geometry);
+    map = textures.read(*shading.maps[slot], *used.geometry);
     return map.has_value();
   };
   if (take(kColor, material.color_map)) material.color.setOnes();
@@ -78,6 +78,7 @@ void set_maps(Document& document, const UsedMaterial& used, const Surfaces::Shad
 std::vector<Material> read_materials(Document& document, std::span<const UsedMaterial> used,
                                      const Surfaces& surfaces) {
   const bool is_from_blender = document.is_made_by("Blender");
+  TextureReader textures(document);
   std::vector<Material> materials;
   for (const UsedMaterial& own : used) {
     if (own.material == nullptr) continue;
@@ -88,7 +89,7 @@ std::vector<Material> read_materials(Document& document, std::span<const UsedMat
     }
     Material& material = materials.emplace_back(Material{own.label});
     set_values(*own.material, shading->second.values, is_from_blender, material);
-    set_maps(document, own, shading->second, is_from_blender, material);
+    set_maps(document, textures, own, shading->second, is_from_blender, material);
     if (material.opacity < 1 || material.opacity_map) material.alpha = Material::Alpha::kBlend;
   }
   return materials;

@@ -7,7 +7,6 @@
 
 #include "client/formats/fbx/surfaces.h"
 #include "client/formats/names.h"
-#include "client/formats/side_files.h"
 
 namespace sinew::formats::fbx {
 namespace {
@@ -54,26 +53,6 @@ std::string content_of(const Document& document, const Object& video) {
   return bytes;
 }
 
-/// Of several Videos of one file, only one holds it.
-std::string embedded_picture(Document& document, const Object& texture) {
-  const std::vector<const Object*> videos = texture.sources_of("Video");
-  if (videos.empty()) return {};
-  if (std::string own = content_of(document, *videos[0]); !own.empty()) return own;
-  document.claim(static_cast<double>(document.objects().size()));
-  for (const Object& other : document.objects()) {
-    if (other.type != "Video" || stated_paths(other) != stated_paths(*videos[0])) continue;
-    if (std::string own = content_of(document, other); !own.empty()) return own;
-  }
-  return {};
-}
-
-std::string picture_beside(const Document& document, const Object& texture) {
-  const std::optional<fs::path> path = file_of(document, texture);
-  std::optional<Texture> read;
-  if (path) read = TextureFiles().read(path->parent_path(), path->filename().native());
-  return read ? std::move(read->bytes) : std::string();
-}
-
 /// A layered texture, or a node such as 3ds Max's Normal Bump, has no file of its own.
 const Object& texture_with_file(const Object& texture) {
   constexpr int kDeepestNetwork = 8;
@@ -92,20 +71,43 @@ std::string picture_name(const Object& texture) {
   return paths.empty() ? texture.name : paths.front().filename().string();
 }
 
-std::optional<Texture> read_texture(Document& document, const Object& texture,
-                                    const Object& geometry) {
+SharedBytes TextureReader::content(const Object& video) {
+  const auto [known, is_new] = contents_.try_emplace(&video);
+  if (is_new) known->second = SharedBytes(content_of(document_, video));
+  return known->second;
+}
+
+// Of several Videos of one file, only one holds it.
+SharedBytes TextureReader::embedded_picture(const Object& texture) {
+  const std::vector<const Object*> videos = texture.sources_of("Video");
+  if (videos.empty()) return {};
+  if (SharedBytes own = content(*videos[0]); !own->empty()) return own;
+  document_.claim(static_cast<double>(document_.objects().size()));
+  for (const Object& other : document_.objects()) {
+    if (other.type != "Video" || stated_paths(other) != stated_paths(*videos[0])) continue;
+    if (SharedBytes own = content(other); !own->empty()) return own;
+  }
+  return {};
+}
+
+SharedBytes TextureReader::picture_beside(const Object& texture) {
+  const std::optional<fs::path> path = file_of(document_, texture);
+  if (!path) return {};
+  return files_.read(path->parent_path(), path->filename().native()).value_or(Texture()).bytes;
+}
+
+std::optional<Texture> TextureReader::read(const Object& texture, const Object& geometry) {
   const Object& own = texture_with_file(texture);
   const fs::path name = picture_name(texture);
   if (texture.sources_of("Texture").size() > 1)
-    document.leave_out("texture layers but the first", texture.name);
-  Texture map{.bytes = embedded_picture(document, own)};
-  if (map.bytes.empty()) map.bytes = picture_beside(document, own);
-  const std::string extension(image_extension(map.bytes, name));
+    document_.leave_out("texture layers but the first", texture.name);
+  Texture map{.bytes = embedded_picture(own)};
+  if (map.bytes->empty()) map.bytes = picture_beside(own);
+  const std::string extension(image_extension(*map.bytes, name));
   if (extension.empty()) {
-    document.leave_out(kUnreadTextures, name);
+    document_.leave_out(kUnreadTextures, name);
     return std::nullopt;
   }
-  document.claim(static_cast<double>(map.bytes.size()) / sizeof(double));
   map.name = portable_stem(legible(name.stem().string()), "texture") + extension;
 
   const std::vector<const Record*> sets = layers_of(geometry, "LayerElementUV", "UV");
@@ -117,7 +119,7 @@ std::optional<Texture> read_texture(Document& document, const Object& texture,
   const Vec3 degrees = own.vector("Rotation");
   const Vec3 offset = own.vector("Translation");
   if (!(scale + degrees + offset).allFinite())
-    document.refuse("a texture's placement is not finite");
+    document_.refuse("a texture's placement is not finite");
   map.uv_scale = scale.head<2>();
   map.uv_radians = degrees.z() * std::numbers::pi / 180;
   map.uv_offset = offset.head<2>();

@@ -96,11 +96,12 @@ class MaterialReader {
     Texture& texture = place->second;
     if (!is_new) return texture;
     const std::string uri(text_in(document_.item("images", image), "uri").substr(0, 240));
-    if (held_ < kMostHeld) texture.bytes = image_bytes(document_, image).value_or("");
-    const std::optional<ImageType> type = image_type(texture.bytes);
+    // Some exporters list one file as a new image for each material.
+    texture.bytes = *pictures_.emplace(image_bytes(document_, image).value_or("")).first;
+    const std::optional<ImageType> type = image_type(*texture.bytes);
     const bool is_file = !uri.empty() && !uri.starts_with("data:");
-    if (!type && !is_file) texture.bytes.clear();
-    texture.name = file_names_.take(image_stem(document_, image), "");
+    if (!type && !is_file) texture.bytes = {};
+    texture.name = file_names_.take(image_stem(document_, image));
     if (type || is_file) texture.name += type ? type->extension : extension_of(path_in_uri(uri));
     return texture;
   }
@@ -113,11 +114,10 @@ class MaterialReader {
     const int image = image_of(source);
     if (image < 0 || image >= count_in(document_.json, "images")) return std::nullopt;
     const Texture& stored = picture(image);
-    if (stored.bytes.empty() || held_ >= kMostHeld) {
-      extras_[held_ < kMostHeld ? "missing textures" : "textures past 4 GiB"].insert(stored.name);
+    if (stored.bytes->empty()) {
+      extras_[kUnreadTextures].insert(stored.name);
       return std::nullopt;
     }
-    held_ += stored.bytes.size();
     Texture texture = stored;
     texture.channel = channel;
     texture.uv_set = std::max(uv_set_of(reference), 0);
@@ -146,15 +146,12 @@ class MaterialReader {
     return texture;
   }
 
-  // Each map holds its own copy of its picture, however many materials share that.
-  static constexpr std::size_t kMostHeld = std::size_t{4} << 30;
-
   const Document& document_;
   std::map<int, Json> ranges_;  // By material.
   std::map<int, Texture> images_;
+  std::set<SharedBytes> pictures_;
   ExtraNames extras_;
   UniqueNames file_names_;
-  std::size_t held_ = 0;
 };
 
 }  // namespace

@@ -31,15 +31,15 @@ Image plane_of(const Pixels& pixels, int channel) {
 }
 
 /// Empty if the picture will do as it is. Every frame of a shot asks again, so answers are kept.
-std::string channel_as_png(const std::string& bytes, int channel) {
+SharedBytes channel_as_png(const std::string& bytes, int channel) {
   static std::mutex mutex;
-  static std::map<std::pair<std::size_t, int>, std::string> known;
+  static std::map<std::pair<std::size_t, int>, SharedBytes> known;
   const std::scoped_lock lock(mutex);
   const std::pair key(std::hash<std::string>{}(bytes), channel);
   if (const auto found = known.find(key); found != known.end()) return found->second;
   const std::optional<Pixels> pixels = decode_pixels(bytes);
   if (!pixels || (channel < 3 && are_grey(*pixels))) return known[key];
-  return known[key] = encode_png(plane_of(*pixels, channel));
+  return known[key] = SharedBytes(encode_png(plane_of(*pixels, channel)));
 }
 
 }  // namespace
@@ -56,8 +56,8 @@ PictureTraits traits_of_picture(std::string_view image) {
 Texture as_grey_map(const Texture& map) {
   Texture grey = map;
   const int channel = std::clamp(map.channel, 0, 3);
-  std::string png = channel_as_png(map.bytes, channel);
-  if (png.empty()) return grey;
+  SharedBytes png = channel_as_png(*map.bytes, channel);
+  if (png->empty()) return grey;
   grey.name =
       fmt::format("{}_{}.png", std::filesystem::path(map.name).stem().string(), "rgba"[channel]);
   grey.bytes = std::move(png);

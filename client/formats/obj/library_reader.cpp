@@ -16,13 +16,25 @@ struct MaterialStatement {
 };
 using MaterialStatements = std::map<std::string, MaterialStatement>;
 
+/// Many materials may share a picture, so each is read and decoded once.
+struct LibraryPictures {
+  TextureFiles files;
+  std::map<SharedBytes, PictureTraits> traits;
+
+  const PictureTraits& traits_of(const Texture& map) {
+    const auto [known, is_new] = traits.try_emplace(map.bytes);
+    if (is_new) known->second = traits_of_picture(*map.bytes);
+    return known->second;
+  }
+};
+
 class MaterialReader {
  public:
   MaterialReader(MaterialStatements statements, std::filesystem::path folder,
-                 TextureFiles& textures, ExtraNames& extras)
+                 LibraryPictures& pictures, ExtraNames& extras)
       : left_(std::move(statements)),
         folder_(std::move(folder)),
-        textures_(textures),
+        pictures_(pictures),
         extras_(extras) {}
 
   Material read(const std::string& name) && {
@@ -83,7 +95,7 @@ class MaterialReader {
     if (found.empty()) return std::nullopt;
     MapStatement map = parse_map_statement(found.mapped().words);
     if (map.file.empty()) return std::nullopt;
-    std::optional<Texture> file = textures_.read(folder_, map.file);
+    std::optional<Texture> file = pictures_.files.read(folder_, map.file);
     if (!file) {
       extras_[kUnreadTextures].emplace(map.file);
       return std::nullopt;
@@ -92,8 +104,7 @@ class MaterialReader {
     Texture& texture = map.placement;
     texture.name = std::move(file->name);
     texture.bytes = std::move(file->bytes);
-    if (keyword == "map_d" && !map.names_channel &&
-        traits_of_picture(texture.bytes).is_mask_in_alpha)
+    if (keyword == "map_d" && !map.names_channel && pictures_.traits_of(texture).is_mask_in_alpha)
       texture.channel = 3;
     return std::move(texture);
   }
@@ -104,7 +115,7 @@ class MaterialReader {
     for (const char* keyword : {"map_bump", "bump"}) {
       std::optional<Texture> map = take_map(keyword);
       if (!map) continue;
-      if (!traits_of_picture(map->bytes).is_grey) return map;
+      if (!pictures_.traits_of(*map).is_grey) return map;
       extras_["height maps"].insert(map->name);
     }
     return std::nullopt;
@@ -138,7 +149,7 @@ class MaterialReader {
 
   MaterialStatements left_;
   std::filesystem::path folder_;
-  TextureFiles& textures_;
+  LibraryPictures& pictures_;
   ExtraNames& extras_;
 };
 
@@ -147,7 +158,7 @@ class MaterialReader {
 std::vector<Material> read_materials(const std::vector<ObjLibrary>& libraries,
                                      std::set<std::string> used, ExtraNames& extras) {
   std::vector<Material> materials;
-  TextureFiles textures;
+  LibraryPictures pictures;
   for (const ObjLibrary& library : libraries) {
     if (library.text.empty() && !used.empty()) extras[kUnreadLibraries].insert(library.name);
     ObjStatements statements(library.text);
@@ -162,7 +173,7 @@ std::vector<Material> read_materials(const std::vector<ObjLibrary>& libraries,
       }
       if (!is_wanted) continue;
       materials.push_back(
-          MaterialReader(std::move(own), library.path.parent_path(), textures, extras).read(name));
+          MaterialReader(std::move(own), library.path.parent_path(), pictures, extras).read(name));
     }
   }
   return materials;

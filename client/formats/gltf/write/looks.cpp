@@ -93,7 +93,7 @@ Json MaterialWriter::material_of(const Material& material, int uv_sets) {
   base[3] = channel(opacity);
   set_map(metal, "baseColorTexture", base,
           opacity != nullptr ? is_in(opacity, color, 3)
-                             : is_opaque || color == nullptr || !has_alpha_channel(color->bytes));
+                             : is_opaque || color == nullptr || !has_alpha_channel(*color->bytes));
   const Texture* rough = usable(material.roughness_map, nullptr, uv_sets);
   const Texture* metallic = usable(material.metallic_map, rough, uv_sets);
   set_map(metal, "metallicRoughnessTexture", {{{}, channel(rough), channel(metallic), {}}},
@@ -149,24 +149,24 @@ void MaterialWriter::set_map(Json& owner, const char* key, const Recipe& recipe,
 }
 
 int MaterialWriter::image_of(const Recipe& recipe, const Texture& first, bool is_ready) {
-  const std::optional<ImageType> type = image_type(first.bytes);
+  const std::optional<ImageType> type = image_type(*first.bytes);
   std::string mime = type ? type->mime : "";
   is_ready =
       is_ready && (mime == "image/png" || mime == "image/jpeg" || extension_for(mime) != nullptr);
-  std::vector<std::pair<std::string_view, int>> key;
+  std::vector<std::pair<SharedBytes, int>> key;
   key.reserve(recipe.size());
   for (const auto& [texture, channel] : recipe)
-    key.emplace_back(texture != nullptr ? std::string_view(texture->bytes) : "", channel);
+    key.emplace_back(texture != nullptr ? texture->bytes : SharedBytes(), channel);
   if (is_ready) key = {{first.bytes, 0}};
   const auto [place, is_new] = images_.try_emplace(key, -1);
   if (!is_new) return place->second;
-  std::string bytes = first.bytes;
+  std::string bytes = *first.bytes;
   if (!is_ready) {
     std::map<const Texture*, std::optional<Pixels>> decoded;
     Pixels packed;
     for (const auto& [texture, channel] : recipe) {
       if (texture == nullptr || decoded.contains(texture)) continue;
-      const std::optional<Pixels>& pixels = decoded[texture] = decode_pixels(texture->bytes);
+      const std::optional<Pixels>& pixels = decoded[texture] = decode_pixels(*texture->bytes);
       if (!pixels) {
         drop(*texture, "Sinew cannot make a PNG of it");
         continue;

@@ -30,7 +30,7 @@ class MaterialWriter {
   const Writing& writing_;
   std::map<std::string, const Material*> materials_;
   std::map<std::string, int> indices_;
-  std::map<std::vector<std::pair<std::string_view, int>>, int> images_;
+  std::map<std::vector<std::pair<SharedBytes, int>>, int> images_;
   std::map<std::pair<int, bool>, int> textures_;  // By image, and whether it repeats.
   std::set<std::string> dropped_;
 };
