@@ -87,7 +87,7 @@ class AssetReader {
     taken_.insert(material.GetPath());
     const std::string name = scene_.material_label(bound);
     const auto [entry, is_new] = materials_.emplace(name, asset_.materials.size());
-    if (is_new) asset_.materials.push_back(read_material(material, name, user, extras_));
+    if (is_new) asset_.materials.push_back(read_material(material, name, user, images_, extras_));
     if (is_double_sided(user)) asset_.materials[entry->second].is_double_sided = true;
     return true;
   }
@@ -139,6 +139,7 @@ class AssetReader {
   const Scene& scene_;
   Skins skins_;
   formats::Asset asset_;
+  Images images_;
   Extras extras_;
   std::set<SdfPath> taken_;
   std::map<std::string, std::size_t> materials_;

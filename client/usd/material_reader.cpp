@@ -39,8 +39,12 @@ Value input_value(const UsdShadeShader& shader, const char* input, const Value& 
 class SurfaceReader {
  public:
   SurfaceReader(const UsdShadeShader& surface, std::string name, const UsdPrim& user,
-                Extras& extras)
-      : surface_(surface), name_(std::move(name)), uv_sets_(uv_sets_of(user)), extras_(extras) {}
+                Images& images, Extras& extras)
+      : surface_(surface),
+        name_(std::move(name)),
+        uv_sets_(uv_sets_of(user)),
+        images_(images),
+        extras_(extras) {}
 
   formats::Material read() {
     formats::Material material{name_};
@@ -119,13 +123,13 @@ class SurfaceReader {
     const std::string name =
         TfGetBaseName(TfStringTrimRight(TfStringReplace(file.GetAssetPath(), "[", "/"), "]"));
     const bool is_tiled = TfStringContains(name, "<UDIM>");
-    std::optional<std::string> bytes = is_tiled ? std::nullopt : read_image(file.GetResolvedPath());
-    if (!bytes) {
-      extras_[is_tiled ? "UDIM textures" : "textures that are missing or are not images"].insert(
-          name);
+    const auto [known, is_new] = images_.try_emplace(is_tiled ? "" : file.GetResolvedPath());
+    if (is_new) known->second = formats::SharedBytes(read_image(known->first).value_or(""));
+    if (known->second->empty()) {
+      extras_[is_tiled ? "UDIM textures" : formats::kUnreadTextures].insert(name);
       return std::nullopt;
     }
-    formats::Texture texture{name, std::move(*bytes)};
+    formats::Texture texture{name, known->second};
     const std::size_t channel = std::string_view("rgba").find(output.GetBaseName().GetString());
     texture.channel = channel < 4 ? static_cast<int>(channel) : 0;
     const auto wrap = input_value<std::string>(image, "wrapS", "repeat");
@@ -154,13 +158,14 @@ class SurfaceReader {
   UsdShadeShader surface_;
   std::string name_;
   std::map<std::string, int> uv_sets_;
+  Images& images_;
   Extras& extras_;
 };
 
 }  // namespace
 
 formats::Material read_material(const UsdShadeMaterial& material, const std::string& name,
-                                const UsdPrim& user, Extras& extras) {
+                                const UsdPrim& user, Images& images, Extras& extras) {
   UsdShadeShader preview;
   for (const UsdShadeOutput& output : material.GetOutputs()) {
     for (const UsdAttribute& producer : output.GetValueProducingAttributes(true)) {
@@ -172,7 +177,8 @@ formats::Material read_material(const UsdShadeMaterial& material, const std::str
       }
     }
   }
-  return preview ? SurfaceReader(preview, name, user, extras).read() : formats::Material{name};
+  return preview ? SurfaceReader(preview, name, user, images, extras).read()
+                 : formats::Material{name};
 }
 
 }  // namespace sinew::usd

@@ -114,7 +114,7 @@ class SurfaceWriter {
     UsdShadeShader image = define(input + "_texture", "UsdUVTexture");
     connect(image, "st", pair, place, "result", pair);
     set(image, "file", SdfValueTypeNames->Asset,
-        SdfAssetPath(bundle_.add_image(map.name, map.bytes)));
+        SdfAssetPath(bundle_.add_image(map.name, *map.bytes)));
     set(image, "sourceColorSpace", SdfValueTypeNames->Token, TfToken(color_space));
     for (const char* side : {"wrapS", "wrapT"})
       set(image, side, SdfValueTypeNames->Token, TfToken(map.repeats ? "repeat" : "clamp"));

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <fstream>
+#include <map>
 #include <stdexcept>
 #include <type_traits>
 
@@ -29,7 +30,7 @@
 namespace sinew::formats::exchange {
 
 /// Raise it with any change here, or to the types that are passed.
-constexpr std::uint64_t kVersion = 0x53494e4557000005;
+constexpr std::uint64_t kVersion = 0x53494e4557000006;
 /// sinew-usd exits with this when the input is at fault, and prints why.
 constexpr int kRefused = 3;
 
@@ -132,6 +133,18 @@ class File {
   void pass(UsdCharacter& c) {
     (*this)(c.character, c.start_frame, c.frames_per_second, c.end_frame);
   }
+  /// A number, and then the bytes if that number is new.
+  void pass(SharedBytes& bytes) {
+    if constexpr (kReads) {
+      const auto number = next<std::size_t>();
+      if (number == shared_.size()) shared_.emplace_back(next<std::string>());
+      bytes = shared_.at(number);
+    } else {
+      const auto [known, is_new] = shared_.try_emplace(bytes, shared_.size());
+      pass(known->second);
+      if (is_new) (*this)(*bytes);
+    }
+  }
   void pass(Texture& t) {
     (*this)(t.name, t.bytes, t.uv_set, t.channel, t.repeats, t.uv_scale, t.uv_radians, t.uv_offset);
   }
@@ -163,6 +176,7 @@ class File {
   }
 
   std::fstream stream_;
+  std::conditional_t<kReads, std::vector<SharedBytes>, std::map<SharedBytes, std::size_t>> shared_;
 };
 
 using Reader = File<true>;
