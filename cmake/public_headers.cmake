@@ -32,6 +32,7 @@ set(sinew_public_headers
   core/geometry/image.h
   core/geometry/nurbs.h
   core/geometry/parameter.h
+  core/geometry/pose.h
   core/geometry/remedy.h
   core/geometry/report.h
   core/geometry/space.h
