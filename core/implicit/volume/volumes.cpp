@@ -33,7 +33,7 @@ class Interrupter : public openvdb::util::NullInterrupter {
 
 /// At the peak of making its level set, and meshing or storing that. Measured on balls.
 double level_set_bytes(const TriangleMesh& mesh, const Lattice& lattice, double offset) {
-  constexpr double kBytesPerVoxelOfArea = 260;  // 227, and room for how threads overlap.
+  constexpr double kBytesPerVoxelOfArea = 290;  // 227, and room for how threads overlap.
   constexpr double kBytesPerTriangle = 24;
   constexpr double kUsualBand = 14;  // In voxels, once filled out to whole blocks.
   const double voxels = vertex_areas(mesh).sum() / (lattice.voxel_size * lattice.voxel_size);

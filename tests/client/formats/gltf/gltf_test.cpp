@@ -387,7 +387,7 @@ TEST_F(Gltf, WritesPolygonsSeamsLinesAndPoints) {
   EXPECT_EQ(rewritten(strands, "s.glb").offsets, strands.offsets);
   EXPECT_EQ(rewritten(Geometry{.points = mesh.points}, "p.glb").points, mesh.points);
   strands.basis = Basis::kBSpline;
-  const Vec3 middle = (mesh.position(0) + 4 * mesh.position(1) + mesh.position(2)) / 6;
+  const Vec3 middle = (strands.position(0) + 4 * strands.position(1) + strands.position(2)) / 6;
   EXPECT_LT((rewritten(strands, "s.glb").position(1) - middle).norm(), 1e-6);
 }
 
