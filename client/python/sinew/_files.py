@@ -146,6 +146,6 @@ def write(
     if asset := asset_of(value):
         _add_asset(rig, asset)
     with _scratch() as folder:
-        said = run_sinew("unpack", rig.save(folder), os.path.abspath(path), folder / "draft")
+        said = run_sinew("unpack", "--", rig.save(folder), path, folder / "draft")
         write_whole(Path(path), (folder / "draft").read_bytes())
     _warn(said)
