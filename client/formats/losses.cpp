@@ -6,6 +6,7 @@
 #include <set>
 
 #include "client/formats/codecs.h"
+#include "client/formats/names.h"
 
 namespace sinew::formats {
 namespace {
@@ -51,14 +52,8 @@ bool is_derived(const Attribute& attribute, const Geometry& geometry) {
 }
 
 std::string in_words(const Extra& extra) {
-  constexpr std::ptrdiff_t kMostNamed = 12;
   if (extra.names.empty()) return extra.sort;
-  const std::ptrdiff_t rest = std::ssize(extra.names) - kMostNamed;
-  const auto first = extra.names.begin();
-  const std::string names =
-      fmt::to_string(fmt::join(first, rest > 0 ? first + kMostNamed : extra.names.end(), ", "));
-  return fmt::format("{} ({}{})", extra.sort, printable(names),
-                     rest > 0 ? fmt::format(" and {} more", rest) : "");
+  return fmt::format("{} ({})", extra.sort, printable(some_of(extra.names)));
 }
 
 }  // namespace

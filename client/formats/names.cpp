@@ -27,13 +27,17 @@ std::string UniqueNames::take(std::string_view wanted, const std::string& if_emp
   return name;
 }
 
+std::string some_of(std::span<const std::string> names) {
+  constexpr std::size_t kMostNamed = 12;
+  const std::size_t named = std::min(names.size(), kMostNamed);
+  return fmt::format("{}{}", fmt::join(names.first(named), ", "),
+                     named < names.size() ? fmt::format(" and {} more", names.size() - named) : "");
+}
+
 std::string clips_in_words(std::span<const std::string> clips) {
-  constexpr int kMostListed = 12;
-  const int rest = static_cast<int>(clips.size()) - kMostListed;
-  std::string words;
-  for (int k = 0; k < kMostListed && k < std::ssize(clips); ++k)
-    words += fmt::format("{}{} {:?}", k > 0 ? ", " : "", k, clips[k]);
-  return rest > 0 ? fmt::format("{} and {} more", words, rest) : words;
+  std::vector<std::string> numbered(clips.size());
+  for (std::size_t k = 0; k < clips.size(); ++k) numbered[k] = fmt::format("{} {:?}", k, clips[k]);
+  return some_of(numbered);
 }
 
 int find_clip(std::span<const std::string> clips, const std::string& wanted,

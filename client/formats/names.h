@@ -20,6 +20,9 @@ class UniqueNames {
   std::map<std::string, int> repeats_;
 };
 
+/// The first few, and how many more there are.
+[[nodiscard]] std::string some_of(std::span<const std::string> names);
+
 /// The first few, with their numbers.
 [[nodiscard]] std::string clips_in_words(std::span<const std::string> clips);
 

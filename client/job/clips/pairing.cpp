@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "client/formats/names.h"
 #include "client/job/clips/joint_names.h"
 #include "core/geometry/errors.h"
 
@@ -14,14 +15,6 @@ std::vector<std::string> joint_names_of(const Character& character) {
   std::vector<std::string> names(character.joints.size());
   std::ranges::transform(character.joints, names.begin(), &Joint::name);
   return names;
-}
-
-std::string some_of(std::vector<std::string> names) {
-  constexpr std::size_t kMostNamed = 12;
-  const std::size_t count = names.size();
-  names.resize(std::min(count, kMostNamed));
-  return fmt::format("{}{}", fmt::join(names, ", "),
-                     count > kMostNamed ? fmt::format(" and {} more", count - kMostNamed) : "");
 }
 
 /// Those with weights. Of a bare skeleton, all.
@@ -69,12 +62,14 @@ void require_enough(const Character& character, const Character& clip, const Pai
         "{}, and the character has {}. Rename the joints of one, or take a clip that was made for "
         "this skeleton.",
         clip.source, keyed.count - keyed.names.size(), keyed.count, character.source,
-        some_of(keyed.names), some_of(own.names.empty() ? joint_names_of(character) : own.names)));
+        formats::some_of(keyed.names),
+        formats::some_of(own.names.empty() ? joint_names_of(character) : own.names)));
   }
-  warnings.push_back(fmt::format(
-      "{}: its clip moves joints that {} lacks: {}.{}", clip.source, character.source,
-      some_of(keyed.names),
-      own.names.empty() ? "" : " These only follow their parents: " + some_of(own.names) + '.'));
+  warnings.push_back(fmt::format("{}: its clip moves joints that {} lacks: {}.{}", clip.source,
+                                 character.source, formats::some_of(keyed.names),
+                                 own.names.empty() ? ""
+                                                   : " These only follow their parents: " +
+                                                         formats::some_of(own.names) + '.'));
 }
 
 int find_hips(const Character& character, const Pairing& pairing) {
