@@ -269,6 +269,15 @@ class Surfaces(FbxCase):
         self.sinew("convert", "in.fbx:Skin", "out.glb")
         self.assert_near(self.valid("out.glb").shown().normals, [[0, 1, 0]] * 3)
 
+    def test_a_mesh_with_no_normals_costs_the_others_none(self):
+        file, triangle = Fbx(), {"points": np.eye(3), "faces": [(0, 1, 2)]}
+        file.mesh("bare", **triangle)
+        file.mesh("lit", body=layer("Normal", "Normals", "ByPolygon", [[0, 1, 0]]), **triangle)
+        self.sinew("convert", self.write("in.fbx", file.text()), "out.glb")
+        self.assert_near(
+            self.valid("out.glb").shown().normals, [[3**-0.5] * 3] * 3 + [[0, 1, 0]] * 3
+        )
+
     def test_textures_are_embedded_or_beside_it_and_only_ever_pictures(self):
         red, blue = png([[[255, 0, 0]]]), png([[[0, 0, 255]]])
         file = Fbx()

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "client/formats/names.h"
+#include "client/formats/normals.h"
 
 namespace sinew::formats::fbx {
 namespace {
@@ -103,14 +104,14 @@ class MeshJoiner {
     const auto has_normals = [&](const Instance& mesh) {
       return !surface_of(mesh).normals.empty();
     };
-    if (!std::ranges::all_of(meshes_, has_normals)) {
-      if (std::ranges::any_of(meshes_, has_normals))
-        document_.leave_out("normals that only some meshes have");
-      return;
-    }
+    if (std::ranges::none_of(meshes_, has_normals)) return;
     std::vector<float> normals;
     normals.reserve(3 * whole_.corners.size());
     for (std::size_t k = 0; k < meshes_.size(); ++k) {
+      if (!has_normals(meshes_[k])) {
+        normals.resize(normals.size() + 3 * source_corners_[k].size());
+        continue;
+      }
       const Mat3 turn = meshes_[k].to_scene.linear().inverse().transpose();
       const float* own = surface_of(meshes_[k]).normals.data();
       for (const std::ptrdiff_t corner : source_corners_[k]) {
@@ -120,6 +121,8 @@ class MeshJoiner {
       }
     }
     whole_.set_attribute({"normal", Domain::kCorner, 3, std::move(normals)});
+    validate(whole_);
+    fill_missing_normals(whole_);
   }
 
   /// Takes `width` of each `stride` numbers, from `first`. A mesh that lacks a set has zeros for

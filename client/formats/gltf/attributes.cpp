@@ -3,8 +3,8 @@
 #include "client/formats/gltf/accessors.h"
 #include "client/formats/gltf/contents.h"
 #include "client/formats/gltf/materials.h"
+#include "client/formats/normals.h"
 #include "client/formats/text.h"
-#include "core/geometry/surface_maps.h"
 
 namespace sinew::formats::gltf {
 namespace {
@@ -55,20 +55,6 @@ void read_run_attributes(const Document& document, const VertexRun& run, Geometr
         normal = (turn * Vec3(normal.cast<double>())).normalized().cast<float>();
     }
     set_run_values(document, mesh, run, name, values, is_color ? 1 : 0);
-  }
-}
-
-/// Where only some primitives have normals, the others get those of their faces.
-void fill_missing_normals(Geometry& mesh) {
-  const auto found = std::ranges::find(mesh.attributes, "normal", &Attribute::name);
-  if (found == mesh.attributes.end() || found->width != 3 || mesh.kind != Kind::kMesh) return;
-  auto normals = Points::Map(std::get<0>(found->values).data(), 3, mesh.point_count());
-  if ((normals.colwise().squaredNorm().array() > 0).all()) return;
-  Attribute computed = *found;
-  turn_normals(mesh, mesh, computed);
-  const auto filled = Points::Map(std::get<0>(computed.values).data(), 3, mesh.point_count());
-  for (int k = 0; k < mesh.point_count(); ++k) {
-    if (normals.col(k).isZero(0)) normals.col(k) = filled.col(k);
   }
 }
 
