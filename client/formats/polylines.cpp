@@ -228,7 +228,7 @@ Geometry resampled_polylines(const Geometry& curves, int count) {
   std::vector<double> places;
   offsets.reserve(curves.offsets.size());
   places.reserve(1UL * count * curves.element_count());
-  // Places depend on counts alone, so that no point slides along its strand during a shot.
+  // Places go by counts of points, not lengths, so that none slides along its strand in a shot.
   for (int curve = 0; curve < curves.element_count(); ++curve) {
     const int last = static_cast<int>(curves.element(curve).size()) - 1;
     if (is_smooth || last == 0 || last >= pieces) {

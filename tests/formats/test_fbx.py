@@ -332,7 +332,7 @@ class Damage(FbxCase):
         )
         self.refused(head + b"\1A" + field + bytes(13), "claims 2147483648 numbers")
 
-    def test_a_helper_that_is_missing_or_crashes_is_named(self):
+    def test_sinew_assimp_is_named_if_it_is_missing_or_crashes(self):
         file = Fbx()
         file.mesh("m")
         self.write("in.fbx", file.text())

@@ -130,7 +130,7 @@ std::string write_hair(const Geometry& geometry, AttributeSource& attributes,
   for (const PointArray& channel : kPointArrays) {
     std::optional<Attribute> derived;
     const Attribute* attribute = take_channel(channel, attributes, derived);
-    // Beside an array the default means nothing, so the source's own stays.
+    // Readers ignore the header's default if there is an array, so the source's default is kept.
     const bool has_array = attribute != nullptr && attribute->domain != Domain::kConstant;
     if (!has_source || !has_array)
       set_field(channel.default_offset, std::vector(channel.width, channel.usual));

@@ -24,7 +24,7 @@ class PatchedPool {
       auto normals = Points::Map(values_.data(), 3, file.count_of(sort));
       normals = (patch.turn.cast<float>() * normals).eval();
     }
-    // Backwards, so that the first use is the last word.
+    // Corners are visited backwards, so a value that several share is that of the first.
     for_each_kept_corner(file.faces, patch.keeps_face, sort, [&](std::size_t corner, int index) {
       is_kept_[index] = true;
       if (!corner_values_.empty())

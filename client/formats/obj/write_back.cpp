@@ -119,7 +119,7 @@ class ObjRewrite {
     };
     std::string text = patched_obj(text_, file_, patch_);
     patch_.libraries = nullptr;
-    // Beside its source, it misses nothing that the source did not.
+    // In the source's folder it names the source's own side files, so none is lost.
     if (!are_in_one_folder(source_.path, writing.path))
       warn_of_losses({}, {.extras = as_extras(lost)}, RigFate::kKept, writing);
     return std::move(files).finish(std::move(text));

@@ -78,7 +78,7 @@ struct LabelRun {
       const int number = value(*attribute, element);
       const std::string label =
           attribute->labels.empty() ? std::to_string(number) : attribute->labels[number];
-      // That is the name of no group, so it gives way to any other.
+      // "default" means no group, so any other label takes its place.
       if (label.empty() || (label == "default" && !name.empty())) continue;
       if (name == "default") name.clear();
       name += name.empty() ? label : ' ' + label;

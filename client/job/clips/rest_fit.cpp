@@ -134,7 +134,7 @@ class RestFitter {
     });
   }
 
-  // By the lengths of bones, which no pose changes. On the way to a foot, upright ones count most.
+  // Compares bone lengths, which no pose changes. In a leg, upright bones count most.
   void find_scale() {
     double mine = 0;
     double theirs = 0;
@@ -194,7 +194,7 @@ class RestFitter {
     const Mat3 turn = is_fan ? procrustes_rotation(products)
                              : Eigen::Quaterniond::FromTwoVectors(line, products * bones[0].first)
                                    .toRotationMatrix();
-    // How hips, a chest, a palm or a head holds its joints is build, and not pose, up to a point.
+    // Where bones fan out, as from hips or a palm, a small turn is a difference of build, not pose.
     constexpr double kBuildDegrees = 20;
     const bool is_build = is_fan && fit_.stands && degrees_of(turn) < kBuildDegrees;
     return is_build ? inherited : Mat3(turn * inherited);
@@ -208,7 +208,7 @@ class RestFitter {
     std::vector<Mat3> turns(character_.joints.size(), Mat3::Identity());
     fit_.offsets = turns;
     for (const int joint : paired_) {
-      // What lies above the hips points nowhere, and a foot rests flat whatever its heel.
+      // The hips' ancestors have no bone to aim. A foot stays flat, however its own bone slopes.
       if (pairing_.is_under_hips(joint) && !stays_flat(joint))
         turns[joint] =
             aimed(joint, joint == pairing_.hips ? turns[joint] : turns[pairing_.above[joint]]);

@@ -242,7 +242,7 @@ void adopt_known_names(const Property& arbitrary, Geometry& geometry,
            value_in(parameter->metadata, "interpretation").starts_with("rgb");
   });
   split_alpha(geometry, properties);
-  // To Unreal they are one and the same, and other formats know only the width.
+  // Unreal takes groom_width for the width, but other formats know only "width".
   const Attribute* width = geometry.find_attribute("groom_width");
   if (width != nullptr && width->width == 1 && geometry.find_attribute("width") == nullptr)
     geometry.set_attribute({"width", width->domain, 1, width->values, width->labels});

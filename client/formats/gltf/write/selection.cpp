@@ -97,7 +97,7 @@ void cut_mesh(Document& document, int node, const NodeCut& cut) {
 void unshare_meshes(Document& document, const std::set<int>& nodes) {
   std::map<int, int> users;
   for (const Json& node : list_in(document.json, "nodes")) ++users[index_in(node, "mesh")];
-  // Backwards, so that the first user keeps the mesh's number.
+  // Backwards, so that the first node to use a mesh keeps it, and later ones get copies.
   for (auto node = nodes.rbegin(); node != nodes.rend(); ++node) {
     Json& owner = document.item("nodes", *node);
     if (--users[index_in(owner, "mesh")] > 0)

@@ -73,7 +73,7 @@ class VertexDeformer {
       const Vec3 offset = direction_at(offsets, k);
       if (offset.isZero(0)) continue;
       const Mat3 map = is_normal ? map_of_normals(maps_[k]) : maps_[k];
-      // What it is added to is brought back to unit length, so it shrinks by as much.
+      // The mapped normal or tangent is normalised, so its offset is divided by the same length.
       const double growth = is_position ? 1 : (map * direction_at(units, k)).norm();
       if (growth > 1e-30) offsets.col(k).head<3>() = (map * offset / growth).cast<float>();
     }
