@@ -55,7 +55,7 @@ Eigen::Affine3d upright_space(std::span<const BoundNode> bound, double size,
   const auto rescaled = [&](const Eigen::Affine3d& space) -> Mat3 {
     return growth_between(space, by_root) * space.linear();
   };
-  const Eigen::Affine3d best = std::ranges::min(spaces, {}, [&](const Eigen::Affine3d& space) {
+  Eigen::Affine3d best = std::ranges::min(spaces, {}, [&](const Eigen::Affine3d& space) {
     // Rounded, so that spaces of one orientation are told apart by their distance.
     const double misfit = size > 0 ? mean_misfit(bound, rescaled(space)) / size : 0;
     return std::tuple(!has_same_scale(space, by_root), std::round(1000 * misfit), distance(space));
