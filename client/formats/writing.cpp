@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "client/formats/codecs.h"
+#include "client/formats/colors.h"
 #include "client/formats/losses.h"
 #include "client/formats/obj/nurbs.h"
 #include "client/formats/polylines.h"
@@ -44,14 +45,17 @@ void FileWriter::add(double time, const std::string& name, const Geometry& geome
                     printable(path_.string())));
     return add(time, name, evaluated_polylines(geometry), origin);
   }
-  if (format_.space != Format::Space::kMetresYUp)
-    return add_in_file_space(time, name, geometry, origin, {});
+  const bool is_recoded = origin != nullptr && needs_recoding(geometry, origin->source.path, path_);
+  const bool is_standard = format_.space == Format::Space::kMetresYUp;
+  if (!is_recoded && !is_standard) return add_in_file_space(time, name, geometry, origin, {});
+  Geometry own = geometry;
+  if (is_recoded) recode_colors(own, origin->source.path, path_);
+  if (!is_standard) return add_in_file_space(time, name, own, origin, {});
   const SpaceChange change = to_metres_y_up(geometry);
-  Geometry standard = geometry;
-  change_space(standard, change);
-  standard.axes = {};
-  set_meters_per_unit(standard, std::nullopt);
-  add_in_file_space(time, name, standard, origin, change);
+  change_space(own, change);
+  own.axes = {};
+  set_meters_per_unit(own, std::nullopt);
+  add_in_file_space(time, name, own, origin, change);
 }
 
 void FileWriter::add_in_file_space(double time, const std::string& name, const Geometry& geometry,
@@ -111,6 +115,13 @@ void FileWriter::add(const std::string& name, Character character, Asset asset,
   AttributeSource attributes(own.mesh);
   file_ = format_.write_character(own, attributes, asset, writing());
   warn_of_lost_attributes(own.mesh, attributes, writing());
+}
+
+void FileWriter::add(const std::string& name, Character character, const Origin& origin) {
+  Asset asset = origin.asset;
+  change_space(asset, origin.placing);
+  recode_colors(character.mesh, origin.source.path, path_);
+  add(name, std::move(character), std::move(asset), origin.start_frame);
 }
 
 void FileWriter::add(double time, const std::string& name, const Nurbs& nurbs) {

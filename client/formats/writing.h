@@ -18,11 +18,14 @@ class FileWriter {
   FileWriter(std::filesystem::path path, const Stage& stage, bool as_text = false);
 
   /// With an origin, it is that file with new points if the two have one format. Otherwise it has
-  /// the origin's materials and, as a still, its rig, as far as the format holds them.
+  /// the origin's materials and, as a still, its rig, as far as the format holds them, and its
+  /// colours are recoded for the format (see colors.h).
   void add(double time, const std::string& name, const Geometry& geometry,
            const Origin* origin = nullptr);
   /// With its whole clip, whose time 0 falls on `start_frame`.
   void add(const std::string& name, Character character, Asset asset = {}, double start_frame = 1);
+  /// The same, with the origin's materials, clips and first frame.
+  void add(const std::string& name, Character character, const Origin& origin);
   void add(double time, const std::string& name, const Nurbs& nurbs);
 
   [[nodiscard]] OutputFile finish(Warnings& warnings);

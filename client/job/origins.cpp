@@ -50,12 +50,14 @@ std::shared_ptr<const formats::Origin> origin_of_upload(const v1::Rig& rig, cons
   const auto node = std::ranges::find(rig.nodes(), name, &v1::Node::name);
   const Placement& placement = inputs.placements.at(name);
   const v1::File& file = placement.file;
-  const formats::Format& format = formats::format_of(file.path());
-  if (format.read_asset == nullptr && format.write_back == nullptr) return nullptr;
+  if (formats::format_of(file.path()).name.empty()) return nullptr;
 
   auto origin = std::make_shared<formats::Origin>();
   origin->source = source_of(file, placement.path);
   origin->asset = read_asset(file, placement.path, warnings);
+  // A job plays a clip by its own frames, and not by those of the clip's file.
+  if (auto& own = origin->asset.rig; own && holds_clips(file))
+    own = formats::TimedCharacter{std::move(own->character)};
   origin->is_posed = node->upload().value().has_character();
   origin->placing = placement.change;
   if (node->upload().has_start_frame()) origin->start_frame = node->upload().start_frame();

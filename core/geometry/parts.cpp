@@ -87,11 +87,29 @@ struct SelectionTerm {
   bool excludes = false;
 };
 
+/// A comma after a backslash belongs to its name. Other escapes are left for fnmatch.
+std::vector<std::string> names_in_list(const std::string& text) {
+  std::vector<std::string> names(1);
+  bool is_escaped = false;
+  for (const char c : text) {
+    if (c != ',') {
+      names.back() += c;
+    } else if (is_escaped) {
+      names.back().back() = c;
+    } else {
+      names.emplace_back();
+    }
+    is_escaped = c == '\\' && !is_escaped;
+  }
+  std::erase(names, "");
+  return names;
+}
+
 std::vector<SelectionTerm> terms_of(const std::string& text, const Geometry& geometry) {
   // A part's own name may hold a comma.
   if (text.find(',') != std::string::npos && !matches_of(text, geometry).empty()) return {{text}};
   std::vector<SelectionTerm> terms;
-  for (std::string name : split_at(text, ',')) {
+  for (std::string name : names_in_list(text)) {
     name.erase(0, name.find_first_not_of(' '));
     const bool excludes = name.starts_with('!') || name.starts_with('^');
     terms.push_back({name.substr(excludes ? 1 : 0), excludes});
@@ -180,14 +198,17 @@ void PartSelection::require_matched_by(std::span<const Geometry> geometries) con
     for (const Geometry& geometry : geometries) {
       for (const Part& part : parts_of(geometry)) names.push_back(fmt::format("{:?}", part.name));
     }
+    const bool has_comma = std::ranges::any_of(
+        names, [](const std::string& name) { return name.find(',') != std::string::npos; });
     if (names.size() > kMostListed) {
       names.resize(kMostListed);
       names.emplace_back("...");
     }
-    throw InputError(fmt::format("{}: {}. {}.", geometries.front().source, cause,
-                                 names.empty()
-                                     ? "It has no named parts, so name none"
-                                     : fmt::format("Its parts are {}", fmt::join(names, ", "))));
+    throw InputError(
+        fmt::format("{}: {}. {}.{}", geometries.front().source, cause,
+                    names.empty() ? "It has no named parts, so name none"
+                                  : fmt::format("Its parts are {}", fmt::join(names, ", ")),
+                    has_comma ? " In a list, put a backslash before a name's own comma." : ""));
   };
   const auto is_in_any = [&](const auto& test) { return std::ranges::any_of(geometries, test); };
   if (!is_in_any([&](const Geometry& own) { return is_matched_by(own); })) {

@@ -37,30 +37,29 @@ class FbxCase(GltfCase):
 
 class HostFrames(FbxCase):
     def test_skins_match_what_maya_and_max_export(self):
-        # Frames count from 1, at 24 a second, from the start of the take.
+        # Each file's rate, its take's first frame, and the frames that its host exported.
         cases = {
-            "max_transformed_skin_7500_binary": {
-                "max_transformed_skin_5": 5,
-                "max_transformed_skin_15": 13,
-            },
-            "maya_game_sausage_7500_binary_combined": {
-                f"maya_game_sausage_wiggle_{n}": n for n in (10, 18)
-            },
+            "max_transformed_skin_7500_binary": (30, 0, "max_transformed_skin", (5, 15)),
+            "maya_game_sausage_7500_binary_combined": (24, 1, "maya_game_sausage_wiggle", (10, 18)),
         }
         for kind in ("ascii", "binary"):
-            cases[f"maya_transformed_skin_7700_{kind}"] = {
-                f"maya_transformed_skin_{n}": n + 1 for n in (0, 4, 8)
-            }
-        for name, frames in cases.items():
+            cases[f"maya_transformed_skin_7700_{kind}"] = (
+                24,
+                0,
+                "maya_transformed_skin",
+                (0, 4, 8),
+            )
+        for name, (rate, first, stem, frames) in cases.items():
             source = self.data(f"formats/fbx/{name}.fbx")
             self.sinew("convert", source, "rig.glb")
             rig = self.valid("rig.glb")
-            for reference, frame in frames.items():
+            for frame in frames:
+                reference = f"{stem}_{frame}"
                 lines = source.with_name(reference + ".obj").read_text().splitlines()
                 wanted = np.array([line.split()[1:] for line in lines if line[:2] == "v "], float)
                 posed = self.points(source, "--frames", frame)
                 self.assertEqual(len(posed), len(wanted))
-                played = 100 * rig.shown(0, (frame - 1) / 24).points
+                played = 100 * rig.shown(0, (frame - first) / rate).points
                 if name.startswith(
                     "max"
                 ):  # It is Z up, and its OBJ has the points in another order.
@@ -76,7 +75,8 @@ class HostFrames(FbxCase):
         self.assertEqual(self.inspect(source)["clips"], ["wiggle", "spin", "deform"])
         self.sinew("skin", "init", source, "--clip", "SPIN", "-o", "job")
         self.sinew("run", "job/job.json", "--output", "skinned", "--frames", 9, "-o", "a.ply")
-        self.assert_near(self.points("a.ply"), self.points(source, "--clip", 1, "--frames", 9))
+        # In its own file, that take starts in frame 20.
+        self.assert_near(self.points("a.ply"), self.points(source, "--clip", 1, "--frames", 28))
         self.assertGreater(
             np.abs(self.points("a.ply") - self.points(source, "--frames", 9)).max(), 0.1
         )

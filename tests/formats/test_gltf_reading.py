@@ -55,6 +55,14 @@ class Compression(GltfCase):
         for options in (["-cc"], ["-cz"], ["-cz", "-vpf", "-vc", "12", "-vn", "12"]):
             columns = self.columns(self.gltfpack(source, "packed.glb", *options))
             exact = self.columns(self.gltfpack(source, "exact.glb", options[0], "-noq"))
+            for own in (
+                columns,
+                exact,
+            ):  # The error is in glTF's linear colours, and PLY's are sRGB.
+                for key in ("red", "green", "blue"):
+                    level = own[key] / 255
+                    curved = ((level + 0.055) / 1.055) ** 2.4
+                    own[key] = 255 * np.where(level <= 0.04045, level / 12.92, curved)
             for key, values in exact.items():
                 step = 2.5 if key in ("red", "green", "blue", "alpha") else 0.02
                 self.assert_near(columns[key], values, step * max(1, values.max() / 255))

@@ -39,6 +39,16 @@ std::vector<double> frames_of(const formats::Source& source, Kind kind,
   return {times.begin(), times.end()};
 }
 
+double rate_of_animation(const v1::File& file) {
+  formats::Warnings ignored;
+  formats::Source source = formats::parse_source(file.animation());
+  if (formats::is_usd(source.path))
+    return formats::read_timed_character(source, ignored).frames_per_second;
+  source.clip = file.clip();
+  const std::optional<formats::TimedCharacter> rig = formats::read_asset(source, ignored).rig;
+  return rig ? rig->frames_per_second : formats::TimedCharacter{}.frames_per_second;
+}
+
 }  // namespace
 
 Contents read_contents(const v1::File& file, const std::string& path, formats::Warnings& warnings) {
@@ -66,9 +76,12 @@ Contents read_contents(const v1::File& file, const std::string& path, formats::W
   contents.space = job::declared_space(contents.kinds.front(), path);
   const std::optional<formats::TimedCharacter>& rig = contents.asset.rig;
   if (job::holds_clips(file) && rig && rig->character.duration() > 0) {
-    contents.frames.resize(job::frames_in_clip(rig->character.duration()));
-    std::iota(contents.frames.begin(), contents.frames.end(), 1);
-    contents.span = {1, contents.frames.back()};
+    contents.frames_per_second =
+        file.animation().empty() ? rig->frames_per_second : rate_of_animation(file);
+    contents.frames.resize(
+        job::frames_in_clip(rig->character.duration(), contents.frames_per_second));
+    std::iota(contents.frames.begin(), contents.frames.end(), rig->start_frame);
+    contents.span = {contents.frames.front(), contents.frames.back()};
   }
   return contents;
 }

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 
 #include "client/cli/commands/contents.h"
 #include "client/cli/inputs.h"
@@ -31,8 +32,7 @@ class Conversion {
     require_clip_used();
     if (!arguments.frames.empty()) frames_ = parse_frames_option(arguments.frames);
     contents_ = read_contents(file_, path_at(frames_.front()), warnings_);
-    from_ = job::stated_space(file_).or_else(contents_.space);
-    to_ = job::stated_space(file_message({}, {}, arguments.to)).or_else(from_);
+    choose_spaces();
     if (to_.meters_per_unit && !from_.meters_per_unit)
       throw UsageError(name_ + " does not declare its units. Give them with --from-units.");
     require_no_pose_undone();
@@ -67,12 +67,13 @@ class Conversion {
                             print_written);
       results.add(fmt::format("frame {}", time), frame, {});
     };
-    if (keeps_rig) {
+    if (rig && keeps_rig) {
       take(1, {rig->character});
     } else {
       read_frames(writer.frames(), take);
     }
     std::ranges::for_each(store.finish(writer.finish(warnings_), warnings_), print_written);
+    drop_repeats_between_frames(writer);
     print_warnings(warnings_);
     return results.exit_code();
   }
@@ -88,6 +89,50 @@ class Conversion {
       throw UsageError("--clip and --loop are for a glTF or FBX file. Leave them out.");
     if (clip.loops && arguments_.frames.empty())
       throw UsageError("--loop needs --frames, to say how long it goes on.");
+  }
+
+  void choose_spaces() {
+    const auto faces_up = [](const job::Space& space) {
+      return space.forward &&
+             std::abs(space.forward->dot(space.up.value_or(Vec3::UnitY()))) >= 1e-6;
+    };
+    const auto require_upright = [&](const job::Space& space, std::string_view side) {
+      if (!faces_up(space)) return;
+      throw InputError(
+          fmt::format("{0}: it cannot stand along {1} and face {2}. Give --{3}-up too, or another "
+                      "--{3}-forward.",
+                      name_, axis_name(space.up.value_or(Vec3::UnitY())),
+                      axis_name(space.forward.value_or(Vec3::UnitZ())), side));
+    };
+    from_ = job::stated_space(file_).or_else(contents_.space);
+    require_upright(from_, "from");
+    const job::Space wanted = job::stated_space(file_message({}, {}, arguments_.to));
+    to_ = wanted.or_else(from_);
+    if (faces_up(to_) && format_.space == formats::Format::Space::kMetresYUp)
+      to_.up = Vec3::UnitY();
+    require_upright(to_, "to");
+    if (wanted.forward) from_.forward = from_.axes().forward;  // Or it would only be relabelled.
+  }
+
+  /// What is said of one frame's file is not said again of the next.
+  void drop_repeats_between_frames(const FrameWriter& writer) {
+    std::map<std::string, int> sequences;  // By each file's name.
+    for (const double time : frames_) {
+      int sequence = 0;
+      sequences[formats::printable(path_at(time))] = sequence;
+      for (const std::filesystem::path& path : writer.paths_of(time))
+        sequences[formats::printable(path.string())] = ++sequence;
+    }
+    std::set<std::pair<int, std::string>> told;
+    const auto is_repeat = [&](const std::string& warning) {
+      for (std::size_t end = warning.find(": "); end != std::string::npos;
+           end = warning.find(": ", end + 1)) {
+        if (const auto file = sequences.find(warning.substr(0, end)); file != sequences.end())
+          return !told.emplace(file->second, warning.substr(end)).second;
+      }
+      return false;
+    };
+    std::erase_if(warnings_, is_repeat);
   }
 
   /// A reader gives the rig of any file, but refuses a character that would play wrongly.
@@ -238,7 +283,7 @@ class Conversion {
   void read_frames(const std::vector<double>& times, const Take& take) {
     if (is_timed_ && !is_sequence_ && job::holds_samples(file_)) return read_samples(times, take);
     if (is_timed_ && !is_sequence_ && contents_.asset.rig)
-      return pose(contents_.asset.rig->character, times, take);
+      return pose(*contents_.asset.rig, times, take);
     for (const double time : times) {
       if (contents_.nurbs) {
         take(time, {read_contents(file_, path_at(time), warnings_).nurbs.value_or(Nurbs{})});
@@ -276,14 +321,19 @@ class Conversion {
     }
   }
 
-  void pose(const Character& character, const std::vector<double>& times, const Take& take) const {
+  void pose(const formats::TimedCharacter& played, const std::vector<double>& times,
+            const Take& take) const {
     client::Rig rig;
-    const v1::Input input = rig.upload("character", character);
+    const v1::Input input = rig.upload("character", played.character);
+    rig.message.set_frames_per_second(contents_.frames_per_second);
     rig.node("character").mutable_upload()->set_outside(file_.outside());
     *rig.node("skinning").mutable_skinning()->mutable_character() = input;
     rig.add_output("mesh", client::input("skinning"));
-    Session({}).client().bake(rig, {times}, [&](client::Frame frame) {
-      take(frame.time, {std::move(frame.outputs.at("mesh"))});
+    std::vector<double> from_one = times;  // In a rig, a clip starts in frame 1.
+    for (double& time : from_one) time += 1 - played.start_frame;
+    std::size_t next = 0;
+    Session({}).client().bake(rig, {from_one}, [&](client::Frame frame) {
+      take(times.at(next++), {std::move(frame.outputs.at("mesh"))});
     });
   }
 

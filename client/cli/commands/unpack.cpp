@@ -4,6 +4,7 @@
 
 #include "client/cli/output/console.h"
 #include "client/cli/output/outputs.h"
+#include "client/formats/colors.h"
 #include "client/job/arrays.h"
 #include "client/job/frames.h"
 #include "client/job/origins.h"
@@ -42,10 +43,17 @@ bool is_deformation(const Geometry& original, const Geometry& result) {
          result.corners == original.corners && std::ranges::all_of(original.attributes, is_kept);
 }
 
+bool has_colors_of(const Geometry& original, const Geometry& result) {
+  return std::ranges::all_of(result.attributes, [&](const Attribute& own) {
+    const Attribute* read = original.find_attribute(own.name);
+    return !formats::is_color_set(own) || (read != nullptr && read->values == own.values);
+  });
+}
+
 /// The caller may have edited the value in any way, and the file may have changed since it was
 /// read.
 std::optional<formats::Origin> checked_origin(const v1::Job& job, client::Rig& rig, double frame,
-                                              const Geometry& result) {
+                                              const Geometry& result, const std::string& output) {
   formats::Warnings told_when_read;
   const job::Inputs inputs =
       job::upload_needed(rig, {{"asset"}, {frame}, job.units()}, told_when_read);
@@ -58,6 +66,10 @@ std::optional<formats::Origin> checked_origin(const v1::Job& job, client::Rig& r
   const Mat3 turn = result.axes.rotation() * original->axes.rotation().transpose();
   origin.placing.turn = turn * origin.placing.turn;
   origin.placing.offset = turn * origin.placing.offset;
+  // Colours that the caller has set are not the file's, so they are written as they are given.
+  if (formats::needs_recoding(result, origin.source.path, output) &&
+      !has_colors_of(*original, result))
+    origin.source = {};
   return origin;
 }
 
@@ -72,7 +84,7 @@ ExitCode unpack(const std::string& job_file, const std::string& output, const st
   std::optional<formats::Origin> origin;
   try {
     if (const Geometry* result = mesh_within(value); result != nullptr && rig.has_node("file"))
-      origin = checked_origin(job, rig, frame, *result);
+      origin = checked_origin(job, rig, frame, *result, output);
   } catch (const InputError& error) {
     warnings.push_back(fmt::format("{}: it holds only geometry, since its asset is lost. {}",
                                    formats::printable(output), error.what()));

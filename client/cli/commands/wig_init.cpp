@@ -115,7 +115,11 @@ v1::File with_own_frames(v1::File file) {
         "--frames.");
   }
   formats::Warnings ignored;
-  const std::optional<wire::FrameSpan> span = read_contents(file, file.path(), ignored).span;
+  const Contents contents = read_contents(file, file.path(), ignored);
+  std::optional<wire::FrameSpan> span = contents.span;
+  // A job plays a clip from frame 1 at its own rate, whatever frames the clip's file has.
+  if (const auto& rig = contents.asset.rig; span && rig && job::holds_clips(file))
+    span = {1, static_cast<double>(job::frames_in_clip(rig->character.duration()))};
   if (!span) {
     throw InputError(
         formats::printable(file.path()) +

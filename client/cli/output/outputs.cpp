@@ -23,9 +23,7 @@ void add_value(formats::FileWriter& writer, double time, const std::string& name
   if (character == nullptr)
     throw UsageError(fmt::format("{:?} is no geometry, so this format cannot hold it.", name));
   if (origin == nullptr) return writer.add(name, std::move(*character));
-  formats::Asset asset = origin->asset;
-  change_space(asset, origin->placing);
-  writer.add(name, std::move(*character), std::move(asset), origin->start_frame);
+  writer.add(name, std::move(*character), *origin);
 }
 
 formats::OutputFile encode(Value value, const std::filesystem::path& path,

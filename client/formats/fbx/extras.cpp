@@ -35,13 +35,24 @@ void note_custom_properties(Document& document, const Object& model) {
   }
 }
 
+/// Exporters repeat a blend shape's curve on a property of the mesh that has the shape's name.
+bool names_blend_shape(const Object& geometry, std::string_view key) {
+  for (const Object* deformer : geometry.sources_of("Deformer", "BlendShape")) {
+    for (const Object* channel : deformer->sources_of("Deformer", "BlendShapeChannel")) {
+      if (channel->name == key || channel->name == deformer->name + '.' + std::string(key))
+        return true;
+    }
+  }
+  return false;
+}
+
 void note_other_animation(Document& document, const Object& curve_node) {
   static const std::set<std::string_view> kPlayed = {
       "DeformPercent", "Lcl Rotation", "Lcl Scaling",    "Lcl Translation",
       "PostRotation",  "PreRotation",  "RotationOffset", "RotationPivot",
       "ScalingOffset", "ScalingPivot", "Weight"};
   for (const auto& [object, key] : curve_node.destinations) {
-    if (key.empty() || kPlayed.contains(key)) continue;
+    if (key.empty() || kPlayed.contains(key) || names_blend_shape(*object, key)) continue;
     const auto moves = [&](const Object* curve) { return Curve(document, *curve).moves(); };
     if (std::ranges::any_of(curve_node.sources_of("AnimationCurve"), moves))
       document.leave_out("other animated properties", std::string(key));

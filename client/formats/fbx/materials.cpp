@@ -11,6 +11,17 @@ namespace {
 
 double within_unit(double number) { return number > 0 ? std::min(number, 1.0) : 0; }
 
+/// Emission has no upper bound.
+double as_strength(double number) { return number > 0 && number < 1e30 ? number : 0; }
+
+double emission_strength(const Object& material) {
+  for (const char* key :
+       {"Maya|emission", "Maya|emissive_intensity", "3dsMax|Parameters|emission"}) {
+    if (material.property(key).exists()) return as_strength(material.number(key));
+  }
+  return as_strength(material.number("EmissiveFactor", 1));
+}
+
 Vec3 color_of(const std::array<float, 3>& numbers) {
   return {within_unit(numbers[0]), within_unit(numbers[1]), within_unit(numbers[2])};
 }
@@ -27,7 +38,8 @@ double first_stated(const Object& material, std::initializer_list<const char*> k
 void set_values(const Object& source, const assimp::Material& values, bool is_from_blender,
                 Material& material) {
   material.color = color_of(values.color);
-  material.emission = color_of(values.emission);
+  // assimp has multiplied this by its strength.
+  for (int k = 0; k < 3; ++k) material.emission[k] = as_strength(values.emission[k]);
   material.opacity = within_unit(values.opacity);
   material.metallic = first_stated(
       source,
@@ -51,9 +63,11 @@ void set_maps(Document& document, TextureReader& textures, const UsedMaterial& u
     return map.has_value();
   };
   if (take(kColor, material.color_map)) material.color.setOnes();
-  if (take(kEmission, material.emission_map)) material.emission.setOnes();
+  if (take(kEmission, material.emission_map))
+    material.emission.setConstant(emission_strength(*used.material));
   if (take(kOpacity, material.opacity_map)) material.opacity = 1;
-  take(kNormal, material.normal_map);
+  if (take(kNormal, material.normal_map) && used.material->number("BumpFactor", 1) != 1)
+    document.leave_out("strengths of normal maps", used.label);
   take(kOcclusion, material.occlusion_map);
   // Blender stores these two maps as those of reflection and shininess.
   if (take(is_from_blender ? kShininess : kRoughness, material.roughness_map))

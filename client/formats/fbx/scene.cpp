@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "client/formats/fbx/extras.h"
@@ -30,6 +31,31 @@ bool is_unbaked_constraint(const Object& constraint) {
            link.object->subtype.starts_with("Limb") &&
            std::ranges::none_of(link.object->sources, has_keys);
   });
+}
+
+/// Nothing if the file states none.
+std::optional<double> frame_rate_of(const Object& settings) {
+  constexpr double kCustom = 0;
+  constexpr double kNtsc = 1 / 1.001;
+  constexpr std::array<double, 19> kByTimeMode = {
+      30, 120, 100,  60,         50,      48, 30, 30,         30 * kNtsc, 30 * kNtsc,
+      25, 24,  1000, 24 * kNtsc, kCustom, 96, 72, 60 * kNtsc, 120 * kNtsc};
+  const double mode = settings.number("TimeMode", -1);
+  if (!(mode >= 0 && mode < kByTimeMode.size())) return std::nullopt;
+  double rate = kByTimeMode.at(static_cast<std::size_t>(mode));
+  if (rate == kCustom) rate = settings.number("CustomFrameRate");
+  return rate >= 1 && rate <= 1000 ? std::optional(rate) : std::nullopt;
+}
+
+void set_timing(const Document& document, const Take& take, TimedCharacter& rig) {
+  constexpr double kFarthestFrame = 1e8;
+  const std::optional<double> rate = frame_rate_of(document.settings());
+  if (!rate) return;
+  rig.frames_per_second = *rate;
+  const double start = take.start() * *rate;
+  // Blender moves each action to time 0 as it exports, and back to frame 1 as it imports.
+  if ((start == 0 && document.is_made_by("Blender")) || !(std::abs(start) < kFarthestFrame)) return;
+  rig.start_frame = rig.end_frame = static_cast<double>(std::lround(start));
 }
 
 }  // namespace
@@ -97,10 +123,14 @@ void Scene::declare_space() {
                          : usual] = settings.number(key + "Sign", 1) < 0 ? -1 : 1;
     return direction;
   };
-  Axes& axes = character_.mesh.axes = usual_axes(axis("UpAxis", 1));
+  const Axes usual = character_.mesh.axes = usual_axes(axis("UpAxis", 1));
+  Axes axes = usual;
   if (const Vec3 front = axis("FrontAxis", 2); front.dot(axes.up) == 0) axes.forward = front;
   const Vec3 side = axis("CoordAxis", 0);
-  if (axes.up.cross(axes.forward).dot(side) < 0) mirror_.turn -= 2 * side * side.transpose();
+  if (axes.up.cross(axes.forward).dot(side) < 0) to_usual_axes_.turn -= 2 * side * side.transpose();
+  // An exporter turns the whole scene to suit the front axis that it declares. So that axis says
+  // how the scene was turned, and not that a character in it faces some other way.
+  to_usual_axes_.turn = usual.rotation() * axes.rotation().transpose() * to_usual_axes_.turn;
   const double centimetres = settings.number("UnitScaleFactor", 1);
   if (!(centimetres > 1e-12 && centimetres < 1e12))
     document_.refuse(fmt::format("its unit is {} cm", centimetres));
@@ -120,7 +150,7 @@ Geometry Scene::still() const {
   Geometry mesh = character_.mesh;
   if (std::ranges::any_of(character_.morphs, [](const Morph& own) { return own.weight != 0; }))
     mesh.set_positions(morphed_positions(character_, std::nullopt));
-  change_space(mesh, mirror_);
+  change_space(mesh, to_usual_axes_);
   return mesh;
 }
 
@@ -197,29 +227,33 @@ Character Scene::character(const std::string& clip, Warnings& warnings) {
                      "it again.");
   }
   require_playable(character, warnings);
-  change_space(character, mirror_);
+  change_space(character, to_usual_axes_);
   return character;
 }
 
 Asset Scene::asset(const std::string& clip) {
   Asset asset{.materials = read_materials(document_, materials_, surfaces_)};
+  const Take* first = nullptr;
   for (Take& take : takes_for(clip)) {
     Clip own{legible(take.name()), channels_of(take)};
     if (own.name.empty()) own.name = fmt::format("clip_{}", &take - takes_.data());
     if (take.extrapolates()) document_.leave_out("repeats of curves past their keys", take.name());
-    if (!own.channels.empty()) asset.clips.push_back(std::move(own));
+    if (own.channels.empty()) continue;
+    if (first == nullptr) first = &take;
+    asset.clips.push_back(std::move(own));
   }
   Character character = character_;
   if (!asset.clips.empty()) character.channels = asset.clips.front().channels;
   if (character.is_skinned() || !character.morphs.empty() || !asset.clips.empty())
     asset.rig = TimedCharacter{std::move(character)};
+  if (asset.rig && first != nullptr) set_timing(document_, *first, *asset.rig);
   for (const Instance& mesh : meshes_) {
     if (!mesh.dual_quaternion_shares.empty())
       document_.leave_out("dual quaternion skinning", mesh.model->name);
   }
   note_unread(document_, meshes_);
   asset.extras = document_.extras();
-  change_space(asset, mirror_);
+  change_space(asset, to_usual_axes_);
   return asset;
 }
 

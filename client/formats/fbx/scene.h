@@ -18,6 +18,7 @@ class Scene {
   /// `clip` is a take's name or number; empty means the first. Also throws InputError if Sinew
   /// would not play it as its maker does.
   [[nodiscard]] Character character(const std::string& clip, Warnings& warnings);
+  /// Its rig has the file's frame rate, and starts in the frame that its first clip does.
   [[nodiscard]] Asset asset(const std::string& clip);
 
  private:
@@ -40,8 +41,8 @@ class Scene {
   std::vector<Slider> sliders_;
   Surfaces surfaces_;
   std::vector<UsedMaterial> materials_;
-  Character character_;  // With no channels, and before `mirror_`.
-  SpaceChange mirror_;   // Makes a left-handed file right-handed.
+  Character character_;        // With no channels, and before `to_usual_axes_`.
+  SpaceChange to_usual_axes_;  // Right-handed, with the front that is usual for its up axis.
 };
 
 }  // namespace sinew::formats::fbx

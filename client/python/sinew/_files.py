@@ -5,7 +5,7 @@ import json
 import os
 import tempfile
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -85,6 +85,14 @@ def load_job(path: str | os.PathLike[str]) -> Rig:
     return rig
 
 
+def _selection_of(parts: Iterable[str]) -> str:
+    """The text of a file node's `parts`."""
+    names = list(parts) if isinstance(parts, Iterable) else []
+    if not names or not all(isinstance(name, str) and name for name in names):
+        raise InputError(f"parts cannot be {parts!r:.60}. Give a name, or a list of names.")
+    return ",".join(name.replace(",", "\\,") for name in names)
+
+
 def read(
     path: str | os.PathLike[str],
     kind: Kind | None = None,
@@ -96,9 +104,11 @@ def read(
 
     `path` may end in ":" and the parts to take. `kind` chooses from a file that holds several.
     `options` are the fields of a job's file node, such as `parts`, `clip`, `animation` and `up`.
-    A clip starts at frame 1, or at `start_frame`.
+    `parts` may also be a list. A clip starts at frame 1, or at `start_frame`.
     """
     rig = Rig()
+    if not isinstance(options.get("parts"), str | None):
+        options["parts"] = _selection_of(options["parts"])
     if options.get("animation"):
         options["animation"] = os.path.abspath(options["animation"])
     if character:
