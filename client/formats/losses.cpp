@@ -6,6 +6,7 @@
 #include <set>
 
 #include "client/formats/codecs.h"
+#include "client/formats/motion.h"
 #include "client/formats/names.h"
 
 namespace sinew::formats {
@@ -56,6 +57,14 @@ std::string in_words(const Extra& extra) {
   return fmt::format("{} ({})", extra.sort, printable(some_of(extra.names)));
 }
 
+void warn_of(const std::vector<Extra>& lost, const Writing& writing) {
+  if (lost.empty()) return;
+  std::vector<std::string> words(lost.size());
+  std::ranges::transform(lost, words.begin(), in_words);
+  writing.warnings.push_back(fmt::format("{}: it drops the input's {}.",
+                                         printable(writing.path.string()), fmt::join(words, "; ")));
+}
+
 }  // namespace
 
 void warn_of_losses(const Geometry& geometry, const Asset& asset, RigFate fate,
@@ -69,11 +78,18 @@ void warn_of_losses(const Geometry& geometry, const Asset& asset, RigFate fate,
   if (keeps_one_clip && asset.clips.size() > 1)
     lost.push_back({"clips but the first", names_of_each(std::span(asset.clips).subspan(1))});
   lost.insert(lost.end(), asset.extras.begin(), asset.extras.end());
-  if (lost.empty()) return;
-  std::vector<std::string> words(lost.size());
-  std::ranges::transform(lost, words.begin(), in_words);
-  writing.warnings.push_back(fmt::format("{}: it drops the input's {}.",
-                                         printable(writing.path.string()), fmt::join(words, "; ")));
+  if (fate != RigFate::kKept) erase_extras(lost, kLimitsOfRig);
+  if (fate != RigFate::kLost && asset.rig) erase_extras(lost, kMotionInRig);
+  warn_of(lost, writing);
+}
+
+void warn_of_lost_motion(const Asset& asset, const Writing& writing) {
+  // A format that holds rigs keeps its keys beside the new points. Any other holds one pose.
+  const SortList sorts =
+      format_of(writing.path).holds_rigs ? SortList(&kAnimatedPoints, 1) : SortList(kMotion);
+  std::vector<Extra> lost = asset.extras;
+  std::erase_if(lost, [&](const Extra& extra) { return !is_among(extra, sorts); });
+  warn_of(lost, writing);
 }
 
 void warn_of_lost_attributes(const Geometry& geometry, const AttributeSource& attributes,

@@ -15,6 +15,9 @@ enum class RigFate {
 void warn_of_losses(const Geometry& geometry, const Asset& asset, RigFate fate,
                     const Writing& writing);
 
+/// Names the animation of `asset` that its own file loses when it is given new points.
+void warn_of_lost_motion(const Asset& asset, const Writing& writing);
+
 /// Names those that its writer did not take.
 void warn_of_lost_attributes(const Geometry& geometry, const AttributeSource& attributes,
                              const Writing& writing);

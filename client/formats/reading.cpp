@@ -3,12 +3,15 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 
 #include "client/formats/codecs.h"
 #include "client/formats/input_limits.h"
+#include "client/formats/motion.h"
 #include "client/formats/text.h"
 #include "client/formats/usd.h"
 #include "core/geometry/errors.h"
+#include "core/geometry/object_paths.h"
 
 namespace sinew::formats {
 namespace {
@@ -52,8 +55,45 @@ Samples read_all_parts(const Source& source, Kind preferred, const std::vector<d
 }
 
 void keep_selected(const PartSelection& parts, Samples& read) {
-  if (parts.selects_all()) return;
-  for (Geometry& sample : read.samples) sample = restricted(sample, parts.select(sample));
+  for (Geometry& sample : read.samples) {
+    if (!parts.selects_all()) sample = restricted(sample, parts.select(sample));
+    erase_object_paths(sample);
+  }
+}
+
+void keep_selected(const PartSelection& parts, Character& character) {
+  if (!parts.selects_all()) character = restricted(character, parts.select(character.mesh));
+  erase_object_paths(character.mesh);
+}
+
+/// Leaves out how the objects that are not selected move.
+void keep_selected_motion(const Source& source, std::vector<Extra>& extras) {
+  const auto is_motion = [](const Extra& extra) {
+    return is_among(extra, kMotion) || is_among(extra, kLimitsOfRig);
+  };
+  if (source.parts.selects_all() || std::ranges::none_of(extras, is_motion)) return;
+  std::set<std::string> shown;
+  std::set<std::string> selected;
+  for (const Kind kind : format_of(source.path).kinds) {
+    Warnings told_when_read;
+    const Samples read = read_all_parts(source, kind, {}, told_when_read);
+    const Geometry& all = read.samples[0];
+    std::ranges::move(object_paths(all), std::inserter(shown, shown.end()));
+    std::ranges::move(object_paths(restricted(all, source.parts.select(all))),
+                      std::inserter(selected, selected.end()));
+  }
+  const auto is_left_out = [&](const std::string& path) {
+    if (shown.contains(path)) return !selected.contains(path);
+    // One that is shown only later is known by its path alone.
+    Geometry point{.kind = Kind::kPoints, .points = Points::Zero(3, 1)};
+    set_object_path(point, path);
+    return source.parts.select(point).points.empty();
+  };
+  for (Extra& extra : extras) {
+    if (is_motion(extra)) std::erase_if(extra.names, is_left_out);
+  }
+  std::erase_if(extras,
+                [&](const Extra& extra) { return is_motion(extra) && extra.names.empty(); });
 }
 
 }  // namespace
@@ -105,7 +145,10 @@ std::vector<Samples> read_each_kind(const Source& source, Warnings& warnings) {
         format.read != nullptr && read.samples[0].kind == Kind::kPoints && !found.empty();
     if (!is_echo && !has(read.samples[0].kind)) found.push_back(std::move(read));
   }
-  if (source.parts.selects_all()) return found;
+  if (source.parts.selects_all()) {
+    for (Samples& read : found) keep_selected(source.parts, read);
+    return found;
+  }
   std::vector<Geometry> stills;
   stills.reserve(found.size());
   for (const Samples& read : found) stills.push_back(read.samples[0]);
@@ -124,9 +167,8 @@ TimedCharacter read_timed_character(const Source& source, Warnings& warnings) {
         extensions_where([](const Format& own) { return own.read_character != nullptr; })));
   }
   TimedCharacter read = format.read_character(source, warnings);
-  if (source.parts.selects_all()) return read;
   source.parts.require_matched_by({&read.character.mesh, 1});
-  read.character = restricted(read.character, source.parts.select(read.character.mesh));
+  keep_selected(source.parts, read.character);
   return read;
 }
 
@@ -134,10 +176,11 @@ Asset read_asset(const Source& source, Warnings& warnings) {
   const Format& format = format_of(source.path);
   if (format.read_asset == nullptr) return {};
   Asset asset = format.read_asset(source, warnings);
-  if (!asset.rig || source.parts.selects_all()) return asset;
+  keep_selected_motion(source, asset.extras);
+  if (!asset.rig) return asset;
   Character& character = asset.rig->character;
-  character = restricted(character, source.parts.select(character.mesh));
-  if (character.mesh.point_count() > 0) return asset;
+  keep_selected(source.parts, character);
+  if (source.parts.selects_all() || character.mesh.point_count() > 0) return asset;
   asset.rig.reset();
   asset.clips.clear();
   return asset;

@@ -63,7 +63,11 @@ void FileWriter::add_in_file_space(double time, const std::string& name, const G
   if (origin != nullptr && origin->is_written_back && &format_of(origin->source.path) == &format_) {
     const WriteBack result{*origin, geometry, origin->seconds_at(time, stage_.frames_per_second),
                            one_after_another(origin->placing, change)};
-    if (scene_ && scene_->write_back(time, name, result)) return;
+    if (scene_ && scene_->write_back(time, name, result)) {
+      if (!origin->is_posed && told_.insert(name).second)
+        warn_of_lost_motion(origin->asset, writing());
+      return;
+    }
     if (format_.write_back != nullptr) {
       if (std::optional<OutputFile> file = format_.write_back(result, writing())) {
         file_ = std::move(*file);

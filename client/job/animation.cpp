@@ -56,10 +56,13 @@ Character read_animated_character(const v1::File& file, const std::string& path,
                              from.meters_per_unit.value_or(1) / to.meters_per_unit.value_or(1)};
   character.channels = retarget(clip, character, to.axes().up, declared, warnings);
   validate(character);
-  const PartSelection parts(file.parts());
-  if (parts.selects_all()) return character;
-  parts.require_matched_by({&character.mesh, 1});
-  return restricted(character, parts.select(character.mesh));
+  if (file.parts().empty()) return character;
+  formats::Warnings told_above;
+  Character part =
+      formats::read_timed_character({path, file.prim(), PartSelection(file.parts())}, told_above)
+          .character;
+  part.channels = std::move(character.channels);
+  return part;
 }
 
 std::string animation_name(const v1::File& file) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "client/formats/motion.h"
 #include "client/formats/reading.h"
 #include "client/job/file_values.h"
 #include "client/job/frames.h"
@@ -59,6 +60,14 @@ std::shared_ptr<const formats::Origin> origin_of_upload(const v1::Rig& rig, cons
   if (auto& own = origin->asset.rig; own && holds_clips(file))
     own = formats::TimedCharacter{std::move(own->character)};
   origin->is_posed = node->upload().value().has_character();
+  std::vector<formats::Extra>& extras = origin->asset.extras;
+  if (origin->is_posed) {
+    // Reading it as a character has warned of the rig's limits.
+    formats::erase_extras(extras, formats::kLimitsOfRig);
+    formats::erase_extras(extras, formats::kMotionInRig);
+  } else if (!file.frames().empty()) {
+    formats::erase_extras(extras, formats::kMotion);
+  }
   origin->placing = placement.change;
   if (node->upload().has_start_frame()) origin->start_frame = node->upload().start_frame();
   // Frames that are read from one stage are poses of its rig, at its own time codes.

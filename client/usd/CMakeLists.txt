@@ -8,7 +8,7 @@ find_package(pxr CONFIG REQUIRED)
 
 cmake_path(SET root NORMALIZE ${PROJECT_SOURCE_DIR}/../..)
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-set(plain_data character geometry parts pose rebinding space subdivision surface_maps)
+set(plain_data character geometry object_paths parts pose rebinding space subdivision surface_maps)
 list(TRANSFORM plain_data APPEND .cpp)
 list(TRANSFORM plain_data PREPEND ${root}/core/geometry/)
 list(APPEND plain_data ${root}/client/formats/image_files.cpp)

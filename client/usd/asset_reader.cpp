@@ -2,6 +2,7 @@
 
 #include "client/usd/character_reader.h"
 #include "client/usd/material_reader.h"
+#include "client/usd/motion_reader.h"
 #include "client/usd/primvar_reader.h"
 #include "client/usd/shape_reader.h"
 #include "client/usd/skin.h"
@@ -71,6 +72,7 @@ class AssetReader {
     }
     if (is_rigged) add_rig();
     note_the_rest();
+    note_motion(scene_, extras_);
     for (const auto& [sort, names] : extras_)
       asset_.extras.push_back({sort, {names.begin(), names.end()}});
     return std::move(asset_);
@@ -95,7 +97,7 @@ class AssetReader {
   /// A rig that Sinew cannot play does not stop the poses that OpenUSD gives from being read.
   void add_rig() {
     try {
-      formats::TimedCharacter rig = read_character(scene_);
+      formats::TimedCharacter rig = read_character(scene_, &extras_);
       rig.character.source = "its rig";
       validate(rig.character);
       std::set<std::string> clips;
@@ -128,7 +130,6 @@ class AssetReader {
         for (const UsdPrim& below : UsdPrimRange(*prim, UsdTraverseInstanceProxies())) {
           if (kind_of(below)) taken_.insert(below.GetPath());
         }
-        if (asset_.rig) extras_["animated visibility"].insert(prim->GetName());
       }
       if (taken_.contains(prim->GetPath())) continue;
       if (const std::string sort = sort_of(*prim); !sort.empty())

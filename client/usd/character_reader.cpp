@@ -2,6 +2,7 @@
 
 #include <numeric>
 
+#include "client/formats/motion.h"
 #include "client/usd/joints.h"
 #include "client/usd/merging.h"
 #include "client/usd/messages.h"
@@ -21,7 +22,8 @@ Indices points_from(int first, int count) {
 
 class CharacterReader {
  public:
-  explicit CharacterReader(const Scene& scene) : scene_(scene) {}
+  CharacterReader(const Scene& scene, formats::ExtraNames* limits)
+      : scene_(scene), limits_(limits) {}
 
   formats::UsdCharacter read() {
     std::vector<Placed> meshes = scene_.visible(scene_.start());
@@ -42,6 +44,12 @@ class CharacterReader {
   }
 
  private:
+  void note_limit(const char* sort, const UsdPrim& prim, const char* warning) {
+    const std::string path = prim.GetPath().GetString();
+    if (limits_ == nullptr) return warn(path + warning);
+    (*limits_)[sort].insert(path);
+  }
+
   /// A shape that several meshes share by name is one morph, if its weights are the same in all.
   void add_morph(Morph morph, const std::set<double>& times, const Eigen::RowVectorXd& keys) {
     const auto [entry, is_new] = morphs_.try_emplace(
@@ -102,8 +110,8 @@ class CharacterReader {
     if (cached_points_ > kMostCachedPoints || std::ranges::any_of(times, [&](double time) {
           return std::ssize(value_of<VtVec3fArray>(points, time)) != rest.cols();
         })) {
-      return warn(
-          prim.GetPath().GetString() +
+      return note_limit(
+          formats::kUnfitCaches, prim,
           " has animated points that a character cannot hold, so it keeps its first shape.");
     }
     for (std::size_t k = 0; k < times.size(); ++k) {
@@ -139,8 +147,8 @@ class CharacterReader {
       }
     }
     if (moves) {
-      warn(instancer.GetPath().GetString() +
-           " has animated instances, which a character holds in their first pose.");
+      note_limit(formats::kAnimatedInstances, instancer,
+                 " has animated instances, which a character holds in their first pose.");
     }
   }
 
@@ -158,14 +166,14 @@ class CharacterReader {
     Eigen::Affine3d to_stage;
     if (skin != nullptr && skin->skinning.HasJointInfluences()) {
       if (skin->skinning.GetSkinningMethod() == UsdSkelTokens->dualQuaternion)
-        warn(prim.GetPath().GetString() +
-             " asks for dual quaternions, but as a character it is skinned linearly.");
+        note_limit(formats::kDualQuaternions, prim,
+                   " asks for dual quaternions, but as a character it is skinned linearly.");
       const JointReader::Rig& rig = joints_.add_skeleton(skin->skeleton);
       to_stage = rig.bind_space * to_affine(skin->skinning.GetGeomBindTransform(zero_time_));
       Weights& weights = weights_.emplace_back(skin->weights(count, rig.joints, zero_time_));
       if (!normalize(weights))
-        warn(prim.GetPath().GetString() +
-             " has weights that do not sum to 1, so as a character it has them scaled.");
+        note_limit(formats::kUnevenWeights, prim,
+                   " has weights that do not sum to 1, so as a character it has them scaled.");
     } else {
       follow(prim, count);
       to_stage = character_.joints[joints_.add_carrier(prim)].bind;
@@ -201,6 +209,7 @@ class CharacterReader {
   }
 
   const Scene& scene_;
+  formats::ExtraNames* limits_;
   Skins skins_;
   std::vector<PlacedSkeleton> skeletons_ = skins_.skeletons_in(scene_);
   double zero_time_ = first_time();  // The time code of the clip's time 0.
@@ -216,6 +225,8 @@ class CharacterReader {
 
 }  // namespace
 
-formats::UsdCharacter read_character(const Scene& scene) { return CharacterReader(scene).read(); }
+formats::UsdCharacter read_character(const Scene& scene, formats::ExtraNames* limits) {
+  return CharacterReader(scene, limits).read();
+}
 
 }  // namespace sinew::usd

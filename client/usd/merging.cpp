@@ -4,24 +4,11 @@
 
 #include "client/usd/attributes.h"
 #include "client/usd/messages.h"
+#include "core/geometry/object_paths.h"
 #include "core/geometry/subdivision.h"
 
 namespace sinew::usd {
 namespace {
-
-void name_objects(std::vector<Geometry>& parts) {
-  const auto last_name = [](const Geometry& part) { return TfStringGetSuffix(part.source, '/'); };
-  std::map<std::string, int> uses;
-  for (const Geometry& part : parts) ++uses[last_name(part)];
-  std::set<std::string> taken;
-  for (Geometry& part : parts) {
-    if (part.find_attribute("object") != nullptr) continue;
-    const std::string name = uses[last_name(part)] == 1 ? last_name(part) : part.source;
-    const Domain domain = whole_part_domain(part.kind);
-    part.set_attribute(
-        {"object", domain, 1, Indices(part.count(domain)), {unique_name(name, taken)}});
-  }
-}
 
 void agree_on_basis(std::vector<Geometry>& parts) {
   const auto form = [](const Geometry& part) {
@@ -112,7 +99,9 @@ Geometry merged(std::vector<Geometry> parts) {
   const auto is_empty = [](const Geometry& part) { return part.point_count() == 0; };
   if (std::ranges::all_of(parts, is_empty)) return std::move(parts[0]);
   std::erase_if(parts, is_empty);
-  name_objects(parts);
+  std::vector<Geometry*> named(parts.size());
+  std::ranges::transform(parts, named.begin(), [](Geometry& part) { return &part; });
+  name_objects_apart(named);
   if (parts.size() == 1) return std::move(parts[0]);
   agree_on_basis(parts);
   Geometry all{.kind = parts[0].kind, .basis = parts[0].basis};

@@ -6,8 +6,8 @@
 
 namespace sinew::usd {
 
-/// Prims of one kind as one geometry, in order. Each `source` is a prim's path, which gives the
-/// "object" attribute.
+/// Prims of one kind as one geometry, in order. Each has its path, and is given an "object" label
+/// of its own.
 [[nodiscard]] Geometry merged(std::vector<Geometry> parts);
 
 }  // namespace sinew::usd

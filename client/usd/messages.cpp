@@ -27,6 +27,8 @@ struct LibraryListener : TfDiagnosticMgr::Delegate {
       return;
     // Older files bind materials so, and it is understood.
     if (TfStringContains(text, "MaterialBindingAPI is not applied")) return;
+    // OpenUSD says this of all tiles that are in a package. Bundle finds them for itself.
+    if (TfStringContains(text, "Resolution of first udim tile")) return;
     const std::size_t stage = text.rfind(" on stage @");
     warn(text.substr(0, stage == std::string::npos ? stage : text.rfind(" (", stage)));
   }

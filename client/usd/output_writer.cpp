@@ -40,6 +40,7 @@ OutputWriter::OutputWriter(StageWriter& stage, Bundle& bundle, const std::string
                            formats::UsdLook look)
     : stage_(stage),
       bundle_(bundle),
+      name_(name),
       path_(stage.child(SdfPath(kRootPrim), name)),
       look_(std::move(look)) {}
 
@@ -49,10 +50,10 @@ void OutputWriter::write(Geometry geometry, UsdTimeCode time) {
       is_mesh ? separate_objects(geometry) : std::vector<NamedSubset>{};
   const UsdPrim earlier = stage_.stage()->GetPrimAtPath(path_);
   if (!(earlier ? is_mesh && earlier.IsA<UsdGeomXform>() : objects.size() > 1)) {
-    write_prim(path_, std::move(geometry), time);
+    note_original_name(write_prim(path_, std::move(geometry), time), name_);
     return;
   }
-  std::ignore = stage_.define(path_, "Xform");
+  note_original_name(stage_.define(path_, "Xform"), name_);
   stage_.note_frame(path_, time);
   for (const auto& [name, subset] : objects) write_object(name, restricted(geometry, subset), time);
   if (objects.empty() && geometry.point_count() > 0)

@@ -30,6 +30,7 @@ class OutputWriter {
 
   StageWriter& stage_;
   Bundle& bundle_;
+  std::string name_;
   SdfPath path_;
   formats::UsdLook look_;
   std::map<SdfPath, std::string> whole_materials_;  // Of the prims that are bound as a whole.

@@ -7,6 +7,7 @@
 #include "client/usd/primvar_reader.h"
 #include "client/usd/subset_reader.h"
 #include "core/geometry/errors.h"
+#include "core/geometry/object_paths.h"
 #include "core/geometry/space.h"
 #include "core/geometry/subdivision.h"
 
@@ -206,6 +207,12 @@ Geometry read_shape(const Scene& scene, const UsdPrim& prim, UsdTimeCode time) {
     const Domain domain = whole_part_domain(geometry.kind);
     geometry.set_attribute({"object", domain, 1, Indices(geometry.count(domain)), {name}});
   }
+  std::vector<std::string> other_names;
+  for (UsdPrim above = prim; !above.IsPseudoRoot(); above = above.GetParent()) {
+    if (std::string name = original_name(above); name != above.GetName().GetString())
+      other_names.push_back(std::move(name));
+  }
+  set_object_path(geometry, prim.GetPath().GetString(), other_names);
   validate(geometry);
   return geometry;
 }

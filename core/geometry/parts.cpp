@@ -8,6 +8,7 @@
 #include <numeric>
 
 #include "core/geometry/errors.h"
+#include "core/geometry/object_paths.h"
 #include "core/geometry/subdivision.h"
 
 namespace sinew {
@@ -30,11 +31,11 @@ Domain domain_of_parts(const Geometry& geometry) {
 }
 
 Part::Role role_of(const Attribute& attribute) {
-  if (attribute.name == "object") return Part::Role::kObject;
+  if (attribute.name == "object" || attribute.name == kObjectPaths) return Part::Role::kObject;
   return attribute.name == "material" ? Part::Role::kMaterial : Part::Role::kSubset;
 }
 
-/// Objects, then subsets, then materials.
+/// Objects, then their paths, then subsets, then materials.
 std::vector<const Attribute*> part_attributes(const Geometry& geometry) {
   std::vector<const Attribute*> found;
   for (const Attribute& attribute : geometry.attributes) {
@@ -42,7 +43,9 @@ std::vector<const Attribute*> part_attributes(const Geometry& geometry) {
         attribute.domain == domain_of_parts(geometry) && attribute.name != kSchemeAttribute)
       found.push_back(&attribute);
   }
-  std::ranges::stable_sort(found, {}, [](const Attribute* own) { return role_of(*own); });
+  std::ranges::stable_sort(found, {}, [](const Attribute* own) {
+    return std::pair(role_of(*own), own->name == kObjectPaths);
+  });
   return found;
 }
 
@@ -58,6 +61,14 @@ std::vector<std::string> names_of_label(const std::string& label, Part::Role rol
   return names;
 }
 
+std::vector<std::string> names_of_label(const std::string& label, const Attribute& attribute) {
+  if (attribute.name != kObjectPaths) return names_of_label(label, role_of(attribute));
+  std::vector<std::string> names;
+  for (const std::string& line : split_at(label, '\n'))
+    std::ranges::move(names_of_label(line, Part::Role::kObject), back_inserter(names));
+  return names;
+}
+
 /// Which labels of each attribute a name stands for.
 using LabelMatches = std::map<const Attribute*, std::vector<bool>>;
 
@@ -67,13 +78,18 @@ LabelMatches matches_of(const std::string& name, const Geometry& geometry) {
     for (const Attribute* attribute : part_attributes(geometry)) {
       const Part::Role role = role_of(*attribute);
       if (!matches.empty() && role != role_of(*matches.begin()->first)) break;
-      const std::string prefix = attribute->name + '=';
+      const bool is_paths = attribute->name == kObjectPaths;
+      // "H*" means the Hat and the Hair, and not the whole Hero that they are under.
+      if (is_paths && !matches.empty() && !name.starts_with('/') &&
+          name.find_first_of("*?[") != std::string::npos)
+        break;
+      const std::string prefix = is_paths ? "object=" : attribute->name + '=';
       const std::string pattern = name.substr(name.starts_with(prefix) ? prefix.size() : 0);
       const auto is_match = [&](const std::string& own) {
         return own == pattern || fnmatch(pattern.c_str(), own.c_str(), flags) == 0;
       };
       for (std::size_t k = 0; k < attribute->labels.size(); ++k) {
-        if (std::ranges::any_of(names_of_label(attribute->labels[k], role), is_match))
+        if (std::ranges::any_of(names_of_label(attribute->labels[k], *attribute), is_match))
           matches.try_emplace(attribute, attribute->labels.size()).first->second[k] = true;
       }
     }
@@ -167,6 +183,7 @@ Attribute values_at(const Attribute& attribute, const std::vector<int>& indices)
 std::vector<Part> parts_of(const Geometry& geometry) {
   std::vector<Part> parts;
   for (const Attribute* attribute : part_attributes(geometry)) {
+    if (attribute->name == kObjectPaths) continue;
     std::vector<int> counts(attribute->labels.size());
     for (const int label : std::get<Integers>(attribute->values)) ++counts[label];
     const Part::Role role = role_of(*attribute);

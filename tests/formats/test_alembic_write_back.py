@@ -115,7 +115,8 @@ class WriteBack(AlembicCase):
 
     def test_a_still_of_one_part_at_another_scale(self):
         self.save(asset())
-        self.assertIn("animation", self.follow("--frames", "2", path="in.abc:head", scale=3))
+        told = self.follow("--frames", "2", path="in.abc:head", scale=3)
+        self.assertIn("animated transforms (/head/headShape)", told)
         top = decode(self.folder / "out.abc")
         self.assertEqual(list(top.children), ["head", "shotCam"])
         close(top["shotCam/.xform/.vals"].samples[0][:16], np.diag([3, 3, 3, 1]).ravel())

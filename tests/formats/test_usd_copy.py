@@ -63,7 +63,7 @@ class Copy(UsdCase):
                 {package.read(name) for name in package.namelist()[1:]}, {png(1), png(2)}
             )
         for source in ("a.usda", "a.usdz"):
-            self.sinew("convert", source, "out/b.usda")
+            self.assertNotIn("udim", self.sinew("convert", source, "out/b.usda").stderr)
             pattern = self.open("out/b.usda").GetAttributeAtPath("/m.tiles").Get().path
             self.assertEqual(
                 (self.folder / "out" / pattern.replace("<UDIM>", "1012")).read_bytes(), png(2)

@@ -10,6 +10,7 @@
 #include "client/cli/output/names.h"
 #include "client/cli/output/results.h"
 #include "client/cli/session.h"
+#include "client/formats/motion.h"
 #include "client/formats/reading.h"
 #include "client/job/animation.h"
 #include "client/job/file_values.h"
@@ -47,6 +48,9 @@ class Conversion {
     const bool keeps_rig = is_whole && rig && format_.holds_rigs && contents_.kinds.size() == 1 &&
                            contents_.kinds[0].kind == rig->character.mesh.kind;
     if (!keeps_rig) choose_frames();
+    // Its frames are written, or `choose_frames` has said that they are not.
+    if (is_timed_ || (!keeps_rig && !contents_.frames.empty()))
+      formats::erase_extras(contents_.asset.extras, formats::kMotion);
     if (keeps_rig || is_timed_) require_playable();
     require_frames_covered();
     warn_of_lost_space();

@@ -5,7 +5,9 @@
 #include <set>
 
 #include "client/formats/losses.h"
+#include "client/formats/motion.h"
 #include "client/formats/usd/call.h"
+#include "client/formats/usd/readers.h"
 
 namespace sinew::formats {
 namespace {
@@ -139,6 +141,7 @@ class UsdScene : public SceneWriter {
     back_ = std::make_unique<Attempt>(path_);
     back_->name = name;
     back_->asset = result.origin.asset;
+    erase_extras(back_->asset.extras, {&kAnimatedPoints, 1});  // A write-back names those too.
     back_->fate = result.origin.is_posed ? RigFate::kBaked : RigFate::kLost;
     if (const Attribute* used = result.result.find_attribute("material"))
       back_->labels.set_attribute(*used);
@@ -197,11 +200,8 @@ Format usd_format() {
       .holds_materials = true,
       .holds_rigs = true,
       .holds_bezier_handles = true,
-      .read_samples = read_usd,
-      .read_character =
-          [](const Source& source, Warnings& warnings) {
-            return read_usd_character(source.path, source.prim, warnings);
-          },
+      .read_samples = read_usd_with_paths,
+      .read_character = read_usd_character_with_paths,
       .read_asset = read_usd_asset,
       .open_scene = [](const std::filesystem::path& path, const Stage& stage)
           -> std::unique_ptr<SceneWriter> { return std::make_unique<UsdScene>(path, stage); },

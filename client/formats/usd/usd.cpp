@@ -1,13 +1,18 @@
 #include "client/formats/usd.h"
 
+#include <algorithm>
+
 #include "client/formats/input_limits.h"
 #include "client/formats/usd/call.h"
+#include "client/formats/usd/readers.h"
+#include "core/geometry/object_paths.h"
 
 namespace sinew::formats {
 
 bool is_usd(const std::filesystem::path& path) { return format_of(path).name == "USD"; }
 
-UsdSamples read_usd(const std::filesystem::path& path, const UsdQuery& query, Warnings& warnings) {
+Samples read_usd_with_paths(const std::filesystem::path& path, const SampleQuery& query,
+                            Warnings& warnings) {
   require_size_within(path, kMostInputBytes, "any file");
   UsdCall call("read", path);
   call.request()(query);
@@ -20,16 +25,29 @@ UsdSamples read_usd(const std::filesystem::path& path, const UsdQuery& query, Wa
   return result;
 }
 
-UsdCharacter read_usd_character(const std::filesystem::path& path, const std::string& prim,
-                                Warnings& warnings) {
+UsdSamples read_usd(const std::filesystem::path& path, const UsdQuery& query, Warnings& warnings) {
+  UsdSamples result = read_usd_with_paths(path, query, warnings);
+  std::ranges::for_each(result.samples, erase_object_paths);
+  return result;
+}
+
+TimedCharacter read_usd_character_with_paths(const Source& source, Warnings& warnings) {
+  const std::filesystem::path& path = source.path;
   require_size_within(path, kMostInputBytes, "any file");
   UsdCall call("character", path);
-  call.request()(prim);
+  call.request()(source.prim);
   UsdCharacter result;
   Character& character = result.character;
   call.run(warnings, result);
   character.source = character.mesh.source = printable(path.string());
   validate(character);
+  return result;
+}
+
+UsdCharacter read_usd_character(const std::filesystem::path& path, const std::string& prim,
+                                Warnings& warnings) {
+  UsdCharacter result = read_usd_character_with_paths({path, prim}, warnings);
+  erase_object_paths(result.character.mesh);
   return result;
 }
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "client/formats/alembic/reading/motion.h"
 #include "client/formats/alembic/reading/shapes.h"
 #include "core/geometry/errors.h"
 
@@ -98,6 +99,7 @@ Asset read_extras(const Source& source, Warnings& /*warnings*/) {
       note_properties(node, sorts);
     }
   }
+  note_motion(scene, sorts);
   Asset asset;
   asset.extras.reserve(sorts.size());
   for (const auto& [sort, names] : sorts)

@@ -8,6 +8,7 @@
 #include "client/formats/alembic/reading/parameters.h"
 #include "client/formats/binary_file.h"
 #include "core/geometry/curve_points.h"
+#include "core/geometry/object_paths.h"
 
 namespace sinew::formats::alembic {
 namespace {
@@ -90,6 +91,18 @@ void agree_on_basis(FrameReading& reading, std::vector<Shape>& shapes) {
   }
 }
 
+/// Such as that of the output which it is a part of, if its path does not have that.
+std::vector<std::string> noted_names_above(FrameReading& reading, int node) {
+  const std::vector<Scene::Node>& nodes = reading.scene().nodes();
+  std::vector<std::string> names;
+  for (int above = nodes[node].parent; above > 0; above = nodes[above].parent) {
+    std::string name = noted_name(nodes[above].object->metadata, {});
+    reading.spend(name.size());
+    if (!name.empty()) names.push_back(std::move(name));
+  }
+  return names;
+}
+
 }  // namespace
 
 bool has_one_topology(const Object& shape) {
@@ -133,7 +146,6 @@ std::vector<Shape> read_shapes(FrameReading& reading, Kind kind, double frame) {
   const std::vector<Scene::Placement> placements = scene.placements(frame);
   reading.start_frame();
   std::vector<Shape> shapes;
-  std::set<std::string> names;
   for (int node = 0; node < std::ssize(placements); ++node) {
     if (scene.nodes()[node].kind != kind || !placements[node].is_visible) continue;
     const std::string path = scene.path_of(node);
@@ -146,12 +158,15 @@ std::vector<Shape> read_shapes(FrameReading& reading, Kind kind, double frame) {
     validate(geometry);
     const Attribute* objects = geometry.find_attribute("object");
     if (objects == nullptr || objects->labels.empty()) {
-      std::string name = noted_name(scene.nodes()[node].object->metadata, path);
-      if (!names.insert(name).second) name = path;
+      const std::string name = noted_name(scene.nodes()[node].object->metadata, path);
       geometry.set_attribute(one_label(geometry, "object", name, domain_of_parts(geometry)));
     }
+    set_object_path(geometry, path, noted_names_above(reading, node));
     shapes.push_back(std::move(shape));
   }
+  std::vector<Geometry*> named(shapes.size());
+  std::ranges::transform(shapes, named.begin(), [](Shape& own) { return &own.geometry; });
+  name_objects_apart(named);
   reading.turn_to({});
   agree_on_basis(reading, shapes);
   return shapes;

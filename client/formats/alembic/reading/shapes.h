@@ -16,8 +16,8 @@ struct Shape {
   bool is_rebuilt = false;
 };
 
-/// The visible shapes of a kind, all of one basis, and each with its "object" label. Throws
-/// InputError, naming the object, if one is damaged.
+/// The visible shapes of a kind, all of one basis, and each with its path and its "object" label.
+/// Throws InputError, naming the object, if one is damaged.
 [[nodiscard]] std::vector<Shape> read_shapes(FrameReading& reading, Kind kind, double frame);
 
 /// Their geometry as one, in their order.

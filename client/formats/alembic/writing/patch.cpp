@@ -18,20 +18,17 @@ bool is_same_attribute(const Attribute* one, const Attribute* other) {
          one->values == other->values && one->labels == other->labels;
 }
 
-/// Leaves a property with its sample at that moment. Returns whether it had others.
-bool hold_at(Property& property, Moment moment) {
-  bool has_changed = false;
+/// Leaves a property with its sample at that moment.
+void hold_at(Property& property, Moment moment) {
   for (Property& child : property.children) {
-    if (child.name != ".userProperties") has_changed |= hold_at(child, moment);
+    if (child.name != ".userProperties") hold_at(child, moment);
   }
   property.erase(".childBnds");
-  if (property.samples.count < 2) return has_changed;
-  has_changed = has_differing_samples(&property);
+  if (property.samples.count < 2) return;
   const Sample sample = property.samples[property.bracket(moment).before];
   property.samples = {};
   property.samples.push_back(sample);
   property.sampling = nullptr;
-  return has_changed;
 }
 
 /// Whether the faces or curves that a scene gives may differ from frame to frame.
@@ -99,18 +96,15 @@ std::unique_ptr<Patch> Patch::open(Shot& shot, const WriteBack& first, bool is_a
     return nullptr;
 
   const Moment start{scene.start(), scene.rate()};
-  bool loses_motion = false;
   for (std::size_t k = 1; k < nodes.size(); ++k) {
     const bool is_face_set = nodes[k].object->is("FaceSet") && holds_targets[nodes[k].parent];
-    if (holds_targets[k] || is_face_set)
-      loses_motion |= hold_at(nodes[k].object->properties, start);
+    if (holds_targets[k] || is_face_set) hold_at(nodes[k].object->properties, start);
   }
   const std::vector<Scene::Placement> placements = scene.placements(start.frame);
   for (Target& target : patch->targets_) {
     target.to_local = placements[target.selected.shape.node].world.inverse();
     if (!target.to_local.matrix().allFinite()) return nullptr;
   }
-  if (loses_motion && !is_animated) shot.warn("it is one pose, and drops the input's animation.");
   patch->graft(shot, scene, holds_targets, first);
   return patch;
 }
@@ -196,6 +190,11 @@ void Patch::put_shape(Shot& shot, const Target& target, const Geometry& result,
     put_attribute(shot, *target.shape, own, attribute,
                   known == selected.shape.properties.end() ? "" : known->second);
   }
+}
+
+void Patch::note_output(const std::string& output) {
+  for (const Target& target : targets_)
+    set_value(target.root->metadata, kNameKey, percent_encoded(output));
 }
 
 void Patch::put_frame(Shot& shot, Groom& groom, const std::string& output, const Geometry& result) {

@@ -20,6 +20,8 @@ class Patch {
 
   /// Throws InputError if the result has other elements than the first.
   void put_frame(Shot& shot, Groom& groom, const std::string& output, const Geometry& result);
+  /// So that its name selects it from among the file's other outputs.
+  void note_output(const std::string& output);
 
  private:
   struct Target {

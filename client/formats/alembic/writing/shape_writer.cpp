@@ -98,6 +98,7 @@ class ShapeWriter {
         output_(output),
         root_(shot.child(shot.archive().top, output, output, "Xform")),
         is_far_(is_far_from_origin(geometry)) {
+    if (root_.name != output) set_value(root_.metadata, kNameKey, percent_encoded(output));
     put_translation(is_far_ ? geometry.origin : Vec3::Zero());
   }
 

@@ -17,6 +17,7 @@ class AlembicScene : public SceneWriter {
            const Asset& /*asset*/) override {
     turn_to(time);
     note(geometry);
+    outputs_.insert(name);
     put_geometry(shot_, groom_, name, geometry);
   }
   void add(const std::string& /*name*/, const Character& /*character*/, const Asset& /*asset*/,
@@ -34,12 +35,16 @@ class AlembicScene : public SceneWriter {
     if (is_new) patch->second = Patch::open(shot_, result, stage_.is_animated);
     if (!patch->second) return false;
     note(result.result);
+    outputs_.insert(name);
     patch->second->put_frame(shot_, groom_, name, result.result);
     return true;
   }
 
   OutputFile finish(Warnings& warnings) override {
     end_frame();
+    for (const auto& [name, patch] : patches_) {
+      if (patch && outputs_.size() > 1) patch->note_output(name);
+    }
     declare_space(shot_.archive().metadata, axes_.value_or(Axes{}), stage_.meters_per_unit);
     return shot_.finish(stage_.frames_per_second, warnings);
   }
@@ -68,6 +73,7 @@ class AlembicScene : public SceneWriter {
   Stage stage_;
   Shot shot_;
   Groom groom_;
+  std::set<std::string> outputs_;
   std::map<std::string, std::unique_ptr<Patch>> patches_;  // Null for an output that is made anew.
   std::optional<Axes> axes_;
   Eigen::AlignedBox3d bounds_;  // Of this frame.
