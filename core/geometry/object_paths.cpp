@@ -40,7 +40,8 @@ class ObjectNamer {
       for (std::string& label : renamed.labels) {
         if (!is_shared(label)) continue;
         if (!label.starts_with('/')) label.insert(0, "/");
-        label = take(path + label);
+        label.insert(0, path);
+        label = take(label);
       }
       return object.set_attribute(std::move(renamed));
     }
