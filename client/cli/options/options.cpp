@@ -130,9 +130,10 @@ void add_wig_options(CLI::App& command, WigArguments& wig) {
 void add_refit_options(CLI::App& refit, Invocation& in) {
   add_wig_options(refit, in.wig);
   refit
-      .add_option("-o", in.wig.output,
-                  "The result. With several targets, use {target}; with several layers, {layer}, USD "
-                  "or Alembic")
+      .add_option(
+          "-o", in.wig.output,
+          "The result. With several targets, use {target}; with several layers, {layer}, USD "
+          "or Alembic")
       ->required()
       ->type_name("FILE");
   add_solve_options(refit, in.solve);
