@@ -65,6 +65,13 @@ v1::Node anonymous(v1::Node node) {
   return node;
 }
 
+/// The node of the mesh that an anatomy was found in. Any other node is its own.
+std::string mesh_behind(const std::string& name, const v1::Rig& rig) {
+  const auto node = std::ranges::find(rig.nodes(), name, &v1::Node::name);
+  return node != rig.nodes().end() && node->has_find_anatomy() ? node->find_anatomy().mesh().node()
+                                                               : name;
+}
+
 /// The remedy of a fault that `node` found, with the node that takes its settings. None if it
 /// would place an input that is computed, and so has no file.
 std::optional<Remedy> addressed(Remedy remedy, const v1::Node& node, const v1::Rig& rig) {
@@ -79,8 +86,19 @@ std::optional<Remedy> addressed(Remedy remedy, const v1::Node& node, const v1::R
                              remedy.node = input->node();
                          });
   const auto owner = std::ranges::find(rig.nodes(), remedy.node, &v1::Node::name);
-  if (owner == rig.nodes().end() || !owner->has_upload()) return std::nullopt;
-  return remedy;
+  if (owner == rig.nodes().end()) return std::nullopt;
+  // Where the head is, is for its anatomy to be told.
+  if (remedy.settings.front().field == "head") {
+    remedy.input.clear();
+    return owner->has_find_anatomy() ? std::optional(remedy) : std::nullopt;
+  }
+  remedy.node = mesh_behind(remedy.node, rig);
+  for (Remedy::Setting& setting : remedy.settings) {
+    if (setting.field == "space_of")
+      setting.value = mesh_behind(std::get<std::string>(setting.value), rig);
+  }
+  const auto placed = std::ranges::find(rig.nodes(), remedy.node, &v1::Node::name);
+  return placed->has_upload() ? std::optional(remedy) : std::nullopt;
 }
 
 void add_report(const v1::Node& node, const v1::Rig& rig, const Report& report, v1::Frame& frame) {

@@ -37,7 +37,7 @@ target_link_libraries(sinew_tests PRIVATE
 target_compile_options(sinew_tests PRIVATE -O0)
 # The linker keeps the first copy of an inline function, and with the tests' unoptimised copies the
 # solvers run ten times slower. Options precede objects on its command line, so these copies win.
-set(optimised types geometry solve curvenet wrap wig expression implicit creature tail picture
+set(optimised types geometry anatomy solve curvenet wrap wig expression implicit creature tail picture
   formats examples nodes test_support)
 list(TRANSFORM optimised REPLACE ".+" "$<TARGET_FILE:sinew_\\0>")
 target_link_options(sinew_tests PRIVATE LINKER:--whole-archive ${optimised} LINKER:--no-whole-archive)

@@ -8,6 +8,6 @@ target_link_libraries(sinew_options PRIVATE sinew::types CLI11::CLI11)
 
 sinew_executable(sinew)
 sinew_sources(sinew . commands output)
-target_link_libraries(sinew PRIVATE sinew_options sinew::client sinew::examples sinew::farm
+target_link_libraries(sinew PRIVATE sinew_options sinew::anatomy sinew::client sinew::examples sinew::farm
                                     sinew::geometry sinew::job sinew::server OpenSSL::Crypto
                                     ${SINEW_METERED_MALLOC})

@@ -62,6 +62,20 @@ struct ClipArguments {
   bool loops = false;
 };
 
+/// What a user says of a character, in place of what would be found.
+struct AnatomyArguments {
+  std::vector<std::string> roles;  ///< Each is ROLE=PARTS.
+  std::vector<double> head;
+};
+
+struct AnatomyCommand {
+  std::string character;
+  SpaceArguments space;
+  AnatomyArguments stated;
+  std::string landmarks;
+  std::string output;
+};
+
 struct WigArguments {
   std::string source;
   std::vector<std::string> hair;
@@ -72,6 +86,10 @@ struct WigArguments {
   std::string source_landmarks;
   std::string target_landmarks;  ///< This and the next may hold {target}.
   std::string target_scalp;
+  AnatomyArguments source_anatomy;
+  AnatomyArguments target_anatomy;
+  double length = 1;
+  bool tucks = false;
   std::string method = "curvenet";
   std::vector<std::string> submitted;  ///< For a farm's task: the hash of each target's inputs.
   std::string output;
@@ -184,6 +202,7 @@ struct ConvertArguments {
 ExitCode wig_refit(const WigArguments& wig, const SolveArguments& solve);
 ExitCode wig_init(const WigArguments& wig, const SetupArguments& setup,
                   const SolveArguments& solve);
+ExitCode anatomy(const AnatomyCommand& command, const SolveArguments& solve);
 ExitCode wrap(const WrapArguments& arguments, const SolveArguments& solve);
 ExitCode blob_mesh(const BlobArguments& blob, const SolveArguments& solve);
 ExitCode skin_init(const SkinArguments& skin, const SolveArguments& solve);

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "client/formats/files.h"
+#include "client/job/anatomies.h"
 #include "client/job/arrays.h"
 #include "client/job/job_files.h"
 #include "client/job/playing.h"
@@ -119,7 +120,9 @@ Inputs upload_needed(client::Rig& rig, const Needs& needs, formats::Warnings& wa
     if (needs.outputs.empty()) needed.insert(node.name());
   }
   play_moving_files(rig, needed, needs.frames);
-  return Uploader(rig, needs, std::move(needed), warnings).run();
+  Inputs inputs = Uploader(rig, needs, std::move(needed), warnings).run();
+  inform_anatomies(rig, inputs);
+  return inputs;
 }
 
 }  // namespace sinew::job

@@ -59,6 +59,11 @@ void ArapSolver::place(State& state) const {
   state.positions.swap(state.forces);
 }
 
+void ArapSolver::respond(VectorField& forces) const {
+  for (const int vertex : held_) forces.col(vertex).setZero();
+  solver_.solve(forces);
+}
+
 std::size_t ArapSolver::byte_size() const {
   return covariance_.byte_size() + force_.byte_size() + solver_.byte_size();
 }

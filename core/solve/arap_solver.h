@@ -34,6 +34,9 @@ class ArapSolver {
   /// raises the energy.
   void improve(State& state) const;
 
+  /// Turns forces on the vertices into the moves that they cause while no cell turns.
+  void respond(VectorField& forces) const;
+
   [[nodiscard]] std::size_t byte_size() const;
 
  private:

@@ -1,4 +1,4 @@
 sinew_library(wig)
 sinew_sources(sinew_wig . fit groom seat shell ALONE shell/shell_builder.cpp)
-target_link_libraries(sinew_wig PUBLIC sinew::curvenet sinew::wrap
+target_link_libraries(sinew_wig PUBLIC sinew::anatomy sinew::curvenet sinew::wrap
                       PRIVATE hwy::hwy OpenVDB::openvdb TBB::tbb)

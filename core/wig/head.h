@@ -3,25 +3,38 @@
 #include <string>
 #include <vector>
 
+#include "core/anatomy/anatomy.h"
+#include "core/base/similarity.h"
 #include "core/spatial/closest_point.h"
 #include "core/spatial/ray_caster.h"
-#include "core/wig/cranium.h"
 
 namespace sinew {
 
-/// The skin of a head, a bust or a whole body, ready for queries. Loose eyes, teeth, lashes and
-/// fitting aids are left out.
+/// A head, a bust or a whole character, as a wig sees it. Its skin is the surface that has its
+/// scalp, with whatever is of one piece with that.
 class Head {
  public:
-  /// Throws InputError if `mesh` has no face with any area.
+  /// `mesh` is a stored anatomy, or else its anatomy is found. Throws InputError if it has no face
+  /// with any area.
   explicit Head(const Geometry& mesh);
 
   [[nodiscard]] const std::string& name() const { return name_; }
+  /// How the head is held. They know the axes of its scene.
   [[nodiscard]] const Axes& axes() const { return axes_; }
+  [[nodiscard]] const Anatomy& anatomy() const { return anatomy_; }
+  [[nodiscard]] const Vec3& centre() const { return skull_.centre; }
+  /// Of the largest ball in the cranium.
+  [[nodiscard]] double width() const { return 2 * skull_.radius; }
+  /// Takes a head of unit width at the origin, Y up and facing +Z, to this one.
+  [[nodiscard]] Similarity frame() const { return {axes_.rotation(), width(), centre()}; }
+
   [[nodiscard]] const ClosestPointQuery& skin() const { return skin_; }
   [[nodiscard]] const RayCaster& rays() const { return rays_; }
-  /// The result of `find_crania`, which is cached for the head's own axes.
-  [[nodiscard]] std::vector<Cranium> crania(const Axes& axes) const;
+  /// Clothes, and the pieces of the body that are not one with the skin.
+  [[nodiscard]] const TriangleMesh& obstacles() const { return obstacles_; }
+  [[nodiscard]] const TriangleMesh& headwear() const { return headwear_; }
+  /// The height of what it stands on, along its scene's up axis. Minus infinity for a bust.
+  [[nodiscard]] double ground() const { return ground_; }
 
   /// The face of the user's mesh that a place on the skin lies in.
   [[nodiscard]] int face_at(const SurfacePoint& point) const { return faces_[point.triangle]; }
@@ -34,19 +47,28 @@ class Head {
     return corner_uvs(point.triangle) * point.weights;
   }
 
-  [[nodiscard]] std::size_t byte_size() const { return 2 * skin_.byte_size(); }
+  [[nodiscard]] std::size_t byte_size() const;
 
  private:
   Head(const Geometry& mesh, const CleanMesh& cleaned);
+  void sort_other_triangles(const CleanMesh& cleaned);
+  void take_faces_and_uvs(const Geometry& mesh, const CleanMesh& cleaned);
 
   std::string name_;
+  Anatomy anatomy_;
+  Skull skull_;
   Axes axes_;
   std::vector<int> faces_;
   Eigen::Matrix2Xf uvs_;
   ClosestPointQuery skin_;
   RayCaster rays_;
-  std::vector<Cranium> crania_;
+  TriangleMesh obstacles_;
+  TriangleMesh headwear_;
+  double ground_ = -HUGE_VAL;
 };
+
+/// `axes`, turned to be `held`. They stay as they are if that is no turn at all.
+[[nodiscard]] Axes turned_to(const Axes& axes, const Mat3& held);
 
 /// Part of a head's skin with no edge over `longest`. Throws InputError if it has a huge face.
 [[nodiscard]] TriangleMesh refined(const TriangleMesh& part, double longest, const Head& head);

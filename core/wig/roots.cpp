@@ -8,7 +8,6 @@
 #include "core/base/parallel.h"
 #include "core/base/scalar.h"
 #include "core/geometry/errors.h"
-#include "core/wig/cranium.h"
 #include "core/wig/lattice.h"
 #include "core/wig/transform_diagnosis.h"
 
@@ -27,6 +26,7 @@ constexpr double kLowestRootDepth = 0.3;
 constexpr double kReversedGapRatio = 3;
 // At least this fraction of hair cards' vertices, the nearest to the skin, count as roots.
 constexpr double kLeastCardRootFraction = 0.1;
+constexpr std::size_t kFewestCardRoots = 30;
 // Hair is on its head if this fraction of its roots are on the skin.
 constexpr double kFittingRootFraction = 0.75;
 
@@ -72,17 +72,22 @@ std::vector<double> find_strand_roots(const Geometry& hair, const Head& head, do
   return first;
 }
 
-void find_card_roots(const Geometry& hair, const Head& head, const Cranium& cranium, Roots& roots) {
+void find_card_roots(const Geometry& hair, const Head& head, Roots& roots) {
   std::vector<int> used(hair.corners.begin(), hair.corners.end());
   std::ranges::sort(used);
   used.erase(std::ranges::unique(used).begin(), used.end());
   std::vector<double> gap = gaps(hair, used, head);
+  std::vector<double> on_head;
   for (std::size_t k = 0; k < used.size(); ++k) {
     // Cards that rest on a neck or a shoulder do not grow there.
-    const double depth = head.axes().up.dot(cranium.centre - hair.position(used[k]));
-    gap[k] += std::max(0.0, depth - kLowestRootDepth * cranium.width);
+    const double depth = head.axes().up.dot(head.centre() - hair.position(used[k]));
+    gap[k] += std::max(0.0, depth - kLowestRootDepth * head.width());
+    if (depth < kLowestRootDepth * head.width()) on_head.push_back(gap[k]);
   }
-  const double limit = std::max(kOnSkin * cranium.width, percentile(gap, kLeastCardRootFraction));
+  // Most of a braid's vertices may hang far below its scalp.
+  if (on_head.size() < kFewestCardRoots) on_head = gap;
+  const double limit =
+      std::max(kOnSkin * head.width(), percentile(on_head, kLeastCardRootFraction));
   for (std::size_t k = 0; k < used.size(); ++k) {
     if (gap[k] <= limit) roots.points.push_back(used[k]);
   }
@@ -131,24 +136,20 @@ Roots find_roots(const Geometry& hair, const Head& head) {
         "{}: it has {} points but no strands. Export the hair as polylines, edges or cards.",
         hair.source, hair.point_count()));
   }
-  std::vector<int> starts(hair.element_count());
-  for (int e = 0; e < hair.element_count(); ++e) starts[e] = hair.element(e).front();
-  const Cranium cranium = cranium_under(head, head.axes(), positions_of(hair, starts));
-
   Roots roots;
   std::vector<double> gap;
   if (hair.kind == Kind::kCurves) {
-    gap = find_strand_roots(hair, head, cranium.width, roots);
+    gap = find_strand_roots(hair, head, head.width(), roots);
   } else {
-    find_card_roots(hair, head, cranium, roots);
+    find_card_roots(hair, head, roots);
     gap = gaps(hair, roots.points, head);
   }
   roots.positions = positions_of(hair, roots.points);
 
-  require_fit(hair, head, gap, cranium.width);
-  require_no_stray(hair, roots, cranium.width);
+  require_fit(hair, head, gap, head.width());
+  require_no_stray(hair, roots, head.width());
   const auto off =
-      std::ranges::count_if(gap, [&](double g) { return g > kOffSkin * cranium.width; });
+      std::ranges::count_if(gap, [&](double g) { return g > kOffSkin * head.width(); });
   if (off > 0 && hair.kind == Kind::kCurves) {
     roots.warnings.push_back(fmt::format(
         "{}: {} of {} roots are more than a tenth of the head's width from the skin of {}. They "

@@ -10,7 +10,6 @@
 #include "core/base/parallel.h"
 #include "core/base/scalar.h"
 #include "core/geometry/space.h"
-#include "core/wig/cranium.h"
 
 namespace sinew {
 namespace {
@@ -111,16 +110,16 @@ double sample_gap(const Positions& samples, const Head& head) {
 }
 
 /// The shift that lays the samples on the skin, from a start on top of the cranium.
-Vec3 settling_shift(const Positions& samples, const Head& head, const Cranium& cranium) {
+Vec3 settling_shift(const Positions& samples, const Head& head) {
   Vec3 shift =
-      cranium.centre + kUsualRootHeight * cranium.width * head.axes().up - samples.rowwise().mean();
+      head.centre() + kUsualRootHeight * head.width() * head.axes().up - samples.rowwise().mean();
   for (int round = 0; round < kSettlingIterations; ++round) {
     Mat3 stiffness = kSettlingDamping * Mat3::Identity();
     Vec3 force = Vec3::Zero();
     for (const auto& sample : samples.colwise()) {
       const SurfacePoint nearest = head.skin().closest(sample + shift);
       const double weight =
-          1 / (1 + square(nearest.distance / (kSettlingOutlierGap * cranium.width)));
+          1 / (1 + square(nearest.distance / (kSettlingOutlierGap * head.width())));
       stiffness += weight * nearest.outward * nearest.outward.transpose();
       force -= weight * nearest.distance * nearest.outward;
     }
@@ -142,26 +141,28 @@ const Mistake& plainest_best(const std::vector<Mistake>& mistakes) {
 
 std::optional<TransformDiagnosis> diagnose_transform(const Geometry& hair, const Head& head,
                                                      bool may_move) {
-  const Cranium cranium = head.crania(head.axes()).front();
   const Positions samples = diagnosis_samples(hair);
   std::vector<Mistake> mistakes =
-      likely_mistakes(head.axes(), bounds(samples).diagonal().norm() / cranium.width);
+      likely_mistakes(head.axes().of_scene(), bounds(samples).diagonal().norm() / head.width());
   if (mistakes.empty()) return {};
   const double fitting_gap =
-      std::min((hair.kind == Kind::kMesh ? kFittingCardGap : kFittingRootGap) * cranium.width,
+      std::min((hair.kind == Kind::kMesh ? kFittingCardGap : kFittingRootGap) * head.width(),
                sample_gap(samples, head) / kLeastGapReduction);
   for (const bool moves : {false, true}) {
     if (moves && !may_move) break;
     parallel_for(static_cast<int>(mistakes.size()), 1, [&](int k) {
       SpaceChange& cure = mistakes[k].cure;
       const Positions cured = cure.scale * cure.turn * samples;
-      if (moves) cure.offset = settling_shift(cured, head, cranium);
-      mistakes[k].gap = sample_gap(cured.colwise() + cure.offset, head);
+      if (moves) cure.offset = settling_shift(cured, head);
+      // Shrunk far enough, any hair lies near some part of a body.
+      const double off_head = (cured.rowwise().mean() + cure.offset - head.centre()).norm();
+      const bool is_on_head = off_head < head.width() + bounds(cured).diagonal().norm();
+      mistakes[k].gap = is_on_head ? sample_gap(cured.colwise() + cure.offset, head) : HUGE_VAL;
     });
     Mistake best = plainest_best(mistakes);
     if (best.gap >= fitting_gap) continue;
     if (moves) {
-      const int decimals = std::max(0, 3 - static_cast<int>(std::floor(std::log10(cranium.width))));
+      const int decimals = std::max(0, 3 - static_cast<int>(std::floor(std::log10(head.width()))));
       std::array<double, 3> offset{};
       for (int k = 0; k < 3; ++k) offset[k] = rounded_to_decimals(best.cure.offset[k], decimals);
       best.causes.push_back(

@@ -32,7 +32,7 @@ Mat3 rotation_from_vector(const Vec3& angles) {
 Alignment similarity_icp(const SurfaceSamples& samples, const ClosestPointQuery& surface,
                          const Similarity& start, const Mat3& upright, int rounds,
                          double hopeless) {
-  Alignment result{start};
+  Alignment result{start, 1, Eigen::VectorXd::Ones(samples.size())};
   Similarity& frame = result.frame;
 
   Vec3 proportions = Vec3::Zero();
@@ -57,7 +57,8 @@ Alignment similarity_icp(const SurfaceSamples& samples, const ClosestPointQuery&
       const double share = samples.weights[i] / total;
       const double match = square(agreement) / (1 + square(distance / kAlignMismatch));
       // What hangs past an open neck is neither right nor wrong.
-      result.mismatch += share * (nearest.on_border ? 0.7 : 1 - match);
+      result.mismatches[i] = nearest.on_border ? 0.7 : 1 - match;
+      result.mismatch += share * result.mismatches[i];
       if (nearest.on_border) continue;
 
       const Vec3 outward = frame.rotation.transpose() * nearest.outward;

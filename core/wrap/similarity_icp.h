@@ -9,6 +9,7 @@ struct Alignment {
   /// From 0 for a perfect match to 1 for none. Distances are relative to the size of the placed
   /// samples, so shrinking them gains nothing.
   double mismatch = 1;
+  Eigen::VectorXd mismatches;  ///< Of each sample.
 };
 
 /// Point-to-plane ICP for the similarity that takes samples of about unit size onto a surface, from

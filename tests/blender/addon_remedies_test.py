@@ -41,9 +41,9 @@ class Remedies(addon.Case):
         assert_allclose(objects.world_points(self.hair), wanted, atol=1e-4)
         self.assertEqual(self.warnings_of_refit(), [])
 
-    def test_a_target_is_told_its_facing(self):
+    def test_a_target_may_face_any_way_but_is_told_to_stand(self):
         self.transform(self.target, Matrix.Rotation(math.pi / 2, 4, "Z"))
-        [warning] = self.warnings_of_refit()
-        self.picks.target_facing = re.search(r"target's facing to (..)", warning)[1]
-        self.assertEqual(self.picks.target_facing, "+X")
         self.assertEqual(self.warnings_of_refit(), [])
+        self.transform(self.target, Matrix.Rotation(-math.pi / 2, 4, "Y"))
+        [warning] = self.warnings_of_refit()
+        self.assertIn("Rotate it to stand along +Z", warning)

@@ -30,3 +30,7 @@ sinew_python_test(HasTheStandardRigs /usr/bin/python3 test_standard_rigs)
 set_tests_properties(Python.SetUpsFollowTheirCharacters Python.SkinTakesAnyScaleAndKeys
   Python.SharesAServer Python.AgreesWithTheCommandLine Python.PassesNoPoorResultAndLosesNoWork
   PROPERTIES COST 20)
+sinew_python_test(WigsFindTheirHeads /usr/bin/python3 test_characters.Heads)
+sinew_python_test(WigsKnowPartsAndBodies /usr/bin/python3
+  test_characters.Roles test_characters.LongHair)
+set_tests_properties(Python.WigsFindTheirHeads Python.WigsKnowPartsAndBodies PROPERTIES COST 30)

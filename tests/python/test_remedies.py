@@ -160,9 +160,9 @@ class Python(WigCase):
         with self.assertRaises(sinew.PoorResult) as caught:
             self.client.glsl(PLATE, 1, 0.06)
         self.assertTrue(self.client.glsl(PLATE, 1, **caught.exception.remedy.settings).passed)
-        backwards = mapped(self.head, np.diag([-1, 1, -1]))
-        frame = self.client.wig(self.head, self.hair, backwards, accept_poor=True)
-        cured = self.follow(str(sinew.PoorResult(frame)), target=backwards)
+        lying = mapped(self.head, Z_UP)
+        frame = self.client.wig(self.head, self.hair, lying, accept_poor=True)
+        cured = self.follow(str(sinew.PoorResult(frame)), target=lying)
         self.assertEqual(self.client.wig(self.head, self.hair, cured).warnings, [])
 
     def test_advice_holds_keyword_arguments(self):

@@ -11,10 +11,8 @@ def _direction(axis: str) -> str:
     return axis.upper() if axis.startswith("-") else f"+{axis.upper()}"
 
 
-def _for_target(settings: dict[str, Any]) -> str:
-    if settings["up"] != "z":
-        return "Rotate it to stand along +Z and face -Y, and press Refit."
-    return f"Set the target's facing to {_direction(settings['forward'])}, and press Refit."
+def _for_target(_: dict[str, Any]) -> str:
+    return "Rotate it to stand along +Z and face -Y, and press Refit."
 
 
 def _for_hair(settings: dict[str, Any]) -> str:

@@ -15,7 +15,10 @@
 #include "client/job/frames.h"
 #include "client/job/job.h"
 #include "client/job/uploading.h"
+#include "core/anatomy/posing.h"
+#include "core/anatomy/stored.h"
 #include "core/geometry/defects.h"
+#include "core/geometry/errors.h"
 #include "sinew/v1/inspection.pb.h"
 
 namespace sinew::cli {
@@ -88,6 +91,36 @@ void describe(const formats::Asset& asset, v1::Inspection& found) {
   }
 }
 
+/// Nothing for a mesh with no area.
+void describe_anatomy(const Geometry& mesh, const formats::Asset& asset, v1::Inspection& found) {
+  Geometry stored;
+  try {
+    stored = read_anatomy(mesh)
+                 ? mesh
+                 : find_stored_anatomy(mesh, {asset.rig ? &asset.rig->character : nullptr});
+  } catch (const InputError&) {
+    return;
+  }
+  const Anatomy anatomy = read_anatomy(stored).value_or(Anatomy{});
+  v1::Inspection::Anatomy& message = *found.mutable_anatomy();
+  for (std::size_t k = 0; k < kRoleNames.size(); ++k) {
+    const auto count = std::ranges::count(anatomy.roles, static_cast<Role>(k));
+    if (count == 0) continue;
+    v1::Inspection::Anatomy::Role& role = *message.add_roles();
+    role.set_name(kRoleNames.at(k));
+    role.set_face_count(static_cast<int>(count));
+    for (const std::string& name : parts_in_role(stored, static_cast<Role>(k)))
+      role.add_parts(formats::printable(name));
+  }
+  for (const auto& [name, place] : anatomy.landmarks) {
+    v1::Inspection::Anatomy::Landmark& landmark = *message.add_landmarks();
+    landmark.set_name(formats::printable(name));
+    landmark.mutable_position()->Assign(place.begin(), place.end());
+  }
+  message.set_head_doubt(anatomy.head_doubt);
+  message.set_facing_doubt(anatomy.facing_doubt);
+}
+
 v1::Inspection inspect_geometry(const std::string& path, formats::Warnings& warnings) {
   const v1::File file = file_message(path, v1::Geometry::KIND_UNSPECIFIED);
   const Contents contents = read_contents(file, file.path(), warnings);
@@ -98,6 +131,8 @@ v1::Inspection inspect_geometry(const std::string& path, formats::Warnings& warn
     found.set_frames(fmt::format("{:g}-{:g}", contents.frames.front(), contents.frames.back()));
   for (const Geometry& part : contents.kinds) *found.add_parts() = describe(part);
   describe(contents.asset, found);
+  if (!contents.kinds.empty() && contents.kinds[0].kind == Kind::kMesh)
+    describe_anatomy(contents.kinds[0], contents.asset, found);
   if (contents.nurbs)
     found.set_nurbs_surface_count(static_cast<int>(contents.nurbs->surfaces.size()));
   return found;
@@ -159,6 +194,35 @@ void print_part(const v1::Inspection::Part& part) {
   }
 }
 
+void print_anatomy(const v1::Inspection::Anatomy& anatomy) {
+  std::map<std::string, Vec3> places;
+  std::vector<std::string> limbs;
+  for (const auto& landmark : anatomy.landmarks()) {
+    const std::string& name = landmark.name();
+    places[name] = Vec3(landmark.position().data());
+    if (name.ends_with("_tip")) limbs.push_back(name.substr(0, name.rfind('_')));
+  }
+  if (anatomy.head_doubt() == 1) return fmt::print("anatomy: it has no head\n");
+  const Skull skull =
+      skull_through(places[kSkullCentre], places[kSkullTop], places[kSkullFront], "");
+  const auto rounded = [](const Vec3& axis) -> Vec3 {
+    return (100 * axis).array().round() / 100 + 0.0;
+  };
+  fmt::print(
+      "anatomy\n  skull at ({:.3g}), {:.3g} wide{}\n  facing ({:g}){}, with up ({:g})\n",
+      fmt::join(skull.centre, ", "), 2 * skull.radius,
+      anatomy.head_doubt() > 0.5 ? ", in doubt" : "", fmt::join(rounded(skull.axes.forward), ", "),
+      anatomy.facing_doubt() > 0.5 ? ", in doubt" : "", fmt::join(rounded(skull.axes.up), ", "));
+  if (!limbs.empty()) fmt::print("  limbs: {}\n", fmt::join(limbs, ", "));
+  for (const auto& role : anatomy.roles()) {
+    const auto first = role.parts().begin();
+    fmt::print("  {}: {} faces{}{}{}\n", role.name(), role.face_count(),
+               role.parts().empty() ? "" : " of ",
+               fmt::join(first, first + std::min(kMostPrinted, role.parts_size()), ", "),
+               role.parts_size() > kMostPrinted ? ", ..." : "");
+  }
+}
+
 void print_inspection(const v1::Inspection& found) {
   fmt::print("{}\nunits: {}\n", found.file(),
              found.has_meters_per_unit() ? fmt::format("{:g} m", found.meters_per_unit())
@@ -179,6 +243,7 @@ void print_inspection(const v1::Inspection& found) {
   for (const std::string& output : found.outputs())
     fmt::print("output: {}\n", formats::printable(output));
   std::ranges::for_each(found.parts(), print_part);
+  if (found.has_anatomy()) print_anatomy(found.anatomy());
 }
 
 }  // namespace

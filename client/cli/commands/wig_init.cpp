@@ -150,7 +150,9 @@ v1::Job make_job(const WigArguments& wig, const SetupArguments& setup, const std
                  const v1::File& animation, const fs::path& folder, const client::Frame& refit) {
   client::Rig rig = users_files(wig, setup, target);
   if (!setup.clip.animation.empty()) *rig.node("animated_target").mutable_file() = animation;
-  for (v1::Node& node : *rig.message.mutable_nodes()) make_relative(*node.mutable_file(), folder);
+  for (v1::Node& node : *rig.message.mutable_nodes()) {
+    if (node.has_file()) make_relative(*node.mutable_file(), folder);
+  }
   for (const Saved& saved : files_to_save(wig)) {
     add_file(rig, saved.node, saved.file, saved.kind)
         .set_space_of(saved.is_on_target ? "target" : "source");
@@ -165,6 +167,7 @@ v1::Job make_job(const WigArguments& wig, const SetupArguments& setup, const std
       {{"layers", layers},
        {"landmark_method", method_of(wig) == client::WigMethod::kLandmarks},
        {"render_layers", guides}});
+  set_tucking(rig, wig);
   v1::Job job;
   job.mutable_checks()->Assign(checks.begin(), checks.end());
   if (layers.size() > 1) job.mutable_default_outputs()->Assign(layers.begin(), layers.end());
@@ -213,6 +216,7 @@ ExitCode wig_init(const WigArguments& wig, const SetupArguments& setup,
     }
     note_inputs(job::upload_files(rig, {}, warnings));
     client::add_wig_refit(rig, layers, method_of(wig));
+    set_tucking(rig, wig);
     if (!solve.preview.empty()) client::add_wig_preview(rig, layers, "source", "result");
     for (const Saved& saved : files_to_save(wig)) {
       if (!rig.has_node(saved.from))

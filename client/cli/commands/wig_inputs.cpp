@@ -6,9 +6,11 @@
 #include <cctype>
 #include <filesystem>
 
+#include "client/cli/commands/anatomy.h"
 #include "client/cli/output/console.h"
 #include "client/cli/output/names.h"
 #include "client/cli/output/records.h"
+#include "client/cpp/standard_rigs.h"
 #include "client/formats/files.h"
 #include "client/formats/format.h"
 #include "wire/messages.h"
@@ -42,6 +44,11 @@ client::Rig source_files(const WigArguments& wig) {
   if (!wig.source_landmarks.empty())
     add_file(rig, "source_landmarks", wig.source_landmarks, v1::Geometry::KIND_POINTS)
         .set_space_of("source");
+  add_anatomy(rig, "source", wig.source_anatomy);
+  for (std::size_t k = 0; k < layers.size() && wig.length != 1; ++k) {
+    client::add_standard_rig(rig, "wig_cut", {{"layer", layers[k]}});
+    rig.node(layers[k] + "_cut").mutable_cut_hair()->set_length(wig.length);
+  }
   return rig;
 }
 
@@ -56,6 +63,13 @@ void add_target_files(client::Rig& rig, const WigArguments& wig, const std::stri
   if (!wig.target_scalp.empty())
     add_file(rig, "target_scalp", own(wig.target_scalp), v1::Geometry::KIND_MESH)
         .set_space_of("target");
+  add_anatomy(rig, "target", wig.target_anatomy);
+}
+
+void set_tucking(client::Rig& rig, const WigArguments& wig) {
+  for (v1::Node& node : *rig.message.mutable_nodes()) {
+    if (node.has_tuck_hair()) node.mutable_tuck_hair()->set_tucks(wig.tucks);
+  }
 }
 
 std::vector<std::filesystem::path> input_paths(const WigArguments& wig) {
@@ -63,7 +77,9 @@ std::vector<std::filesystem::path> input_paths(const WigArguments& wig) {
   for (const std::string& target : wig.targets) {
     client::Rig rig = source_files(wig);
     add_target_files(rig, wig, target);
-    for (const v1::Node& node : rig.message.nodes()) paths.emplace_back(node.file().path());
+    for (const v1::Node& node : rig.message.nodes()) {
+      if (node.has_file()) paths.emplace_back(node.file().path());
+    }
   }
   return paths;
 }

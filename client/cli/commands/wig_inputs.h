@@ -46,4 +46,7 @@ Guard::Paths claim_refits(Guard& guard, const WigArguments& wig, const SolveArgu
 void require_sound_source(const client::Client& client, client::Rig source,
                           const std::vector<std::string>& layers);
 
+/// For a rig that has its whole refit.
+void set_tucking(client::Rig& rig, const WigArguments& wig);
+
 }  // namespace sinew::cli

@@ -86,6 +86,7 @@ class Batch {
     if (index < wig_.submitted.size())
       require_as_submitted(wig_.submitted[index], hash_of_refit(rig), "The refit to " + target);
     client::add_wig_refit(rig, layers_, method_of(wig_));
+    set_tucking(rig, wig_);
     if (!solve_.preview.empty()) add_preview(rig, target);
 
     const auto on_progress = [&](double fraction, const std::string& node) {
@@ -137,6 +138,7 @@ class Batch {
     client::add_wig_preview(rig, layers_, {}, caption(target));
     v1::Picture& picture = *rig.node("preview").mutable_picture();
     picture.mutable_panels()->DeleteSubrange(0, 1);
+    picture.mutable_panels()->RemoveLast();
     picture.set_tile_size(kSheetTileSize);
   }
 

@@ -160,6 +160,24 @@ void add_tail(CLI::App& app, Invocation& in) {
   command.callback([&] { in.code = tail_init(in.tail, in.solve); });
 }
 
+void add_anatomy_command(CLI::App& app, Invocation& in) {
+  CLI::App& command =
+      *app.add_subcommand("anatomy", "Save what a character is made of, to look at or to edit");
+  AnatomyCommand& own = in.anatomy;
+  command.add_option("character", own.character, "A head, a bust or a whole character")
+      ->required()
+      ->type_name("FILE");
+  command.add_option("-o", own.output, "Its mesh, with roles and landmarks")
+      ->required()
+      ->type_name("FILE.ply");
+  add_anatomy_options(command, "--", own.stated);
+  command.add_option("--landmarks", own.landmarks, "Landmarks in place of those that are found")
+      ->type_name("FILE");
+  add_space_options(command, "character", own.space);
+  add_solve_options(command, in.solve);
+  command.callback([&] { in.code = anatomy(in.anatomy, in.solve); });
+}
+
 void add_convert(CLI::App& app, Invocation& in) {
   CLI::App& command = *app.add_subcommand("convert", "Convert between formats, by extension");
   ConvertArguments& own = in.convert;
@@ -256,9 +274,9 @@ void add_commands(CLI::App& app, Invocation& in) {
       "Exit codes: 0 done, 2 wrong usage, 3 bad input, 4 failed, 5 written but outside the "
       "quality\n"
       "limits, 75 worth retrying.");
-  for (const auto add :
-       {add_wig, add_wrap, add_blob, add_skin, add_tail, add_run, add_submit, add_convert,
-        add_check, add_pack, add_unpack, add_ping, add_example, add_completion, add_reference})
+  for (const auto add : {add_wig, add_anatomy_command, add_wrap, add_blob, add_skin, add_tail,
+                         add_run, add_submit, add_convert, add_check, add_pack, add_unpack,
+                         add_ping, add_example, add_completion, add_reference})
     add(app, in);
 }
 

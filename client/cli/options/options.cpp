@@ -104,6 +104,19 @@ void add_landmark_options(CLI::App& command, std::string& source, std::string& t
                        ->needs(landmarks));
 }
 
+void add_anatomy_options(CLI::App& command, const std::string& prefix, AnatomyArguments& stated) {
+  command
+      .add_option(prefix + "role", stated.roles,
+                  "Says what some parts are: skin, inner, hair, headwear, worn, carried, floor or "
+                  "ignored")
+      ->allow_extra_args(false)
+      ->type_name("ROLE=PARTS");
+  command.add_option(prefix + "head", stated.head, "A place on the head, if it is not found")
+      ->expected(3)
+      ->delimiter(',')
+      ->type_name("X,Y,Z");
+}
+
 void add_wig_options(CLI::App& command, WigArguments& wig) {
   command.add_option("--source", wig.source, "The head that the hair was groomed on")
       ->required()
@@ -118,6 +131,12 @@ void add_wig_options(CLI::App& command, WigArguments& wig) {
   command
       .add_option("--target-scalp", wig.target_scalp, "The target's faces where hair should grow")
       ->type_name("MESH");
+  add_anatomy_options(command, "--source-", wig.source_anatomy);
+  add_anatomy_options(command, "--target-", wig.target_anatomy);
+  command.add_option("--length", wig.length, "Multiplies the length of each strand")
+      ->capture_default_str()
+      ->type_name("FACTOR");
+  command.add_flag("--tuck", wig.tucks, "Tuck the hair under the target's hat");
   command.add_option("--method", wig.method, "How to refit; landmarks is the older, rigid method")
       ->type_name("METHOD")
       ->capture_default_str()

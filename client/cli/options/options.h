@@ -11,6 +11,7 @@ struct Invocation {
   SolveArguments solve;
   WigArguments wig;
   SetupArguments setup;
+  AnatomyCommand anatomy;
   WrapArguments wrap;
   BlobArguments blob;
   SkinArguments skin;
@@ -35,6 +36,8 @@ void add_solve_options(CLI::App& command, SolveArguments& solve);
 void add_bake_options(CLI::App& command, SolveArguments& solve);
 void add_axes_and_units(CLI::App& command, const std::string& prefix, SpaceArguments& space);
 void add_space_options(CLI::App& command, const std::string& whose, SpaceArguments& space);
+/// `prefix` is such as "--target-".
+void add_anatomy_options(CLI::App& command, const std::string& prefix, AnatomyArguments& stated);
 void add_stitch_option(CLI::App& command, std::string& stitch);
 void add_landmark_options(CLI::App& command, std::string& source, std::string& target);
 void add_wig_options(CLI::App& command, WigArguments& wig);

@@ -22,6 +22,9 @@ std::string value_text(const Remedy::Setting& setting) {
 }
 
 std::string option_for(const Remedy& remedy, const std::string& field) {
+  if (remedy.node.ends_with("_anatomy"))
+    return fmt::format("--{}-{}", remedy.node.substr(0, remedy.node.rfind('_')), field);
+  if (field == "tucks") return "--tuck";
   if (remedy.input.empty()) return field == "voxel_size" ? "--voxel" : "--" + field;
   return fmt::format("--{}-{}", remedy.input, field);
 }
@@ -35,6 +38,8 @@ std::string as_options(const Remedy& remedy) {
     if (!command_options.contains(option)) return {};
     if (const std::string value = value_text(setting); value.empty()) {
       dropped += ' ' + option;
+    } else if (value == "true") {
+      given += ' ' + option;
     } else {
       given += fmt::format(" {}={}", option, value);
     }

@@ -154,9 +154,9 @@ class Client:
 
     def wig(
         self,
-        source: Geometry,
+        source: Geometry | Character,
         hair: Geometry | Mapping[str, Geometry],
-        target: Geometry,
+        target: Geometry | Character,
         *,
         time: float = 1,
         accept_poor: bool = False,

@@ -78,11 +78,21 @@ def _by_layer(argument: str, given: Any, layers: Sequence[str]) -> dict[str, Any
     return {name: own for name, own in given.items() if own is not None}
 
 
+def _mesh_and_rig(name: str, head: Geometry | Character) -> dict[str, Value | None]:
+    if not isinstance(head, Character):
+        return {name: head}
+    if head.mesh is None:
+        raise InputError(f"{head.name or name}: it is a skeleton with no mesh. Give it one.")
+    return {name: head.mesh, f"{name}_character": head}
+
+
 def wig(
-    source: Geometry,
+    source: Geometry | Character,
     hair: Geometry | Mapping[str, Geometry],
-    target: Geometry,
+    target: Geometry | Character,
     *,
+    length: float = 1,
+    tuck: bool = False,
     method: Literal["curvenet", "landmarks"] = "curvenet",
     source_landmarks: Geometry | None = None,
     target_landmarks: Geometry | None = None,
@@ -104,6 +114,9 @@ def wig(
 
     Each layer's name is that of the node that holds it, and of the output that is its result. A
     layer of curves also has the output "LAYER_render", which grows where `density` is white.
+
+    A head may be a whole character, and the rig of a Character helps to find its anatomy. `length`
+    multiplies that of each strand, and `tuck` presses the hair under the target's hat.
 
     `source_curvenet` takes the place of the proposed net on the source, and `target_curvenet` that
     of its fit, the output "curvenet". Given the two nets as they were before any edit, the edits
@@ -146,8 +159,8 @@ def wig(
         )
 
     inputs = {
-        "source": source,
-        "target": target,
+        **_mesh_and_rig("source", source),
+        **_mesh_and_rig("target", target),
         "source_landmarks": source_landmarks,
         "target_landmarks": target_landmarks,
         "target_scalp": target_scalp,
@@ -169,6 +182,13 @@ def wig(
     special = _expand_into(rig, "wig", options).looked_for | inputs.keys()
     if clashes := sorted(special & layers.keys()):
         raise name_clash(clashes[0])
+    if length != 1 and len(guides) < len(names):
+        raise InputError("Only strands can be cut or grown, and a layer is not curves.")
+    for name in guides if length != 1 else ():
+        rig.set(f"{name}_cut.length", length)
+    for node in rig._message.nodes:
+        if node.HasField("tuck_hair"):
+            node.tuck_hair.tucks = tuck
     for name, own in layer_edits.items():
         rig.set(f"{name}_shape.edits", own)
     for path, value in (settings or {}).items():

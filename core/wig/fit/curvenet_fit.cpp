@@ -8,9 +8,9 @@
 #include "core/base/run_together.h"
 #include "core/base/scalar.h"
 #include "core/geometry/errors.h"
-#include "core/wig/cranium.h"
 #include "core/wig/fit/head_alignment.h"
 #include "core/wig/fit/landmarks.h"
+#include "core/wig/fit/radial_fit.h"
 #include "core/wrap/rbf_warp.h"
 
 // Lengths here are in widths of the source's cranium, from its centre, Y up and facing +Z.
@@ -43,8 +43,8 @@ constexpr double kRimAxisUpBias = 1e-3;
 constexpr int kRimPoints = 8;
 /// The weight of a rim point's distance off its direction, against its distance from the apex.
 constexpr int kRimDirectionPenalty = 3;
-/// Landmarks that tilt the head by more than this override the file's axes, in degrees.
-constexpr int kLandmarkTiltDegrees = 12;
+/// A fit that tilts the head by more than this overrides its anatomy's axes, in degrees.
+constexpr int kLeastTiltDegrees = 12;
 /// The least reach of the sampled box from the cranium's centre, but downwards, in cranium widths.
 constexpr double kHeadRegionReach = 1.3;
 /// The least reach of the sampled box under the cranium's centre, in cranium widths.
@@ -142,6 +142,14 @@ struct HeadMap {
   Report report;
 };
 
+/// Landmarks, or a face that matches, say how a head is held better than its anatomy does.
+void adopt_rotation(const Head& target, HeadMap& map) {
+  const Mat3& rotation = map.target_frame.rotation;
+  const Axes scene = target.axes().of_scene();
+  if (rotation_degrees(rotation.transpose() * target.axes().rotation()) > kLeastTiltDegrees)
+    map.axes = scene.turned(rotation * scene.rotation().transpose());
+}
+
 void start_from_landmarks(const Head& source, const Head& target, const FitHints& hints,
                           HeadMap& map) {
   if (hints.source_landmarks == nullptr || hints.target_landmarks == nullptr) {
@@ -153,16 +161,12 @@ void start_from_landmarks(const Head& source, const Head& target, const FitHints
   map.point_pairs.from = map.source_frame.inverse().apply(pairs.source);
   map.target_frame = fit_similarity(map.point_pairs.from, pairs.target);
   map.point_pairs.to = pairs.target;
-  // Landmarks say how a head is held better than its file's axes do.
-  const Mat3& rotation = map.target_frame.rotation;
-  if (rotation_degrees(rotation.transpose() * target.axes().rotation()) > kLandmarkTiltDegrees)
-    map.axes = {rotation.col(1), rotation.col(2)};
+  adopt_rotation(target, map);
 }
 
-Geometry fitted_net(const Geometry& curvenet, const RbfWarp& warp, const HeadMap& map,
+/// `knots` are near their places, and settle as high over the skin as they were.
+Geometry fitted_net(const Geometry& curvenet, Positions knots, const HeadMap& map,
                     const Head& source, const Head& target) {
-  Positions knots =
-      map.target_frame.apply(warp.apply(map.source_frame.inverse().apply(curvenet.positions())));
   const double scale = map.target_frame.scale / map.source_frame.scale;
   for (int k = 0; k < knots.cols(); ++k) {
     const SurfacePoint nearest = target.skin().closest(knots.col(k));
@@ -182,8 +186,7 @@ CurvenetFit fit_curvenet(const Head& source, const Geometry& scalp, const Geomet
                          const Head& target, const FitHints& hints, const std::stop_token& stop) {
   const ClosestPointQuery scalp_surface(clean(scalp).mesh);
   const Positions& scalp_points = scalp_surface.mesh().vertices;
-  HeadMap map{
-      cranium_under(source, source.axes(), scalp_points).frame(source.axes()), {}, target.axes()};
+  HeadMap map{source.frame(), {}, target.axes()};
   Eigen::AlignedBox3d region = bounds(map.source_frame.inverse().apply(scalp_points));
   region.extend(Vec3(-kHeadRegionReach, -kHeadRegionDepth, -kHeadRegionReach))
       .extend(Vec3(kHeadRegionReach, kHeadRegionReach, kHeadRegionReach));
@@ -208,6 +211,13 @@ CurvenetFit fit_curvenet(const Head& source, const Geometry& scalp, const Geomet
           stop);
       map.target_frame = head_alignment.alignment.frame;
       map.report = judge_head_alignment(head_alignment, source, target);
+      if (!head_alignment.is_alike()) {
+        map.target_frame = target.frame();
+        const Positions knots = radial_fit(source, curvenet.positions(), target);
+        return {fitted_net(curvenet, knots, map, source, target), map.report};
+      }
+      // A head that does not stand along its file's up axis is left to fail its turn.
+      if (map.report.warnings.empty()) adopt_rotation(target, map);
     }
     run_together(
         [&] {
@@ -229,8 +239,10 @@ CurvenetFit fit_curvenet(const Head& source, const Geometry& scalp, const Geomet
       points->rightCols<kRimPoints>() = rim_of(*samples);
     }
   }
-  return {fitted_net(curvenet, RbfWarp::fit(from, to, map.point_pairs, stop), map, source, target),
-          map.report};
+  const RbfWarp warp = RbfWarp::fit(from, to, map.point_pairs, stop);
+  const Positions knots =
+      map.target_frame.apply(warp.apply(map.source_frame.inverse().apply(curvenet.positions())));
+  return {fitted_net(curvenet, knots, map, source, target), map.report};
 }
 
 }  // namespace sinew

@@ -8,108 +8,111 @@
 #include "core/base/parallel.h"
 #include "core/geometry/errors.h"
 #include "core/geometry/space.h"
-#include "core/wig/cranium.h"
 
 namespace sinew {
 namespace {
 
-// Human heads, however unalike, mismatch by up to 0.3. Cartoons and mannequins start near 0.45.
-constexpr double kDoubtfulMismatch = 0.36;
-constexpr double kMostMismatch = 0.44;
-// The stated facing stands unless another one matches this much better.
-constexpr double kOtherFacingHandicap = 1.25;
-// A start is given up if it soon costs this many times what the likeliest one ends at.
-constexpr double kHopelessCost = 2;
-// Another up axis must bring the mismatch under this share of what it was.
-constexpr double kOtherUpMismatch = 0.8;
-// In cranium widths over the cranium's centre: where a head has ended.
-constexpr double kHeadTop = 0.6;
-// The handicap that a start would gain if all of the skin were above its head.
-constexpr double kSkinAboveHandicap = 4;
-// The sizes of head that ICP starts from, in cranium widths.
-constexpr std::array kStartScales = {1.0, 0.8, 1.25};
+// Human heads, however unalike, mismatch by up to 0.3.
+constexpr double kAlikeMismatch = 0.31;
+// Under these, a head is plainly a person's, and held as it was taken to be.
+constexpr double kPlainMismatch = 0.25;
+constexpr double kPlainFaceMismatch = 0.45;
+// To overrule the anatomy, another way of holding it must leave only this share of the mismatch.
+constexpr double kOtherWayShare = 0.72;
+// A start is given up if it soon mismatches by this much.
+constexpr double kHopelessMismatch = 0.62;
+// The sizes of head that ICP starts from, in cranium widths, and its pitches.
+constexpr std::array kStartScales = {1.0, 0.85, 1.2};
+constexpr std::array kStartPitches = {-25 * kDegree, 25 * kDegree};
+// In cranium widths: how far under and behind the cranium's centre the face and ears reach.
+constexpr double kChinDepth = 0.9;
+constexpr double kEarDepth = 0.1;
 // Of ICP: to rank the starts, and to finish the best.
 constexpr int kRankingIterations = 12;
 constexpr int kFinishingIterations = 60;
 
-/// Little of a character is higher than its head, however well a belly matches one.
-double share_above(const TriangleMesh& skin, const Vec3& up, double height) {
-  double above = 0;
-  double total = 0;
-  for (int t = 0; t < skin.triangle_count(); ++t) {
-    const double area = skin.vector_area(t).norm();
-    total += area;
-    if (up.dot(skin.centre(t)) > height) above += area;
-  }
-  return above / total;
+HeadAlignment start_at(const Head& target, const Axes& axes, double scale = 1) {
+  const Similarity hanging_from_top{Mat3::Identity(), scale, Vec3(0, (1 - scale) / 2, 0)};
+  return {axes, {Similarity{axes.rotation(), target.width(), target.centre()} * hanging_from_top}};
 }
 
-/// The best of several places, sizes and facings, for a target that stands along `axes`.
-HeadAlignment best_start(const SurfaceSamples& samples, const Head& target, const Axes& axes,
-                         const std::stop_token& stop) {
-  std::vector<HeadAlignment> starts;
-  for (const Cranium& cranium : target.crania(axes)) {
-    const double top = axes.up.dot(cranium.centre) + kHeadTop * cranium.width;
-    const double handicap =
-        1 + kSkinAboveHandicap * share_above(target.skin().mesh(), axes.up, top);
-    for (const double scale : kStartScales) {
-      const Similarity hanging_from_top{Mat3::Identity(), scale, Vec3(0, (1 - scale) / 2, 0)};
-      starts.push_back({axes, {cranium.frame(axes) * hanging_from_top}, handicap});
-    }
-    const Vec3 side = axes.up.cross(axes.forward);
-    for (const Vec3& forward : {side, Vec3(-axes.forward), Vec3(-side)}) {
-      const Axes turned{axes.up, forward};
-      starts.push_back({turned, {cranium.frame(turned)}, handicap * kOtherFacingHandicap});
-    }
-  }
-  const auto run = [&](HeadAlignment& start, double hopeless_cost) {
+HeadAlignment best_of(std::vector<HeadAlignment> starts, const SurfaceSamples& samples,
+                      const Head& target, const std::stop_token& stop) {
+  parallel_for(static_cast<int>(starts.size()), 1, [&](int k) {
     throw_if_stopped(stop);
-    start.alignment =
-        similarity_icp(samples, target.skin(), start.alignment.frame, start.axes.rotation(),
-                       kRankingIterations, hopeless_cost / start.handicap);
-  };
-  run(starts.front(), HUGE_VAL);
-  parallel_for(static_cast<int>(starts.size()) - 1, 1,
-               [&](int k) { run(starts[k + 1], kHopelessCost * starts.front().cost()); });
+    Alignment& own = starts[k].alignment;
+    own = similarity_icp(samples, target.skin(), own.frame, starts[k].axes.rotation(),
+                         kRankingIterations, kHopelessMismatch);
+  });
   // Starts that were heading for one place all but tie. Running on makes it not matter which won.
-  HeadAlignment best = std::ranges::min(starts, {}, &HeadAlignment::cost);
+  HeadAlignment best =
+      std::ranges::min(starts, {}, [](const HeadAlignment& own) { return own.alignment.mismatch; });
   best.alignment = similarity_icp(samples, target.skin(), best.alignment.frame,
-                                  best.axes.rotation(), kFinishingIterations);
+                                  best.axes.rotation(), kFinishingIterations, kHopelessMismatch);
+  const Eigen::VectorXd on_face =
+      samples.weights.array() * (samples.points.row(1).array() < 0 &&
+                                 samples.points.row(1).array() > -kChinDepth &&
+                                 samples.points.row(2).array() > -kEarDepth)
+                                    .transpose()
+                                    .cast<double>();
+  best.face_mismatch = on_face.sum() > 0 ? on_face.dot(best.alignment.mismatches) / on_face.sum()
+                                         : best.alignment.mismatch;
   return best;
 }
 
 }  // namespace
 
+bool HeadAlignment::is_alike() const { return alignment.mismatch < kAlikeMismatch; }
+
 HeadAlignment align_head(const SurfaceSamples& samples, const Head& target,
                          const std::stop_token& stop) {
-  const Axes& stated = target.axes();
-  HeadAlignment best = best_start(samples, target, stated, stop);
-  Vec3 facing_tried = stated.forward;
-  const Vec3 side = stated.up.cross(stated.forward);
-  for (const Axes& axes : {Axes{stated.forward, -stated.up}, Axes{-stated.forward, stated.up},
-                           Axes{-stated.up, stated.forward}, Axes{side, stated.forward},
-                           Axes{-side, stated.forward}}) {
-    // A head that lies on its back can pass for one that stands and looks another way.
-    const double mismatch = best.alignment.mismatch;
-    if (mismatch < kDoubtfulMismatch && best.axes.forward == facing_tried) break;
-    const HeadAlignment other = best_start(samples, target, axes, stop);
-    if (other.alignment.mismatch >= kOtherUpMismatch * std::min(mismatch, kDoubtfulMismatch))
-      continue;
-    best = other;
-    facing_tried = axes.forward;
+  std::vector<HeadAlignment> starts;
+  starts.reserve(kStartScales.size() + kStartPitches.size());
+  for (const double scale : kStartScales) starts.push_back(start_at(target, target.axes(), scale));
+  for (const double pitch : kStartPitches) {
+    const Mat3 turn(Eigen::AngleAxisd(pitch, target.axes().rotation().col(0)));
+    // It is drawn back to level, unless its shape holds it.
+    starts.push_back({target.axes(), start_at(target, target.axes().turned(turn)).alignment});
   }
-  return best;
+  HeadAlignment best = best_of(starts, samples, target, stop);
+  // A head that lies on its back can pass for one that stands and looks another way.
+  const Axes scene = target.axes().of_scene();
+  if (target.anatomy().facing_doubt == 0 || best.alignment.mismatch < kPlainMismatch) return best;
+
+  starts.clear();
+  for (int up = 0; up < 6; ++up) {
+    for (int forward = 0; forward < 6; ++forward) {
+      const auto axis = [&](int k) -> Vec3 {
+        return (k < 3 ? 1 : -1) * scene.rotation().col(k % 3);
+      };
+      if (up % 3 != forward % 3) starts.push_back(start_at(target, {axis(up), axis(forward)}));
+    }
+  }
+  const HeadAlignment other = best_of(std::move(starts), samples, target, stop);
+  // Any ball matches a scalp, so a doubtful match must show in the face too.
+  const bool is_better = other.alignment.mismatch < kOtherWayShare * best.alignment.mismatch &&
+                         (other.alignment.mismatch < kPlainMismatch ||
+                          other.face_mismatch < kOtherWayShare * best.face_mismatch);
+  return is_better && other.is_alike() ? other : best;
 }
 
 Report judge_head_alignment(const HeadAlignment& head_alignment, const Head& source,
                             const Head& target) {
-  const std::string doubt = fmt::format(
-      "{} is so unlike {} that the automatic fit is doubtful. Check the preview, and steer it with "
-      "a few landmarks.",
-      target.name(), source.name());
-  Report report{{{"head_mismatch", head_alignment.alignment.mismatch, kMostMismatch, doubt}}};
-  if (head_alignment.alignment.mismatch > kDoubtfulMismatch) report.warnings.push_back(doubt);
-  if (head_alignment.axes.rotation() != target.axes().rotation()) {
+  Report report;
+  if (!head_alignment.is_alike() || head_alignment.face_mismatch > kPlainFaceMismatch) {
+    report = judge_anatomy(target.anatomy(), target.name(), "target");
+    Report own = judge_anatomy(source.anatomy(), source.name(), "source");
+    for (std::size_t k = 0; k < own.figures.size(); ++k) {
+      if (!own.figures[k].is_within_limit()) report.figures[k] = own.figures[k];
+    }
+    report.remedies.merge(own.remedies);
+  } else if (target.anatomy().landmark(kRivalHead)) {
+    report = judge_anatomy(target.anatomy(), target.name(), "target");
+    report.figures.resize(1);
+  }
+  report.figures.insert(report.figures.begin(),
+                        {"head_mismatch", head_alignment.alignment.mismatch});
+  if (head_alignment.axes.up.dot(target.axes().of_scene().up) < 0.3) {
     const std::string up = axis_name(head_alignment.axes.up);
     const std::string forward = axis_name(head_alignment.axes.forward);
     report.warnings.push_back(fmt::format(

@@ -8,22 +8,22 @@
 
 namespace sinew {
 
-/// Where a head is on a target, and how it is held.
+/// How a source head lies on a target's.
 struct HeadAlignment {
-  Axes axes;
+  Axes axes;  ///< Those that it started from.
   Alignment alignment;
-  double handicap = 1;  ///< Against a place or a facing that is unlikely.
+  double face_mismatch = 1;  ///< Of the face and the ears alone. Any ball matches a scalp.
 
-  [[nodiscard]] double cost() const { return alignment.mismatch * handicap; }
+  /// Whether the two heads are of one kind, so that their surfaces can be matched.
+  [[nodiscard]] bool is_alike() const;
 };
 
-/// `samples` is a head of unit width at the origin, Y up and facing +Z. The target is tried on its
-/// back, side and head too, but only if it matches badly as it stands.
+/// `samples` is a head of unit width at the origin, Y up and facing +Z. It is laid on the target's
+/// skull as the anatomy has it and, if that matches badly, in each way that was not ruled out.
 [[nodiscard]] HeadAlignment align_head(const SurfaceSamples& samples, const Head& target,
                                        const std::stop_token& stop);
 
-/// The figure "head_mismatch", and warnings if the match is doubtful or the axes are not the stated
-/// ones.
+/// The figure "head_mismatch", and the doubts of the anatomy that a good match does not settle.
 [[nodiscard]] Report judge_head_alignment(const HeadAlignment& head_alignment, const Head& source,
                                           const Head& target);
 

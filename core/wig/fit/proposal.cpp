@@ -9,7 +9,6 @@
 #include "core/curvenet/curvenet.h"
 #include "core/mesh/resample.h"
 #include "core/spatial/nearest_points.h"
-#include "core/wig/cranium.h"
 
 // Everything here works on a head of unit width at the origin, Y up and facing +Z.
 namespace sinew {
@@ -165,7 +164,7 @@ TriangleMesh near(const TriangleMesh& mesh, const NearestPoints<3>& seeds, doubl
 }  // namespace
 
 Proposal propose_curvenet(const Head& head, const Positions& roots) {
-  const Similarity frame = cranium_under(head, head.axes(), roots).frame(head.axes());
+  const Similarity frame = head.frame();
   const LocalSkin skin(head, frame);
   Positions seeds = frame.inverse().apply(roots);
   for (auto seed : seeds.colwise()) seed = skin.closest(seed);

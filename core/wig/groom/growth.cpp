@@ -331,7 +331,8 @@ Geometry HairGrowth::to_curves(StrandSet strand_set, const Geometry& guides, con
 }
 
 Geometry HairGrowth::evaluate(const Geometry& guides, const ScalpPose& pose, const Head& target,
-                              const GrowOptions& options, const std::stop_token& stop) const {
+                              const Collider& collider, const GrowOptions& options,
+                              const std::stop_token& stop) const {
   require_same_topology(guides_, guides);
   const int points = options.points ? *options.points : points_for_guides();
   require_in_range(parameters::GrowHair::kPointCount, points);
@@ -356,7 +357,7 @@ Geometry HairGrowth::evaluate(const Geometry& guides, const ScalpPose& pose, con
     strand_set.seed = (styling.style.index() + 1) << 32 | seed_;
     apply(styling, weights, strand_set);
   }
-  keep_clear(StrandCorrector(target, size_, pose.overall.scale, pose.vertices.rowwise().mean()),
+  keep_clear(StrandCorrector(collider, size_, pose.overall.scale, pose.vertices.rowwise().mean()),
              guides.origin, pose.overall.scale, strand_set, stop);
   return to_curves(std::move(strand_set), guides, target, places);
 }

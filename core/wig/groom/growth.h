@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "core/parameters/growth.h"
+#include "core/wig/collider.h"
 #include "core/wig/groom/hair_operators.h"
 #include "core/wig/roots.h"
 #include "core/wig/scalp.h"
@@ -37,7 +38,7 @@ class HairGrowth {
   /// "root_face" and, where the heads have UVs, "root_uv" and "source_root_uv". Their points are in
   /// order, from the root.
   [[nodiscard]] Geometry evaluate(const Geometry& guides, const ScalpPose& pose, const Head& target,
-                                  const GrowOptions& options = {},
+                                  const Collider& collider, const GrowOptions& options = {},
                                   const std::stop_token& stop = {}) const;
 
   [[nodiscard]] std::size_t byte_size() const {

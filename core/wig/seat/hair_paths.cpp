@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "core/base/parallel.h"
-#include "core/wig/cranium.h"
 
 namespace sinew {
 namespace {
@@ -35,9 +34,6 @@ HairPaths::HairPaths(const Geometry& hair, const Roots& roots, const Head& sourc
     if (paths_[p].root) paths_[p].root = scalp.anchor(position(hair_, paths_[p].begin));
     measure(paths_[p], source, probes, scalp.size());
   });
-  const Vec3 crown =
-      highest_point(source, source.axes(), scalp.centre(), scalp.size()) - hair.origin;
-  crown_gap_ = (hair.points.colwise() - crown.cast<float>()).colwise().norm().minCoeff();
 }
 
 Vec3 HairPaths::centre(const Geometry& copy, int slot) const {

@@ -35,8 +35,6 @@ class HairPaths {
     return point_of_slot_[slot] >= 0 ? copy.position(point_of_slot_[slot]) : centre(copy, slot);
   }
 
-  /// The distance from the top of the source to the nearest point of this layer.
-  [[nodiscard]] double crown_gap() const { return crown_gap_; }
   /// Whether it is a small, closed mesh, such as a hair band.
   [[nodiscard]] bool is_accessory() const { return is_accessory_; }
 
@@ -53,7 +51,6 @@ class HairPaths {
   std::vector<Path> paths_;
   std::vector<int> point_of_slot_;
   std::vector<RestPoint> rest_;
-  double crown_gap_ = 0;
   bool is_accessory_ = false;
 };
 

@@ -6,7 +6,8 @@
 
 namespace sinew {
 
-ProbeGrid::ProbeGrid(const ClosestPointQuery& skin, const Geometry& hair) : probes_(1) {
+ProbeGrid::ProbeGrid(const Geometry& hair, const std::function<SurfacePoint(const Vec3&)>& closest)
+    : probes_(1) {
   constexpr double kPointsPerCube = 8;  // On average over the hair's box, most of which is empty.
   constexpr int kFewestPoints = 4;      // In a cube that gets a probe.
   Eigen::AlignedBox3f box;
@@ -28,7 +29,7 @@ ProbeGrid::ProbeGrid(const ClosestPointQuery& skin, const Geometry& hair) : prob
   }
   parallel_for(static_cast<int>(probes_.size()) - 1, 256, [&](int k) {
     Probe& probe = probes_[k + 1];
-    const SurfacePoint nearest = skin.closest(probe.at);
+    const SurfacePoint nearest = closest(probe.at);
     // Beside an open border, a point may count as inside without having crossed the skin.
     if (nearest.distance > 0 && !nearest.on_border)
       probe = {probe.at, nearest.distance, nearest.outward};

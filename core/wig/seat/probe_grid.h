@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <vector>
 
 #include "core/spatial/closest_point.h"
@@ -26,7 +27,10 @@ struct Probe {
 /// points of dense hair then need no search of their own.
 class ProbeGrid {
  public:
-  ProbeGrid(const ClosestPointQuery& skin, const Geometry& hair);
+  /// `surface` is anything with a `closest`, such as a ClosestPointQuery.
+  template <class Surface>
+  ProbeGrid(const Surface& surface, const Geometry& hair)
+      : ProbeGrid(hair, [&](const Vec3& position) { return surface.closest(position); }) {}
 
   /// The probe of the cube nearest `position`. Its height may be unknown.
   [[nodiscard]] const Probe& near(const Vec3& position) const {
@@ -34,6 +38,8 @@ class ProbeGrid {
   }
 
  private:
+  ProbeGrid(const Geometry& hair, const std::function<SurfacePoint(const Vec3&)>& closest);
+
   [[nodiscard]] int cube_at(const Vec3& position) const {
     int cube = 0;
     for (int axis = 0; axis < 3; ++axis) {

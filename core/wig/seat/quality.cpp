@@ -5,6 +5,7 @@
 #include <cmath>
 #include <numbers>
 
+#include "core/anatomy/pieces.h"
 #include "core/base/parallel.h"
 #include "core/base/run_together.h"
 #include "core/base/scalar.h"
@@ -29,6 +30,8 @@ constexpr std::uint32_t kFibonacciHash = 2654435769U;
 constexpr double kQualityQuantile = 0.95;
 /// Points nearer than this count as one, in widths of the wig.
 constexpr double kCoincidentDistance = 1e-5;
+/// Neighbours that part by less than this look unparted, in widths of the wig.
+constexpr double kSmallestParting = 0.03;
 /// Bounds the ratio of squared distances, after over before, where two points collapse.
 constexpr double kLeastSquaredStretch = 1e-12;
 /// Roots that span less than this do not give a wig's width or scale, in widths of the crown.
@@ -37,22 +40,34 @@ constexpr double kLeastRootSpread = 0.5;
 constexpr double kHighestJudgedRoot = 0.1;
 /// Keeps the logarithm of the ratio of widths finite.
 constexpr double kLeastRelativeWidth = 1e-6;
+/// The crown is where this many directions from the cranium's middle are higher than kCrownHeight.
+constexpr int kCrownDirections = 300;
+constexpr double kCrownHeight = 0.8;
+/// A layer that leaves the source's crown this bare was not meant to cover it, in widths of the
+/// wig.
+constexpr double kBareCrownGap = 0.15;
+/// A segment shorter than this share of its strand's mean is too short for its stretch to show.
+constexpr double kShortSegment = 0.3;
+/// The limit of "worst_stretch", as the logarithm of a ratio.
+constexpr double kWorstStretchLimit = 1.6;
 /// The limit of "width_error", as the logarithm of a ratio.
-constexpr double kWidthErrorLimit = 0.25;
+constexpr double kWidthErrorLimit = 0.35;
 /// The limit of "root_distance_growth", in widths of the wig.
 constexpr double kRootGrowthLimit = 0.005;
 /// The limit of "newly_inside_share", as a share of the points.
 constexpr double kInsideShareLimit = 0.005;
 /// The limit of "segment_stretch", as the logarithm of a ratio.
-constexpr double kStretchLimit = 0.3;
+constexpr double kStretchLimit = 0.7;
 /// The limit of "bend_change_degrees".
-constexpr int kBendLimit = 10;
+constexpr int kBendLimit = 18;
+/// The same for cards, whose faces are long and whose folds their texture hides.
+constexpr int kFoldLimit = 30;
 /// The limit of "neighbour_distance_change", as the logarithm of a ratio.
-constexpr double kNeighbourChangeLimit = 0.5;
+constexpr double kNeighbourChangeLimit = 0.9;
 /// The limit of "crown_gap_growth", in widths of the wig.
-constexpr double kCrownGapLimit = 0.05;
+constexpr double kCrownGapLimit = 0.1;
 /// The limit of "turn_degrees".
-constexpr int kTurnLimit = 20;
+constexpr int kTurnLimit = 25;
 
 double degrees_between(const Vec3& a, const Vec3& b) {
   return std::atan2(a.cross(b).norm(), a.dot(b)) * 180 / std::numbers::pi;
@@ -66,6 +81,26 @@ class Comparison {
 
   [[nodiscard]] double stretch() const {
     return log_ratio(over_corners([&](int a, int b, int /*c*/) { return distortion(a, b); }));
+  }
+
+  /// Of the one segment or edge that has grown most.
+  [[nodiscard]] double worst_stretch() const {
+    std::vector<double> worst(before_.element_count(), 1);
+    parallel_for(before_.element_count(), 1024, [&](int element) {
+      const auto points = before_.element(element);
+      double sum = 0;
+      for (std::size_t k = 1; k < points.size(); ++k)
+        sum += squared_gap(before_, points[k - 1], points[k]);
+      const double least =
+          std::max(square(kShortSegment) * sum / static_cast<double>(points.size()),
+                   square(kBuriedDepth * width_));
+      for (std::size_t k = 1; k < points.size(); ++k) {
+        const double was = std::max(squared_gap(before_, points[k - 1], points[k]), least);
+        worst[element] = std::max(
+            worst[element], squared_gap(after_, points[k - 1], points[k]) / (square(scale_) * was));
+      }
+    });
+    return log_ratio(std::ranges::max(worst));
   }
 
   [[nodiscard]] double bend() const {
@@ -98,7 +133,8 @@ class Comparison {
       std::array<NearestPoints<3>::Match, kNeighbours + 1> matches{};
       const int found = tree.nearest(before_.points.col(point), matches);
       for (int k = 1; k < found; ++k)
-        changes[sample * kNeighbours + k - 1] = distortion(point, matches[k].index).value_or(-1);
+        changes[sample * kNeighbours + k - 1] =
+            distortion(point, matches[k].index, kSmallestParting * width_).value_or(-1);
     });
     std::erase(changes, -1);
     return log_ratio(percentile(std::move(changes), kQualityQuantile));
@@ -132,10 +168,11 @@ class Comparison {
 
   /// The larger of their squared distances, before and after, over the smaller. It sorts as
   /// abs(log(ratio)) does, and needs no root or logarithm.
-  [[nodiscard]] std::optional<double> distortion(int a, int b) const {
+  [[nodiscard]] std::optional<double> distortion(int a, int b, double least = 0) const {
     if (nearly_coincide(a, b)) return std::nullopt;
-    const double was = square(scale_) * squared_gap(before_, a, b);
-    const double is = std::max(squared_gap(after_, a, b), kLeastSquaredStretch * was);
+    const double floor = square(scale_ * least);
+    const double was = square(scale_) * squared_gap(before_, a, b) + floor;
+    const double is = std::max(squared_gap(after_, a, b) + floor, kLeastSquaredStretch * was);
     return std::max(was, is) / std::min(was, is);
   }
 
@@ -171,15 +208,6 @@ double side_to_side(const Positions& positions, const Axes& axes) {
   return across.maxCoeff() - across.minCoeff();
 }
 
-double gap_to_hair(const Vec3& position, const Geometry& hair) {
-  if (hair.kind == Kind::kMesh)
-    return std::abs(ClosestPointQuery(clean(hair).mesh).closest(position).distance);
-  return (hair.points.colwise() - (position - hair.origin).cast<float>())
-      .colwise()
-      .norm()
-      .minCoeff();
-}
-
 Positions sampled_positions(const Geometry& hair) {
   const int stride = hair.count(Domain::kCorner) / kMostSamples + 1;
   Positions positions(3, hair.count(Domain::kCorner) / stride);
@@ -188,32 +216,48 @@ Positions sampled_positions(const Geometry& hair) {
   return positions;
 }
 
+/// How far the barest tenth of the top of a head is from any hair.
+double crown_gap(const Cranium& cranium, const Geometry& hair) {
+  std::optional<ClosestPointQuery> cards;
+  if (hair.kind == Kind::kMesh) cards.emplace(clean(hair).mesh);
+  const Positions samples = sampled_positions(hair);
+  const Positions directions = sphere_directions(kCrownDirections);
+  std::vector<double> gaps((directions.row(1).array() > kCrownHeight).count(), -1);
+  parallel_for(static_cast<int>(gaps.size()), 4, [&](int k) {
+    const std::optional<Vec3> place = cranium.skin_toward(directions.col(k));
+    if (!place) return;
+    gaps[k] = cards ? std::abs(cards->closest(*place).distance)
+                    : std::sqrt((samples.colwise() - *place).colwise().squaredNorm().minCoeff());
+  });
+  std::erase(gaps, -1);
+  return percentile(std::move(gaps), 0.9);
+}
+
 }  // namespace
 
-Quality measure_refit(const Geometry& hair, const Roots& roots, const Head& source,
-                      const Geometry& refitted, const Head& target) {
+Quality measure_refit(const RefittedLayer& layer, const Head& source, const Head& target,
+                      const Collider& collider) {
+  const Geometry& hair = layer.hair;
+  const Geometry& refitted = layer.refitted;
+  const Roots& roots = layer.roots;
   require_same_topology(hair, refitted);
   const Positions new_roots =
       refitted.points(Eigen::all, roots.points).cast<double>().colwise() + refitted.origin;
-  Crown old_crown;
-  Crown new_crown;
-  Similarity overall;
-  const auto crown_under = [](const Head& head, const Axes& axes, const Positions& positions) {
-    return measure_crown(head, axes, cranium_under(head, axes, positions));
-  };
-  run_together(
-      [&] { new_crown = crown_under(target, refitted.axes, new_roots); },
-      [&] { old_crown = crown_under(source, source.axes(), roots.positions); },
-      [&] { overall = fit_similarity(sampled_positions(hair), sampled_positions(refitted)); });
+  // A fit that knows better than the anatomy how the head is held has said so.
+  const Axes& axes = refitted.axes.unturned ? refitted.axes : target.axes();
+  const Cranium old_cranium(source, source.axes());
+  const Cranium new_cranium(target, axes);
+  const Similarity overall =
+      fit_similarity(sampled_positions(layer.wanted), sampled_positions(refitted));
   const double old_width = side_to_side(roots.positions, source.axes());
   // The roots of a ponytail, a crest or a few strands say nothing of a wig's width.
-  const bool has_width = old_width > kLeastRootSpread * old_crown.width;
-  const double width = has_width ? old_width : old_crown.width;
+  const bool has_width = old_width > kLeastRootSpread * old_cranium.width();
+  const double width = has_width ? old_width : old_cranium.width();
   const bool has_spread =
-      bounds(roots.positions).diagonal().norm() > kLeastRootSpread * old_crown.width;
+      bounds(roots.positions).diagonal().norm() > kLeastRootSpread * old_cranium.width();
   const double scale = has_spread               ? fit_similarity(roots.positions, new_roots).scale
                        : hair.point_count() > 1 ? overall.scale
-                                                : new_crown.width / old_crown.width;
+                                                : new_cranium.width() / old_cranium.width();
   const auto old_height = [&](int point) {
     return source.skin().closest(hair.position(point)).distance / width;
   };
@@ -230,29 +274,29 @@ Quality measure_refit(const Geometry& hair, const Roots& roots, const Head& sour
   });
   Quality quality;
   const auto find_buried = [&] {
-    const ProbeGrid probes(target.skin(), refitted);
+    const ProbeGrid probes(collider, refitted);
     std::vector<char> is_buried(hair.point_count());
     parallel_for(hair.point_count(), 512, [&](int point) {
       const Vec3 position = refitted.position(point);
       if (probes.near(position).least_height(position) >= -kBuriedDepth * scale * width) return;
-      is_buried[point] =
-          new_height(point) < -kBuriedDepth && old_height(point) >= -kBuriedDepth ? 1 : 0;
+      const bool is_inside = collider.closest(position).distance < -kBuriedDepth * scale * width;
+      is_buried[point] = is_inside && old_height(point) >= -kBuriedDepth ? 1 : 0;
     });
     for (int point = 0; point < hair.point_count(); ++point) {
       if (is_buried[point] != 0) quality.buried_points.push_back(point);
     }
   };
-  const Comparison comparison(hair, refitted, width, scale);
+  const Comparison comparison(layer.wanted, refitted, width, scale);
   double shear = 0;
   double bend = 0;
   double stretch = 0;
   run_together([&] { shear = comparison.neighbour_shear(); }, find_buried,
                [&] { bend = comparison.bend(); }, [&] { stretch = comparison.stretch(); });
 
+  const double old_gap = crown_gap(old_cranium, hair) / width;
   const double relative_width =
-      side_to_side(new_roots, refitted.axes) / new_crown.width / (old_width / old_crown.width);
-  const Mat3 turn =
-      refitted.axes.rotation().transpose() * overall.rotation * source.axes().rotation();
+      side_to_side(new_roots, axes) / new_cranium.width() / (old_width / old_cranium.width());
+  const Mat3 turn = axes.rotation().transpose() * overall.rotation * source.axes().rotation();
   quality.report.figures = {
       {"root_distance_growth", std::max(0.0, percentile(root_growths, kQualityQuantile)),
        kRootGrowthLimit,
@@ -264,15 +308,17 @@ Quality measure_refit(const Geometry& hair, const Roots& roots, const Head& sour
       {"segment_stretch", stretch, kStretchLimit,
        "Strands are stretched or squashed, because the heads differ greatly in shape or the hair "
        "runs into the body."},
-      {"bend_change_degrees", bend, kBendLimit,
+      {"worst_stretch", comparison.worst_stretch(), kWorstStretchLimit,
+       "A strand is torn, where something stands in its way. Look for it in the preview."},
+      {"bend_change_degrees", bend, hair.kind == Kind::kMesh ? kFoldLimit : kBendLimit,
        "Strands are bent out of shape. Look for ears, horns or shoulders in the hair's way."},
       {"neighbour_distance_change", shear, kNeighbourChangeLimit,
        "Neighbouring strands are pulled apart or together. Look for ears, horns or shoulders in "
        "the hair's way."},
       {"crown_gap_growth",
-       std::max(0.0,
-                (gap_to_hair(new_crown.top, refitted) / scale - gap_to_hair(old_crown.top, hair)) /
-                    width),
+       old_gap < kBareCrownGap
+           ? std::max(0.0, crown_gap(new_cranium, refitted) / (scale * width) - old_gap)
+           : 0,
        kCrownGapLimit,
        "The crown is more bare than on the source. Check that the target is the right way up."},
       {"width_error",

@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "core/geometry/report.h"
+#include "core/wig/collider.h"
 #include "core/wig/roots.h"
 
 namespace sinew {
@@ -13,9 +14,17 @@ struct Quality {
   std::vector<int> buried_points;
 };
 
-/// Compares `refitted` on `target` with the same `hair` on `source`. It looks at the result alone,
-/// so it can judge a refit made in any way.
-[[nodiscard]] Quality measure_refit(const Geometry& hair, const Roots& roots, const Head& source,
-                                    const Geometry& refitted, const Head& target);
+/// One layer before and after a refit. None of it is owned.
+struct RefittedLayer {
+  const Geometry& hair;  ///< On the source.
+  const Roots& roots;
+  /// On the source too, with the lengths and bends that the target's body asks for.
+  const Geometry& wanted;
+  const Geometry& refitted;
+};
+
+/// It looks at the result alone, so it can judge a refit made in any way.
+[[nodiscard]] Quality measure_refit(const RefittedLayer& layer, const Head& source,
+                                    const Head& target, const Collider& collider);
 
 }  // namespace sinew

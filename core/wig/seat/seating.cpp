@@ -8,7 +8,6 @@
 #include "core/base/parallel.h"
 #include "core/base/scalar.h"
 #include "core/geometry/errors.h"
-#include "core/wig/cranium.h"
 #include "core/wig/lattice.h"
 
 namespace sinew {
@@ -22,20 +21,14 @@ constexpr int kMostSampledPoints = 40'000;
 constexpr int kStrandRounds = 3;
 /// The iterations of correction for a groom with cards.
 constexpr int kCardRounds = 18;
+/// The most times that a torn strand is evened out and cleared again.
+constexpr int kMendingRounds = 3;
 /// The weight of a point that must move, where one that need not has 1.
 constexpr float kUrgentWeight = 4;
 /// The skin counts as flat this far around a probe, as a share of the scalp's size.
 constexpr double kProbeTrust = 0.03;
 /// A root this near the skin, or a tip this near an accessory, is on it, in scalp sizes.
 constexpr double kSeatedOnSkin = 0.06;
-/// How much barer than on the source the crown may be, as a share of the scalp's size.
-constexpr double kCrownSlack = 0.025;
-/// The farthest that hair drifts to cover the crown, as a share of the scalp's size.
-constexpr double kLongestDrift = 0.04;
-/// The distance over which the drift to the crown fades, as a share of the scalp's size.
-constexpr double kCrownDriftRadius = 0.6;
-/// A crown this far from any hair on the source is meant to be bare, in scalp sizes.
-constexpr double kBaldCrownGap = 0.2;
 /// About the most roots that a layer's scale is measured on.
 constexpr int kMostScaleRoots = 4000;
 /// The least scale of the roots' heights, as a share of the whole scalp's scale.
@@ -73,16 +66,14 @@ double root_scale(const HairPaths& layer, const ScalpPose& pose) {
 class Seater {
  public:
   Seater(const std::vector<PosedLayer>& layers, const Scalp& scalp, const ScalpPose& pose,
-         const Head& target, const SeatOptions& options, const std::stop_token& stop)
+         const Collider& target, const SeatOptions& options, const std::stop_token& stop)
       : layers_(layers),
         pose_(pose),
-        skin_(target.skin()),
+        target_(target),
         options_(options),
         stop_(stop),
         size_(scalp.size()),
         corrector_(target, size_, pose.overall.scale, pose.vertices.rowwise().mean()),
-        crown_(highest_point(target, pose.axes, pose.vertices.rowwise().mean(),
-                             pose.overall.scale * size_)),
         rest_origin_(layers.front().rest.hair().origin),
         has_cards_(std::ranges::any_of(layers, [](const PosedLayer& layer) {
           return layer.posed.kind == Kind::kMesh && !layer.is_rigid;
@@ -116,7 +107,6 @@ class Seater {
     std::vector<Geometry> results;
     results.reserve(layers_.size());
     for (const PosedLayer& layer : layers_) results.push_back(moved_by_fields(layer));
-    if (!has_cards_) cover_crown(results);
     for (std::size_t k = 0; k < layers_.size(); ++k) {
       Geometry& result = results[k];
       result = layers_[k].is_rigid
@@ -234,35 +224,6 @@ class Seater {
     return result;
   }
 
-  /// Skulls peak in different places. If this one peaks between guides, the hair around drifts a
-  /// little way towards the peak, where a bare patch would show most.
-  void cover_crown(std::vector<Geometry>& results) const {
-    const double size = pose_.overall.scale * size_;
-    double old_gap = HUGE_VAL;
-    Vec3 nearest = Vec3::Constant(HUGE_VAL);
-    for (std::size_t k = 0; k < results.size(); ++k) {
-      old_gap = std::min(old_gap, pose_.overall.scale * layers_[k].rest.crown_gap());
-      int point = 0;
-      (results[k].points.colwise() - (crown_ - results[k].origin).cast<float>())
-          .colwise()
-          .squaredNorm()
-          .minCoeff(&point);
-      if ((results[k].position(point) - crown_).norm() < (nearest - crown_).norm())
-        nearest = results[k].position(point);
-    }
-    const double excess =
-        std::min((nearest - crown_).norm() - old_gap - kCrownSlack * size, kLongestDrift * size);
-    if (!(excess > 0) || old_gap > kBaldCrownGap * size) return;
-    const Eigen::Vector3f drift = (excess * (crown_ - nearest).normalized()).cast<float>();
-    for (Geometry& result : results) {
-      const Eigen::Vector3f centre = (nearest - result.origin).cast<float>();
-      for (auto point : result.points.colwise())
-        point +=
-            static_cast<float>(fade_out((point - centre).norm() / (kCrownDriftRadius * size))) *
-            drift;
-    }
-  }
-
   static Geometry rigid_copy(const Geometry& rest, const Geometry& moved) {
     const Positions positions = rest.positions();
     return deformed(rest, fit_similarity(positions, moved.positions()).apply(positions));
@@ -273,7 +234,7 @@ class Seater {
     const auto& paths = layer.rest.paths();
     Points by_slot(3, layer.rest.slot_count());  // Because strands may share a point.
     std::optional<ProbeGrid> probes;
-    if (first_slots_[index] < 0) probes.emplace(skin_, moved);
+    if (first_slots_[index] < 0) probes.emplace(target_, moved);
     parallel_blocks(static_cast<int>(paths.size()), 8, [&](int begin, int end) {
       throw_if_stopped(stop_);
       std::vector<StrandPoint> points;
@@ -295,6 +256,9 @@ class Seater {
                                    points[0].position, root_scales_[index] * strand.rest[0].height),
                                0);
         corrector_.clear_of_skin(strand);
+        // In a crease too tight for it, a strand is left a little buried rather than torn.
+        for (int round = 0; corrector_.spread_stretch(strand) && round < kMendingRounds; ++round)
+          corrector_.clear_of_skin(strand);
         for (int slot = path.begin; slot < path.end; ++slot) {
           by_slot.col(slot) = (points[slot - path.begin].position - moved.origin).cast<float>();
         }
@@ -309,12 +273,11 @@ class Seater {
 
   const std::vector<PosedLayer>& layers_;
   const ScalpPose& pose_;
-  const ClosestPointQuery& skin_;
+  const Collider& target_;
   const SeatOptions& options_;
   const std::stop_token& stop_;
   double size_;
   StrandCorrector corrector_;
-  Vec3 crown_;
   Vec3 rest_origin_;
   bool has_cards_;
   std::vector<double> root_scales_;
@@ -331,7 +294,7 @@ class Seater {
 }  // namespace
 
 std::vector<Geometry> seat_groom(const std::vector<PosedLayer>& layers, const Scalp& scalp,
-                                 const ScalpPose& pose, const Head& target,
+                                 const ScalpPose& pose, const Collider& target,
                                  const SeatOptions& options, const std::stop_token& stop) {
   require_in_range(parameters::SeatHair::kClearance, options.clearance);
   require_in_range(parameters::SeatHair::kKeepLength, options.keep_length);

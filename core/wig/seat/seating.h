@@ -30,7 +30,8 @@ struct PosedLayer {
 /// of range.
 [[nodiscard]] std::vector<Geometry> seat_groom(const std::vector<PosedLayer>& layers,
                                                const Scalp& scalp, const ScalpPose& pose,
-                                               const Head& target, const SeatOptions& options = {},
+                                               const Collider& target,
+                                               const SeatOptions& options = {},
                                                const std::stop_token& stop = {});
 
 }  // namespace sinew

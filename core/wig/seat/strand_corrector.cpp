@@ -38,6 +38,8 @@ constexpr int kProjectionIterations = 3;
 constexpr double kProjectionTolerance = 0.3;
 /// The most times that a point which the sweeps left buried is pushed out.
 constexpr int kPushOutIterations = 4;
+/// The most that a segment is stretched, in the stretch of its whole strand.
+constexpr double kMostLocalStretch = 1.8;
 /// A strand with fewer points is never a curl.
 constexpr int kFewestCurlPoints = 8;
 /// The most curvature that one corner counts for, in curvatures of kCurlRadius.
@@ -57,7 +59,7 @@ constexpr int kTipwardReach = 2;
 
 }  // namespace
 
-StrandCorrector::StrandCorrector(const Head& target, double size, double scale, Vec3 centre)
+StrandCorrector::StrandCorrector(const Collider& target, double size, double scale, Vec3 centre)
     : target_(target), size_(size), scale_(scale), centre_(std::move(centre)) {}
 
 StrandPoint StrandCorrector::project_to_height(Vec3 guess, double height) const {
@@ -67,13 +69,20 @@ StrandPoint StrandCorrector::project_to_height(Vec3 guess, double height) const 
     latest = {guess, skin.distance, skin.outward};
     const double rise = height - skin.distance;
     // Past an open border there is no inside for a buried root to be in.
-    if (skin.on_border && height < 0) return {.position = skin.position, .probe = latest};
+    if (skin.on_border && height < 0) {
+      guess = skin.position;
+      break;
+    }
     guess += rise * skin.outward;
     // On the way to the nearest place, no other can become nearer.
-    if (height * rise <= 0) return {.position = guess, .probe = {guess, height, skin.outward}};
+    if (height * rise <= 0) {
+      latest = {guess, height, skin.outward};
+      break;
+    }
     if (std::abs(rise) < kProjectionTolerance * kHeightSlack * scale_ * size_) break;
   }
-  return {.position = guess, .probe = latest};
+  // The probe is of the skin alone, so it promises no free space where there is more.
+  return {.position = guess, .probe = target_.is_skin_alone() ? latest : Probe{}};
 }
 
 void StrandCorrector::move_root(const Strand& strand, const StrandPoint& goal, double reach) const {
@@ -162,6 +171,43 @@ bool StrandCorrector::lift(const Strand& strand, double clearance, double trust)
   return has_moved;
 }
 
+bool StrandCorrector::spread_stretch(const Strand& strand) const {
+  const std::size_t count = strand.points.size();
+  const auto wanted = [&](std::size_t k) {
+    return (strand.points[k].shape - strand.points[k - 1].shape).norm();
+  };
+  const auto length = [&](std::size_t k) {
+    return (strand.points[k].position - strand.points[k - 1].position).norm();
+  };
+  double wanted_sum = 0;
+  double sum = 0;
+  for (std::size_t k = 1; k < count; ++k) {
+    wanted_sum += wanted(k);
+    sum += length(k);
+  }
+  if (!(wanted_sum > 0)) return false;
+  const auto most = [&](std::size_t k) { return kMostLocalStretch * sum / wanted_sum * wanted(k); };
+  double excess = 0;
+  for (std::size_t k = 1; k < count; ++k) excess += std::max(length(k) - most(k), 0.0);
+  if (excess == 0) return false;
+
+  // The rest of the strand slides up to close each gap, so the strand keeps its path.
+  const std::vector<StrandPoint> old(strand.points.begin(), strand.points.end());
+  std::size_t next = 1;
+  double ahead = 0;  // Of the place reached, from the point before `next`.
+  for (std::size_t k = 1; k < count; ++k) {
+    ahead += std::min((old[k].position - old[k - 1].position).norm(), most(k));
+    Vec3 segment = old[next].position - old[next - 1].position;
+    while (ahead > segment.norm() && next + 1 < count) {
+      ahead -= segment.norm();
+      ++next;
+      segment = old[next].position - old[next - 1].position;
+    }
+    strand.points[k].position = old[next - 1].position + ahead * segment.normalized();
+  }
+  return true;
+}
+
 void StrandCorrector::clear_of_skin(const Strand& strand) const {
   for (int sweep = 0; sweep < kMostSweeps; ++sweep) {
     if (!lift(strand, kLeastClearance, 0)) return;
@@ -201,21 +247,23 @@ std::optional<Vec3> StrandCorrector::find_detour(const Strand& strand, std::size
     return std::nullopt;
   }
   const Vec3 ahead = (point.position - from).normalized();
-  const auto hit = target_.rays().trace(from, ahead, segment);
+  const auto hit = target_.trace(from, ahead, segment);
   if (!hit || (point.likely_height() <= 0 && hit->normal.normalized().dot(ahead) > -kHeadOnCosine))
     return std::nullopt;
 
   const Vec3 outward = ahead.cross(Vec3(from - centre_).cross(ahead)).normalized();
   const double size = scale_ * size_;
   const double length = segment + kDetourLookAhead * size;
+  // A root holds the hair near it, so hair that grows under a collar passes through the collar.
+  const double tether = strand.is_rooted ? kMostLocalStretch * strand.rest[at].arc : HUGE_VAL;
   // Outwards is cheapest: hair that goes over an ear is not trapped behind it.
-  for (int step = 1; step * kDetourStep <= kLongestDetour; ++step) {
+  for (int step = 1; step * kDetourStep <= std::min(kLongestDetour, tether / size_); ++step) {
     for (const double angle : kDetourAngles) {
       const double distance =
           step * kDetourStep * size / (1 + kDetourAnglePenalty * std::abs(angle));
       const Vec3 side = std::cos(angle) * outward + std::sin(angle) * ahead.cross(outward);
-      if (!target_.rays().is_blocked(from + distance * side, ahead, length) &&
-          !target_.rays().is_blocked(from, side, distance)) {
+      if (!target_.is_blocked(from + distance * side, ahead, length) &&
+          !target_.is_blocked(from, side, distance)) {
         return distance * side;
       }
     }
@@ -241,7 +289,7 @@ void StrandCorrector::probe(StrandPoint& point, double trust) const {
   if (std::isfinite(point.probe.height) &&
       (point.position - point.probe.at).norm() <= trust * scale_ * size_)
     return;
-  const SurfacePoint skin = target_.skin().closest(point.position);
+  const SurfacePoint skin = target_.closest(point.position);
   point.probe = {point.position, skin.distance, skin.outward};
 }
 

@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "core/wig/head.h"
+#include "core/wig/collider.h"
 #include "core/wig/seat/probe_grid.h"
 
 namespace sinew {
@@ -37,7 +37,7 @@ class StrandCorrector {
  public:
   /// `size` is the source scalp's, `scale` takes source lengths to the target, and `centre` is in
   /// the target's cranium. Keeps a reference to `target`.
-  StrandCorrector(const Head& target, double size, double scale, Vec3 centre);
+  StrandCorrector(const Collider& target, double size, double scale, Vec3 centre);
 
   /// The place near `guess` that is `height` over the skin.
   [[nodiscard]] StrandPoint project_to_height(Vec3 guess, double height) const;
@@ -57,6 +57,10 @@ class StrandCorrector {
   /// A point within `trust` times the size of its last probe takes the skin there as flat.
   bool lift(const Strand& strand, double clearance, double trust) const;
 
+  /// Slides points along a strand that a push has torn, until no segment is much more stretched
+  /// than the whole. Returns whether any moved.
+  bool spread_stretch(const Strand& strand) const;
+
   /// Lifts until every point is just clear. What a few sweeps cannot free goes straight to the
   /// skin, whatever that does to the strand's shape.
   void clear_of_skin(const Strand& strand) const;
@@ -68,7 +72,7 @@ class StrandCorrector {
   void nudge(const Strand& strand, std::size_t at, const Vec3& move) const;
   void probe(StrandPoint& point, double trust) const;
 
-  const Head& target_;
+  const Collider& target_;
   double size_;
   double scale_;
   Vec3 centre_;

@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "core/base/disjoint_sets.h"
+#include "core/base/parallel.h"
 #include "core/geometry/errors.h"
 #include "core/mesh/hole_filling.h"
 #include "core/spatial/nearest_points.h"
@@ -19,6 +20,12 @@ using Springs = std::vector<Entry<double>>;
 constexpr double kStrutRayOffset = 0.1;
 /// The farthest opposite wall that a strut reaches, in mean edge lengths of the shell.
 constexpr int kLongestStrut = 10;
+
+/// How far a shell stands off its hair, and so may sink into skin, in its mean edge lengths.
+constexpr double kShellPadding = 0.8;
+/// How much deeper it may sink before it is pushed. Its vertices are too few to follow an ear.
+constexpr double kContactSlack = 0.15;
+constexpr int kContactRounds = 5;
 
 class RootFinder {
  public:
@@ -125,7 +132,7 @@ ShellRefit::ShellRefit(const std::vector<Layer>& layers, const Head& source, con
     all.triangles.conservativeResize(3, all.triangle_count() + mesh.triangle_count());
     all.triangles.rightCols(mesh.triangle_count()) = mesh.triangles.array() + first;
     for (int& vertex : cleaned.vertex_of_point) vertex += vertex < 0 ? 0 : first;
-    shells_.push_back({layer.shell, std::move(cleaned.vertex_of_point)});
+    shells_.push_back({layer.shell, std::move(cleaned.vertex_of_point), all.vertex_count()});
     parts.push_back({ClosestPointQuery(mesh), first, mean_edge_length(mesh)});
 
     is_held.resize(all.vertex_count());
@@ -145,11 +152,42 @@ ShellRefit::ShellRefit(const std::vector<Layer>& layers, const Head& source, con
   for (int v = 0; v < all.vertex_count(); ++v) {
     if (is_held[v]) anchors_.emplace_back(v, scalp.anchor(all.vertices.col(v)));
   }
+  floors_.resize(all.vertex_count());
+  for (const Part& part : parts) {
+    parallel_for(part.surface.mesh().vertex_count(), 256, [&](int own) {
+      const int v = part.first_vertex + own;
+      const double height = source.skin().closest(all.vertices.col(v)).distance;
+      floors_[v] = is_held[v]
+                       ? -HUGE_VAL
+                       : std::min(height, -kShellPadding * part.edge) - kContactSlack * part.edge;
+    });
+  }
   solver_ = ArapSolver(all, is_held, springs);
   rest_ = std::move(all.vertices);
 }
 
-std::vector<Geometry> ShellRefit::evaluate(const ScalpPose& scalp, const ShellRefitOptions& options,
+// Steepest descent on the contact forces. The shell's own stiffness spreads each push.
+void ShellRefit::push_out(const Collider& collider, const Similarity& to_target,
+                          VectorField& positions) const {
+  const int count = static_cast<int>(positions.cols());
+  VectorField pushes = VectorField::Zero(4, count);
+  for (int round = 0; round < kContactRounds; ++round) {
+    parallel_for(count, 128, [&](int v) {
+      if (floors_[v] == -HUGE_VAL) return;
+      const SurfacePoint nearest = collider.closest(to_target(positions.col(v).head<3>()));
+      const double depth = std::max(floors_[v] - nearest.distance / to_target.scale, 0.0);
+      pushes.col(v).head<3>() = depth * (to_target.rotation.transpose() * nearest.outward);
+    });
+    VectorField moves = pushes;
+    solver_.respond(moves);
+    const double work = pushes.cwiseProduct(moves).sum();
+    if (!(work > 0)) return;
+    positions += pushes.squaredNorm() / work * moves;
+  }
+}
+
+std::vector<Geometry> ShellRefit::evaluate(const ScalpPose& scalp, const ShellTarget* target,
+                                           const ShellRefitOptions& options,
                                            const std::stop_token& stop) const {
   require_in_range(parameters::RefitShells::kIterations, options.iterations);
   // With the overall turn and scale taken out, the rest shape is the first guess.
@@ -161,6 +199,15 @@ std::vector<Geometry> ShellRefit::evaluate(const ScalpPose& scalp, const ShellRe
   for (int round = 1; round < options.iterations; ++round) {
     throw_if_stopped(stop);
     solver_.improve(state);
+  }
+
+  if (target != nullptr) {
+    for (int v = 0, layer = 0; v < rest_.cols(); ++v) {
+      if (v == shells_[layer].end) ++layer;
+      if (floors_[v] > -HUGE_VAL)
+        state.positions.col(v).head<3>() += target->body_maps[layer](rest_.col(v)) - rest_.col(v);
+    }
+    push_out(target->collider, scalp.overall, state.positions);
   }
 
   std::vector<Geometry> results;

@@ -5,6 +5,8 @@
 
 #include "core/parameters/wig.h"
 #include "core/solve/arap_solver.h"
+#include "core/wig/body_map.h"
+#include "core/wig/collider.h"
 #include "core/wig/roots.h"
 #include "core/wig/scalp.h"
 
@@ -13,6 +15,12 @@ namespace sinew {
 struct ShellRefitOptions {
   /// The count is fixed so that the result varies smoothly.
   int iterations = parameters::RefitShells::kIterations.default_value;
+};
+
+/// The character that shells are carried to, beyond its scalp.
+struct ShellTarget {
+  const Collider& collider;
+  std::vector<BodyMap> body_maps;  ///< For each layer.
 };
 
 /// The vertices of a shell that lie under the skin where its roots are.
@@ -33,9 +41,9 @@ class ShellRefit {
   /// There must be a layer. Throws InputError if a shell has no face with any area.
   ShellRefit(const std::vector<Layer>& layers, const Head& source, const Scalp& scalp);
 
-  /// One shell per layer, for a pose of the bound scalp. Throws InputError if an option is out of
-  /// range.
-  [[nodiscard]] std::vector<Geometry> evaluate(const ScalpPose& scalp,
+  /// One shell per layer, for a pose of the bound scalp. With a `target`, they hang on its body and
+  /// are pushed out of it. Throws InputError if an option is out of range.
+  [[nodiscard]] std::vector<Geometry> evaluate(const ScalpPose& scalp, const ShellTarget* target,
                                                const ShellRefitOptions& options = {},
                                                const std::stop_token& stop = {}) const;
 
@@ -45,11 +53,17 @@ class ShellRefit {
   struct Shell {
     Geometry geometry;
     std::vector<int> vertex_of_point;  // In `rest_`, or -1.
+    int end;                           // One past its last vertex in `rest_`.
   };
+
+  void push_out(const Collider& collider, const Similarity& to_target,
+                VectorField& positions) const;
 
   std::vector<Shell> shells_;
   Positions rest_;
   std::vector<std::pair<int, Anchor>> anchors_;
+  // Each vertex's least height over the skin, in the source's units. Minus infinity if it is held.
+  Eigen::VectorXd floors_;
   ArapSolver solver_;
 };
 

@@ -56,7 +56,8 @@ NodeResult run(const v1::GrowHair& node, Context& context) {
   const Geometry& guides =
       context.pose_of(context.geometry(node.rest_guides()), node.posed_guides());
   Geometry hair = growth.evaluate(guides, scalp.pose(context.geometry(node.posed_scalp())),
-                                  bind_head(context, node.target()), options, context.stop());
+                                  bind_head(context, node.target()),
+                                  bind_collider(context, node.target()), options, context.stop());
   const Roots roots{.points = std::vector(hair.offsets.begin(), hair.offsets.end() - 1)};
   set_face_coordinates(hair, roots, context.geometry(node.target()));
   return result_of(std::move(hair));

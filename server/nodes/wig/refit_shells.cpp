@@ -18,8 +18,14 @@ NodeResult run(const v1::RefitShells& node, Context& context) {
       node.layers(), node.source(), node.rest_scalp());
   ShellRefitOptions options;
   if (node.has_iterations()) options.iterations = node.iterations();
-  return result_of_each(
-      refit.evaluate(scalp.pose(context.geometry(node.posed_scalp())), options, context.stop()));
+  const ScalpPose pose = scalp.pose(context.geometry(node.posed_scalp()));
+  if (!node.has_target())
+    return result_of_each(refit.evaluate(pose, nullptr, options, context.stop()));
+  ShellTarget target{bind_collider(context, node.target())};
+  for (const v1::RefitShells::Layer& layer : node.layers())
+    target.body_maps.push_back(
+        body_map_of(context, layer.hair(), node.source(), node.target(), pose));
+  return result_of_each(refit.evaluate(pose, &target, options, context.stop()));
 }
 
 }  // namespace sinew::server

@@ -27,11 +27,13 @@ Geometry refitted(const Geometry& source_mesh, const Geometry& hair, const Geome
   const ScalpPose pose =
       scalp.pose(scalp.conform(ProfileMover::bind(net.scalp, net.curvenet).evaluate(fit), target));
   const Geometry shell = build_shell(hair, scalp.size(), {.vertices = 300});
+  const Collider collider(target);
+  const ShellTarget body{collider, {BodyMap(hair, roots, source, target, pose.overall)}};
   const Geometry rough =
       ShellBinding(hair, shell)
-          .evaluate(ShellRefit({{shell, roots}}, source, scalp).evaluate(pose)[0]);
+          .evaluate(ShellRefit({{shell, roots}}, source, scalp).evaluate(pose, &body)[0]);
   const HairPaths paths(hair, roots, source, scalp);
-  return seat_groom({{paths, rough, hair, false}}, scalp, pose, target)[0];
+  return seat_groom({{paths, rough, hair, false}}, scalp, pose, collider)[0];
 }
 
 Geometry plain_bust() { return examples::bust({.rings = 44, .sides = 36}); }

@@ -36,8 +36,12 @@ TEST_F(WigInit, AMovedKnotMovesTheHairAndSurvivesARemodelledTarget) {
   const Similarity place{Mat3::Identity(), 100, {5, 170, 0}};
   save("target.obj", mapped(shuffled(examples::bust({{1.2, 1, 1.1}, 1, 1, 95, 84}), 1), place));
   ASSERT_EQ(run("remodelled.obj").exit_code, 0);
-  EXPECT_LT(largest_gap(mapped(read("remodelled.obj"), place.inverse()), read("edited.obj")),
-            0.003);
+  const Geometry remodelled = mapped(read("remodelled.obj"), place.inverse());
+  const Eigen::ArrayXd gaps =
+      (remodelled.positions() - read("edited.obj").positions()).colwise().norm();
+  EXPECT_GT((gaps < 0.001).cast<double>().mean(), 0.95);
+  // The tip of an ear is 3 mm apart in the two meshes, and a strand that grazes it follows.
+  EXPECT_LT(gaps.maxCoeff(), 0.004);
 
   // The same edit, on another head.
   const std::string other = save("other.obj", examples::bust({{1.3, 1, 1.15}, 1, 1, 64, 56}));

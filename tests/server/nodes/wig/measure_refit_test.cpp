@@ -16,8 +16,10 @@ TEST(Quality, MeasuresKnownFaults) {
     return service.client.solve(rig);
   };
   const client::Frame same = judged([](const Vec3& p) { return p; });
-  for (const v1::Figure& measured : same.figures)
-    EXPECT_NEAR(measured.value(), measured.name() == "scale" ? 1 : 0, 1e-4);
+  for (const v1::Figure& measured : same.figures) {
+    if (measured.node() != "hair_quality") continue;
+    EXPECT_NEAR(measured.value(), measured.name() == "scale" ? 1 : 0, 1e-4) << measured.name();
+  }
 
   const client::Frame turned =
       judged(Similarity{Eigen::AngleAxisd(0.5, Vec3::UnitY()).toRotationMatrix()});
@@ -26,13 +28,21 @@ TEST(Quality, MeasuresKnownFaults) {
   const client::Frame shrunk = judged(Similarity{Mat3::Identity(), 0.7});
   EXPECT_NEAR(figure(shrunk, "width_error"), -std::log(0.7), 1e-4);
   EXPECT_GT(figure(shrunk, "newly_inside_share"), 0.8);
-  EXPECT_THAT(failed_figures(judged(Similarity{Mat3::Identity(), 1, {0, 0.02, 0}})),
+  EXPECT_THAT(failed_figures(judged(Similarity{Mat3::Identity(), 1, {0, 0.04, 0}})),
               testing::IsSupersetOf({"root_distance_growth", "crown_gap_growth"}));
-  EXPECT_THAT(failed_figures(judged([](const Vec3& p) {
-                return Vec3(p.x() + 0.004 * std::sin(900 * p.y()), 2.5 * p.y(), p.z());
+  const double middle = hair.positions().row(1).mean();
+  EXPECT_THAT(failed_figures(judged([&](const Vec3& p) {
+                const double drop = 4 * std::max(middle - p.y(), 0.0);
+                return Vec3(p.x() + 0.004 * std::sin(900 * p.y()), p.y() - drop, p.z());
               })),
               testing::IsSupersetOf(
                   {"segment_stretch", "bend_change_degrees", "neighbour_distance_change"}));
+  const Vec3 tip = hair.position(hair.element(0).back());
+  const Vec3 last_segment = tip - hair.position(hair.element(0).back() - 1);
+  const client::Frame torn =
+      judged([&](const Vec3& p) { return p == tip ? Vec3(tip + 10 * last_segment) : p; });
+  EXPECT_NEAR(figure(torn, "worst_stretch"), std::log(11), 1e-3);
+  EXPECT_THAT(failed_figures(torn), testing::Contains("worst_stretch"));
 }
 
 }  // namespace

@@ -55,8 +55,13 @@ TEST(Wig, AHeadIsFoundBelowRaisedArmsAndApartFromItsBody) {
   const Geometry body = merged(merged(part({0.25, 0.6, 0.15}, {0, -0.85, 0}), bust),
                                part({0.04, 0.4, 0.04}, {0.3, 0.1, 0}));
   const Geometry hair = examples::bob(100);
-  EXPECT_LT(largest_gap(Service().client.solve(wig_rig(bust, hair, body)).geometry("hair"), hair),
-            1e-3);
+  const Geometry refitted = Service().client.solve(wig_rig(bust, hair, body)).geometry("hair");
+  // Under the nape, hair takes its length from the new body.
+  const double nape = hair.positions().row(1).mean();
+  for (int point = 0; point < hair.point_count(); ++point) {
+    ASSERT_LT((refitted.position(point) - hair.position(point)).norm(),
+              hair.position(point).y() > nape ? 1e-3 : 5e-3);
+  }
 }
 
 TEST(Wig, OddStrandsAndStrayPointsPassThrough) {

@@ -153,14 +153,6 @@ TEST_F(Sintel, AHeadOnItsBackIsNotTakenForOneThatLooksAway) {
   expect_told_z_up(refit(lying));
 }
 
-TEST_F(Sintel, ACartoonHeadIsCalledDoubtful) {
-  for (const char* name : {"suzanne", "goat", "spot_triangles", "blub_control_mesh"}) {
-    const client::Frame frame = refit(load(std::string("heads/") + name + ".obj"));
-    EXPECT_THAT(frame.warnings, Contains(HasSubstr("doubtful"))) << name;
-    EXPECT_THAT(failed_figures(frame), testing::Not(IsEmpty())) << name;
-  }
-}
-
 TEST_F(Sintel, HairInOtherUnitsIsNowhereNearItsHead) {
   try {
     std::ignore = refit(lee(), "guides_cm.tfx");

@@ -1,0 +1,223 @@
+#include "core/anatomy/anatomy.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <memory>
+
+#include "core/anatomy/facing.h"
+#include "core/anatomy/head_search.h"
+#include "core/anatomy/layers.h"
+#include "core/anatomy/limbs.h"
+#include "core/anatomy/roles.h"
+#include "core/anatomy/scalp_cap.h"
+#include "core/base/similarity.h"
+#include "core/geometry/errors.h"
+#include "core/geometry/space.h"
+
+namespace sinew {
+namespace {
+
+constexpr double kMostDoubt = 0.5;
+constexpr double kLeastDoubt = 1e-3;  // Of what is found, and not stated.
+/// A head may score this much less once its hair and hat are gone. If it scores less still, they
+/// were all that it had of a scalp.
+constexpr double kBareHeadMargin = 3;
+
+/// Nothing if that leaves all of them, or none.
+template <class Test>
+std::optional<std::vector<bool>> without(std::vector<bool> kept, const Test& is_dropped) {
+  const auto before = std::ranges::count(kept, true);
+  for (std::size_t piece = 0; piece < kept.size(); ++piece)
+    kept[piece] = kept[piece] && !is_dropped(piece);
+  const auto after = std::ranges::count(kept, true);
+  return after > 0 && after < before ? std::optional(std::move(kept)) : std::nullopt;
+}
+
+bool covers_head(std::optional<Role> role) {
+  return role == Role::kHair || role == Role::kHeadwear;
+}
+
+class AnatomyFinder {
+ public:
+  AnatomyFinder(const Geometry& mesh, const CleanMesh& cleaned, const AnatomyHints& hints)
+      : mesh_(mesh),
+        cleaned_(cleaned),
+        hints_(hints),
+        to_scene_{mesh.axes.rotation(), 1, cleaned.mesh.centre(0)},
+        surface_(upright_surface(mesh, cleaned, hints, to_scene_.translation)),
+        is_present_(body_pieces(surface_)) {
+    if (std::ranges::count(is_present_, true) == 0)
+      throw InputError(
+          fmt::format("{}: none of it is left as skin. Name less of it.", mesh.source));
+  }
+
+  Anatomy run() {
+    body_ = std::make_unique<Body>(surface_, is_present_);
+    if (const auto ball = skull_under_cap(surface_, *body_)) return of_cap(*ball);
+    search_for_head();
+    const HeadLayers layers = peel_head(surface_, is_present_, body_->tree[head_.node]);
+    drop_pieces([&](std::size_t piece) { return covers_head(layers.roles[piece]); });
+    const std::vector<Role> roles = piece_roles(surface_, *body_, layers);
+    drop_pieces([&](std::size_t piece) {
+      return roles[piece] == Role::kCarried || is_sheet(surface_, *body_, static_cast<int>(piece));
+    });
+    const Facing facing = find_facing(surface_, *body_, layers.skull, keeps_facing());
+    const Skull skull = as_stated({{facing.centre, layers.skull.radius}, facing.axes});
+
+    Anatomy anatomy{face_roles(roles)};
+    anatomy.landmarks = body_landmarks(surface_, *body_, skull);
+    add_head_landmarks(skull, anatomy.landmarks);
+    if (head_.rival && head_.lead_doubt > kMostDoubt) anatomy.landmarks[kRivalHead] = *head_.rival;
+    finish_landmarks(anatomy.landmarks);
+    anatomy.head_doubt = std::max(head_.lead_doubt, head_.shape_doubt);
+    anatomy.facing_doubt = facing_doubt(skull, facing);
+    return anatomy;
+  }
+
+ private:
+  /// A scalp has no face, so it is taken to stand along its file's axes.
+  [[nodiscard]] Anatomy of_cap(const Ball& ball) const {
+    std::vector<Role> roles(is_present_.size());
+    for (std::size_t piece = 0; piece < roles.size(); ++piece)
+      roles[piece] =
+          surface_.stated[piece].value_or(is_present_[piece] ? Role::kSkin : Role::kIgnored);
+    Anatomy anatomy{face_roles(roles)};
+    add_head_landmarks(as_stated({ball, Axes{}}), anatomy.landmarks);
+    finish_landmarks(anatomy.landmarks);
+    return anatomy;
+  }
+
+  void finish_landmarks(std::map<std::string, Vec3>& landmarks) const {
+    for (auto& [name, place] : landmarks) place = to_scene_(place);
+    for (const auto& [name, place] : hints_.landmarks) landmarks[name] = place;
+    landmarks.erase(kOnHead);
+  }
+
+  [[nodiscard]] std::optional<Vec3> stated(const std::string& landmark) const {
+    const auto found = hints_.landmarks.find(landmark);
+    if (found == hints_.landmarks.end()) return std::nullopt;
+    return to_scene_.inverse()(found->second);
+  }
+
+  /// An unusual forward axis cannot be a default.
+  [[nodiscard]] bool keeps_facing() const {
+    return hints_.keeps_facing || mesh_.axes.forward != usual_axes(mesh_.axes.up).forward;
+  }
+
+  void search_for_head() {
+    const std::optional<Vec3> near = stated(kSkullCentre) ? stated(kSkullCentre) : stated(kOnHead);
+    head_ = find_head(surface_, *body_, near);
+    auto kept = without(is_present_, [&](std::size_t k) { return covers_head(surface_.named[k]); });
+    if (!kept) return;
+    auto bare = std::make_unique<Body>(surface_, std::move(*kept));
+    const HeadChoice head = find_head(surface_, *bare, near);
+    if (head.score < head_.score - kBareHeadMargin) return;
+    body_ = std::move(bare);
+    head_ = head;
+  }
+
+  template <class Test>
+  void drop_pieces(const Test& is_dropped) {
+    if (auto kept = without(body_->has_piece, is_dropped))
+      body_ = std::make_unique<Body>(surface_, std::move(*kept));
+  }
+
+  /// A repeated or collapsed face is in no piece, and goes with its first point.
+  [[nodiscard]] std::vector<Role> face_roles(const std::vector<Role>& of_piece) const {
+    std::vector<Role> of_vertex(surface_.mesh.vertex_count());
+    for (int t = 0; t < surface_.mesh.triangle_count(); ++t) {
+      for (const int vertex : surface_.mesh.triangles.col(t))
+        of_vertex[vertex] = of_piece[surface_.pieces.of_triangle[t]];
+    }
+    std::vector<Role> roles(mesh_.element_count());
+    for (int face = 0; face < mesh_.element_count(); ++face) {
+      const int vertex = cleaned_.vertex_of_point[mesh_.element(face).front()];
+      roles[face] = vertex >= 0 ? of_vertex[vertex] : Role::kIgnored;
+    }
+    for (int t = 0; t < surface_.mesh.triangle_count(); ++t)
+      roles[cleaned_.face_of_triangle[t]] = of_piece[surface_.pieces.of_triangle[t]];
+    return roles;
+  }
+
+  [[nodiscard]] Skull as_stated(const Skull& found) const {
+    const Vec3 centre = stated(kSkullCentre).value_or(found.centre);
+    return skull_through(centre, stated(kSkullTop).value_or(centre + found.radius * found.axes.up),
+                         stated(kSkullFront).value_or(centre + found.radius * found.axes.forward),
+                         mesh_.source);
+  }
+
+  void add_head_landmarks(const Skull& skull, std::map<std::string, Vec3>& landmarks) const {
+    landmarks[kSkullCentre] = skull.centre;
+    landmarks[kSkullTop] = skull.centre + skull.radius * skull.axes.up;
+    landmarks[kSkullFront] = skull.centre + skull.radius * skull.axes.forward;
+    // Brows are paired too, but lie higher, and ears further back.
+    const Mat3 to_head = skull.axes.rotation().transpose() / skull.radius;
+    double best = 0;
+    for (const auto& [first, second, size] : paired_pieces(surface_, *body_, skull)) {
+      const Vec3 middle = to_head * ((first + second) / 2 - skull.centre);
+      const double across = (to_head * (first - second)).x();
+      const double worth = fade_out(std::abs(middle.y() + 0.1) / 0.9) * std::min(middle.z(), 0.6);
+      if (std::abs(middle.x()) > 0.2 || middle.z() < 0.25 || worth <= best) continue;
+      best = worth;
+      landmarks["left_eye"] = across > 0 ? first : second;
+      landmarks["right_eye"] = across > 0 ? second : first;
+    }
+  }
+
+  [[nodiscard]] double facing_doubt(const Skull& skull, const Facing& facing) const {
+    if (!hints_.keeps_up && !stated(kSkullTop) && lies_down(*body_, skull)) return 1;
+    return keeps_facing() || stated(kSkullFront) ? 0 : std::max(facing.doubt, kLeastDoubt);
+  }
+
+  const Geometry& mesh_;
+  const CleanMesh& cleaned_;
+  const AnatomyHints& hints_;
+  Similarity to_scene_;
+  Surface surface_;
+  std::vector<bool> is_present_;
+  std::unique_ptr<Body> body_;
+  HeadChoice head_;
+};
+
+}  // namespace
+
+Skull skull_through(const Vec3& centre, const Vec3& top, const Vec3& front,
+                    const std::string& source) {
+  const Vec3 up = (top - centre).normalized();
+  if (!(up.cross(front - centre).norm() > 1e-3 * (top - centre).norm())) {
+    throw InputError(fmt::format("{}: its landmarks {}, {} and {} lie in a line. Move them apart.",
+                                 source, kSkullCentre, kSkullTop, kSkullFront));
+  }
+  return {{centre, (top - centre).norm()}, {up, unit_across(up, front - centre)}};
+}
+
+Report judge_anatomy(const Anatomy& anatomy, const std::string& source, const std::string& input) {
+  const auto in_words = [](const Vec3& place) {
+    return fmt::format("({:.3g})", fmt::join(place, ", "));
+  };
+  const std::optional<Vec3> rival = anatomy.landmark(kRivalHead);
+  const std::string which = fmt::format(
+      "{}: {} The one at {} was taken. Give a place on the right head, or take only its parts.",
+      source,
+      rival ? fmt::format("it may have another head, at {}.", in_words(*rival))
+            : "nothing in it is plainly a head.",
+      in_words(anatomy.landmarks.at(kSkullCentre)));
+  const bool lies = anatomy.facing_doubt == 1;
+  const std::string way =
+      source + (lies ? ": it seems to lie on its face or its back. State its up axis."
+                     : ": it is not plain which way its head faces. State its forward axis.");
+  Report report{{{"head_doubt", anatomy.head_doubt, kMostDoubt, which},
+                 {"facing_doubt", anatomy.facing_doubt, kMostDoubt, way}}};
+  if (anatomy.head_doubt > kMostDoubt) {
+    const Vec3 place = rival.value_or(anatomy.landmarks.at(kSkullCentre));
+    report.remedies[which] = {input, {{kOnHead, std::array{place.x(), place.y(), place.z()}}}};
+  }
+  return report;
+}
+
+Anatomy find_anatomy(const Geometry& mesh, const CleanMesh& cleaned, const AnatomyHints& hints) {
+  return AnatomyFinder(mesh, cleaned, hints).run();
+}
+
+}  // namespace sinew

@@ -1,0 +1,319 @@
+#include "core/anatomy/head_search.h"
+
+#include <algorithm>
+#include <cmath>
+#include <memory>
+
+#include "core/base/parallel.h"
+#include "core/base/scalar.h"
+
+// Each cue adds to a ball's score, as a logarithm of odds would. None is needed, and none decides
+// alone. Lengths are in the ball's own radius, unless they are said not to be.
+namespace sinew {
+namespace {
+
+using Branch = MedialTree::Branch;
+
+/// The least radius of a skull, in that of the largest ball, and in voxels.
+constexpr double kSmallestSkull = 0.1;
+constexpr double kFewestSkullVoxels = 1.2;
+constexpr std::size_t kMostCandidates = 120;
+/// A ball with less open air around it lies in the rind of something larger.
+constexpr double kLeastExposure = 0.4;
+/// What is within this of a ball's centre is cut out, to see what hangs on it.
+constexpr double kCutRadius = 1.3;
+/// A ball this far behind the best may be the skull of the same head, if it is larger.
+constexpr double kSameHeadMargin = 2;
+/// The lead at which the runner-up has half a chance of being taken seriously.
+constexpr double kSafeLead = 1.5;
+/// Under this score, a ball is as likely not a head at all.
+constexpr double kLeastHeadScore = -2.5;
+/// What a ball loses for each of its radii that it is from the place where the head is said to be.
+constexpr double kPointingWeight = 20;
+/// Relief under this is that of a plain box or ball.
+constexpr double kLeastRelief = 3;
+
+/// Rises from 0 at `low` to 1 at `high`.
+double ramp(double x, double low, double high) { return 1 - fade_out((x - low) / (high - low)); }
+
+/// The share of a sphere around the ball that is outside the solid.
+double exposure(const Solid& solid, const Ball& ball) {
+  static const Positions kDirections = sphere_directions(200);
+  const double reach = 1.7 * ball.radius + solid.voxel();
+  int count = 0;
+  for (const auto& direction : kDirections.colwise())
+    count += solid.depth_at(ball.centre + reach * direction) == 0 ? 1 : 0;
+  return count / static_cast<double>(kDirections.cols());
+}
+
+class Candidate {
+ public:
+  Candidate(const Surface& surface, const Body& body, int node)
+      : surface_(surface),
+        body_(body),
+        tree_(body.tree),
+        node_(node),
+        ball_(tree_[node]),
+        volume_(4.19 * square(ball_.radius) * ball_.radius),
+        branches_(
+            tree_.branches_around({ball_.centre, kCutRadius * ball_.radius + body.solid.voxel()})) {
+    for (const Surface::Detail& detail : surface.details) {
+      if (body.has_piece[detail.piece]) relief_ += relief_of(surface, detail, ball_);
+    }
+  }
+
+  /// A trunk stands on legs, or on both halves of a body. A head has only one way to the ground.
+  [[nodiscard]] bool stands() const {
+    const double ground = tree_.box().min().y() + 0.1 * tree_.box().sizes().y();
+    return std::ranges::count_if(branches_, [&](const Branch& branch) {
+             return branch.bottom < std::min(ground, ball_.centre.y() - 1.5 * ball_.radius) &&
+                    branch.volume > 0.01 * volume_ && radius_of(branch) > 0.1;
+           }) > 1;
+  }
+
+  /// Whether it has either a face or a neck.
+  [[nodiscard]] bool has_features() const {
+    return relief_ > kLeastRelief || (has_body() > 0.5 && neck() < 0.8);
+  }
+
+  [[nodiscard]] double score(bool has_legs) const {
+    return shape_score() + place_score(has_legs) + face_score() + label_score();
+  }
+
+ private:
+  [[nodiscard]] double radius_of(const Branch& branch) const {
+    return tree_[branch.thickest].radius / ball_.radius;
+  }
+  [[nodiscard]] Vec3 local(const Vec3& position) const {
+    return (position - ball_.centre) / ball_.radius;
+  }
+  /// From 0 for a creature that is all head, to 1.
+  [[nodiscard]] double has_body() const {
+    return branches_.empty() ? 0 : ramp(branches_[0].volume / volume_, 0.1, 0.4);
+  }
+
+  /// The least radius on the way to the body.
+  [[nodiscard]] double neck() const {
+    if (branches_.empty()) return 1;
+    const std::vector<int> path = tree_.path(node_, branches_[0].thickest);
+    double width = ball_.radius;
+    double length = 0;
+    for (std::size_t k = 1; k < path.size() && length < 4 * ball_.radius; ++k) {
+      width = std::min(width, tree_.width_between(path[k - 1], path[k]));
+      length += (tree_[path[k]].centre - tree_[path[k - 1]].centre).norm();
+    }
+    return width / ball_.radius;
+  }
+
+  /// A skull is a large, free bulb at the end of a branch.
+  [[nodiscard]] double shape_score() const {
+    const double share = ball_.radius / tree_[0].radius;
+    double neighbour = ball_.radius;
+    for (const Ball& other : tree_.nodes()) {
+      if ((other.centre - ball_.centre).norm() < other.radius + 1.2 * ball_.radius)
+        neighbour = std::max(neighbour, other.radius);
+    }
+    double beyond = 0;  // What lies on its far side from the body.
+    for (const Branch& branch : branches_) {
+      const double cosine =
+          local(branches_[0].centroid).normalized().dot(local(branch.centroid).normalized());
+      beyond += (1 - ramp(cosine, -0.2, 0.7)) * branch.volume / volume_;
+    }
+    const double stalk = neck();
+    // A plain knob on a thin stalk is an antenna or a pompom.
+    const double is_knob = (1 - ramp(stalk * share, 0.12, 0.25)) *
+                           (1 - ramp(relief_, kLeastRelief, 3 * kLeastRelief)) *
+                           (1 - ramp(share, 0.4, 0.6));
+    return 1.5 * std::log(std::min(2 * share, 1.0)) - 2 * std::log(neighbour / ball_.radius) +
+           5 * std::min(exposure(body_.solid, ball_) - 0.85, 0.0) - 1.5 * std::log1p(2 * beyond) +
+           2 * (1 - std::max(stalk, 0.6)) - 5 * is_knob;
+  }
+
+  /// It is high, in the middle from side to side, far out from the trunk, and most often in front.
+  [[nodiscard]] double place_score(bool has_legs) const {
+    const double top = ball_.centre.y() + ball_.radius;
+    double above = 0;
+    double rise = 0;  // Of a smaller bulb, as a head rises over a sitting animal.
+    for (const MedialTree::Node& other : tree_.nodes()) {
+      const double height = other.centre.y() + other.radius - top;
+      above += other.volume * std::clamp(height / (2 * other.radius), 0.0, 1.0);
+      if (other.radius > 0.4 * ball_.radius && other.radius < ball_.radius &&
+          local(other.centre).norm() > kCutRadius)
+        rise = std::max(rise, height / ball_.radius);
+    }
+    const Vec3 out = (ball_.centre - tree_.centroid()) / tree_.spread();
+    // A pose takes the head out of the plane.
+    const double symmetry = std::clamp((0.3 - body_.mirror.mismatch) / 0.2, 0.15, 1.0);
+    const double aside = std::abs(body_.mirror.side(ball_.centre)) / ball_.radius;
+    const double outlying = has_body() * std::min(out.norm(), 1.2) + (1 - has_body()) * 1.2;
+    return -5 * above / tree_.volume() -
+           3 * (tree_.box().max().y() - top) / tree_.box().sizes().y() -
+           3 * ramp(rise, 0, 0.8) * ramp(ball_.radius / tree_[0].radius, 0.6, 0.9) -
+           1.5 * symmetry * std::min(aside, 3.0) + 0.5 * std::clamp(out.z(), -1.0, 1.0) +
+           1.5 * (has_legs ? outlying : 1) - (stands() ? 3 * has_body() : 0);
+  }
+
+  /// Whether something thin stands out on each side, as ears and horns do.
+  [[nodiscard]] bool has_ears() const {
+    std::array<bool, 2> has_ear{};
+    for (const Branch& branch : branches_) {
+      const Vec3& tip = tree_[branch.farthest].centre;
+      const double side = body_.mirror.normal().dot(local(tip));
+      const auto holds_tip = [&](const Ball& other) {
+        return other.radius > 0.4 * ball_.radius &&
+               (other.centre - tip).norm() < other.radius + 0.45 * ball_.radius;
+      };
+      if (local(tip).norm() > 1.5 && local(tip).norm() < 5 && local(tip).y() > -0.3 &&
+          std::abs(side) > 0.3 && radius_of(branch) < 0.45 && branch.volume < 0.4 * volume_ &&
+          std::ranges::none_of(tree_.nodes(), holds_tip))
+        has_ear[side > 0 ? 1 : 0] = true;
+    }
+    return has_ear[0] && has_ear[1];
+  }
+
+  [[nodiscard]] double face_score() const {
+    return std::log((relief_ + 8) / 20) + (has_ears() ? 1 : 0) +
+           (paired_pieces(surface_, body_, ball_).empty() ? 0 : 1);
+  }
+
+  /// One joint carries a head and little else. It, or the part, may be named so.
+  [[nodiscard]] double label_score() const {
+    const TriangleMesh& mesh = surface_.mesh;
+    // By joint, with those below it: the area on the ball, near it, and anywhere.
+    std::vector<Vec3> areas(surface_.parents.size(), Vec3::Zero());
+    double total = 0;
+    double named = 0;
+    for (int t = 0; t < mesh.triangle_count(); t += surface_.triangle_stride()) {
+      if (!body_.has_piece[surface_.pieces.of_triangle[t]]) continue;
+      const double distance = local(mesh.centre(t)).norm();
+      const Vec3 area = mesh.vector_area(t).norm() *
+                        Vec3(1 - ramp(distance, 1.2, 1.8), 1 - ramp(distance, 3, 5), 1);
+      total += area[0];
+      if (surface_.is_named_head[t]) named += area[0];
+      if (!areas.empty()) areas[surface_.joints[t]] += area;
+    }
+    if (total == 0) return 0;
+    double carried = 0;
+    double named_joint = 0;
+    for (auto joint = std::ssize(areas) - 1; joint >= 0; --joint) {
+      const Vec3& area = areas[joint];
+      if (area[2] > 0) carried = std::max(carried, area[0] / total * square(area[1] / area[2]));
+      if (surface_.is_head_joint[joint]) named_joint = std::max(named_joint, area[0] / total);
+      if (surface_.parents[joint] >= 0) areas[surface_.parents[joint]] += area;
+    }
+    return (areas.empty() ? 0 : 3 * (carried - 0.7)) + 4 * named_joint + 2 * named / total;
+  }
+
+  const Surface& surface_;
+  const Body& body_;
+  const MedialTree& tree_;
+  int node_;
+  Ball ball_;
+  double volume_;
+  std::vector<Branch> branches_;
+  double relief_ = 0;
+};
+
+/// Largest first. The root is always one.
+std::vector<int> candidate_nodes(const Body& body) {
+  const double least =
+      std::max(kSmallestSkull * body.tree[0].radius, kFewestSkullVoxels * body.solid.voxel());
+  std::vector<int> nodes = {0};
+  for (int node = 1; node < body.tree.size(); ++node) {
+    if (body.tree[node].radius >= least && exposure(body.solid, body.tree[node]) >= kLeastExposure)
+      nodes.push_back(node);
+  }
+  std::ranges::stable_sort(nodes, std::greater{}, [&](int node) { return body.tree[node].radius; });
+  nodes.resize(std::min(nodes.size(), kMostCandidates));
+  return nodes;
+}
+
+/// As a muzzle and its cranium are: alike in size, near, and with no neck between them.
+bool are_one_head(const MedialTree& tree, int a, int b) {
+  const auto [small, large] = std::minmax(tree[a].radius, tree[b].radius);
+  const double distance = (tree[a].centre - tree[b].centre).norm();
+  if (distance < large + small / 2) return true;
+  const std::vector<int> path = tree.path(a, b);
+  for (std::size_t k = 1; k < path.size(); ++k) {
+    if (tree.width_between(path[k - 1], path[k]) < 0.55 * small) return false;
+  }
+  return large < 2.2 * small && distance < 2.5 * (small + large);
+}
+
+}  // namespace
+
+double relief_of(const Surface& surface, const Surface::Detail& detail, const Ball& ball) {
+  const double squared = (detail.position - ball.centre).squaredNorm() / square(ball.radius);
+  if (squared > 4) return 0;
+  if (!detail.is_concave && surface.pieces.all[detail.piece].size() > 1.5 * ball.radius) return 0;
+  return (1 - ramp(std::sqrt(squared), 1.4, 2)) * detail.turning / ball.radius;
+}
+
+std::vector<PiecePair> paired_pieces(const Surface& surface, const Body& body, const Ball& skull) {
+  constexpr std::size_t kMostSmallPieces = 200;  // More are hair.
+  std::vector<const Piece*> small;
+  for (std::size_t k = 0; k < body.has_piece.size() && small.size() < kMostSmallPieces; ++k) {
+    const Piece& piece = surface.pieces.all[k];
+    const double distance = (piece.centroid - skull.centre).norm() / skull.radius;
+    const double size = piece.size() / skull.radius;
+    if (body.has_piece[k] && distance > 0.4 && distance < 1.8 && size > 0.08 && size < 2)
+      small.push_back(&piece);
+  }
+  std::vector<PiecePair> pairs;
+  for (auto a = small.begin(); a != small.end(); ++a) {
+    for (auto b = a + 1; b != small.end(); ++b) {
+      const Vec3 first = ((*a)->centroid - skull.centre) / skull.radius;
+      const Vec3 second = ((*b)->centroid - skull.centre) / skull.radius;
+      const Vec3 across = first - second;
+      if (std::abs((*a)->area - (*b)->area) < 0.05 * (*a)->area && across.norm() > 0.25 &&
+          std::abs(across.y()) < 0.4 * across.norm() &&
+          std::abs(first.norm() - second.norm()) < 0.3)
+        pairs.push_back({(*a)->centroid, (*b)->centroid, (*a)->size()});
+    }
+  }
+  return pairs;
+}
+
+HeadChoice find_head(const Surface& surface, const Body& body, const std::optional<Vec3>& near) {
+  const MedialTree& tree = body.tree;
+  const std::vector<int> nodes = candidate_nodes(body);
+  const int count = static_cast<int>(nodes.size());
+  std::vector<std::unique_ptr<Candidate>> candidates(count);
+  parallel_for(count, 1, [&](int k) {
+    candidates[k] = std::make_unique<Candidate>(surface, body, nodes[k]);
+  });
+  const bool has_legs = std::ranges::any_of(candidates, &Candidate::stands);
+  Eigen::VectorXd scores(count);
+  parallel_for(count, 1, [&](int k) { scores[k] = candidates[k]->score(has_legs); });
+  for (int k = 0; k < count && near; ++k) {
+    const Ball& ball = tree[nodes[k]];
+    scores[k] -= kPointingWeight * std::max((ball.centre - *near).norm() / ball.radius - 1, 0.0);
+  }
+
+  int best = 0;
+  HeadChoice choice{.score = scores.maxCoeff(&best)};
+  int skull = best;
+  double lead = HUGE_VAL;
+  for (int k = 0; k < count; ++k) {
+    const double behind = choice.score - scores[k];
+    if (!are_one_head(tree, nodes[best], nodes[k])) {
+      if (behind < lead) choice.rival = tree[nodes[k]].centre;
+      lead = std::min(lead, behind);
+      continue;
+    }
+    // A muzzle may outscore its cranium, which is larger and no lower.
+    const Ball& own = tree[nodes[k]];
+    const Ball& chosen = tree[nodes[skull]];
+    if (behind < kSameHeadMargin && own.radius > 1.15 * chosen.radius &&
+        own.centre.y() > chosen.centre.y() - 0.3 * chosen.radius)
+      skull = k;
+  }
+  choice.node = nodes[skull];
+  if (near) return choice;
+  choice.lead_doubt = 1 / (1 + std::exp(lead - kSafeLead));
+  choice.shape_doubt =
+      candidates[skull]->has_features() ? 1 / (1 + std::exp(choice.score - kLeastHeadScore)) : 1;
+  return choice;
+}
+
+}  // namespace sinew

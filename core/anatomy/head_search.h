@@ -1,0 +1,33 @@
+#pragma once
+
+#include "core/anatomy/body.h"
+
+namespace sinew {
+
+struct HeadChoice {
+  int node = 0;               ///< The skull, in the body's tree.
+  double score = 0;           ///< Like a logarithm of odds. A plain head has about 2.
+  double shape_doubt = 0;     ///< From 0 to 1: that it is no head.
+  double lead_doubt = 0;      ///< From 0 to 1: that another is as likely.
+  std::optional<Vec3> rival;  ///< The centre of the next likeliest.
+};
+
+/// Scores each sizeable ball of the body as a skull. If the user has pointed at the head, only the
+/// balls that are `near` that place count.
+[[nodiscard]] HeadChoice find_head(const Surface& surface, const Body& body,
+                                   const std::optional<Vec3>& near);
+
+/// The centres of two small pieces on a head that mirror each other.
+struct PiecePair {
+  Vec3 first;
+  Vec3 second;
+  double size;
+};
+[[nodiscard]] std::vector<PiecePair> paired_pieces(const Surface& surface, const Body& body,
+                                                   const Ball& skull);
+
+/// How much of the relief of a face there is around a ball, for each detail. It is free of scale.
+[[nodiscard]] double relief_of(const Surface& surface, const Surface::Detail& detail,
+                               const Ball& ball);
+
+}  // namespace sinew
