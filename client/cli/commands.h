@@ -107,6 +107,8 @@ struct WrapArguments {
   std::string target;
   SpaceArguments source_space;
   SpaceArguments target_space;
+  AnatomyArguments source_anatomy;
+  AnatomyArguments target_anatomy;
   std::string source_landmarks;
   std::string target_landmarks;
   std::string source_curves;
