@@ -15,11 +15,21 @@ constexpr double kMostVoxels = 3e6;
 constexpr int kBodyViews = 4;
 /// The share of the vertices at each side that may be strays, far from the body.
 constexpr double kStrayShare = 0.002;
+/// A body has no more voxels inside than about this, so that a bare head is no finer than it needs.
+constexpr double kMostInnerVoxels = 6e4;
+constexpr int kMostDetailedTriangles = 20'000;
+constexpr int kMostSamples = 2'000;
+/// An edge that is bent by less only splits a flat face.
+constexpr double kFlatAngle = 1e-3;
+/// A mesh is posed if a point has moved by this share of its size.
+constexpr double kLeastPose = 0.01;
+
+double height_of(const Surface::Detail& detail) { return detail.position.y(); }
 
 void add_edges(Surface& surface) {
   const TriangleMesh& mesh = surface.mesh;
   const std::vector<int> twins = twin_edges(mesh);
-  const int stride = surface.triangle_stride();
+  const int stride = mesh.triangle_count() / kMostDetailedTriangles | 1;
   for (int edge = 0; edge < std::ssize(twins); ++edge) {
     if (twins[edge] == kBorderEdge) surface.borders.push_back(edge);
     if (twins[edge] < edge || edge / 3 % stride != 0) continue;
@@ -28,15 +38,36 @@ void add_edges(Surface& surface) {
     const Vec3 own = mesh.vector_area(edge / 3);
     const Vec3 other = mesh.vector_area(twins[edge] / 3);
     const double angle = std::atan2(own.cross(other).dot(along.normalized()), own.dot(other));
-    if (angle != 0) {
+    if (std::abs(angle) > kFlatAngle) {
       surface.details.push_back({start + along / 2, surface.pieces.of_triangle[edge / 3],
                                  stride * std::abs(angle) * along.norm(), angle < 0});
     }
   }
+  std::ranges::stable_sort(surface.details, {}, height_of);
+}
+
+void add_samples(const CleanMesh& cleaned, const std::vector<bool>& is_head, Surface& surface) {
+  if (surface.joints.empty() && std::ranges::count(is_head, true) == 0) return;
+  const TriangleMesh& mesh = surface.mesh;
+  for (int t = 0; t < mesh.triangle_count(); t += mesh.triangle_count() / kMostSamples | 1) {
+    surface.samples.push_back(
+        {mesh.centre(t), mesh.vector_area(t).norm(), t, is_head[cleaned.face_of_triangle[t]]});
+  }
+}
+
+/// In the mesh's space. None if the mesh is a pose of the rig.
+Positions joint_places(const Geometry& mesh, const Character& rig) {
+  const std::optional<Similarity> placing = placing_of(rig, mesh);
+  if (!rig.is_skinned() || !placing) return {};
+  Positions places(3, rig.joints.size());
+  for (int joint = 0; joint < places.cols(); ++joint)
+    places.col(joint) = (*placing)(rig.joints[joint].bind.translation());
+  return places;
 }
 
 void add_rig(const Geometry& mesh, const CleanMesh& cleaned, const Character& rig,
              Surface& surface) {
+  surface.is_skinned = rig.is_skinned();
   for (const Joint& joint : rig.joints) {
     surface.parents.push_back(joint.parent);
     surface.is_head_joint.push_back(is_head_name(joint.name));
@@ -50,14 +81,20 @@ void add_rig(const Geometry& mesh, const CleanMesh& cleaned, const Character& ri
 
 /// Around the triangles, but for strays that lie further off than the rest are across.
 Eigen::AlignedBox3d robust_bounds(const TriangleMesh& mesh, const std::vector<int>& triangles) {
+  std::vector<bool> is_used(mesh.vertex_count());
+  std::vector<int> vertices;
+  for (const int t : triangles) {
+    for (const int vertex : mesh.triangles.col(t)) {
+      if (!is_used[vertex]) vertices.push_back(vertex);
+      is_used[vertex] = true;
+    }
+  }
   Eigen::AlignedBox3d all;
   Eigen::AlignedBox3d most;
   for (int axis = 0; axis < 3; ++axis) {
-    std::vector<double> places;
-    places.reserve(3 * triangles.size());
-    for (const int t : triangles) {
-      for (const int vertex : mesh.triangles.col(t)) places.push_back(mesh.vertices(axis, vertex));
-    }
+    std::vector<double> places(vertices.size());
+    std::ranges::transform(vertices, places.begin(),
+                           [&](int vertex) { return mesh.vertices(axis, vertex); });
     const auto [low, high] = std::ranges::minmax(places);
     all.min()[axis] = low;
     all.max()[axis] = high;
@@ -75,15 +112,23 @@ Solid solid_of(const Surface& surface, const std::vector<bool>& has_piece) {
   }
   const Eigen::AlignedBox3d box = robust_bounds(surface.mesh, triangles);
   double area = 0;
+  std::vector<double> volumes(has_piece.size());
   for (const int t : triangles) {
-    if (box.contains(surface.mesh.centre(t))) area += surface.mesh.vector_area(t).norm();
+    const Vec3 centre = surface.mesh.centre(t);
+    if (!box.contains(centre)) continue;
+    const int piece = surface.pieces.of_triangle[t];
+    const Vec3 own = surface.mesh.vector_area(t);
+    area += own.norm();
+    volumes[piece] += own.dot(centre - surface.pieces.all[piece].centroid) / 3;
   }
   // Hidden layers add area but no size, and the box bounds the area that can be seen.
   const Vec3 sizes = box.sizes();
   area = std::min(area, 2 * sizes.dot(Vec3(sizes.y(), sizes.z(), sizes.x())));
-  return {surface.mesh, triangles, box,
-          std::max(std::cbrt(box.volume() / kMostVoxels), std::sqrt(area) / kVoxelsAcross),
-          kBodyViews};
+  return {
+      surface.mesh, triangles, box,
+      std::max({std::cbrt(box.volume() / kMostVoxels), std::sqrt(area) / kVoxelsAcross,
+                std::cbrt(std::min(std::ranges::max(volumes), box.volume()) / kMostInnerVoxels)}),
+      kBodyViews};
 }
 
 }  // namespace
@@ -93,7 +138,6 @@ Surface upright_surface(const Geometry& mesh, const CleanMesh& cleaned, const An
   Surface surface{{mesh.axes.rotation().transpose() * (cleaned.mesh.vertices.colwise() - origin),
                    cleaned.mesh.triangles}};
   const std::vector<std::optional<Role>> named = named_roles(mesh);
-  const std::vector<bool> is_head = named_as_head(mesh);
   const auto stated = [&](int face) {
     return hints.roles.empty() ? std::nullopt : hints.roles[face];
   };
@@ -105,7 +149,6 @@ Surface upright_surface(const Geometry& mesh, const CleanMesh& cleaned, const An
   for (const int face : cleaned.face_of_triangle) {
     const std::optional<Role> role = stated(face);
     groups.push_back(role ? 2 + static_cast<int>(*role) : covers_head(face) ? 1 : 0);
-    surface.is_named_head.push_back(is_head[face]);
   }
   surface.pieces = find_pieces(surface.mesh, groups);
   for (const Piece& piece : surface.pieces.all) {
@@ -117,9 +160,27 @@ Surface upright_surface(const Geometry& mesh, const CleanMesh& cleaned, const An
     surface.stated.push_back(stated(face));
   }
   add_edges(surface);
-  if (hints.rig != nullptr && hints.rig->weights.size() > 0)
+  if (hints.rig != nullptr && hints.rig->weights.size() > 0) {
     add_rig(mesh, cleaned, *hints.rig, surface);
+    surface.joint_places =
+        mesh.axes.rotation().transpose() * (joint_places(mesh, *hints.rig).colwise() - origin);
+  }
+  add_samples(cleaned, named_as_head(mesh), surface);
   return surface;
+}
+
+std::optional<Similarity> placing_of(const Character& rig, const Geometry& mesh) {
+  const Positions posed = mesh.positions();
+  const Positions bound = rig.mesh.positions();
+  const Similarity overall = fit_similarity(bound, posed);
+  const double moved = (overall.apply(bound) - posed).colwise().norm().maxCoeff();
+  return moved < kLeastPose * bounds(posed).diagonal().norm() ? std::optional(overall)
+                                                              : std::nullopt;
+}
+
+std::span<const Surface::Detail> Surface::details_beside(const Ball& ball) const {
+  return {std::ranges::lower_bound(details, ball.centre.y() - ball.radius, {}, height_of),
+          std::ranges::upper_bound(details, ball.centre.y() + ball.radius, {}, height_of)};
 }
 
 Body::Body(const Surface& surface, std::vector<bool> kept)

@@ -57,7 +57,7 @@ class Candidate {
         volume_(4.19 * square(ball_.radius) * ball_.radius),
         branches_(
             tree_.branches_around({ball_.centre, kCutRadius * ball_.radius + body.solid.voxel()})) {
-    for (const Surface::Detail& detail : surface.details) {
+    for (const Surface::Detail& detail : surface.details_beside({ball_.centre, 2 * ball_.radius})) {
       if (body.has_piece[detail.piece]) relief_ += relief_of(surface, detail, ball_);
     }
   }
@@ -178,19 +178,20 @@ class Candidate {
 
   /// One joint carries a head and little else. It, or the part, may be named so.
   [[nodiscard]] double label_score() const {
-    const TriangleMesh& mesh = surface_.mesh;
     // By joint, with those below it: the area on the ball, near it, and anywhere.
     std::vector<Vec3> areas(surface_.parents.size(), Vec3::Zero());
     double total = 0;
     double named = 0;
-    for (int t = 0; t < mesh.triangle_count(); t += surface_.triangle_stride()) {
-      if (!body_.has_piece[surface_.pieces.of_triangle[t]]) continue;
-      const double distance = local(mesh.centre(t)).norm();
-      const Vec3 area = mesh.vector_area(t).norm() *
-                        Vec3(1 - ramp(distance, 1.2, 1.8), 1 - ramp(distance, 3, 5), 1);
+    for (const Surface::Sample& sample : surface_.samples) {
+      if (!body_.has_piece[surface_.pieces.of_triangle[sample.triangle]]) continue;
+      Vec3 area(0, 0, sample.area);
+      if ((sample.position - ball_.centre).squaredNorm() < square(5 * ball_.radius)) {
+        const double distance = local(sample.position).norm();
+        area = sample.area * Vec3(1 - ramp(distance, 1.2, 1.8), 1 - ramp(distance, 3, 5), 1);
+      }
       total += area[0];
-      if (surface_.is_named_head[t]) named += area[0];
-      if (!areas.empty()) areas[surface_.joints[t]] += area;
+      if (sample.is_named_head) named += area[0];
+      if (!areas.empty()) areas[surface_.joints[sample.triangle]] += area;
     }
     if (total == 0) return 0;
     double carried = 0;
@@ -201,7 +202,9 @@ class Candidate {
       if (surface_.is_head_joint[joint]) named_joint = std::max(named_joint, area[0] / total);
       if (surface_.parents[joint] >= 0) areas[surface_.parents[joint]] += area;
     }
-    return (areas.empty() ? 0 : 3 * (carried - 0.7)) + 4 * named_joint + 2 * named / total;
+    // Rigid parts may be merged in any way, so they can only speak for a head.
+    const double by_joint = std::max(3 * (carried - 0.7), surface_.is_skinned ? -HUGE_VAL : 0);
+    return by_joint + 4 * named_joint + 2 * named / total;
   }
 
   const Surface& surface_;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <numeric>
 #include <queue>
 
 #include "core/base/scalar.h"
@@ -14,12 +15,26 @@ using Node = MedialTree::Node;
 /// A ball also covers this many voxels around it, so that its rind needs no balls of its own.
 constexpr double kRind = 1.5;
 
+/// The voxels inside, deepest first, by a counting sort.
+std::vector<int> cells_by_depth(const Solid& solid) {
+  constexpr int kLevelsInVoxel = 32;
+  constexpr int kLevels = kLevelsInVoxel * Solid::kMostVoxelsAcross;
+  const double scale = kLevelsInVoxel / solid.voxel();
+  const auto level = [&](int cell) {
+    return kLevels - 1 - static_cast<int>(scale * solid.depth(cell));
+  };
+  std::vector<int> starts(kLevels + 1);
+  for (const int cell : solid.cells()) ++starts[level(cell) + 1];
+  std::partial_sum(starts.begin(), starts.end(), starts.begin());
+  std::vector<int> cells(solid.cells().size());
+  for (const int cell : solid.cells()) cells[starts[level(cell)]++] = cell;
+  return cells;
+}
+
 /// Greedily, deepest voxel first. `owners` gets the first ball that covers each voxel.
 std::vector<Node> covering_balls(const Solid& solid, std::vector<int>& owners) {
-  std::vector<int> cells = solid.cells();
-  std::ranges::stable_sort(cells, std::greater{}, [&](int cell) { return solid.depth(cell); });
   std::vector<Node> balls;
-  for (const int cell : cells) {
+  for (const int cell : cells_by_depth(solid)) {
     if (owners[cell] >= 0) continue;
     Node ball{{solid.centre(cell), solid.depth(cell)}};
     const double reach = ball.radius / solid.voxel() + kRind;
@@ -29,10 +44,12 @@ std::vector<Node> covering_balls(const Solid& solid, std::vector<int>& owners) {
     for (int z = low.z(); z <= high.z(); ++z) {
       for (int y = low.y(); y <= high.y(); ++y) {
         const double left = square(reach) - square(z - middle.z()) - square(y - middle.y());
+        if (left < 0) continue;
+        const int half = static_cast<int>(std::sqrt(left));
         const int row = solid.strides().dot(Eigen::Vector3i(0, y, z));
-        for (int x = low.x(); x <= high.x(); ++x) {
-          if (square(x - middle.x()) > left || owners[row + x] >= 0 || solid.depth(row + x) == 0)
-            continue;
+        const int last = std::min(middle.x() + half, high.x());
+        for (int x = std::max(middle.x() - half, 0); x <= last; ++x) {
+          if (owners[row + x] >= 0 || solid.depth(row + x) == 0) continue;
           owners[row + x] = static_cast<int>(balls.size());
           ball.volume += square(solid.voxel()) * solid.voxel();
         }

@@ -13,6 +13,8 @@ struct Mirror {
   double roll = 0;      ///< Radians by which the normal rises.
   double mismatch = 0;  ///< From 0 for perfect symmetry to 1 for none.
 
+  /// Of a body: whether it is in no pose, and holds nothing large.
+  [[nodiscard]] bool is_plain() const { return mismatch < 0.1; }
   [[nodiscard]] Vec3 normal() const {
     return {std::cos(roll) * std::cos(yaw), std::sin(roll), -std::cos(roll) * std::sin(yaw)};
   }

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "core/anatomy/body.h"
 #include "core/anatomy/stored.h"
 #include "core/base/similarity.h"
 #include "core/geometry/errors.h"
@@ -15,8 +16,6 @@ constexpr std::size_t kMostCarrierPoints = 256;
 constexpr std::size_t kFewestCarrierPoints = 8;
 /// A landmark follows the skin within this many times the distance of the nearest.
 constexpr double kCarrierReach = 1.8;
-/// A mesh is posed if a point has moved by this share of its size.
-constexpr double kLeastPose = 0.01;
 
 }  // namespace
 
@@ -83,16 +82,12 @@ Geometry find_stored_anatomy(const Geometry& mesh, const AnatomyHints& hints) {
   };
   // What the user states is true of the mesh as it is.
   if (hints.rig == nullptr || !hints.landmarks.empty() || hints.keeps_up || hints.keeps_facing ||
-      hints.rig->mesh.corners != mesh.corners)
+      hints.rig->mesh.corners != mesh.corners || placing_of(*hints.rig, mesh))
     return found_in(mesh);
   const Positions posed = mesh.positions();
   const Positions bound = hints.rig->mesh.positions();
-  const Similarity overall = fit_similarity(bound, posed);
-  if ((overall.apply(bound) - posed).colwise().norm().maxCoeff() <
-      kLeastPose * bounds(posed).diagonal().norm())
-    return found_in(mesh);
   const Similarity upright{mesh.axes.rotation() * hints.rig->mesh.axes.rotation().transpose(),
-                           overall.scale};
+                           fit_similarity(bound, posed).scale};
   const Geometry rest = deformed(mesh, upright.apply(bound));
   Anatomy anatomy = read_anatomy(AnatomyBinding(found_in(rest)).evaluate(mesh)).value_or(Anatomy{});
   if (const auto ground = anatomy.landmarks.find("ground"); ground != anatomy.landmarks.end()) {

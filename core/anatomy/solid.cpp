@@ -2,8 +2,9 @@
 
 #include <algorithm>
 #include <array>
-#include <bitset>
+#include <bit>
 #include <cmath>
+#include <cstdint>
 
 #include "core/base/parallel.h"
 #include "core/base/scalar.h"
@@ -12,7 +13,35 @@ namespace sinew {
 namespace {
 
 /// A row of voxels along x.
-using Row = std::bitset<256>;
+struct Row {
+  static constexpr int kWords = 4;
+  static constexpr int kBits = 64;
+  std::array<std::uint64_t, kWords> words{};
+
+  void set(int x) { words[x / kBits] |= std::uint64_t{1} << x % kBits; }
+  void operator|=(const Row& other) {
+    for (int k = 0; k < kWords; ++k) words[k] |= other.words[k];
+  }
+  /// Moved by -1, 0 or 1 voxel.
+  [[nodiscard]] Row shifted(int by) const {
+    const auto [a, b, c, d] = words;
+    if (by > 0) return {{a << 1, b << 1 | a >> 63, c << 1 | b >> 63, d << 1 | c >> 63}};
+    if (by < 0) return {{a >> 1 | b << 63, b >> 1 | c << 63, c >> 1 | d << 63, d >> 1}};
+    return *this;
+  }
+  /// Sets all that lies beyond a set voxel, going up or down x.
+  void smear(int step) {
+    bool is_behind = false;
+    for (int k = 0; k < kWords; ++k) {
+      std::uint64_t& word = words[step > 0 ? k : kWords - 1 - k];
+      const std::uint64_t all = ~std::uint64_t{0};
+      if (is_behind) word = all;
+      if (word == 0) continue;
+      word = step > 0 ? all << std::countr_zero(word) : all >> std::countl_zero(word);
+      is_behind = true;
+    }
+  }
+};
 
 /// The surface passes through the outermost voxels, this far from the centres of those outside.
 constexpr float kSurfaceOffset = 0.7F;
@@ -29,8 +58,24 @@ class BitGrid {
   [[nodiscard]] const Row& row(int y, int z) const { return rows_[1L * z * sizes_.y() + y]; }
   [[nodiscard]] const Eigen::Vector3i& sizes() const { return sizes_; }
 
+  /// Adds the voxels of `some`, or of the whole grid, that are not in `shadow`.
+  void add_lit(const BitGrid* some, const BitGrid& shadow) {
+    for (std::size_t k = 0; k < rows_.size(); ++k) {
+      Row lit;
+      for (int w = 0; w < Row::kWords; ++w) lit.words[w] = ~shadow.rows_[k].words[w];
+      for (int w = 0; w < Row::kWords && some != nullptr; ++w)
+        lit.words[w] &= some->rows_[k].words[w];
+      rows_[k] |= lit;
+    }
+  }
+
   /// In voxels. No path through the faces of voxels can cross it without meeting a set bit.
   void rasterise(const Vec3& a, const Vec3& b, const Vec3& c) {
+    // The triangles of a dense mesh are smaller than the steps that would be taken across them.
+    if (std::max({(b - a).squaredNorm(), (c - b).squaredNorm(), (a - c).squaredNorm()}) < 0.25) {
+      for (const Vec3& corner : {a, b, c}) set(corner);
+      return;
+    }
     const Eigen::AlignedBox3d grid(Vec3::Zero(), sizes_.cast<double>());
     if (!Eigen::AlignedBox3d(a).extend(b).extend(c).intersects(grid)) return;
     const double ab = (b - a).norm();
@@ -67,8 +112,6 @@ class BitGrid {
   std::vector<Row> rows_;
 };
 
-Row shifted(const Row& row, int by) { return by >= 0 ? row << by : row >> -by; }
-
 /// The voxels that light along `step` does not reach. It goes round the edges of voxels, one axis
 /// at a time, so it cannot slip through a surface between two that touch at a corner.
 void cast_shadow(const BitGrid& walls, const Eigen::Vector3i& step, BitGrid& shadow) {
@@ -79,11 +122,12 @@ void cast_shadow(const BitGrid& walls, const Eigen::Vector3i& step, BitGrid& sha
       const int y = step.y() >= 0 ? j : sizes.y() - 1 - j;
       Row& row = shadow.row(y, z) = walls.row(y, z);
       if (step.y() == 0 && step.z() == 0) {
-        for (int reach = 1; reach < sizes.x(); reach *= 2) row |= shifted(row, reach * step.x());
+        row.smear(step.x());
       } else {
         const int behind = z - step.z();
-        row |= walls.row(y, behind) | walls.row(y - step.y(), behind) |
-               shifted(shadow.row(y - step.y(), behind), step.x());
+        row |= walls.row(y, behind);
+        row |= walls.row(y - step.y(), behind);
+        row |= shadow.row(y - step.y(), behind).shifted(step.x());
       }
     }
   }
@@ -99,13 +143,8 @@ BitGrid exposed_voxels(const BitGrid& walls, int most_views) {
     const Eigen::Vector3i step(direction % 3 - 1, direction / 3 % 3 - 1, direction / 9 - 1);
     if (step.isZero()) continue;
     cast_shadow(walls, step, shadow);
-    for (int z = 0; z < sizes.z(); ++z) {
-      for (int y = 0; y < sizes.y(); ++y) {
-        const Row lit = ~shadow.row(y, z);
-        for (int k = most_views; k > 0; --k) levels[k].row(y, z) |= levels[k - 1].row(y, z) & lit;
-        levels[0].row(y, z) |= lit;
-      }
-    }
+    for (int k = most_views; k >= 0; --k)
+      levels[k].add_lit(k > 0 ? &levels[k - 1] : nullptr, shadow);
   }
   return std::move(levels.back());
 }
@@ -123,9 +162,12 @@ Solid::Solid(const TriangleMesh& mesh, std::span<const int> triangles,
   const BitGrid exposed = exposed_voxels(walls, most_views);
   for (int z = 1; z < sizes_.z() - 1; ++z) {
     for (int y = 1; y < sizes_.y() - 1; ++y) {
-      const Row inside = ~exposed.row(y, z);
-      for (int x = 1; x < sizes_.x() - 1; ++x) {
-        if (inside[x]) cells_.push_back(strides().dot(Eigen::Vector3i(x, y, z)));
+      const int row = strides().dot(Eigen::Vector3i(0, y, z));
+      for (int w = 0; w < Row::kWords; ++w) {
+        for (auto inside = ~exposed.row(y, z).words[w]; inside != 0; inside &= inside - 1) {
+          const int x = w * Row::kBits + std::countr_zero(inside);
+          if (x > 0 && x < sizes_.x() - 1) cells_.push_back(row + x);
+        }
       }
     }
   }
