@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <memory>
 
+#include "core/anatomy/face/face.h"
 #include "core/anatomy/facing.h"
 #include "core/anatomy/head_search.h"
 #include "core/anatomy/layers.h"
@@ -217,7 +218,9 @@ Report judge_anatomy(const Anatomy& anatomy, const std::string& source, const st
 }
 
 Anatomy find_anatomy(const Geometry& mesh, const CleanMesh& cleaned, const AnatomyHints& hints) {
-  return AnatomyFinder(mesh, cleaned, hints).run();
+  Anatomy anatomy = AnatomyFinder(mesh, cleaned, hints).run();
+  add_face_features(cleaned, anatomy);
+  return anatomy;
 }
 
 }  // namespace sinew

@@ -3,116 +3,21 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <numeric>
 
-#include "core/anatomy/pieces.h"
+#include "core/anatomy/head_skin.h"
 #include "core/anatomy/stored.h"
-#include "core/base/disjoint_sets.h"
 #include "core/base/run_together.h"
 #include "core/geometry/errors.h"
 #include "core/mesh/resample.h"
-#include "core/spatial/nearest_points.h"
 
 namespace sinew {
 namespace {
 
-/// If no patch has this share of the area around the skull, all of the skin counts.
-constexpr double kLeastSkinShare = 0.05;
-/// A patch with less than this share of the area around the skull is not its skin.
-constexpr double kLeastPatchShare = 0.02;
-/// The widest gap of a seam, in radii of the skull.
-constexpr double kWidestSeam = 0.015;
-/// A patch is seamed to the skin if over one in this many of its rim's vertices are on a seam.
-constexpr int kRimVerticesPerSeamVertex = 4;
-constexpr int kSkinRays = 200;
-
-/// Triangles joined by ordinary edges. A fin on a three-face edge is a patch of its own.
-struct Patch {
-  std::vector<int> triangles;
-  std::vector<int> rim;  // Vertices on its open or three-face edges.
-  double area = 0;
-  int ray_count = 0;  // Of those from within the skull that meet it first.
-};
-
-std::vector<Patch> find_patches(const TriangleMesh& mesh, const Skull& skull) {
-  const std::vector<int> twins = twin_edges(mesh);
-  DisjointSets joined(mesh.triangle_count());
-  for (int edge = 0; edge < std::ssize(twins); ++edge) {
-    if (twins[edge] >= 0) joined.join(edge / 3, twins[edge] / 3);
-  }
-  const auto [patch_of, count] = joined.labels();
-  std::vector<Patch> patches(count);
-  for (int t = 0; t < mesh.triangle_count(); ++t) {
-    Patch& patch = patches[patch_of[t]];
-    patch.triangles.push_back(t);
-    patch.area += mesh.vector_area(t).norm();
-    for (int k = 0; k < 3; ++k) {
-      if (twins[3 * t + k] < 0) patch.rim.push_back(mesh.triangles(k, t));
-    }
-  }
-  if (count == 1) return patches;
-  RayCaster rays(bounds(mesh.vertices), RayCaster::Index::kQuick);
-  rays.add_triangles(mesh);
-  rays.commit();
-  const Positions directions = skull.axes.rotation() * sphere_directions(kSkinRays);
-  // The lowest go down the neck.
-  for (const auto& direction : directions.leftCols(3 * kSkinRays / 4).colwise()) {
-    const auto hit =
-        rays.trace(skull.centre + 0.7 * skull.radius * direction, direction, 2 * skull.radius);
-    if (hit) ++patches[patch_of[hit->primitive]].ray_count;
-  }
-  std::ranges::stable_sort(patches, std::greater{}, [](const Patch& patch) {
-    return std::pair(patch.ray_count, patch.area);
-  });
-  return patches;
-}
-
-/// The patches that lie around the skull, with each sizeable one that is seamed to them.
-std::vector<int> scalp_patches(const TriangleMesh& mesh, const Skull& skull) {
-  std::vector<Patch> others = find_patches(mesh, skull);
-  // Unjoined scraps, as some scanners write, have no one skin to pick.
-  if (others.front().ray_count < kLeastSkinShare * kSkinRays) {
-    std::vector<int> all(mesh.triangle_count());
-    std::iota(all.begin(), all.end(), 0);
-    return all;
-  }
-  Patch skin = std::move(others.front());
-  others.erase(others.begin());
-  std::erase_if(others, [&](const Patch& patch) {
-    return patch.area < kLeastPatchShare * 4 * std::numbers::pi * square(skull.radius);
-  });
-  const auto belongs = [&](const Patch& patch) {
-    if (patch.ray_count >= kLeastSkinShare * kSkinRays) return true;
-    if (skin.rim.empty() || patch.rim.empty()) return false;
-    const NearestPoints<3> rim(
-        (mesh.vertices(Eigen::all, skin.rim).colwise() - skull.centre).cast<float>());
-    const auto is_on_seam = [&](int vertex) {
-      return rim.nearest((mesh.vertices.col(vertex) - skull.centre).cast<float>()).distance <
-             kWidestSeam * skull.radius;
-    };
-    return kRimVerticesPerSeamVertex * std::ranges::count_if(patch.rim, is_on_seam) >
-           std::ssize(patch.rim);
-  };
-  for (auto next = std::ranges::find_if(others, belongs); next != others.end();
-       next = std::ranges::find_if(others, belongs)) {
-    std::ranges::copy(next->triangles, std::back_inserter(skin.triangles));
-    std::ranges::copy(next->rim, std::back_inserter(skin.rim));
-    others.erase(next);
-  }
-  std::ranges::sort(skin.triangles);
-  return skin.triangles;
-}
-
 std::vector<int> skin_triangles(const CleanMesh& cleaned, const Anatomy& anatomy,
                                 const Skull& skull, const std::string& name) {
-  std::vector<int> all;
-  for (int t = 0; t < cleaned.mesh.triangle_count(); ++t) {
-    if (anatomy.roles[cleaned.face_of_triangle[t]] == Role::kSkin) all.push_back(t);
-  }
-  if (all.empty())
+  std::vector<int> triangles = head_skin(cleaned, anatomy.roles, skull);
+  if (triangles.empty())
     throw InputError(fmt::format("{}: none of its faces is skin. Give its head that role.", name));
-  std::vector<int> triangles = scalp_patches(submesh(cleaned.mesh, all), skull);
-  for (int& triangle : triangles) triangle = all[triangle];
   return triangles;
 }
 
@@ -133,11 +38,11 @@ Axes turned_to(const Axes& axes, const Mat3& held) {
 Head::Head(const Geometry& mesh) : Head(mesh, clean(mesh)) {}
 
 Head::Head(const Geometry& mesh, const CleanMesh& cleaned)
-    : name_(mesh.source),
+    : mesh_(mesh),
       anatomy_(anatomy_of(mesh, cleaned)),
-      skull_(anatomy_.skull(name_)),
+      skull_(anatomy_.skull(name())),
       axes_(turned_to(mesh.axes, skull_.axes.rotation())),
-      faces_(skin_triangles(cleaned, anatomy_, skull_, name_)),
+      faces_(skin_triangles(cleaned, anatomy_, skull_, name())),
       skin_(submesh(cleaned.mesh, faces_)),
       rays_(bounds(skin_.mesh().vertices)) {
   rays_.add_triangles(skin_.mesh());
@@ -147,7 +52,7 @@ Head::Head(const Geometry& mesh, const CleanMesh& cleaned)
 
 std::size_t Head::byte_size() const {
   constexpr std::size_t kBytesPerTriangle = 40;
-  return 2 * skin_.byte_size() +
+  return mesh_.byte_size() + 2 * skin_.byte_size() +
          kBytesPerTriangle * (obstacles_.triangle_count() + headwear_.triangle_count());
 }
 
@@ -166,6 +71,32 @@ void Head::sort_other_triangles(const CleanMesh& cleaned) {
   }
   obstacles_ = submesh(cleaned.mesh, obstacles);
   headwear_ = submesh(cleaned.mesh, headwear);
+
+  const auto add_points = [&](const TriangleMesh& part, const std::vector<int>& triangles) {
+    const std::size_t first = body_points_.size();
+    body_points_.resize(first + part.vertex_count());
+    for (int t = 0; t < part.triangle_count(); ++t) {
+      for (int k = 0; k < 3; ++k)
+        body_points_[first + part.triangles(k, t)] =
+            mesh_.corners[cleaned.source_corners(k, triangles[t])];
+    }
+  };
+  add_points(skin_.mesh(), faces_);
+  add_points(obstacles_, obstacles);
+}
+
+ClosestPointQuery Head::body() const {
+  if (obstacles_.triangle_count() == 0) return skin_;
+  const TriangleMesh& own = skin_.mesh();
+  TriangleMesh whole{Positions(3, own.vertex_count() + obstacles_.vertex_count()),
+                     Eigen::Matrix3Xi(3, own.triangle_count() + obstacles_.triangle_count())};
+  whole.vertices << own.vertices, obstacles_.vertices;
+  whole.triangles << own.triangles, (obstacles_.triangles.array() + own.vertex_count()).matrix();
+  return ClosestPointQuery(std::move(whole));
+}
+
+Positions Head::body_vertices_in(const Geometry& posed) const {
+  return posed.points(Eigen::all, body_points_).cast<double>().colwise() + posed.origin;
 }
 
 void Head::take_faces_and_uvs(const Geometry& mesh, const CleanMesh& cleaned) {

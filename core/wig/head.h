@@ -18,7 +18,9 @@ class Head {
   /// with any area.
   explicit Head(const Geometry& mesh);
 
-  [[nodiscard]] const std::string& name() const { return name_; }
+  [[nodiscard]] const std::string& name() const { return mesh_.source; }
+  /// As it was given.
+  [[nodiscard]] const Geometry& mesh() const { return mesh_; }
   /// How the head is held. They know the axes of its scene.
   [[nodiscard]] const Axes& axes() const { return axes_; }
   [[nodiscard]] const Anatomy& anatomy() const { return anatomy_; }
@@ -33,6 +35,11 @@ class Head {
   /// Clothes, and the pieces of the body that are not one with the skin.
   [[nodiscard]] const TriangleMesh& obstacles() const { return obstacles_; }
   [[nodiscard]] const TriangleMesh& headwear() const { return headwear_; }
+  /// All that hair can grow on: the skin's vertices and triangles, and then those of the obstacles.
+  /// If there are any of those, each call builds it anew.
+  [[nodiscard]] ClosestPointQuery body() const;
+  /// The vertices of `body()`, placed where a posed copy of the mesh has them.
+  [[nodiscard]] Positions body_vertices_in(const Geometry& posed) const;
   /// The height of what it stands on, along its scene's up axis. Minus infinity for a bust.
   [[nodiscard]] double ground() const { return ground_; }
 
@@ -54,7 +61,7 @@ class Head {
   void sort_other_triangles(const CleanMesh& cleaned);
   void take_faces_and_uvs(const Geometry& mesh, const CleanMesh& cleaned);
 
-  std::string name_;
+  Geometry mesh_;
   Anatomy anatomy_;
   Skull skull_;
   Axes axes_;
@@ -63,6 +70,7 @@ class Head {
   ClosestPointQuery skin_;
   RayCaster rays_;
   TriangleMesh obstacles_;
+  std::vector<int> body_points_;  // The mesh's point at each vertex of the body.
   TriangleMesh headwear_;
   double ground_ = -HUGE_VAL;
 };

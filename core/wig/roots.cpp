@@ -105,9 +105,21 @@ void require_no_stray(const Geometry& hair, const Roots& roots, double width) {
   }
 }
 
-void require_fit(const Geometry& hair, const Head& head, const std::vector<double>& gap,
-                 double width) {
+void require_fit(const Geometry& hair, const Head& head, const Roots& roots,
+                 std::vector<double>& gap, double width) {
   if (percentile(gap, kFittingRootFraction) <= kOnSkin * width) return;
+  // Fur may grow on a trunk that is not of one piece with the head.
+  if (head.obstacles().triangle_count() > 0) {
+    const ClosestPointQuery body = head.body();
+    std::vector<double> to_body(gap.size());
+    parallel_for(static_cast<int>(gap.size()), 512, [&](int k) {
+      to_body[k] = std::abs(body.closest(roots.positions.col(k)).distance);
+    });
+    if (percentile(to_body, kFittingRootFraction) <= kOnSkin * width) {
+      gap = std::move(to_body);
+      return;
+    }
+  }
   const double usual_gap = percentile(gap, 0.5);
   const double hair_size = used_bounds(hair).diagonal().norm();
   const bool is_far =
@@ -146,7 +158,7 @@ Roots find_roots(const Geometry& hair, const Head& head) {
   }
   roots.positions = positions_of(hair, roots.points);
 
-  require_fit(hair, head, gap, head.width());
+  require_fit(hair, head, roots, gap, head.width());
   require_no_stray(hair, roots, head.width());
   const auto off =
       std::ranges::count_if(gap, [&](double g) { return g > kOffSkin * head.width(); });

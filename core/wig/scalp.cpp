@@ -64,6 +64,20 @@ ScalpPose Scalp::pose(const Geometry& posed) const {
   return result;
 }
 
+Geometry with_patch(const Geometry& scalp, const Geometry& patch) {
+  Geometry whole = scalp;
+  whole.attributes.clear();
+  Positions positions(3, scalp.point_count() + patch.point_count());
+  positions << scalp.positions(), patch.positions();
+  whole.set_positions(positions);
+  for (int face = 0; face < patch.element_count(); ++face) {
+    for (const int point : patch.element(face))
+      whole.corners.push_back(scalp.point_count() + point);
+    whole.offsets.push_back(static_cast<std::int32_t>(whole.corners.size()));
+  }
+  return whole;
+}
+
 std::size_t Scalp::byte_size() const {
   return 2 * surface_.byte_size() + conformer_.byte_size() + rotations_.byte_size();
 }

@@ -59,4 +59,7 @@ class Scalp {
   LocalRotations rotations_;
 };
 
+/// One mesh of a scalp and a patch of other skin, with no attributes.
+[[nodiscard]] Geometry with_patch(const Geometry& scalp, const Geometry& patch);
+
 }  // namespace sinew

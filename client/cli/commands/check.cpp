@@ -15,6 +15,7 @@
 #include "client/job/frames.h"
 #include "client/job/job.h"
 #include "client/job/uploading.h"
+#include "core/anatomy/face/face.h"
 #include "core/anatomy/posing.h"
 #include "core/anatomy/stored.h"
 #include "core/geometry/defects.h"
@@ -213,6 +214,11 @@ void print_anatomy(const v1::Inspection::Anatomy& anatomy) {
       fmt::join(skull.centre, ", "), 2 * skull.radius,
       anatomy.head_doubt() > 0.5 ? ", in doubt" : "", fmt::join(rounded(skull.axes.forward), ", "),
       anatomy.facing_doubt() > 0.5 ? ", in doubt" : "", fmt::join(rounded(skull.axes.up), ", "));
+  const auto print_feature = [&](const std::string& name) {
+    if (places.contains(name))
+      fmt::print("  {} at ({:.3g})\n", name, fmt::join(places[name], ", "));
+  };
+  std::ranges::for_each(feature_names(), print_feature);
   if (!limbs.empty()) fmt::print("  limbs: {}\n", fmt::join(limbs, ", "));
   for (const auto& role : anatomy.roles()) {
     const auto first = role.parts().begin();

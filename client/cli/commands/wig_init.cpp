@@ -46,6 +46,14 @@ std::vector<Saved> files_to_save(const WigArguments& wig) {
   return saved;
 }
 
+/// A layer with no scalp hair has no shell.
+std::vector<Saved> files_with_content(const WigArguments& wig, const client::Frame& refit) {
+  std::vector<Saved> files = files_to_save(wig);
+  std::erase_if(files,
+                [&](const Saved& saved) { return refit.geometry(saved.file).point_count() == 0; });
+  return files;
+}
+
 /// The user's own files stay where they are, so that the job sees a remodelled head.
 client::Rig users_files(const WigArguments& wig, const SetupArguments& setup,
                         const std::string& target) {
@@ -153,7 +161,7 @@ v1::Job make_job(const WigArguments& wig, const SetupArguments& setup, const std
   for (v1::Node& node : *rig.message.mutable_nodes()) {
     if (node.has_file()) make_relative(*node.mutable_file(), folder);
   }
-  for (const Saved& saved : files_to_save(wig)) {
+  for (const Saved& saved : files_with_content(wig, refit)) {
     add_file(rig, saved.node, saved.file, saved.kind)
         .set_space_of(saved.is_on_target ? "target" : "source");
   }
@@ -233,7 +241,7 @@ ExitCode wig_init(const WigArguments& wig, const SetupArguments& setup,
     std::vector<formats::OutputFile> files = {
         {folder / "job.json",
          job::to_json(make_job(wig, timed, target, animation, folder, frame))}};
-    for (const Saved& saved : files_to_save(wig))
+    for (const Saved& saved : files_with_content(wig, frame))
       files.push_back(encode(frame.outputs.at(saved.file), folder / saved.file, warnings));
     guard.claim_setup(files);
     if (!solve.preview.empty())

@@ -5,12 +5,16 @@
 #include <algorithm>
 #include <numbers>
 
+#include "core/anatomy/face/face.h"
 #include "core/base/run_together.h"
 #include "core/base/scalar.h"
 #include "core/geometry/errors.h"
+#include "core/wig/fit/face_warp.h"
 #include "core/wig/fit/head_alignment.h"
+#include "core/wig/fit/head_samples.h"
 #include "core/wig/fit/landmarks.h"
 #include "core/wig/fit/radial_fit.h"
+#include "core/wig/fit/shared_mesh.h"
 #include "core/wrap/rbf_warp.h"
 
 // Lengths here are in widths of the source's cranium, from its centre, Y up and facing +Z.
@@ -23,8 +27,6 @@ constexpr double kCoarseSpacing = 0.17;
 constexpr double kFineSpacing = 0.065;
 /// The weight of a sample on the face or an ear, where one on the scalp has 1.
 constexpr double kFaceWeight = 0.6;
-/// How far off the skin a visibility ray starts, in cranium widths.
-constexpr double kExposureRayOffset = 0.01;
 /// Skin down to this far under the cranium's centre is fully head, in cranium widths.
 constexpr double kHeadDepth = 0.6;
 /// The further depth over which the head's weight fades into the neck, in cranium widths.
@@ -51,17 +53,6 @@ constexpr double kHeadRegionReach = 1.3;
 constexpr int kHeadRegionDepth = 1;
 /// A given target scalp is sampled in a box this many times as large.
 constexpr int kTargetScalpRegionScale = 2;
-
-/// Leaves out what faces inwards at the head, such as the inside of a mouth.
-SurfaceSamples exposed_samples(const Head& head, const Similarity& frame,
-                               const Eigen::AlignedBox3d& region, double spacing) {
-  const SurfaceSamples samples = sample_surface(head.skin(), frame, region, spacing);
-  return samples.where([&](int i) {
-    const Vec3 normal = samples.normals.col(i);
-    return !head.rays().is_blocked(frame(samples.points.col(i) + kExposureRayOffset * normal),
-                                   frame.rotation * normal, frame.scale);
-  });
-}
 
 /// A scalp alone is nearly a sphere and would slide freely, so the face and ears come too.
 SurfaceSamples source_samples(const Head& head, const ClosestPointQuery& scalp,
@@ -138,6 +129,7 @@ struct HeadMap {
   Similarity source_frame;
   Similarity target_frame;
   Axes axes;
+  PointPairs stated;  // The user's landmarks, in the scene.
   PointPairs point_pairs;
   Report report;
 };
@@ -158,6 +150,7 @@ void start_from_landmarks(const Head& source, const Head& target, const FitHints
   const LandmarkPairs pairs =
       match_landmarks(*hints.source_landmarks, source, *hints.target_landmarks, target);
   map.report.warnings = pairs.warnings;
+  map.stated = {pairs.source, pairs.target};
   map.point_pairs.from = map.source_frame.inverse().apply(pairs.source);
   map.target_frame = fit_similarity(map.point_pairs.from, pairs.target);
   map.point_pairs.to = pairs.target;
@@ -178,6 +171,40 @@ Geometry fitted_net(const Geometry& curvenet, Positions knots, const HeadMap& ma
   net.source = "the curvenet fitted to " + target.name();
   net.axes = map.axes;
   return net;
+}
+
+/// For a map that is as good between the knots as it is at them.
+template <class Map>
+CurvenetFit dense_fit(const Map& move, const Geometry& scalp, const Geometry& curvenet,
+                      const HeadMap& map, const Head& source, const Head& target) {
+  Positions points = move(scalp.positions());
+  parallel_for(scalp.point_count(), 256, [&](int k) {
+    const SurfacePoint nearest = target.skin().closest(points.col(k));
+    if (!nearest.on_border) points.col(k) = nearest.position;
+  });
+  CurvenetFit fit{fitted_net(curvenet, move(curvenet.positions()), map, source, target),
+                  deformed(scalp, points), map.report};
+  fit.scalp.axes = map.axes;
+  return fit;
+}
+
+/// Nothing unless the target is the source in another pose, or both have faces.
+std::optional<CurvenetFit> fit_by_features(const Head& source, const Geometry& scalp,
+                                           const Geometry& curvenet, const Head& target,
+                                           const HeadMap& map, const std::stop_token& stop) {
+  const auto posed = map.stated.from.cols() == 0 ? on_shared_mesh(source, target) : std::nullopt;
+  if (posed && is_other_pose(source, *posed)) {
+    const auto follow = [&](Positions places) {
+      for (auto place : places.colwise())
+        place = place_among(*posed, source.skin().mesh(), source.skin().closest(place));
+      return places;
+    };
+    return dense_fit(follow, scalp, curvenet, map, source, target);
+  }
+  if (!face_of(source.anatomy()) || !face_of(target.anatomy())) return std::nullopt;
+  const FaceWarp warp(source, target, face_pins(source, target, map.stated), stop);
+  return dense_fit([&](const Positions& places) { return warp.apply(places); }, scalp, curvenet,
+                   map, source, target);
 }
 
 }  // namespace
@@ -214,11 +241,13 @@ CurvenetFit fit_curvenet(const Head& source, const Geometry& scalp, const Geomet
       if (!head_alignment.is_alike()) {
         map.target_frame = target.frame();
         const Positions knots = radial_fit(source, curvenet.positions(), target);
-        return {fitted_net(curvenet, knots, map, source, target), map.report};
+        return {fitted_net(curvenet, knots, map, source, target), {}, map.report};
       }
       // A head that does not stand along its file's up axis is left to fail its turn.
       if (map.report.warnings.empty()) adopt_rotation(target, map);
     }
+    if (auto fit = fit_by_features(source, scalp, curvenet, target, map, stop))
+      return std::move(*fit);
     run_together(
         [&] {
           from = source_samples(source, scalp_surface, map.source_frame, region, kFineSpacing);
@@ -242,7 +271,7 @@ CurvenetFit fit_curvenet(const Head& source, const Geometry& scalp, const Geomet
   const RbfWarp warp = RbfWarp::fit(from, to, map.point_pairs, stop);
   const Positions knots =
       map.target_frame.apply(warp.apply(map.source_frame.inverse().apply(curvenet.positions())));
-  return {fitted_net(curvenet, knots, map, source, target), map.report};
+  return {fitted_net(curvenet, knots, map, source, target), {}, map.report};
 }
 
 }  // namespace sinew

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <numbers>
 
+#include "core/anatomy/pieces.h"
 #include "core/base/scalar.h"
 #include "core/curvenet/curvenet.h"
 #include "core/mesh/resample.h"
@@ -149,6 +150,14 @@ Layout choose_layout(const LocalSkin& skin, const Positions& roots) {
              : cap(skin, roots);
 }
 
+/// Places on the top third of the skull.
+Positions crown_of(const LocalSkin& skin) {
+  constexpr int kPlaces = 60;
+  Positions places = sphere_directions(3 * kPlaces).leftCols(kPlaces);
+  for (auto place : places.colwise()) place = skin.toward(place);
+  return places;
+}
+
 /// The triangles that come within `margin` of a seed.
 TriangleMesh near(const TriangleMesh& mesh, const NearestPoints<3>& seeds, double margin) {
   std::vector<int> kept;
@@ -166,7 +175,7 @@ TriangleMesh near(const TriangleMesh& mesh, const NearestPoints<3>& seeds, doubl
 Proposal propose_curvenet(const Head& head, const Positions& roots) {
   const Similarity frame = head.frame();
   const LocalSkin skin(head, frame);
-  Positions seeds = frame.inverse().apply(roots);
+  Positions seeds = roots.cols() > 0 ? frame.inverse().apply(roots) : crown_of(skin);
   for (auto seed : seeds.colwise()) seed = skin.closest(seed);
 
   const Layout layout = choose_layout(skin, seeds);

@@ -11,7 +11,7 @@ struct Proposal {
   Geometry scalp;
 };
 
-/// Outlines where `roots` grow on `head`. There must be at least one root.
+/// Outlines where `roots` grow on `head`. With no roots, it outlines the top of the skull.
 [[nodiscard]] Proposal propose_curvenet(const Head& head, const Positions& roots);
 
 }  // namespace sinew

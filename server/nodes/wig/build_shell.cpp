@@ -1,10 +1,12 @@
 #include "core/wig/shell/shell_builder.h"
 #include "server/nodes/context.h"
 #include "server/nodes/wig/bindings.h"
+#include "server/nodes/wig/layer_parts.h"
 
 namespace sinew::server {
 
 NodeResult run(const v1::BuildShell& node, Context& context) {
+  if (is_absent(context, node.hair())) return no_geometry(1);
   ShellOptions options;
   if (node.has_vertex_count()) options.vertices = node.vertex_count();
   return context.remember([&] {

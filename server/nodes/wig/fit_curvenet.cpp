@@ -42,7 +42,7 @@ NodeResult run(const v1::FitCurvenet& node, Context& context) {
                      context.stop());
     check_on_source(context.geometry(node.curvenet()), bind_head(context, node.source()),
                     fit.report);
-    NodeResult result = result_of(std::move(fit.curvenet));
+    NodeResult result = result_of(std::move(fit.curvenet), std::move(fit.scalp));
     result.report = std::move(fit.report);
     return result;
   });

@@ -4,6 +4,7 @@
 #include "server/nodes/context.h"
 #include "server/nodes/numbers.h"
 #include "server/nodes/wig/bindings.h"
+#include "server/nodes/wig/layer_parts.h"
 
 namespace sinew::server {
 namespace {
@@ -35,7 +36,15 @@ decltype(HairOperator::style) style_of(const v1::HairOperator& step) {
 }  // namespace
 
 NodeResult run(const v1::GrowHair& node, Context& context) {
-  const Scalp& scalp = bind_scalp(context, node.rest_scalp());
+  const bool has_patch = node.has_rest_patch() && !is_absent(context, node.rest_patch());
+  const auto whole = [&](const v1::Input& own, const v1::Input& patch) {
+    return has_patch ? with_patch(context.geometry(own), context.geometry(patch))
+                     : context.geometry(own);
+  };
+  const Scalp& scalp =
+      has_patch ? context.bind([&] { return Scalp(whole(node.rest_scalp(), node.rest_patch())); },
+                               node.rest_scalp(), node.rest_patch())
+                : bind_scalp(context, node.rest_scalp());
   ScatterOptions scatter{.seed = node.seed()};
   if (node.has_count()) scatter.count = node.count();
   const HairGrowth& growth = context.bind(
@@ -45,8 +54,8 @@ NodeResult run(const v1::GrowHair& node, Context& context) {
                           bind_head(context, node.source()), scalp,
                           node.has_density() ? &context.image(node.density()) : nullptr, scatter);
       },
-      node.rest_guides(), node.source(), node.rest_scalp(), node.density(), scatter.count,
-      scatter.seed);
+      node.rest_guides(), node.source(), node.rest_scalp(), node.rest_patch(), node.density(),
+      scatter.count, scatter.seed);
   GrowOptions options;
   if (node.has_point_count()) options.points = node.point_count();
   for (const v1::HairOperator& step : node.operators()) {
@@ -55,7 +64,7 @@ NodeResult run(const v1::GrowHair& node, Context& context) {
   }
   const Geometry& guides =
       context.pose_of(context.geometry(node.rest_guides()), node.posed_guides());
-  Geometry hair = growth.evaluate(guides, scalp.pose(context.geometry(node.posed_scalp())),
+  Geometry hair = growth.evaluate(guides, scalp.pose(whole(node.posed_scalp(), node.posed_patch())),
                                   bind_head(context, node.target()),
                                   bind_collider(context, node.target()), options, context.stop());
   const Roots roots{.points = std::vector(hair.offsets.begin(), hair.offsets.end() - 1)};

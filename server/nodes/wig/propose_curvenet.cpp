@@ -2,6 +2,7 @@
 #include "core/wig/fit/proposal.h"
 #include "server/nodes/context.h"
 #include "server/nodes/wig/bindings.h"
+#include "server/nodes/wig/layer_parts.h"
 
 namespace sinew::server {
 
@@ -10,6 +11,7 @@ NodeResult run(const v1::ProposeCurvenet& node, Context& context) {
   return context.remember([&] {
     Positions roots(3, 0);
     for (const v1::Input& layer : node.hair()) {
+      if (is_absent(context, layer)) continue;
       const Positions& more = bind_roots(context, layer, node.source()).positions;
       roots.conservativeResize(3, roots.cols() + more.cols());
       roots.rightCols(more.cols()) = more;

@@ -1,10 +1,12 @@
 #include "core/wig/shell/shell_refit.h"
 #include "server/nodes/context.h"
 #include "server/nodes/wig/bindings.h"
+#include "server/nodes/wig/layer_parts.h"
 
 namespace sinew::server {
+namespace {
 
-NodeResult run(const v1::RefitShells& node, Context& context) {
+NodeResult refit_layers(const v1::RefitShells& node, Context& context) {
   const Scalp& scalp = bind_scalp(context, node.rest_scalp());
   const ShellRefit& refit = context.bind(
       [&] {
@@ -26,6 +28,12 @@ NodeResult run(const v1::RefitShells& node, Context& context) {
     target.body_maps.push_back(
         body_map_of(context, layer.hair(), node.source(), node.target(), pose));
   return result_of_each(refit.evaluate(pose, &target, options, context.stop()));
+}
+
+}  // namespace
+
+NodeResult run(const v1::RefitShells& node, Context& context) {
+  return without_absent_layers(node, context, &v1::RefitShells::Layer::hair, refit_layers);
 }
 
 }  // namespace sinew::server

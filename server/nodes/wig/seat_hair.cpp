@@ -5,6 +5,7 @@
 #include "core/wig/seat/following.h"
 #include "server/nodes/context.h"
 #include "server/nodes/wig/bindings.h"
+#include "server/nodes/wig/layer_parts.h"
 
 namespace sinew::server {
 namespace {
@@ -32,9 +33,7 @@ NodeResult follow_pose(const v1::SeatHair& node, Context& context, const Scalp& 
   return result_of_each(std::move(results));
 }
 
-}  // namespace
-
-NodeResult run(const v1::SeatHair& node, Context& context) {
+NodeResult seat_layers(const v1::SeatHair& node, Context& context) {
   const Scalp& scalp = bind_scalp(context, node.rest_scalp());
   const ScalpPose pose = scalp.pose(context.geometry(node.posed_scalp()));
   SeatOptions options;
@@ -62,6 +61,12 @@ NodeResult run(const v1::SeatHair& node, Context& context) {
       layers, scalp, pose, bind_collider(context, node.target()), options, context.stop()));
   result.report = std::move(report);
   return result;
+}
+
+}  // namespace
+
+NodeResult run(const v1::SeatHair& node, Context& context) {
+  return without_absent_layers(node, context, &v1::SeatHair::Layer::rest_hair, seat_layers);
 }
 
 }  // namespace sinew::server

@@ -4,10 +4,12 @@
 #include "core/wig/shell/shaping.h"
 #include "server/nodes/context.h"
 #include "server/nodes/wig/bindings.h"
+#include "server/nodes/wig/layer_parts.h"
 
 namespace sinew::server {
 
 NodeResult run(const v1::ShapeShell& node, Context& context) {
+  if (is_absent(context, node.hair())) return no_geometry(4);
   const ShellShaper& shaper = context.bind(
       [&] {
         return ShellShaper(context.geometry(node.rest_shell()), context.geometry(node.curvenet()),
