@@ -4,6 +4,7 @@
 
 #include "client/usd/attributes.h"
 #include "client/usd/messages.h"
+#include "core/geometry/appending.h"
 #include "core/geometry/object_paths.h"
 #include "core/geometry/subdivision.h"
 
@@ -40,25 +41,6 @@ Attribute stand_in(const Attribute& model) {
   return result;
 }
 
-void append_values(Attribute& all, Attribute part, std::map<std::string, int>& label_numbers) {
-  if (!part.labels.empty()) {
-    Indices numbers;
-    numbers.reserve(part.labels.size());
-    for (const std::string& label : part.labels) {
-      const auto [found, is_new] = label_numbers.emplace(label, all.labels.size());
-      if (is_new) all.labels.push_back(label);
-      numbers.push_back(found->second);
-    }
-    for (int& value : std::get<Indices>(part.values)) value = numbers[value];
-  }
-  std::visit(
-      [&]<class Values>(Values& values) {
-        const auto& more = std::get<Values>(part.values);
-        values.insert(values.end(), more.begin(), more.end());
-      },
-      all.values);
-}
-
 void merge_attribute(const std::vector<Geometry>& parts, const Attribute& model, Geometry& all) {
   const Attribute missing = stand_in(model);
   Domain domain = model.domain;
@@ -87,7 +69,7 @@ void merge_attribute(const std::vector<Geometry>& parts, const Attribute& model,
   std::map<std::string, int> label_numbers;
   for (const Geometry& part : parts) {
     const Attribute* own = part.find_attribute(model.name);
-    append_values(result, on_domain(part, own != nullptr ? *own : missing, domain), label_numbers);
+    append_values(on_domain(part, own != nullptr ? *own : missing, domain), result, label_numbers);
   }
   all.set_attribute(std::move(result));
 }

@@ -9,22 +9,13 @@
 
 #include "core/geometry/errors.h"
 #include "core/geometry/object_paths.h"
+#include "core/geometry/splitting.h"
 #include "core/geometry/subdivision.h"
 
 namespace sinew {
 namespace {
 
 using Integers = std::vector<std::int32_t>;
-
-std::vector<std::string> split_at(std::string_view text, char separator) {
-  std::vector<std::string> pieces;
-  for (std::size_t start = 0; start < text.size();) {
-    const std::size_t end = std::min(text.find(separator, start), text.size());
-    if (end > start) pieces.emplace_back(text.substr(start, end - start));
-    start = end + 1;
-  }
-  return pieces;
-}
 
 Domain domain_of_parts(const Geometry& geometry) {
   return geometry.element_count() > 0 ? Domain::kElement : Domain::kPoint;

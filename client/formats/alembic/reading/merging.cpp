@@ -5,6 +5,7 @@
 #include "client/formats/alembic/reading/attributes.h"
 #include "client/formats/alembic/reading/shapes.h"
 #include "client/formats/binary_file.h"
+#include "core/geometry/appending.h"
 #include "core/geometry/subdivision.h"
 #include "core/geometry/surface_maps.h"
 
@@ -24,26 +25,6 @@ Attribute stand_in(const Attribute& model) {
   if (model.name.ends_with("width") && !numbers->empty()) value = numbers->front();
   result.values = Floats(model.width, value);
   return result;
-}
-
-void append_values(Attribute part, Attribute& all, std::map<std::string, int>& label_numbers) {
-  if (!part.labels.empty()) {
-    Indices numbers;
-    numbers.reserve(part.labels.size());
-    for (const std::string& label : part.labels) {
-      const auto [found, is_new] =
-          label_numbers.emplace(label, static_cast<int>(all.labels.size()));
-      if (is_new) all.labels.push_back(label);
-      numbers.push_back(found->second);
-    }
-    for (int& value : std::get<Indices>(part.values)) value = numbers[value];
-  }
-  std::visit(
-      [&]<class Values>(Values& values) {
-        const auto& more = std::get<Values>(part.values);
-        values.insert(values.end(), more.begin(), more.end());
-      },
-      all.values);
 }
 
 void merge_attribute(FrameReading& reading, const std::vector<Shape>& shapes,

@@ -8,22 +8,13 @@
 #include "client/formats/alembic/writing/parameter_writer.h"
 #include "client/formats/codecs.h"
 #include "core/geometry/parts.h"
+#include "core/geometry/splitting.h"
 #include "core/geometry/subdivision.h"
 
 namespace sinew::formats::alembic {
 namespace {
 
 using Names = std::set<std::string>;
-
-std::vector<std::string> pieces_of(std::string_view text, char separator) {
-  std::vector<std::string> pieces;
-  for (std::size_t start = 0; start < text.size();) {
-    const std::size_t end = std::min(text.find(separator, start), text.size());
-    if (end > start) pieces.emplace_back(text.substr(start, end - start));
-    start = end + 1;
-  }
-  return pieces;
-}
 
 /// Nothing unless that attribute has one label on all its values.
 std::optional<std::string> only_label(const Geometry& geometry, const char* name) {
@@ -180,7 +171,7 @@ class ShapeWriter {
   /// An object whose name is a path keeps its hierarchy. A shape is in a transform of its own.
   Object& shape_for(const std::string& object, std::string_view schema) {
     std::vector<std::string> path =
-        object.starts_with('/') ? pieces_of(object, '/') : std::vector<std::string>();
+        object.starts_with('/') ? split_at(object, '/') : std::vector<std::string>();
     if (path.size() > kMostDepth / 2 || (path.empty() && !object.empty())) path = {object};
     std::string name = (path.empty() ? output_ : path.back()) + "Shape";
     if (path.size() > 1 && path.back().find("Shape") != std::string::npos) {
@@ -253,8 +244,7 @@ class ShapeWriter {
     for (std::size_t k = 0; k < labels.labels.size(); ++k) {
       const std::string& label = labels.labels[k];
       if (label.empty() || label == kNoLabel) continue;
-      for (const auto& name :
-           labels.name == "material" ? std::vector{label} : pieces_of(label, ' '))
+      for (const auto& name : labels.name == "material" ? std::vector{label} : split_at(label, ' '))
         sets_of_label[k].push_back(&sets[name]);
     }
     int face = 0;
