@@ -60,6 +60,32 @@ HeadAlignment best_of(std::vector<HeadAlignment> starts, const SurfaceSamples& s
   return best;
 }
 
+/// How far its skull is above the middle of its skin, along `up`, in widths of the skull.
+double height_of_skull(const Head& head, const Vec3& up) {
+  return up.dot(head.centre() - bounds(head.skin().mesh().vertices).center()) / head.width();
+}
+
+/// The two match only if one is laid down. `found` is how the source then stands on the target.
+/// The axes at fault are those that put a skull beside its neck, and not above it.
+void warn_of_wrong_axes(const Axes& found, const Head& source, const Head& target, Report& report) {
+  const Axes of_target = target.axes().of_scene();
+  const Axes of_source = source.axes().of_scene();
+  const Mat3 back = source.axes().rotation() * found.rotation().transpose();
+  const Axes implied{back * of_target.up, back * of_target.forward};
+  const bool is_source =
+      height_of_skull(source, implied.up) + height_of_skull(target, of_target.up) >
+      height_of_skull(source, of_source.up) + height_of_skull(target, found.up);
+  const Axes& axes = is_source ? implied : found;
+  const std::string up = axis_name(axes.up);
+  const std::string forward = axis_name(axes.forward);
+  report.warnings.push_back(fmt::format(
+      "{}: it seems to stand along {} and face {}, and the wig is turned to match. If that is "
+      "right, state those axes.",
+      (is_source ? source : target).name(), up, forward));
+  report.remedies[report.warnings.back()] = {is_source ? "source" : "target",
+                                             {{"up", up}, {"forward", forward}}};
+}
+
 }  // namespace
 
 bool HeadAlignment::is_alike() const { return alignment.mismatch < kAlikeMismatch; }
@@ -112,15 +138,8 @@ Report judge_head_alignment(const HeadAlignment& head_alignment, const Head& sou
   }
   report.figures.insert(report.figures.begin(),
                         {"head_mismatch", head_alignment.alignment.mismatch});
-  if (head_alignment.axes.up.dot(target.axes().of_scene().up) < 0.3) {
-    const std::string up = axis_name(head_alignment.axes.up);
-    const std::string forward = axis_name(head_alignment.axes.forward);
-    report.warnings.push_back(fmt::format(
-        "{}: it seems to stand along {} and face {}, and the wig is turned to match. If that is "
-        "right, state those axes.",
-        target.name(), up, forward));
-    report.remedies[report.warnings.back()] = {"target", {{"up", up}, {"forward", forward}}};
-  }
+  if (head_alignment.axes.up.dot(target.axes().of_scene().up) < 0.3)
+    warn_of_wrong_axes(head_alignment.axes, source, target, report);
   return report;
 }
 
