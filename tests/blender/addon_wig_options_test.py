@@ -1,6 +1,7 @@
 """The wig's options: its method, render hair, an artist's own parts and an animated head."""
 
 import json
+import math
 from unittest import mock
 
 import addon
@@ -11,7 +12,7 @@ from addon_wig_test import HEAD, POINTS_PER_STRAND, drag, refit
 from numpy.testing import assert_allclose
 
 from sinew_blender import live
-from sinew_blender.wig import SINEW_PT_wig_layers, SINEW_PT_wig_options
+from sinew_blender.wig import SINEW_PT_wig_layers, SINEW_PT_wig_options, SINEW_PT_wig_quality
 
 
 def lengths_from_roots(points):
@@ -44,6 +45,32 @@ class WigOptions(addon.Case):
             self.assertIn(name, data.bl_rna.properties)
         options = "method source_curvenet use_animation shell source_shaping_curvenet density"
         self.assertLessEqual({*options.split(), "render_count"}, {name for _, name in shown})
+
+    def test_the_length_slider_cuts_the_strands(self):
+        def length():
+            strands = objects.world_points(wig).reshape(-1, POINTS_PER_STRAND, 3)
+            return np.linalg.norm(np.diff(strands, axis=1), axis=2).sum()
+
+        wig = refit(self.hair, self.source, self.target)
+        before, wig.sinew_wig.length = length(), 0.5
+        bpy.ops.sinew.update()
+        assert_allclose(length() / before, 0.5, atol=0.1)
+
+    def test_a_head_may_be_turned_by_any_angle_after_its_refit(self):
+        wig = refit(self.hair, self.source, self.target)
+        before = np.array([point.vector for point in wig.data.position_data])
+        for degrees in ((0, 0, 28), (0, 0, -131), (11, -7, 63)):
+            self.target.rotation_euler = [math.radians(own) for own in degrees]
+            self.assertEqual(bpy.ops.sinew.update(), {"FINISHED"})
+            after = np.array([point.vector for point in wig.data.position_data])
+            self.assertLess(np.linalg.norm(after - before, axis=1).mean(), 0.03 * HEAD)
+
+    def test_the_quality_panel_lists_the_figures(self):
+        refit(self.hair, self.source, self.target)
+        panel = mock.MagicMock()
+        SINEW_PT_wig_quality.draw(panel, bpy.context)
+        labels = [keywords.get("text") for _, _, keywords in panel.mock_calls]
+        self.assertIn("Worst stretch", labels)
 
     def test_the_landmark_method_keeps_each_strands_shape(self):
         bpy.context.scene.sinew_wig.method = "LANDMARKS"

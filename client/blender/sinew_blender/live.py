@@ -29,6 +29,7 @@ class Status:
     is_solving: bool = False
     error: str = ""
     warnings: list[str] = field(default_factory=list)
+    figures: list[sinew.Figure] = field(default_factory=list)
 
 
 @dataclass
@@ -92,7 +93,7 @@ def mark_solved(system: System, owner: bpy.types.Object, frame: sinew.Frame) -> 
     discard_pending(system, owner)
     session = _session(system, owner)
     session.fingerprint = system.fingerprint(owner)
-    session.status = Status(warnings=remedies.warnings_of(frame))
+    session.status = Status(warnings=remedies.warnings_of(frame), figures=frame.figures)
 
 
 def wait(timeout_seconds: float = 600) -> None:
@@ -170,7 +171,9 @@ def _receive(
     bpy.context.view_layer.update()
     if not was_stale:  # A setup's own writing is no reason to solve it again.
         stale.discard(key)
-    session.status = Status(not is_last, warnings=remedies.warnings_of(frame))
+    session.status = Status(
+        not is_last, warnings=remedies.warnings_of(frame), figures=frame.figures
+    )
 
 
 def _advance(system: System, owner: bpy.types.Object, timeout_seconds: float | None = None) -> bool:

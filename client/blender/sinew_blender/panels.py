@@ -1,10 +1,14 @@
 """What the sidebar's panels share."""
 
+from __future__ import annotations
+
 import textwrap
+from collections.abc import Iterable
 
 import bpy
 
 from . import live
+from .service import sinew
 from .setups import System
 
 _PIXELS_PER_LETTER, _MARGIN_PIXELS = 6.2, 75
@@ -59,3 +63,21 @@ def draw_status(layout: bpy.types.UILayout, system: System, owner: bpy.types.Obj
         draw_text(box, fault, "ERROR")
     for warning in status.warnings:
         draw_text(layout.box(), warning, "INFO")
+
+
+def draw_figures(layout: bpy.types.UILayout, figures: Iterable[sinew.Figure]) -> None:
+    """Each figure that has a limit, beside that. Of several layers, the worst is shown."""
+    worst: dict[str, sinew.Figure] = {}
+    for figure in figures:
+        rank = (figure.advice is not None, figure.value)
+        old = worst.get(figure.name)
+        if figure.limit is not None and (old is None or rank > (old.advice is not None, old.value)):
+            worst[figure.name] = figure
+    if not worst:
+        layout.label(text="Press Update to measure it.")
+    column = layout.column(align=True)
+    for name, figure in worst.items():
+        row = column.split(factor=0.6)
+        row.alert = figure.advice is not None
+        row.label(text=name.replace("_", " ").capitalize())
+        row.label(text=f"{figure.value:.2g} of {figure.limit:g}")

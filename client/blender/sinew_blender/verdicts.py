@@ -6,14 +6,14 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from .remedies import worded
+from .remedies import advice_of
 from .service import sinew
 
 
 def of(frame: sinew.Frame) -> str:
     """Empty for a frame that is within its limits."""
     faults = [
-        replace(own, advice=worded(own.advice, frame.remedies.get(own.advice))).describe()
+        replace(own, advice=advice_of(own, frame)).describe()
         for own in frame.figures
         if own.advice is not None
     ]

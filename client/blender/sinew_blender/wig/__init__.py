@@ -7,6 +7,7 @@ from .interface import (
     SINEW_PT_wig,
     SINEW_PT_wig_layers,
     SINEW_PT_wig_options,
+    SINEW_PT_wig_quality,
 )
 from .settings import WigLayer, WigPicks, WigSetup
 from .system import SYSTEM as SYSTEM
@@ -21,4 +22,5 @@ CLASSES = (
     SINEW_PT_wig,
     SINEW_PT_wig_options,
     SINEW_PT_wig_layers,
+    SINEW_PT_wig_quality,
 )

@@ -6,7 +6,7 @@ from typing import Any
 
 import bpy
 
-from .. import curvenets, panels, reading, solving, steering, writing
+from .. import curvenets, live, panels, reading, solving, steering, writing
 from ..problems import Problem
 from . import hair, nets
 from .settings import HAIR_TYPES, Heads
@@ -117,6 +117,10 @@ class SINEW_PT_wig(panels.Panel):
             return
         own = SYSTEM.settings(owner)
         layout.label(text=owner.name, icon="OUTLINER_OB_CURVES")
+        style = layout.column(align=True)
+        if any(_has_guides(layer) for layer in own.layers):
+            style.prop(own, "length")
+        style.prop(own, "use_tuck")
         if own.method != "CURVENET":
             panels.draw_status(layout, SYSTEM, owner)
             return
@@ -151,8 +155,10 @@ class SINEW_PT_wig_options(panels.Panel):
         steering.draw_groups(self.layout, own, target_scalp=own.target)
         self.layout.label(text="Facing")
         form = panels.form(self.layout)
-        form.prop(own, "source_facing")
-        form.prop(own, "target_facing")
+        for side in ("source", "target"):
+            row = form.row(align=True)
+            row.prop(own, f"{side}_facing")
+            row.prop(own, f"{side}_keeps_facing", toggle=True)
         steering.draw_landmarks(self.layout, own)
 
 
@@ -175,3 +181,15 @@ class SINEW_PT_wig_layers(panels.Panel):
                 form.prop(layer, "density")
                 form.prop(layer, "render_count")
         self.layout.operator("sinew.wig_add_render_hair", icon="OUTLINER_OB_CURVES")
+
+
+class SINEW_PT_wig_quality(panels.Panel):
+    bl_label = "Quality"
+    bl_parent_id = "SINEW_PT_wig"
+
+    @classmethod
+    def poll(cls, context: bpy.types.Context) -> bool:
+        return _shown_owner(context) is not None
+
+    def draw(self, context: bpy.types.Context) -> None:
+        panels.draw_figures(self.layout, live.status(SYSTEM, _shown_owner(context)).figures)

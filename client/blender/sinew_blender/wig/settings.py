@@ -35,6 +35,15 @@ def _facing(side: str) -> Any:
     )
 
 
+def _keeps_facing() -> Any:
+    return BoolProperty(
+        name="Exact",
+        description="The head stands along +Z and faces this way, whatever its shape suggests",
+        options=set(),
+        update=changed,
+    )
+
+
 class Heads:
     """What is picked before a refit, and then kept with its result."""
 
@@ -63,6 +72,8 @@ class Heads:
     )
     source_facing: _facing("Source")
     target_facing: _facing("Target")
+    source_keeps_facing: _keeps_facing()
+    target_keeps_facing: _keeps_facing()
     source_landmarks: steering.landmarks_property("Source")
     target_landmarks: steering.landmarks_property("Target")
     target_scalp: StringProperty(
@@ -136,5 +147,12 @@ class WigSetup(Heads, Setup):
     # The heads' rotations at the refit, so that a head may be turned afterwards.
     source_upright: FloatVectorProperty(size=4, subtype="QUATERNION", default=(1, 0, 0, 0))
     target_upright: FloatVectorProperty(size=4, subtype="QUATERNION", default=(1, 0, 0, 0))
+    length: slider("CutHair.length", "Length")
+    use_tuck: BoolProperty(
+        name="Tuck Under Hat",
+        description="Press the hair under a hat that is part of the target's mesh",
+        options=set(),
+        update=changed,
+    )
     clearance: slider("SeatHair.clearance", "Clearance")
     keep_length: slider("SeatHair.keep_length", "Keep Length")

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
 import bpy
 import numpy as np
-from mathutils import Matrix, Vector
+from mathutils import Matrix
 
 from .. import curvenets, live, reading, sampling, setups, steering
 from ..problems import Problem
@@ -29,17 +29,34 @@ def _in_scene_units(geometry: sinew.Geometry) -> sinew.Geometry:
     return geometry
 
 
+def _turned(axis: Sequence[float], turn: Iterable[float]) -> list[float]:
+    """By a quaternion, in double precision, which keeps two axes at right angles."""
+    # Rounded, so that a head that has not turned has the very same axes.
+    numbers = np.round(np.array(list(turn), np.float64), 6)
+    w, *vector = numbers / np.linalg.norm(numbers)
+    across = 2 * np.cross(vector, axis)
+    return [round(float(own), 12) + 0.0 for own in axis + w * across + np.cross(vector, across)]
+
+
+def _stated_axes(settings: Any) -> dict[str, bool]:
+    """The parameters of each anatomy. To pick another way than the usual one is to state it."""
+    stated = {}
+    for side in ("source", "target"):
+        is_exact = getattr(settings, f"{side}_keeps_facing")
+        stated[f"{side}_anatomy.keeps_up"] = is_exact
+        stated[f"{side}_anatomy.keeps_forward"] = (
+            is_exact or getattr(settings, f"{side}_facing") != "-Y"
+        )
+    return stated
+
+
 def _head(settings: Any, side: str) -> sinew.Geometry:
     """Without modifiers, since Blender attaches hair to a head at rest."""
     obj = reading.require(getattr(settings, side), f"{side} head", "MESH")
     head = _in_scene_units(reading.mesh(obj))
     turn = obj.matrix_world.to_quaternion() @ getattr(settings, f"{side}_upright").inverted()
-    for name, axis in (
-        ("up", reading.UP),
-        ("forward", FACINGS[getattr(settings, f"{side}_facing")]),
-    ):
-        # Rounded, so that a head that has not turned has the very same axes.
-        setattr(head, name, [round(own, 6) + 0.0 for own in turn @ Vector(axis)])
+    head.up = _turned(reading.UP, turn)
+    head.forward = _turned(FACINGS[getattr(settings, f"{side}_facing")], turn)
     return head
 
 
@@ -115,11 +132,17 @@ def _rig(settings: Any, animated_target: dict[float, sinew.Geometry] | None = No
     if animated_target is not None:
         seat = options["settings"].items()
         options["settings"] |= {f"moving_{k}": v for k, v in seat if k.startswith("seat.")}
+    options["settings"] = {
+        **options.get("settings", {}),
+        **_stated_axes(settings),
+        **{f"{name}_cut.length": settings.length for name in guides},
+    }
     return sinew.rigs.wig(
         source,
         layers,
         _head(settings, "target"),
         method=settings.method.lower(),
+        tuck=settings.use_tuck,
         target_scalp=steering.region(settings.target, settings.target_scalp),
         animated_target=animated_target,
         **(steering.landmarks(settings) | options),
