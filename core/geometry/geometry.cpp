@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "core/geometry/errors.h"
@@ -55,6 +56,34 @@ void validate_attribute(const Geometry& geometry, const Attribute& attribute) {
       }
     }
   }
+}
+
+/// Whether each face of `split` is a triangle within a face of `whole`, wound as that is, and they
+/// are as many as fill it. The two have the same number of points.
+bool is_triangulation(const Geometry& split, const Geometry& whole) {
+  if (split.kind != Kind::kMesh || whole.kind != Kind::kMesh ||
+      std::ssize(split.corners) != 3L * split.element_count() ||
+      split.element_count() != std::ssize(whole.corners) - 2L * whole.element_count())
+    return false;
+  std::vector<std::vector<int>> faces_at(whole.point_count());
+  for (int face = 0; face < whole.element_count(); ++face) {
+    for (const int point : whole.element(face)) faces_at[point].push_back(face);
+  }
+  for (int index = 0; index < split.element_count(); ++index) {
+    const auto triangle = split.element(index);
+    const auto holds_it = [&](int face) {
+      const auto loop = whole.element(face);
+      const auto at = [&](int k) { return std::ranges::find(loop, triangle[k]) - loop.begin(); };
+      const std::array places = {at(0), at(1), at(2)};
+      int rises = 0;
+      for (int k = 0; k < 3; ++k) rises += places[k] < places[(k + 1) % 3] ? 1 : 0;
+      return rises == 2 && std::ranges::max(places) < std::ssize(loop);
+    };
+    const int rarest =
+        std::ranges::min(triangle, {}, [&](int point) { return faces_at[point].size(); });
+    if (std::ranges::none_of(faces_at[rarest], holds_it)) return false;
+  }
+  return true;
 }
 
 }  // namespace
@@ -174,6 +203,7 @@ void require_same_topology(const Geometry& rest, const Geometry& posed) {
   }
   if (posed.element_count() == 0) return;
   if (posed.element_count() != rest.element_count()) {
+    if (is_triangulation(posed, rest) || is_triangulation(rest, posed)) return;
     fail(fmt::format("{} faces or curves, but {} has {}", posed.element_count(), rest.source,
                      rest.element_count()));
   }
