@@ -257,6 +257,11 @@ void JobFiles::read(const std::string& node, const std::vector<int>& samples,
   // A file that declares no unit is taken to be in the job's.
   const std::optional<double> unit =
       leader.file.space_of().empty() ? space_.meters_per_unit : led.meters_per_unit;
+  if (setup == nullptr && !entry.file.units().empty() && !led.meters_per_unit) {
+    warnings_.push_back(fmt::format(
+        "{}: its unit changes nothing, since that of {} is not known. State that unit too.",
+        formats::printable(entry.file.path()), formats::printable(leader.file.path())));
+  }
   check_rate(entry);
   const std::string path =
       has_frame_mark(entry.file.path()) && !entry.upload.samples().empty()
