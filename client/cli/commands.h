@@ -95,7 +95,7 @@ struct WigArguments {
   std::string output;
 };
 
-/// What only a saved job can use.
+/// The target's motion, and what only a saved job can use.
 struct SetupArguments {
   std::string density;  ///< May hold {layer}.
   ClipArguments clip;   ///< Its animation may also be the target's own mesh, in motion.
@@ -202,6 +202,8 @@ struct ConvertArguments {
 };
 
 ExitCode wig_refit(const WigArguments& wig, const SolveArguments& solve);
+ExitCode wig_refit_in_motion(const WigArguments& wig, const SetupArguments& setup,
+                             const SolveArguments& solve);
 ExitCode wig_init(const WigArguments& wig, const SetupArguments& setup,
                   const SolveArguments& solve);
 ExitCode anatomy(const AnatomyCommand& command, const SolveArguments& solve);
@@ -220,7 +222,8 @@ ExitCode ping(const ServerArguments& server);
 /// A client keeps track of the assets itself.
 ExitCode pack(const std::string& job_file, const std::string& folder, bool is_for_client);
 /// For the Python package, which guards its own files. Makes the upload "value" of a job into the
-/// file `output`, but stores that as `draft`. The job's output "asset", if any, is its origin.
+/// file `output`, but stores that as `draft`. The job's output "asset", if any, is its origin,
+/// and "wearer" the character to whose rig it is bound.
 ExitCode unpack(const std::string& job_file, const std::string& output, const std::string& draft);
 ExitCode example(const std::string& name, const std::string& folder);
 [[nodiscard]] std::vector<std::string> example_names();

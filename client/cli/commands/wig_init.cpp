@@ -1,13 +1,13 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cmath>
 
-#include "client/cli/commands/contents.h"
+#include "client/cli/commands/wig_animation.h"
 #include "client/cli/commands/wig_inputs.h"
 #include "client/cli/output/console.h"
 #include "client/cli/output/names.h"
 #include "client/cli/output/outputs.h"
+#include "client/cli/output/records.h"
 #include "client/cli/output/remedies.h"
 #include "client/cli/output/results.h"
 #include "client/cli/session.h"
@@ -68,78 +68,6 @@ client::Rig users_files(const WigArguments& wig, const SetupArguments& setup,
   return rig;
 }
 
-v1::File animation_file(const WigArguments& wig, const SetupArguments& setup,
-                        const std::string& target) {
-  v1::File file = file_message(fill_in(setup.clip.animation, {{"{target}", stem_of(target)}}),
-                               v1::Geometry::KIND_MESH, wig.target_space);
-  file.set_frames(setup.frames);
-  choose_clip(file, {.name = setup.clip.name, .loops = setup.clip.loops});
-  file.set_space_of("target");
-  return file;
-}
-
-/// Whether `animation` has a clip for the target's own skeleton, and is not its mesh in motion.
-bool is_clip_for(const v1::File& target, const v1::File& animation) {
-  if (formats::format_of(animation.path()).read_character == nullptr ||
-      job::has_frame_mark(animation.path()))
-    return false;
-  if (formats::format_of(target.path()).read_character == nullptr) return false;
-  formats::Warnings ignored;
-  const auto corners_of = [&](const v1::File& file) {
-    return std::get<Geometry>(job::read_value(file, file.path(), job::Use::kPlain, ignored))
-        .corners;
-  };
-  const auto may_be_rigged = [&](const v1::File& file) {
-    return job::holds_clips(file) || job::read_asset(file, file.path(), ignored).rig.has_value();
-  };
-  try {
-    return corners_of(animation) != corners_of(target) && may_be_rigged(animation) &&
-           may_be_rigged(target);
-  } catch (const InputError&) {
-    return true;  // It has no mesh, or what follows its colon is a clip and no part.
-  }
-}
-
-v1::File moving_target(const WigArguments& wig, const SetupArguments& setup,
-                       const std::string& target) {
-  v1::File animation = animation_file(wig, setup, target);
-  v1::File own = file_message(target, v1::Geometry::KIND_MESH, wig.target_space);
-  if (!is_clip_for(own, animation)) return animation;
-  ClipArguments clip = setup.clip;
-  clip.animation = fill_in(clip.animation, {{"{target}", stem_of(target)}});
-  choose_clip(own, clip);
-  own.set_frames(setup.frames);
-  own.set_space_of("target");
-  return own;
-}
-
-/// A single file gets all its own frames. Throws InputError if nothing in it moves.
-v1::File with_own_frames(v1::File file) {
-  if (job::has_frame_mark(file.path()) && !file.frames().empty()) return file;
-  if (job::has_frame_mark(file.path()) || !(job::holds_samples(file) || job::holds_clips(file))) {
-    throw UsageError(
-        "--animation is a USD, Alembic, glTF or FBX file, or else a pattern such as head.####.obj, "
-        "which needs "
-        "--frames.");
-  }
-  formats::Warnings ignored;
-  const Contents contents = read_contents(file, file.path(), ignored);
-  std::optional<wire::FrameSpan> span = contents.span;
-  // A job plays a clip from frame 1 at its own rate, whatever frames the clip's file has.
-  if (const auto& rig = contents.asset.rig; span && rig && job::holds_clips(file))
-    span = {1, static_cast<double>(job::frames_in_clip(rig->character.duration()))};
-  if (!span) {
-    throw InputError(
-        formats::printable(file.path()) +
-        ": nothing in it moves. Export it with its animation, or leave --animation out.");
-  }
-  // Subframes that were asked for are read as the stage has them, and not between whole frames.
-  const bool has_subframes = file.frames().find('.') != std::string::npos;
-  file.set_frames(fmt::format("{}-{}{}", std::floor(span->first), std::ceil(span->last),
-                              has_subframes ? ',' + file.frames() : ""));
-  return file;
-}
-
 /// Throws InputError if the animation lacks these frames, or is not of the target's mesh.
 void require_target_follows(const Session& session, client::Rig rig, const v1::File& animation,
                             const std::string& frames) {
@@ -185,6 +113,27 @@ v1::Job make_job(const WigArguments& wig, const SetupArguments& setup, const std
   return job;
 }
 
+/// It lists a set-up that came with a remedy, so that following the remedy can replace that one.
+fs::path checksums_in(const fs::path& folder) { return folder / "unedited/checksums.txt"; }
+
+std::string checksum_line(const fs::path& path, const std::string& bytes) {
+  return fmt::format("{} {}\n", hash_of_texts({bytes}), path.filename().string());
+}
+
+/// Those that would take the place of something other than an unedited file of that list.
+std::vector<formats::OutputFile> unless_replaceable(std::vector<formats::OutputFile> files,
+                                                    const fs::path& folder) {
+  std::error_code error;
+  if (!fs::is_regular_file(checksums_in(folder), error)) return files;
+  const std::string listed = formats::read_file(checksums_in(folder));
+  std::erase_if(files, [&](const formats::OutputFile& file) {
+    return fs::is_regular_file(file.path, error) &&
+           listed.find(checksum_line(file.path, formats::read_file(file.path))) !=
+               std::string::npos;
+  });
+  return files;
+}
+
 }  // namespace
 
 ExitCode wig_init(const WigArguments& wig, const SetupArguments& setup,
@@ -218,7 +167,7 @@ ExitCode wig_init(const WigArguments& wig, const SetupArguments& setup,
     SetupArguments timed = setup;
     v1::File animation;
     if (!setup.clip.animation.empty()) {
-      animation = with_own_frames(moving_target(wig, setup, target));
+      animation = target_in_motion(wig, setup, target);
       if (timed.frames.empty()) timed.frames = animation.frames();
       require_target_follows(session, rig, animation, timed.frames);
     }
@@ -243,10 +192,14 @@ ExitCode wig_init(const WigArguments& wig, const SetupArguments& setup,
          job::to_json(make_job(wig, timed, target, animation, folder, frame))}};
     for (const Saved& saved : files_with_content(wig, frame))
       files.push_back(encode(frame.outputs.at(saved.file), folder / saved.file, warnings));
-    guard.claim_setup(files);
+    guard.claim_setup(unless_replaceable(files, folder));
+    formats::OutputFile checksums{checksums_in(folder)};
+    for (const formats::OutputFile& file : files)
+      checksums.bytes += checksum_line(file.path, file.bytes);
     if (!solve.preview.empty())
       files.push_back(encode(frame.outputs.at("preview"), fill_in(solve.preview, marks), warnings));
     guard.write(files);
+    if (!frame.remedies.empty()) guard.store({checksums});
     frame.warnings.insert(frame.warnings.begin(), warnings.begin(), warnings.end());
     results.add(target, frame, paths_of(files));
   }

@@ -98,6 +98,15 @@ bool gathers_layers(const WigArguments& wig) {
   return wig.hair.size() > 1 && wig.output.find("{layer}") == std::string::npos;
 }
 
+void require_layers_apart(const WigArguments& wig) {
+  if (gathers_layers(wig) && formats::format_of(wig.output).open_scene == nullptr) {
+    throw UsageError(
+        fmt::format("-o must hold {{layer}}, or {} layers would have one name. Only USD and "
+                    "Alembic files hold several.",
+                    wig.hair.size()));
+  }
+}
+
 std::string refit_path(std::string_view pattern, const std::string& hair,
                        const std::string& target) {
   return fill_in(pattern, {{"{layer}", stem_of(hair)}, {"{target}", stem_of(target)}});
@@ -107,13 +116,8 @@ Guard::Paths claim_refits(Guard& guard, const WigArguments& wig, const SolveArgu
   require_extension("-o", wig.output, formats::writable_extensions());
   if (!solve.preview.empty()) require_extension("--preview", solve.preview, {".png"});
   require_target_mark(wig);
+  require_layers_apart(wig);
   const bool gathers = gathers_layers(wig);
-  if (gathers && formats::format_of(wig.output).open_scene == nullptr) {
-    throw UsageError(
-        fmt::format("-o must hold {{layer}}, or {} layers would have one name. Only USD and "
-                    "Alembic files hold several.",
-                    wig.hair.size()));
-  }
   Guard::Paths outputs;
   for (const std::string& target : wig.targets) {
     for (const std::string& hair : std::span(wig.hair).first(gathers ? 1 : wig.hair.size()))

@@ -31,6 +31,9 @@ void require_target_mark(const WigArguments& wig);
 /// Whether several layers go into one file, since its name does not tell them apart.
 [[nodiscard]] bool gathers_layers(const WigArguments& wig);
 
+/// Throws UsageError if they would, and its format holds only one.
+void require_layers_apart(const WigArguments& wig);
+
 [[nodiscard]] std::string refit_path(std::string_view pattern, const std::string& hair,
                                      const std::string& target);
 

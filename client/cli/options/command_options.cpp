@@ -22,6 +22,19 @@ CLI::Option* add_clip_options(CLI::App& command, ClipArguments& clip) {
   return animation;
 }
 
+/// Gives --animation.
+CLI::Option* add_target_motion(CLI::App& command, SetupArguments& setup) {
+  command.add_option("--frames", setup.frames, "The frame range; by default the animation's own")
+      ->type_name("RANGE");
+  CLI::Option* animation =
+      add_clip_options(command, setup.clip)
+          ->description(
+              "The target in motion, as one file or as head.####.obj; or a clip for its skeleton")
+          ->type_name("PATTERN");
+  for (const char* name : {"--clip", "--loop"}) command.get_option(name)->needs(animation);
+  return animation;
+}
+
 void add_wig(CLI::App& app, Invocation& in) {
   CLI::App& wig =
       *app.add_subcommand("wig", "Move a groom from one head to another")->require_subcommand(1);
@@ -32,7 +45,12 @@ void add_wig(CLI::App& app, Invocation& in) {
                   "From submit, for each target: refuse it if its inputs have changed since")
       ->type_name("HASH")
       ->allow_extra_args(false);
-  refit.callback([&] { in.code = wig_refit(in.wig, in.solve); });
+  refit.get_option("--submitted")->excludes(add_target_motion(refit, in.setup));
+  refit.get_option("--frames")->needs("--animation");
+  refit.callback([&] {
+    in.code = in.setup.clip.animation.empty() ? wig_refit(in.wig, in.solve)
+                                              : wig_refit_in_motion(in.wig, in.setup, in.solve);
+  });
 
   CLI::App& init =
       *wig.add_subcommand("init", "Write a refit as a job, with curvenets and shells to edit");
@@ -43,15 +61,7 @@ void add_wig(CLI::App& app, Invocation& in) {
   init.add_option("--density", in.setup.density,
                   "Where render hair grows, in the source's UVs; may hold {layer}")
       ->type_name("FILE.png");
-  init.add_option("--frames", in.setup.frames,
-                  "The job's frame range; by default the animation's own")
-      ->type_name("RANGE");
-  CLI::Option* animation =
-      add_clip_options(init, in.setup.clip)
-          ->description(
-              "The target in motion, as one file or as head.####.obj; or a clip for its skeleton")
-          ->type_name("PATTERN");
-  for (const char* name : {"--clip", "--loop"}) init.get_option(name)->needs(animation);
+  add_target_motion(init, in.setup);
   add_solve_options(init, in.solve);
   init.callback([&] { in.code = wig_init(in.wig, in.setup, in.solve); });
 }
