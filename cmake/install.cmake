@@ -36,7 +36,7 @@ function(sinew_export part)
 endfunction()
 
 sinew_export(types types)
-sinew_export(core geometry anatomy solve curvenet wrap wig expression glsl implicit creature tail picture)
+sinew_export(core geometry anatomy wearing solve curvenet wrap wig expression glsl implicit creature tail picture)
 sinew_export(client proto wire client formats job)
 sinew_export(server glsl_compiler nodes server)
 # A program that reads FBX or STL finds this helper beside itself, or on PATH.

@@ -8,6 +8,6 @@ sinew_sources(sinew_geometry mesh base spatial)
 target_link_libraries(sinew_geometry PUBLIC sinew::types
                       PRIVATE TBB::tbb embree hwy::hwy $<BUILD_INTERFACE:nanoflann::nanoflann>)
 
-foreach(system anatomy solve curvenet wrap wig implicit creature tail picture)
+foreach(system anatomy wearing solve curvenet wrap wig implicit creature tail picture)
   add_subdirectory(${system})
 endforeach()

@@ -9,5 +9,5 @@ target_link_libraries(sinew_options PRIVATE sinew::types CLI11::CLI11)
 sinew_executable(sinew)
 sinew_sources(sinew . commands output)
 target_link_libraries(sinew PRIVATE sinew_options sinew::anatomy sinew::client sinew::examples sinew::farm
-                                    sinew::geometry sinew::job sinew::server OpenSSL::Crypto
+                                    sinew::geometry sinew::job sinew::server sinew::wearing OpenSSL::Crypto
                                     ${SINEW_METERED_MALLOC})

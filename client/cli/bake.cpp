@@ -10,6 +10,7 @@
 #include "client/cli/output/remedies.h"
 #include "client/cli/output/reports.h"
 #include "client/cli/output/results.h"
+#include "client/cli/output/wearers.h"
 #include "client/cli/session.h"
 #include "client/cli/shot.h"
 #include "client/job/frames.h"
@@ -31,7 +32,11 @@ class JobBake {
         session_(solve),
         store_(open_store()),
         shown_(shot_.rig()),
-        kept_(store_.kept_frames()) {}
+        kept_(store_.kept_frames()) {
+    // Other frames than the job's own may be joining a shot, whose file has no skeleton.
+    if (writer_.gathers_frames() && writer_.frames() != frames_to_run(job, {})) return;
+    add_wearers(writer_.origins(), run.pattern, session_.client(), shot_.rig(), shot_.inputs());
+  }
 
   ExitCode run() {
     if (!kept_.empty())

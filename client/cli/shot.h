@@ -24,6 +24,7 @@ class Shot {
   [[nodiscard]] const std::vector<std::string>& wanted() const { return files_.outputs; }
   /// Those, and the job's checks.
   [[nodiscard]] const std::vector<std::string>& solved() const { return solved_; }
+  [[nodiscard]] const job::Inputs& inputs() const { return inputs_; }
   /// Of reading it.
   [[nodiscard]] const formats::Warnings& warnings() const { return warnings_; }
   [[nodiscard]] const FrameWriter::Options& files() const { return files_; }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <map>
 #include <optional>
 #include <set>
@@ -87,6 +88,8 @@ struct Asset {
   /// When in the clip its geometry is read, if that is not in its bind pose.
   std::optional<double> still_seconds;
   std::vector<Extra> extras;
+  /// Its geometry is hair, and its rig and clips are those of the character who wears that.
+  bool is_worn = false;
 };
 
 /// Changes its rig and its clips.
@@ -102,6 +105,9 @@ struct Origin {
   bool is_posed = false;
   SpaceChange placing;     ///< From the file's space to the job's.
   double start_frame = 1;  ///< Of the clip's time 0, in the job.
+  /// Set if results are hair on a rigged character. It gives that character's rig and clips, in the
+  /// job's space, with the hair for a mesh. It gives nothing if they would never move the hair.
+  std::function<std::optional<Asset>(const Geometry& hair)> bind_to_wearer;
 
   /// When in the clip a frame falls, if results are poses. A clip that loops has looping channels.
   [[nodiscard]] std::optional<double> seconds_at(double frame, double frames_per_second) const;

@@ -39,6 +39,8 @@ struct WriteBack {
   const Geometry& result;         ///< In the space that the new file declares.
   std::optional<double> seconds;  ///< If it is a pose of the clip.
   SpaceChange placing;            ///< From the file's space to the result's. It may mirror.
+  /// If the result is the mesh of this rig, which takes the place of any that the file has.
+  const Asset* worn = nullptr;
 };
 
 /// Gathers outputs and frames, by rising time, into one file.

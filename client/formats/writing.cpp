@@ -7,6 +7,7 @@
 #include "client/formats/codecs.h"
 #include "client/formats/colors.h"
 #include "client/formats/losses.h"
+#include "client/formats/motion.h"
 #include "client/formats/obj/nurbs.h"
 #include "client/formats/polylines.h"
 #include "core/geometry/errors.h"
@@ -45,6 +46,10 @@ void FileWriter::add(double time, const std::string& name, const Geometry& geome
                     printable(path_.string())));
     return add(time, name, evaluated_polylines(geometry), origin);
   }
+  // A VRM is an avatar, with a skeleton of its own.
+  if (origin != nullptr && origin->bind_to_wearer && format_.holds_rigs && !stage_.is_animated &&
+      extension_of(path_) != ".vrm" && add_worn(name, geometry, *origin))
+    return;
   const bool is_recoded = origin != nullptr && needs_recoding(geometry, origin->source.path, path_);
   const bool is_standard = format_.space == Format::Space::kMetresYUp;
   if (!is_recoded && !is_standard) return add_in_file_space(time, name, geometry, origin, {});
@@ -60,22 +65,11 @@ void FileWriter::add(double time, const std::string& name, const Geometry& geome
 
 void FileWriter::add_in_file_space(double time, const std::string& name, const Geometry& geometry,
                                    const Origin* origin, const SpaceChange& change) {
-  if (origin != nullptr && origin->is_written_back && &format_of(origin->source.path) == &format_) {
+  if (origin != nullptr) {
     const WriteBack result{*origin, geometry, origin->seconds_at(time, stage_.frames_per_second),
                            one_after_another(origin->placing, change)};
-    if (scene_ && scene_->write_back(time, name, result)) {
-      if (!origin->is_posed && told_.insert(name).second)
-        warn_of_lost_motion(origin->asset, writing());
-      return;
-    }
-    if (format_.write_back != nullptr) {
-      if (std::optional<OutputFile> file = format_.write_back(result, writing())) {
-        file_ = std::move(*file);
-        return;
-      }
-    }
+    if (write_back(time, name, result) || add_with_rig(name, geometry, *origin)) return;
   }
-  if (origin != nullptr && add_with_rig(name, geometry, *origin)) return;
   static const Asset kBare;
   const Asset& asset = origin != nullptr ? origin->asset : kBare;
   if (origin != nullptr && told_.insert(name).second)
@@ -84,6 +78,50 @@ void FileWriter::add_in_file_space(double time, const std::string& name, const G
   AttributeSource attributes(geometry);
   file_ = format_.write(geometry, attributes, asset, writing());
   warn_of_lost_attributes(geometry, attributes, writing());
+}
+
+bool FileWriter::write_back(double time, const std::string& name, const WriteBack& result) {
+  const Origin& origin = result.origin;
+  if (!origin.is_written_back || &format_of(origin.source.path) != &format_) return false;
+  if (scene_ && scene_->write_back(time, name, result)) {
+    if (!origin.is_posed && told_.insert(name).second) warn_of_lost_motion(origin.asset, writing());
+    return true;
+  }
+  if (format_.write_back == nullptr) return false;
+  std::optional<OutputFile> file = format_.write_back(result, writing());
+  if (file) file_ = std::move(*file);
+  return file.has_value();
+}
+
+bool FileWriter::add_worn(const std::string& name, Geometry hair, const Origin& origin) {
+  recode_colors(hair, origin.source.path, path_);
+  std::optional<Asset> worn;
+  try {
+    worn = origin.bind_to_wearer(hair);
+  } catch (const InputError& error) {
+    warnings_.push_back(
+        fmt::format("{}: it is not skinned. {}", printable(path_.string()), error.what()));
+  }
+  if (!worn || !worn->rig) return false;
+  const bool is_standard = format_.space == Format::Space::kMetresYUp;
+  const SpaceChange change = is_standard ? to_metres_y_up(hair) : SpaceChange{};
+  Asset& asset = *worn;
+  Geometry& mesh = worn->rig->character.mesh;
+  change_space(asset, change);
+  if (is_standard) {
+    mesh.axes = {};
+    set_meters_per_unit(mesh, std::nullopt);
+  }
+  asset.is_worn = true;
+  asset.materials = origin.asset.materials;
+  asset.extras = origin.asset.extras;
+  erase_extras(asset.extras, kLimitsOfRig);
+  if (write_back(1, name, {origin, mesh, {}, one_after_another(origin.placing, change), &asset})) {
+    warn_of_losses(mesh, {.clips = std::move(asset.clips)}, RigFate::kKept, writing());
+  } else {
+    add_rig(name, asset);
+  }
+  return true;
 }
 
 bool FileWriter::add_with_rig(const std::string& name, const Geometry& geometry,
@@ -113,9 +151,14 @@ void FileWriter::add(const std::string& name, Character character, Asset asset,
       format_.space == Format::Space::kMetresYUp ? to_metres_y_up(character.mesh) : SpaceChange{};
   asset.rig = {std::move(character), start_frame};
   change_space(asset, change);
+  add_rig(name, asset);
+}
+
+void FileWriter::add_rig(const std::string& name, const Asset& asset) {
+  if (!asset.rig) return;
   const Character& own = asset.rig->character;
   warn_of_losses(own.mesh, asset, RigFate::kKept, writing());
-  if (scene_) return scene_->add(name, own, asset, start_frame);
+  if (scene_) return scene_->add(name, own, asset, asset.rig->start_frame);
   AttributeSource attributes(own.mesh);
   file_ = format_.write_character(own, attributes, asset, writing());
   warn_of_lost_attributes(own.mesh, attributes, writing());

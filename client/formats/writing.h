@@ -19,7 +19,8 @@ class FileWriter {
 
   /// With an origin, it is that file with new points if the two have one format. Otherwise it has
   /// the origin's materials and, as a still, its rig, as far as the format holds them, and its
-  /// colours are recoded for the format (see colors.h).
+  /// colours are recoded for the format (see colors.h). A still of hair on a rigged character has
+  /// that character's rig instead.
   void add(double time, const std::string& name, const Geometry& geometry,
            const Origin* origin = nullptr);
   /// With its whole clip, whose time 0 falls on `start_frame`.
@@ -36,6 +37,10 @@ class FileWriter {
                          const Origin* origin, const SpaceChange& change);
   [[nodiscard]] bool add_with_rig(const std::string& name, const Geometry& geometry,
                                   const Origin& origin);
+  [[nodiscard]] bool add_worn(const std::string& name, Geometry hair, const Origin& origin);
+  [[nodiscard]] bool write_back(double time, const std::string& name, const WriteBack& result);
+  /// `asset` has a rig, in the file's space.
+  void add_rig(const std::string& name, const Asset& asset);
 
   std::filesystem::path path_;
   const Format& format_;

@@ -36,6 +36,21 @@ std::set<std::string> deformed_uploads(const v1::Rig& rig) {
   return names;
 }
 
+const v1::Node* anatomy_under(const v1::Rig& rig, const std::string& output) {
+  const auto node_of = [&](const v1::Input& input) {
+    const auto node = std::ranges::find(rig.nodes(), input.node(), &v1::Node::name);
+    return node != rig.nodes().end() ? &*node : nullptr;
+  };
+  const auto named = std::ranges::find(rig.outputs(), output, &v1::Output::name);
+  const v1::Node* hair = named != rig.outputs().end() ? node_of(named->from()) : nullptr;
+  if (hair == nullptr || hair->attach_hair().has_moving_hair()) return nullptr;
+  const v1::Node* anatomy =
+      node_of(hair->has_tuck_hair() ? hair->tuck_hair().target() : hair->attach_hair().target());
+  if (anatomy == nullptr || !anatomy->has_find_anatomy()) return nullptr;
+  const v1::Node* mesh = node_of(anatomy->find_anatomy().mesh());
+  return mesh != nullptr && mesh->upload().value().has_geometry() ? anatomy : nullptr;
+}
+
 std::shared_ptr<const formats::Origin> origin_of(const v1::Rig& rig, const std::string& output,
                                                  const Inputs& inputs,
                                                  formats::Warnings& warnings) {

@@ -25,4 +25,8 @@ namespace sinew::job {
                                                                       const Inputs& inputs,
                                                                       formats::Warnings& warnings);
 
+/// The find_anatomy node of the character who wears an output. Null unless that is hair on a
+/// character who is still.
+[[nodiscard]] const v1::Node* anatomy_under(const v1::Rig& rig, const std::string& output);
+
 }  // namespace sinew::job

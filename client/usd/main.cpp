@@ -46,6 +46,8 @@ void answer(const std::string& command, exchange::Reader& request, exchange::Wri
     answer_write(path, request, reply);
   } else if (command == "write-back") {
     answer_write_back(path, request, reply);
+  } else if (command == "write-back-worn") {
+    answer_write_back_worn(path, request, reply);
   } else if (command == "copy") {
     answer_copy(path, request, reply);
   } else if (command == "stitch") {

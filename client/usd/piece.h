@@ -19,6 +19,8 @@ class Piece {
   [[nodiscard]] const SdfPath& path() const { return path_; }
   /// In its own space, as the asset has it.
   [[nodiscard]] const Geometry& authored() const { return authored_; }
+  /// The place of each of its points in a result.
+  [[nodiscard]] const Indices& points() const { return points_; }
   /// Where the result puts each of its points, in the stage's space.
   [[nodiscard]] Positions target_in(const Geometry& result) const;
   /// Its values of one of the result's attributes.

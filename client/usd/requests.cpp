@@ -66,6 +66,8 @@ void answer_write(const std::string& path, Reader& request, Writer& reply) {
       write_nurbs(stage, output.path(), request.next<Nurbs>(), time);
     } else if (record == Record::kCharacter) {
       write_character(output, request.next<Character>(), frame);
+    } else if (record == Record::kWorn) {
+      write_worn(output, request.next<formats::TimedCharacter>());
     } else if (record == Record::kGeometry) {
       write_frame(output, name, frame, request.next<Geometry>());
     } else if (record == Record::kFrames) {
@@ -94,6 +96,25 @@ void answer_write_back(const std::string& path, Reader& request, Writer& reply) 
     }
     if (!writer) throw Unfit("it has no frames");
     return writer->finish();
+  };
+  reply_if_fit(make, bundle, reply);
+}
+
+void answer_write_back_worn(const std::string& path, Reader& request, Writer& reply) {
+  Bundle bundle(path, request.next<std::string>());
+  const auto options = request.next<formats::UsdStage>();
+  const auto origin = request.next<formats::UsdOrigin>();
+  const auto clip = request.next<std::string>();
+  const auto worn = request.next<std::optional<formats::TimedCharacter>>();
+  const auto make = [&] {
+    if (!worn) throw Unfit("it has no rig");
+    try {
+      WriteBack writer(origin, options, worn->character.mesh.kind, bundle);
+      writer.add_worn(*worn, clip);
+      return writer.finish();
+    } catch (const InputError& error) {
+      throw Unfit(origin.path + ": " + TfStringTrimRight(error.what(), "."));
+    }
   };
   reply_if_fit(make, bundle, reply);
 }

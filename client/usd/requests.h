@@ -9,6 +9,8 @@ void answer_write(const std::string& path, formats::exchange::Reader& request,
                   formats::exchange::Writer& reply);
 void answer_write_back(const std::string& path, formats::exchange::Reader& request,
                        formats::exchange::Writer& reply);
+void answer_write_back_worn(const std::string& path, formats::exchange::Reader& request,
+                            formats::exchange::Writer& reply);
 void answer_copy(const std::string& path, formats::exchange::Reader& request,
                  formats::exchange::Writer& reply);
 

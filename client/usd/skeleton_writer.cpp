@@ -1,5 +1,7 @@
 #include "client/usd/skeleton_writer.h"
 
+#include <numeric>
+
 #include "client/usd/attributes.h"
 #include "client/usd/geometry_writer.h"
 #include "client/usd/scene.h"
@@ -90,12 +92,13 @@ std::set<double> clip_times(const Character& character, double rate) {
 
 /// `part` has the points of `mesh`, and `names` the name of each of its morphs.
 void bind_mesh(StageWriter& stage, const SkelPrims& prims, const UsdPrim& mesh,
-               const Character& part, const VtTokenArray& names) {
+               const Character& part, const VtTokenArray& names,
+               UsdTimeCode placed_at = UsdTimeCode::Default()) {
+  const Eigen::Affine3d place = world_transform(mesh, placed_at);
   const UsdSkelBindingAPI binding = UsdSkelBindingAPI::Apply(mesh);
   binding.CreateSkeletonRel().SetTargets({prims.skeleton.GetPath()});
   if (const auto rows = static_cast<int>(part.weights.rows()); rows > 0) {
-    binding.CreateGeomBindTransformAttr().Set(
-        to_matrix(world_transform(mesh, UsdTimeCode::Default())));
+    binding.CreateGeomBindTransformAttr().Set(to_matrix(place));
     Eigen::MatrixXf shares = part.weights;
     for (auto column : shares.colwise()) {
       if (const float sum = column.sum(); sum > 0) column /= sum;
@@ -110,7 +113,8 @@ void bind_mesh(StageWriter& stage, const SkelPrims& prims, const UsdPrim& mesh,
     own.push_back(names[k]);
     const UsdSkelBlendShape shape(
         stage.define(stage.child(mesh.GetPath(), names[k], "shape"), "BlendShape"));
-    shape.GetOffsetsAttr().Set(to_array<GfVec3f>(morph.offsets));
+    shape.GetOffsetsAttr().Set(
+        to_array<GfVec3f>(Points(place.linear().inverse().cast<float>() * morph.offsets)));
     shape.GetPointIndicesAttr().Set(to_array<int>(morph.points));
     binding.CreateBlendShapeTargetsRel().AddTarget(shape.GetPath());
   }
@@ -139,9 +143,13 @@ std::vector<std::size_t> leading_morphs(const Character& character) {
   return leaders;
 }
 
-/// Returns the morph for each of the animation's blend shapes.
-std::vector<std::size_t> write_skin(OutputWriter& output, const SkelPrims& prims,
-                                    Character character) {
+struct BlendShapes {
+  VtTokenArray names;               // Of each morph.
+  std::vector<std::size_t> played;  // The morph for each of the animation's blend shapes.
+};
+
+/// Each morph that follows another is merged into that one.
+BlendShapes declare_blend_shapes(const SkelPrims& prims, Character& character) {
   const std::vector<std::size_t> leaders = leading_morphs(character);
   VtTokenArray names(leaders.size());
   VtTokenArray played;
@@ -161,6 +169,11 @@ std::vector<std::size_t> write_skin(OutputWriter& output, const SkelPrims& prims
     own = {};
   }
   if (!played.empty()) prims.animation.GetBlendShapesAttr().Set(played);
+  return {names, morphs};
+}
+
+void write_skin(OutputWriter& output, const SkelPrims& prims, const Character& character,
+                const VtTokenArray& names) {
   const UsdTimeCode always = UsdTimeCode::Default();
   const std::vector<NamedSubset> objects = separate_objects(character.mesh);
   for (const auto& [name, subset] : objects) {
@@ -172,7 +185,70 @@ std::vector<std::size_t> write_skin(OutputWriter& output, const SkelPrims& prims
     bind_mesh(output.stage(), prims, output.write_prim(path, character.mesh, always), character,
               names);
   }
-  return morphs;
+}
+
+void write_clip(StageWriter& stage, const SkelPrims& prims, const Character& character,
+                const std::vector<std::size_t>& played, double start_frame, double rate) {
+  for (const double frame : clip_times(character, rate)) {
+    std::vector<Joint> joints = character.joints;
+    VtFloatArray weights(character.morphs.size());
+    std::ranges::transform(character.morphs, weights.begin(),
+                           [](const Morph& morph) { return static_cast<float>(morph.weight); });
+    for (const Channel& channel : character.channels) {
+      const Eigen::Vector4d value = channel.value_at(static_cast<float>(frame / rate));
+      if (channel.target == Channel::Target::kMorph) {
+        weights[channel.index] = static_cast<float>(value[0]);
+      } else if (channel.target == Channel::Target::kTranslation) {
+        joints[channel.index].translation = value.head<3>();
+      } else if (channel.target == Channel::Target::kScale) {
+        joints[channel.index].scale = value.head<3>();
+      } else if (value.squaredNorm() > 0) {
+        joints[channel.index].rotation.coeffs() = value;
+      }
+    }
+    const UsdTimeCode time =
+        character.channels.empty() ? UsdTimeCode::Default() : start_frame + frame;
+    write_pose(stage, prims, joints, time);
+    VtFloatArray shares(played.size());
+    std::ranges::transform(played, shares.begin(), [&](std::size_t k) { return weights[k]; });
+    if (!shares.empty())
+      stage.set(prims.animation.GetBlendShapeWeightsAttr(), VtValue(shares), time);
+    write_skeleton_extents(stage, prims, time);
+  }
+}
+
+/// The weights and morphs of these points, which may repeat.
+Character skin_of_points(const Character& character, const std::vector<int>& points) {
+  Character part{.influences = character.influences(Eigen::all, points),
+                 .weights = character.weights(Eigen::all, points)};
+  for (const Morph& morph : character.morphs) {
+    Morph& own = part.morphs.emplace_back();
+    if (morph.points.empty()) continue;
+    Points all = Points::Zero(3, character.mesh.point_count());
+    for (int k = 0; k < morph.offsets.cols(); ++k) all.col(morph.points[k]) += morph.offsets.col(k);
+    Indices moved;
+    for (int k = 0; k < std::ssize(points); ++k) {
+      if (all.col(points[k]).isZero(0)) continue;
+      own.points.push_back(k);
+      moved.push_back(points[k]);
+    }
+    own.offsets = all(Eigen::all, moved);
+  }
+  return part;
+}
+
+/// A curve has points of its own, and a periodic one does not repeat its first.
+Indices points_as_written(const UsdPrim& prim, const Geometry& geometry) {
+  Indices points;
+  if (geometry.kind != Kind::kCurves) {
+    points.resize(geometry.point_count());
+    std::iota(points.begin(), points.end(), 0);
+    return points;
+  }
+  const auto counts = value_of<VtIntArray>(UsdGeomBasisCurves(prim).GetCurveVertexCountsAttr());
+  for (int curve = 0; curve < geometry.element_count(); ++curve)
+    std::ranges::copy(geometry.element(curve).first(counts[curve]), std::back_inserter(points));
+  return points;
 }
 
 }  // namespace
@@ -234,34 +310,55 @@ void write_character(OutputWriter& output, const Character& character, double st
   const SkelPrims prims = define_skeleton(stage, output.path(), clip);
   if (!clip.empty()) note_original_name(prims.animation.GetPrim(), clip);
   write_rest(prims, character.joints);
-  const std::vector<std::size_t> played = write_skin(output, prims, character);
-  const double rate = stage.options().frames_per_second;
-  for (const double frame : clip_times(character, rate)) {
-    std::vector<Joint> joints = character.joints;
-    VtFloatArray weights(character.morphs.size());
-    std::ranges::transform(character.morphs, weights.begin(),
-                           [](const Morph& morph) { return static_cast<float>(morph.weight); });
-    for (const Channel& channel : character.channels) {
-      const Eigen::Vector4d value = channel.value_at(static_cast<float>(frame / rate));
-      if (channel.target == Channel::Target::kMorph) {
-        weights[channel.index] = static_cast<float>(value[0]);
-      } else if (channel.target == Channel::Target::kTranslation) {
-        joints[channel.index].translation = value.head<3>();
-      } else if (channel.target == Channel::Target::kScale) {
-        joints[channel.index].scale = value.head<3>();
-      } else if (value.squaredNorm() > 0) {
-        joints[channel.index].rotation.coeffs() = value;
-      }
-    }
-    const UsdTimeCode time =
-        character.channels.empty() ? UsdTimeCode::Default() : start_frame + frame;
-    write_pose(stage, prims, joints, time);
-    VtFloatArray shares(played.size());
-    std::ranges::transform(played, shares.begin(), [&](std::size_t k) { return weights[k]; });
-    if (!shares.empty())
-      stage.set(prims.animation.GetBlendShapeWeightsAttr(), VtValue(shares), time);
-    write_skeleton_extents(stage, prims, time);
+  Character skin = character;
+  const BlendShapes shapes = declare_blend_shapes(prims, skin);
+  write_skin(output, prims, skin, shapes.names);
+  write_clip(stage, prims, character, shapes.played, start_frame,
+             stage.options().frames_per_second);
+}
+
+void bind_worn(StageWriter& stage, const SdfPath& root, const std::vector<WornPrim>& prims,
+               const formats::TimedCharacter& worn, const std::string& clip,
+               UsdTimeCode placed_at) {
+  const Character& character = worn.character;
+  const UsdPrim top = stage.stage()->GetPrimAtPath(root);
+  top.SetTypeName(TfToken("SkelRoot"));
+  const std::string& wearer = character.source;
+  const SkelPrims skel{
+      UsdSkelRoot(top),
+      UsdSkelSkeleton(stage.define(stage.child(root, "skeleton", "of " + wearer), "Skeleton")),
+      UsdSkelAnimation(
+          stage.define(stage.child(root, clip.empty() ? "animation" : clip, "clip of " + wearer),
+                       "SkelAnimation"))};
+  if (!clip.empty()) note_original_name(skel.animation.GetPrim(), clip);
+  // The joints are in the stage's space, wherever the hair's own group is.
+  if (UsdGeomXformable(top).GetXformOpOrderAttr().HasAuthoredValue())
+    skel.skeleton.SetResetXformStack(true);
+  write_rest(skel, character.joints);
+  Character skin = character;
+  const BlendShapes shapes = declare_blend_shapes(skel, skin);
+  for (const auto& [path, points] : prims) {
+    bind_mesh(stage, skel, stage.stage()->GetPrimAtPath(path), skin_of_points(skin, points),
+              shapes.names, placed_at);
   }
+  stage.stage()->SetTimeCodesPerSecond(worn.frames_per_second);
+  stage.stage()->SetFramesPerSecond(worn.frames_per_second);
+  write_clip(stage, skel, character, shapes.played, worn.start_frame, worn.frames_per_second);
+}
+
+void write_worn(OutputWriter& output, const formats::TimedCharacter& worn) {
+  StageWriter& stage = output.stage();
+  const Geometry& hair = worn.character.mesh;
+  output.write(hair, UsdTimeCode::Default());
+  std::vector<WornPrim> prims;
+  if (const UsdPrim whole = stage.stage()->GetPrimAtPath(output.path());
+      whole.IsA<UsdGeomGprim>()) {
+    prims.push_back({output.path(), points_as_written(whole, hair)});
+  } else {
+    for (const auto& [name, subset] : separate_objects(hair))
+      prims.push_back({stage.child(output.path(), name, "object"), subset.points});
+  }
+  bind_worn(stage, SdfPath(kRootPrim), prims, worn, output.look().clip, UsdTimeCode::Default());
 }
 
 }  // namespace sinew::usd

@@ -8,6 +8,7 @@
 #include "client/usd/provenance.h"
 #include "client/usd/refitting.h"
 #include "client/usd/shape_reader.h"
+#include "client/usd/skeleton_writer.h"
 #include "client/usd/velocities.h"
 #include "core/geometry/subdivision.h"
 
@@ -134,6 +135,21 @@ void WriteBack::add(double time, const Geometry& result) {
   } else {
     add_still(result);
   }
+}
+
+void WriteBack::add_worn(const formats::TimedCharacter& worn, const std::string& clip) {
+  const UsdStageRefPtr& stage = writer_.stage();
+  if (!Skins().skeletons_in(asset_).empty()) throw Unfit("its own skeleton is replaced");
+  const SdfPath top = pieces_.front().path().GetPrefixes().front();
+  const std::string type = stage->GetPrimAtPath(top).GetTypeName();
+  if (std::ranges::count(std::array{"", "Xform", "Scope", "SkelRoot"}, type) == 0 ||
+      !std::ranges::all_of(pieces_, [&](const Piece& own) { return own.path().HasPrefix(top); }))
+    throw Unfit("its prims have no group above them all, to be their SkelRoot");
+  add(1, worn.character.mesh);
+  std::vector<WornPrim> prims;
+  prims.reserve(pieces_.size());
+  for (const Piece& piece : pieces_) prims.push_back({piece.path(), piece.points()});
+  bind_worn(writer_, top, prims, worn, clip, asset_.start());
 }
 
 void WriteBack::add_still(const Geometry& result) {

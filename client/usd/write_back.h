@@ -16,6 +16,8 @@ class WriteBack {
 
   /// Once for a still, and by rising time for a shot.
   void add(double time, const Geometry& result);
+  /// A still of hair, with its wearer's rig. The prim at the top of it becomes the SkelRoot.
+  void add_worn(const formats::TimedCharacter& worn, const std::string& clip);
   [[nodiscard]] SdfLayerRefPtr finish();
 
  private:

@@ -4,6 +4,7 @@
 
 #include "client/cli/output/console.h"
 #include "client/cli/output/outputs.h"
+#include "client/cli/output/wearers.h"
 #include "client/formats/colors.h"
 #include "client/job/arrays.h"
 #include "client/job/frames.h"
@@ -73,6 +74,20 @@ std::optional<formats::Origin> checked_origin(const v1::Job& job, client::Rig& r
   return origin;
 }
 
+/// Of hair that the job's output "wearer" wears, whose anatomy is the upload "anatomy".
+formats::Origin origin_on_wearer(const v1::Job& job, client::Rig rig,
+                                 const std::optional<formats::Origin>& hair) {
+  const Geometry anatomy = std::get<Geometry>(uploaded_value(rig, "anatomy"));
+  formats::Warnings told_when_read;
+  const job::Inputs inputs = job::upload_needed(rig, {{"wearer"}, {}, job.units()}, told_when_read);
+  const SharedOrigin wearer = job::origin_of(rig.message, "wearer", inputs, told_when_read);
+  if (!wearer || !wearer->asset.rig)
+    throw InputError(anatomy.source + ": it has no rig for hair to follow. Leave `worn_by` out.");
+  return *worn_by(
+      *wearer, [anatomy] { return Geometry(anatomy); },
+      hair ? std::make_shared<const formats::Origin>(*hair) : nullptr);
+}
+
 }  // namespace
 
 ExitCode unpack(const std::string& job_file, const std::string& output, const std::string& draft) {
@@ -89,6 +104,8 @@ ExitCode unpack(const std::string& job_file, const std::string& output, const st
     warnings.push_back(fmt::format("{}: it holds only geometry, since its asset is lost. {}",
                                    formats::printable(output), error.what()));
   }
+  if (rig.has_node("wearer"))
+    origin = origin_on_wearer(job, job::with_arrays(job.rig(), job_file), origin);
   Labels labels{.meters_per_unit = job::parse_units(job.units())};
   if (rig.message.has_frames_per_second())
     labels.frames_per_second = rig.message.frames_per_second();

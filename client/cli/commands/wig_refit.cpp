@@ -8,6 +8,7 @@
 #include "client/cli/output/outputs.h"
 #include "client/cli/output/remedies.h"
 #include "client/cli/output/results.h"
+#include "client/cli/output/wearers.h"
 #include "client/cli/session.h"
 #include "client/cli/shot.h"
 #include "client/job/job.h"
@@ -53,7 +54,7 @@ class Batch {
     const job::Inputs inputs = job::upload_files(rig_, {}, source_warnings_);
     note_inputs(inputs);
     for (const std::string& layer : layers_)
-      origins_.push_back(job::origin_of_upload(rig_.message, layer, inputs, source_warnings_));
+      origins_[layer] = job::origin_of_upload(rig_.message, layer, inputs, source_warnings_);
   }
 
   ExitCode run() {
@@ -97,8 +98,10 @@ class Batch {
     client::Frame frame =
         session_.client().solve(rig, {.on_progress = on_progress, .on_waiting = print_waiting});
     progress_.clear();
+    Origins origins = origins_;
+    add_wearers(origins, wig_.output, session_.client(), rig, inputs);
     std::vector<formats::OutputFile> files =
-        encode_layers(frame, target, inputs.meters_per_unit, warnings);
+        encode_layers(frame, origins, target, inputs.meters_per_unit, warnings);
     if (!solve_.preview.empty())
       pictures_[index] = std::get<Image>(std::move(frame.outputs.at("preview")));
     frame.warnings.insert(frame.warnings.begin(), warnings.begin(), warnings.end());
@@ -107,7 +110,8 @@ class Batch {
     results_.add(target, frame, paths);
   }
 
-  std::vector<formats::OutputFile> encode_layers(client::Frame& frame, const std::string& target,
+  std::vector<formats::OutputFile> encode_layers(client::Frame& frame, const Origins& origins,
+                                                 const std::string& target,
                                                  std::optional<double> unit,
                                                  formats::Warnings& warnings) const {
     std::vector<formats::OutputFile> files;
@@ -118,11 +122,12 @@ class Batch {
     for (std::size_t k = 0; k < layers_.size(); ++k) {
       const Labels labels{.name = layers_[k], .meters_per_unit = unit};
       Value& hair = frame.outputs.at(layers_[k]);
+      const formats::Origin* origin = origins.at(layers_[k]).get();
       if (all) {
-        add_value(*all, 1, layers_[k], std::move(hair), labels, origins_[k].get());
+        add_value(*all, 1, layers_[k], std::move(hair), labels, origin);
       } else {
         files.push_back(encode(std::move(hair), refit_path(wig_.output, wig_.hair[k], target),
-                               warnings, labels, origins_[k].get()));
+                               warnings, labels, origin));
       }
     }
     if (all) files.push_back(all->finish(warnings));
@@ -169,7 +174,7 @@ class Batch {
   Progress progress_;
   client::Rig rig_;
   formats::Warnings source_warnings_;
-  std::vector<std::shared_ptr<const formats::Origin>> origins_;  // Of the layers.
+  Origins origins_;  // Of the layers.
   Results results_;
   std::vector<Image> pictures_;
 };

@@ -26,6 +26,7 @@ class FrameWriter {
   /// Throws UsageError if the frames cannot be stitched.
   explicit FrameWriter(Options options);
 
+  [[nodiscard]] auto& origins() { return options_.origins; }
   /// The order in which frames must be added.
   [[nodiscard]] const std::vector<double>& frames() const { return options_.frames; }
   [[nodiscard]] const std::string& stitch() const { return options_.stitch; }

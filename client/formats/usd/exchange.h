@@ -35,8 +35,9 @@ constexpr std::uint64_t kVersion = 0x53494e4557000006;
 constexpr int kRefused = 3;
 
 /// Each is followed by a time, a name and its value. An output's look comes before its frames. The
-/// value of kFrames is the path of a request to write back, whose frames are meant.
-enum class Record : std::uint8_t { kEnd, kGeometry, kNurbs, kCharacter, kLook, kFrames };
+/// value of kFrames is the path of a request to write back, whose frames are meant. That of
+/// kWorn is hair with its wearer's rig, as a TimedCharacter.
+enum class Record : std::uint8_t { kEnd, kGeometry, kNurbs, kCharacter, kLook, kFrames, kWorn };
 
 /// A file of values. One function both reads and writes each type, so the two cannot disagree.
 template <bool kReads>

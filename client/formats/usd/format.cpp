@@ -71,6 +71,11 @@ class UsdScene : public SceneWriter {
   }
   void add(const std::string& name, const Character& character, const Asset& asset,
            double start_frame) override {
+    if (asset.is_worn && asset.rig) {
+      validate(character);
+      if (back_) give_up_write_back();
+      return add_worn(name, asset);
+    }
     add_record(exchange::Record::kCharacter, start_frame, name, character, asset);
   }
   void add(double time, const std::string& name, const Nurbs& nurbs) override {
@@ -85,7 +90,11 @@ class UsdScene : public SceneWriter {
     }
     validate(result.result);
     if (!back_) begin_write_back(name, result);
-    back_->call.request()(true, time, result.result);
+    if (result.worn != nullptr) {
+      back_->call.request()(look_of(*result.worn).clip, result.worn->rig);
+    } else {
+      back_->call.request()(true, time, result.result);
+    }
     if (stage_.is_animated) return true;
     // A still that does not fit is handed back, so that it can keep its rig.
     if (run_write_back()) return true;
@@ -115,7 +124,7 @@ class UsdScene : public SceneWriter {
 
  private:
   struct Attempt {
-    explicit Attempt(const std::filesystem::path& path) : call("write-back", path) {}
+    Attempt(const char* command, const std::filesystem::path& path) : call(command, path) {}
 
     UsdCall call;
     Warnings warnings;
@@ -137,12 +146,20 @@ class UsdScene : public SceneWriter {
     anew_.request()(record, time, name, value);
   }
 
+  void add_worn(const std::string& name, const Asset& asset) {
+    begun_.insert(name);
+    anew_.request()(exchange::Record::kLook, 0.0, name, look_of(asset));
+    if (asset.rig) anew_.request()(exchange::Record::kWorn, 0.0, name, *asset.rig);
+  }
+
   void begin_write_back(const std::string& name, const WriteBack& result) {
-    back_ = std::make_unique<Attempt>(path_);
+    const bool is_worn = result.worn != nullptr;
+    back_ = std::make_unique<Attempt>(is_worn ? "write-back-worn" : "write-back", path_);
     back_->name = name;
-    back_->asset = result.origin.asset;
+    back_->asset = is_worn ? *result.worn : result.origin.asset;
     erase_extras(back_->asset.extras, {&kAnimatedPoints, 1});  // A write-back names those too.
     back_->fate = result.origin.is_posed ? RigFate::kBaked : RigFate::kLost;
+    if (is_worn) back_->fate = RigFate::kKept;
     if (const Attribute* used = result.result.find_attribute("material"))
       back_->labels.set_attribute(*used);
     back_->call.request()(back_->call.output(), stage_, usd_origin(result, stage_));
@@ -164,6 +181,7 @@ class UsdScene : public SceneWriter {
 
   void give_up_write_back() {
     if (!begun_.insert(back_->name).second) return;
+    if (back_->asset.is_worn) return add_worn(back_->name, back_->asset);
     anew_.request()(exchange::Record::kLook, 0.0, back_->name, look_of(back_->asset));
     anew_.request()(exchange::Record::kFrames, 0.0, back_->name, back_->call.request_path());
   }

@@ -12,6 +12,7 @@ from typing import Any
 from google.protobuf import json_format
 
 from sinew._assets import asset_of
+from sinew._characters import Character
 from sinew._errors import InputError, SetupError
 from sinew._programs import run_sinew
 from sinew._provenance import InputFile, note_read_from, would_destroy_input
@@ -19,7 +20,7 @@ from sinew._results import units_of
 from sinew._rig import FORMAT_VERSION, Rig, file_nodes_in
 from sinew._schema import Message, blobs_in, message
 from sinew._storing import digest_of, write_whole
-from sinew._values import Asset, Kind
+from sinew._values import Asset, Geometry, Kind
 from sinew._wire import Value
 
 
@@ -136,14 +137,38 @@ def _add_asset(rig: Rig, asset: Asset) -> None:
         rig.frames_per_second = asset.frames_per_second
 
 
+def _add_wearer(rig: Rig, wearer: Geometry | Character, anatomy: Geometry | None) -> None:
+    asset = asset_of(wearer)
+    if asset is None or anatomy is None:
+        raise InputError(
+            "worn_by must be a target that was read from a file, and needs its anatomy. "
+            'Pass anatomy=frame["target_anatomy"].'
+        )
+    file = asset.file_node()
+    for field in ("animation", "clip", "start_frame"):
+        file.ClearField(field)
+    rig._message.nodes.add(name="wearer", file=file)
+    rig.add_output("wearer", "wearer")
+    rig.upload("anatomy", anatomy)
+
+
 def write(
-    path: str | os.PathLike[str], value: Value, units: str = "", *, overwrite: bool = False
+    path: str | os.PathLike[str],
+    value: Value,
+    units: str = "",
+    *,
+    overwrite: bool = False,
+    worn_by: Geometry | Character | None = None,
+    anatomy: Geometry | None = None,
 ) -> None:
     """In the format of its extension, whole or not at all.
 
     A value that has an `asset` is written back into it, or into another format with its materials.
     `units` is a word such as "cm", and by default those that the value states. Without `overwrite`,
     a result does not replace a file that it was made from, nor a part of a scene that scene.
+
+    In glTF or USD, refitted hair is skinned to the rig of the target that it is `worn_by`. That
+    needs the refit's output "target_anatomy" as `anatomy`.
     """
     if not overwrite and would_destroy_input(value, path):
         raise InputError(
@@ -155,6 +180,8 @@ def write(
     rig.units = units or units_of(value)
     if asset := asset_of(value):
         _add_asset(rig, asset)
+    if worn_by is not None:
+        _add_wearer(rig, worn_by, anatomy)
     with _scratch() as folder:
         said = run_sinew("unpack", "--", rig.save(folder), path, folder / "draft")
         write_whole(Path(path), (folder / "draft").read_bytes())

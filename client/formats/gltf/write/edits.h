@@ -40,4 +40,12 @@ struct NodePose {
 void bind_in_pose(Document& document, const Skeleton& rest, const NodePose& pose,
                   const SpaceChange& placing);
 
+/// Takes away its skin weights and morph targets.
+void unrig_primitive(Json& primitive);
+
+/// Leaves only the primitives of `contents` and their materials, and binds them to the character's
+/// skeleton. They must hold its mesh, and be unrigged. Unlike the others, it renumbers all nodes.
+void replace_rig(Document& document, const Contents& contents, const Character& character,
+                 const Asset& asset, const Writing& writing);
+
 }  // namespace sinew::formats::gltf

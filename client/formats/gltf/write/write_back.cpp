@@ -72,8 +72,17 @@ class Patch {
     }
   }
 
+  /// False if the document has instances, or what may name its nodes where Sinew cannot see.
+  [[nodiscard]] bool bind_to(const Asset& worn) {
+    if (!worn.rig || !can_renumber(document_.json, "nodes") ||
+        extensions_in(document_.json).contains(kInstancing) || !deform_meshes(/*is_worn=*/true))
+      return false;
+    replace_rig(document_, rest_, worn.rig->character, worn, writing_);
+    return true;
+  }
+
   /// False if some node flattens its mesh, so that no vertices could give the result.
-  [[nodiscard]] bool deform_meshes() {
+  [[nodiscard]] bool deform_meshes(bool is_worn = false) {
     const Skeleton moved = read_skeleton(document_, Use::kGeometry);
     Geometry still = rest_.character.mesh;
     for (const Morph& morph : rest_.character.morphs)
@@ -85,10 +94,12 @@ class Patch {
     std::map<int, Json> shared;  // For each run, a primitive with its new vertices.
     for (const ElementRun& elements : rest_.element_runs) {
       const VertexRun& run = rest_.vertex_runs[elements.vertex_run];
-      const Eigen::Affine3d place = place_of(run, rest_.skeleton, moved);
+      const Eigen::Affine3d place = is_worn ? Eigen::Affine3d(Eigen::Translation3d(result_.origin))
+                                            : place_of(run, rest_.skeleton, moved);
       if (is_collapsed(place) || run.count == 0) continue;
       if (!is_invertible(place)) return false;
       Json primitive = primitive_of(document_, run.node, elements.primitive);
+      if (is_worn) unrig_primitive(primitive);
       const auto [vertices, is_new] = shared.try_emplace(elements.vertex_run, primitive);
       if (is_new) {
         deform_vertices(document_, run, place, deformation, vertices->second);
@@ -223,6 +234,8 @@ std::optional<OutputFile> patched(const WriteBack& job, const Writing& writing) 
   change_space(document, job.placing);
   Patch patch(document, job.result, writing);
   if (!patch.fits()) return std::nullopt;
+  if (job.worn != nullptr)
+    return patch.bind_to(*job.worn) ? std::optional(encode(document, writing)) : std::nullopt;
   if (pose) {
     patch.pose_skeleton(*pose, job.placing);
   } else {
