@@ -79,6 +79,9 @@ class Remedies(addon.Case):
 
     def test_one_of_two_heads_is_chosen_by_its_scalp(self):
         target = self.picks.target = self.character("mannequiny.glb")
+        # Blender takes a minute to attach hair by this model's overlapping UVs.
+        while target.data.uv_layers:
+            target.data.uv_layers.remove(target.data.uv_layers[0])
         mesh = bmesh.new()
         mesh.from_mesh(target.data)
         bmesh.ops.translate(mesh, verts=mesh.verts, vec=(2, 0, 0))
