@@ -20,6 +20,11 @@ constexpr int kWeightBlock = 1024;
 /// The mean distance of an anatomy's points from its character's, as a share of its size. It allows
 /// for a file whose own skinning is not linear.
 constexpr double kMostMisfit = 0.02;
+/// In radii of the skull below its centre. Hair from the face below this follows the jaw all along.
+constexpr double kBeardDepth = 0.6;
+/// In radii of the skull. Skin this near its centre is the head's, wherever its joints are
+/// parented.
+constexpr double kHeadReach = 1.6;
 
 /// With no time, all are the identity.
 JointMotions motions_at(const Character& character, std::optional<double> seconds) {
@@ -76,7 +81,12 @@ std::vector<int> faces_of_body(const Anatomy& anatomy, bool with_clothes) {
   return faces;
 }
 
-/// Of what joints such as an ear's have of a scalp's weights, all but `kept` goes to the head.
+bool is_above_beard(const Skull& skull, const Vec3& place) {
+  return height_over_hairline(skull, place) > 0 ||
+         skull.axes.up.dot(skull.centre - place) < kBeardDepth * skull.radius;
+}
+
+/// Of what joints such as an ear's or an eyelid's have, all but `kept` goes to the head.
 WeightSum steadied(const WeightSum& weights, const HeadJoints& joints, double kept) {
   WeightSum sum;
   for (const auto& [joint, weight] : weights.terms()) {
@@ -117,8 +127,9 @@ struct Wearer::Tables {
       const auto& [root_point, on_skin] = footholds.roots[root];
       at_root = skin.weights_at(on_skin.triangle, on_skin.weights);
       from_root = (place - worn.mesh.position(root_point)).norm();
-      if (height_over_hairline(skull, on_skin.position) > 0 &&
-          at_root.total_of(joints.is_in_head) > 0.5)
+      const bool is_on_head = at_root.total_of(joints.is_in_head) > 0.5 ||
+                              (on_skin.position - skull.centre).norm() < kHeadReach * skull.radius;
+      if (is_on_head && is_above_beard(skull, on_skin.position))
         at_root = steadied(at_root, joints, nearness_to_root(from_root, skull.radius));
     }
     if (at_root.terms().empty()) at_root.add(joints.head, 1);
