@@ -1,7 +1,6 @@
 """Prints the figures of Sinew's refits beside other methods': wig_quality.py SINEW DATA"""
 
 import argparse
-import subprocess
 import tempfile
 from pathlib import Path
 
@@ -11,6 +10,7 @@ from common import write_obj
 from makehuman import MakeHuman, own_refit
 from plain_warp import plain_warp
 from wig_figures import DEEP, Skin, figures, read_obj, read_strands
+from wig_truth import MORPHED_HEADS, ScalpTrial, facial_errors, run
 
 HEADS = [
     *(f"makehuman_{name}" for name in ("neutral", "male", "baby", "wide", "long")),
@@ -23,9 +23,7 @@ MORPHS = ["african-male-young", "asian-female-baby", "head-scale-horiz-incr"]
 
 def refit(sinew: Path, source: Path, hair: Path, targets: list[Path], *more: str | Path) -> None:
     inputs: list[str | Path] = ["--source", source, "--hair", hair, "--target", *targets]
-    done = subprocess.run([sinew, "wig", "refit", *inputs, *more], capture_output=True, text=True)
-    if done.returncode not in (0, 5):
-        raise RuntimeError(done.stderr)
+    run(sinew, "wig", "refit", *inputs, *more)
 
 
 def print_row(label: str, values: dict[str, float]) -> None:
@@ -82,6 +80,25 @@ def compare_cards(sinew: Path, data: Path, folder: Path) -> None:
             print_row(f"`{cards.stem}` | `{name}`", {str(k): v for k, v in enumerate(cells)})
 
 
+def print_table(heading: str, rows: dict[str, dict[str, float]]) -> None:
+    names = list(next(iter(rows.values())))
+    print(f"\n| {heading} | " + " | ".join(names) + " |\n|---|" + "--:|" * len(names))
+    for label, values in rows.items():
+        print_row(label, values)
+
+
+def compare_with_truth(sinew: Path, data: Path, folder: Path) -> None:
+    trial = ScalpTrial(sinew, data, folder)
+    print_table("Target", {f"`makehuman_{name}`": trial.refit(name) for name in MORPHED_HEADS})
+    heads = [trial.stages(name) for name in MORPHED_HEADS]
+    means = {
+        stage: {key: float(np.mean([head[stage][key] for head in heads])) for key in row}
+        for stage, row in heads[0].items()
+    }
+    print_table("Stage", means)
+    print_table("Morph", facial_errors(sinew, data, folder))
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sinew", type=Path)
@@ -90,6 +107,8 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         compare_methods(args.sinew, args.data, Path(folder))
         compare_cards(args.sinew, args.data, Path(folder))
+    with tempfile.TemporaryDirectory() as folder:
+        compare_with_truth(args.sinew, args.data, Path(folder))
 
 
 if __name__ == "__main__":

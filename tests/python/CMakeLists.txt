@@ -30,6 +30,8 @@ sinew_python_test(HasTheStandardRigs /usr/bin/python3 test_standard_rigs)
 set_tests_properties(Python.SetUpsFollowTheirCharacters Python.SkinTakesAnyScaleAndKeys
   Python.SharesAServer Python.AgreesWithTheCommandLine Python.PassesNoPoorResultAndLosesNoWork
   PROPERTIES COST 20)
+sinew_python_test(FacialHairAndFurRideTheSkin /usr/bin/python3 test_facial_hair)
+set_tests_properties(Python.FacialHairAndFurRideTheSkin PROPERTIES COST 30)
 sinew_python_test(WigsFindTheirHeads /usr/bin/python3 test_characters.Heads)
 sinew_python_test(WigsKnowPartsAndBodies /usr/bin/python3
   test_characters.Roles test_characters.LongHair)

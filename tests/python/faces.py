@@ -100,7 +100,7 @@ def moustache(name):
 
     def on_lip(places, normals):
         is_level = abs(lip_level(name, places) - 0.68) < 0.2
-        is_near = (abs(places[:, 0]) < 0.9 * half) & (places[:, 2] > depth - 0.55 * half)
+        is_near = (abs(places[:, 0]) < 0.9 * half) & (places[:, 2] > depth - 0.45 * half)
         return is_level & is_near & (normals[:, 2] > 0.4)
 
     mesh = read(name)

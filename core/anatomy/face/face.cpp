@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "core/anatomy/face/relief.h"
+#include "core/anatomy/face/eyeballs.h"
 #include "core/anatomy/head_skin.h"
 
 namespace sinew {
@@ -31,6 +31,23 @@ bool is_human(const Face& face) {
              -kFarthestMouthCorner;
 }
 
+std::optional<Face> framed(const Features& places, const Skull& skull) {
+  for (const char* name :
+       {"nose_bridge", "nose_base", "mouth", "left_mouth_corner", "right_mouth_corner", "chin"}) {
+    if (!places.contains(name)) return std::nullopt;
+  }
+  const Vec3 up = places.at("nose_bridge") - places.at("chin");
+  // The corners of a mouth may be crooked, and the skull's plane of symmetry is not.
+  const Vec3 forward = skull.axes.rotation().col(0).cross(up);
+  if (forward.isZero(0)) return std::nullopt;
+  Face face{{Axes{up.normalized(), forward.normalized()}.rotation(), up.norm(),
+             places.at("nose_bridge")}};
+  for (const std::string& name : feature_names()) {
+    if (places.contains(name)) face.features[name] = face.frame.inverse()(places.at(name));
+  }
+  return face;
+}
+
 Skull pitched(Skull skull, double angle) {
   skull.axes = skull.axes.turned(Mat3(Eigen::AngleAxisd(angle, skull.axes.rotation().col(0))));
   return skull;
@@ -47,6 +64,18 @@ std::optional<Skull> levelled(const RayCaster& skin, const Skull& skull) {
     return pitched(held, std::atan2(up.dot(held.axes.forward), up.dot(held.axes.up)));
   }
   return std::nullopt;
+}
+
+Features human_features(const RayCaster& skin, const Skull& skull) {
+  const std::optional<Skull> level = levelled(skin, skull);
+  const std::optional<Relief> relief = level ? relief_of_face(skin, *level) : std::nullopt;
+  if (!relief) return {};
+  Features features = profile_features(*relief);
+  const std::optional<Face> face = framed(features, skull);
+  if (!face || !is_human(*face)) return {};
+  add_eyes(*relief, features);
+  add_ears(skin, *relief, features);
+  return features;
 }
 
 }  // namespace
@@ -75,37 +104,16 @@ void add_face_features(const CleanMesh& cleaned, Anatomy& anatomy) {
   skin.add_triangles(head);
   skin.commit();
 
-  const std::optional<Skull> level = levelled(skin, skull);
-  const std::optional<Relief> relief = level ? relief_of_face(skin, *level) : std::nullopt;
-  if (!relief) return;
-  Features features = profile_features(*relief);
-  Anatomy found{{}, features};
-  for (const char* name : {kSkullCentre, kSkullTop, kSkullFront})
-    found.landmarks[name] = anatomy.landmarks.at(name);
-  const std::optional<Face> face = face_of(found);
-  if (!face || !is_human(*face)) return;
-  add_eyes(*relief, features);
-  add_ears(skin, *relief, features);
-  anatomy.landmarks.merge(features);
+  anatomy.landmarks.merge(human_features(skin, skull));
+  anatomy.landmarks.merge(eyeball_features(cleaned, anatomy, skin));
+}
+
+bool shows_human_face(const RayCaster& skin, const Skull& skull) {
+  return !human_features(skin, skull).empty();
 }
 
 std::optional<Face> face_of(const Anatomy& anatomy) {
-  const std::map<std::string, Vec3>& places = anatomy.landmarks;
-  for (const char* name :
-       {"nose_bridge", "nose_base", "mouth", "left_mouth_corner", "right_mouth_corner", "chin"}) {
-    if (!places.contains(name)) return std::nullopt;
-  }
-  const Vec3 up = places.at("nose_bridge") - places.at("chin");
-  // The corners of a mouth may be crooked, and the skull's plane of symmetry is not.
-  const Vec3 forward = anatomy.skull({}).axes.rotation().col(0).cross(up);
-  if (forward.isZero(0)) return std::nullopt;
-  Face face{{Axes{up.normalized(), forward.normalized()}.rotation(), up.norm(),
-             places.at("nose_bridge")}};
-  for (const std::string& name : feature_names()) {
-    if (const auto place = anatomy.landmark(name))
-      face.features[name] = face.frame.inverse()(*place);
-  }
-  return face;
+  return framed(anatomy.landmarks, anatomy.skull({}));
 }
 
 }  // namespace sinew

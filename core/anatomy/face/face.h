@@ -6,6 +6,7 @@
 
 #include "core/anatomy/anatomy.h"
 #include "core/base/similarity.h"
+#include "core/spatial/ray_caster.h"
 
 namespace sinew {
 
@@ -13,8 +14,11 @@ namespace sinew {
 [[nodiscard]] const std::vector<std::string>& feature_names();
 
 /// Adds the features that a human face has, but for those that `anatomy` has already. It must have
-/// its roles and its skull. A head with no nose or no mouth gets none.
+/// its roles and its skull. A head with no nose or no mouth gets only those of eyeballs.
 void add_face_features(const CleanMesh& cleaned, Anatomy& anatomy);
+
+/// Whether `skin` has a human face where `skull` looks.
+[[nodiscard]] bool shows_human_face(const RayCaster& skin, const Skull& skull);
 
 /// The features of a face, in a frame of its own. The origin is the bridge of the nose, +Z is
 /// forward, and the chin is one unit down.

@@ -46,12 +46,16 @@ std::optional<NoseTip> find_nose(const RayCaster& skin, const Similarity& head) 
       return depth_at(skin, head, across * span, crown - drop + up * span, kFurthestNose, -1);
     };
     const double z = z_at(0, 0);
-    const auto behind = [&](double across, double up) { return (z - z_at(across, up)) / span; };
-    const auto [near_side, far_side] = std::minmax({behind(-1, 0), behind(1, 0)});
-    const double bridge = behind(0, 1.3);
-    if (z < kNearestNose || std::max({far_side, bridge, behind(0, -2.2)}) > kDeepestSurround)
+    // Of two rays, so that one which falls between the lips or into an eye does not mislead.
+    const auto behind = [&](double across, double up, double apart) {
+      return (z - std::max(z_at(across, up - apart), z_at(across, up + apart))) / span;
+    };
+    const auto [near_side, far_side] = std::minmax({behind(-1, 0, 0.1), behind(1, 0, 0.1)});
+    const double bridge = behind(0, 1.4, 0.3);
+    if (z < kNearestNose || std::max({far_side, bridge, behind(0, -2.1, 0.3)}) > kDeepestSurround)
       continue;
-    const double relief = std::min(bridge, near_side) + std::min(behind(0, -0.8), kMostUnderhang);
+    const double relief =
+        std::min(bridge, near_side) + std::min(behind(0, -0.8, 0.05), kMostUnderhang);
     if (relief <= best) continue;
     best = relief;
     nose = {{0, crown - drop, z}, span};

@@ -13,6 +13,7 @@
 #include "core/wig/fit/head_alignment.h"
 #include "core/wig/fit/head_samples.h"
 #include "core/wig/fit/landmarks.h"
+#include "core/wig/fit/proposal.h"
 #include "core/wig/fit/radial_fit.h"
 #include "core/wig/fit/shared_mesh.h"
 #include "core/wrap/rbf_warp.h"
@@ -188,23 +189,24 @@ CurvenetFit dense_fit(const Map& move, const Geometry& scalp, const Geometry& cu
   return fit;
 }
 
-/// Nothing unless the target is the source in another pose, or both have faces.
-std::optional<CurvenetFit> fit_by_features(const Head& source, const Geometry& scalp,
-                                           const Geometry& curvenet, const Head& target,
-                                           const HeadMap& map, const std::stop_token& stop) {
-  const auto posed = map.stated.from.cols() == 0 ? on_shared_mesh(source, target) : std::nullopt;
-  if (posed && is_other_pose(source, *posed)) {
-    const auto follow = [&](Positions places) {
-      for (auto place : places.colwise())
-        place = place_among(*posed, source.skin().mesh(), source.skin().closest(place));
-      return places;
-    };
-    return dense_fit(follow, scalp, curvenet, map, source, target);
-  }
-  if (!face_of(source.anatomy()) || !face_of(target.anatomy())) return std::nullopt;
-  const FaceWarp warp(source, target, face_pins(source, target, map.stated), stop);
-  return dense_fit([&](const Positions& places) { return warp.apply(places); }, scalp, curvenet,
-                   map, source, target);
+/// Nothing unless the target is the source in another pose, and wants the wig on the same head.
+std::optional<CurvenetFit> fit_to_pose(const Head& source, const Geometry& scalp,
+                                       const Geometry& curvenet, const Head& target, HeadMap map) {
+  const std::optional<Positions> posed = on_shared_mesh(source, target);
+  if (!posed || !is_other_pose(source, *posed)) return std::nullopt;
+  const auto follow = [&](Positions places) {
+    for (auto place : places.colwise())
+      place = place_among(*posed, source.skin().mesh(), source.skin().closest(place));
+    return places;
+  };
+  const Positions crown = crown_places(source);
+  map.target_frame = fit_similarity(crown, follow(crown)) * map.source_frame;
+  if (source.anatomy().landmark(kRivalHead) &&
+      (map.target_frame.translation - target.centre()).norm() > target.width())
+    return std::nullopt;
+  adopt_rotation(target, map);
+  map.report.figures.push_back({"head_mismatch", 0});
+  return dense_fit(follow, scalp, curvenet, map, source, target);
 }
 
 }  // namespace
@@ -233,9 +235,10 @@ CurvenetFit fit_curvenet(const Head& source, const Geometry& scalp, const Geomet
         kFineSpacing);
   } else {
     if (!has_landmarks) {
+      if (auto fit = fit_to_pose(source, scalp, curvenet, target, map)) return std::move(*fit);
       const HeadAlignment head_alignment = align_head(
-          source_samples(source, scalp_surface, map.source_frame, region, kCoarseSpacing), target,
-          stop);
+          source_samples(source, scalp_surface, map.source_frame, region, kCoarseSpacing), source,
+          target, stop);
       map.target_frame = head_alignment.alignment.frame;
       map.report = judge_head_alignment(head_alignment, source, target);
       if (!head_alignment.is_alike()) {
@@ -246,8 +249,11 @@ CurvenetFit fit_curvenet(const Head& source, const Geometry& scalp, const Geomet
       // A head that does not stand along its file's up axis is left to fail its turn.
       if (map.report.warnings.empty()) adopt_rotation(target, map);
     }
-    if (auto fit = fit_by_features(source, scalp, curvenet, target, map, stop))
-      return std::move(*fit);
+    if (face_of(source.anatomy()) && face_of(target.anatomy())) {
+      const FaceWarp warp(source, target, map.stated, FaceWarp::Part::kCranium, stop);
+      return dense_fit([&](const Positions& places) { return warp.apply(places); }, scalp, curvenet,
+                       map, source, target);
+    }
     run_together(
         [&] {
           from = source_samples(source, scalp_surface, map.source_frame, region, kFineSpacing);

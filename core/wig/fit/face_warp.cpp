@@ -23,29 +23,23 @@ constexpr double kCoincidentCentres = 2e-3;
 // The frame of a head that has a face, in heights of that face: its unit, and its centre's depth.
 constexpr double kWidthPerFace = 1.15;
 constexpr double kHeadBehindFace = 0.65;
-/// The skin that is matched: this near the centre, and down to this far under the chin.
+/// The skin that is matched: this near the centre, and down to these heights. A neck is held
+/// in any way, and must not drag the scalp.
 constexpr double kMatchedReach = 1.7;
-constexpr double kMatchedNeck = 0.1;
+constexpr double kLowestCranium = -0.28;
+constexpr double kLowestJaw = -0.97;
 constexpr double kSourceSpacing = 0.075;
 constexpr double kTargetSpacing = 0.055;
 constexpr int kFreeCentres = 80;
 constexpr int kFaceWarpRounds = 8;
 // In the first round of ICP and in the last.
-constexpr std::array kBendingStiffness = {3e-2, 3e-4};
+constexpr std::array kBendingStiffness = {1e-2, 1e-4};
 constexpr std::array kPairReach = {0.3, 0.1};
 /// A whole face fixes the head's proportions. A few pins do not, and must not squash it.
 constexpr double kFaceAffineStiffness = 1e-5;
 constexpr double kLooseAffineStiffness = 1e-2;
 constexpr double kPairedNormalLength = 0.3;  // The distance that a unit change of normal counts as.
-constexpr double kFaceFriction = 0.02;       // How much a pair resists sliding, against lifting.
-
-std::optional<Vec3> eye_on_skin(const Head& head, const std::string& side) {
-  const auto inner = head.anatomy().landmark(side + "_eye_inner");
-  const auto outer = head.anatomy().landmark(side + "_eye_outer");
-  if (inner && outer) return (*inner + *outer) / 2;
-  const auto ball = head.anatomy().landmark(side + "_eye");
-  return ball ? std::optional(head.skin().closest(*ball).position) : std::nullopt;
-}
+constexpr double kFaceFriction = 0.005;      // How much a pair resists sliding, against lifting.
 
 /// Farthest-point sampling, away from the pins too, which come last.
 Positions spread_centres(const Positions& samples, const Positions& pins) {
@@ -106,23 +100,22 @@ PointPairs face_pins(const Head& source, const Head& target, const PointPairs& s
   for (int k = 0; k < stated.from.cols(); ++k) add(stated.from.col(k), stated.to.col(k), 0);
   for (const std::string& name : feature_names())
     add(source.anatomy().landmark(name), target.anatomy().landmark(name), kStatedReach);
-  for (const std::string side : {"left", "right"}) {
-    if (!source.anatomy().landmark(side + "_eye_inner") ||
-        !target.anatomy().landmark(side + "_eye_inner"))
-      add(eye_on_skin(source, side), eye_on_skin(target, side), kStatedReach);
-  }
   return pins;
 }
 
-FaceWarp::FaceWarp(const Head& source, const Head& target, const PointPairs& pins,
+FaceWarp::FaceWarp(const Head& source, const Head& target, const PointPairs& stated, Part part,
                    const std::stop_token& stop)
     : source_frame_(source.frame()) {
   const std::optional<Face> face = face_of(source.anatomy());
   if (face)
     source_frame_ =
         face->frame * Similarity{Mat3::Identity(), kWidthPerFace, Vec3(0, 0, -kHeadBehindFace)};
+  const bool have_faces = face && face_of(target.anatomy());
+  const PointPairs pins = face_pins(source, target, stated);
   const Positions from = source_frame_.inverse().apply(pins.from);
-  target_frame_ = from.cols() >= 3 && are_spread(from) && are_spread(pins.to)
+  // The eyes alone say little of a head's size.
+  const bool pins_place_it = (have_faces || stated.from.cols() > 0) && from.cols() >= 3;
+  target_frame_ = pins_place_it && are_spread(from) && are_spread(pins.to)
                       ? fit_similarity(from, pins.to)
                       : target.frame() * source.frame().inverse() * source_frame_;
 
@@ -132,10 +125,10 @@ FaceWarp::FaceWarp(const Head& source, const Head& target, const PointPairs& pin
   run_together([&] { goal = exposed_samples(target, target_frame_, region, kTargetSpacing); },
                [&] { samples = exposed_samples(source, source_frame_, region, kSourceSpacing); });
   samples = samples.where([&](int i) {
-    return samples.points(1, i) > -1 / kWidthPerFace - kMatchedNeck &&
+    return samples.points(1, i) > (part == Part::kCranium ? kLowestCranium : kLowestJaw) &&
            samples.points.col(i).norm() < kMatchedReach;
   });
-  if (samples.size() < kFreeCentres || goal.size() == 0) {
+  if (samples.size() == 0 || goal.size() == 0) {
     throw InputError((goal.size() == 0 ? target : source).name() +
                      ": it has next to no skin around its face. Check its landmarks.");
   }
@@ -153,8 +146,8 @@ FaceWarp::FaceWarp(const Head& source, const Head& target, const PointPairs& pin
   const Eigen::MatrixXd to_samples = terms(samples.points) * to_coefficients;
   const Eigen::MatrixXd basis = to_samples.leftCols(free);
   const Eigen::MatrixXd affine_stiffness =
-      (face && face_of(target.anatomy()) ? kFaceAffineStiffness : kLooseAffineStiffness) *
-          to_linear.transpose() * to_linear +
+      (have_faces ? kFaceAffineStiffness : kLooseAffineStiffness) * to_linear.transpose() *
+          to_linear +
       1e-9 * Eigen::MatrixXd::Identity(count, count);
   Eigen::MatrixXd moves = Eigen::MatrixXd::Zero(count, 3);
   moves.bottomRows(pinned) = (target_frame_.inverse().apply(pins.to) - from).transpose();

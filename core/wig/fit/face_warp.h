@@ -8,7 +8,6 @@
 namespace sinew {
 
 /// The user's `stated` pairs, and then each feature that both faces have and those do not replace.
-/// An eye that is only a ball stands for the features around it.
 [[nodiscard]] PointPairs face_pins(const Head& source, const Head& target,
                                    const PointPairs& stated);
 
@@ -16,8 +15,11 @@ namespace sinew {
 /// through its pins, and is fitted to the skin between them by non-rigid ICP.
 class FaceWarp {
  public:
-  /// With fewer than three `pins`, the skulls give the start.
-  FaceWarp(const Head& source, const Head& target, const PointPairs& pins,
+  /// The part of the skin that is fitted.
+  enum class Part { kCranium, kWholeHead };
+
+  /// Its pins are the `face_pins`.
+  FaceWarp(const Head& source, const Head& target, const PointPairs& stated, Part part,
            const std::stop_token& stop = {});
 
   [[nodiscard]] Positions apply(const Positions& positions) const;

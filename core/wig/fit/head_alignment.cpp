@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 
+#include "core/anatomy/face/face.h"
 #include "core/base/parallel.h"
 #include "core/geometry/errors.h"
 #include "core/geometry/space.h"
@@ -19,6 +20,7 @@ constexpr double kPlainMismatch = 0.25;
 constexpr double kPlainFaceMismatch = 0.45;
 // To overrule the anatomy, another way of holding it must leave only this share of the mismatch.
 constexpr double kOtherWayShare = 0.72;
+constexpr double kPlainFacingDoubt = 0.5;
 // A start is given up if it soon mismatches by this much.
 constexpr double kHopelessMismatch = 0.62;
 // The sizes of head that ICP starts from, in cranium widths, and its pitches.
@@ -90,7 +92,7 @@ void warn_of_wrong_axes(const Axes& found, const Head& source, const Head& targe
 
 bool HeadAlignment::is_alike() const { return alignment.mismatch < kAlikeMismatch; }
 
-HeadAlignment align_head(const SurfaceSamples& samples, const Head& target,
+HeadAlignment align_head(const SurfaceSamples& samples, const Head& source, const Head& target,
                          const std::stop_token& stop) {
   std::vector<HeadAlignment> starts;
   starts.reserve(kStartScales.size() + kStartPitches.size());
@@ -104,6 +106,9 @@ HeadAlignment align_head(const SurfaceSamples& samples, const Head& target,
   // A head that lies on its back can pass for one that stands and looks another way.
   const Axes scene = target.axes().of_scene();
   if (target.anatomy().facing_doubt == 0 || best.alignment.mismatch < kPlainMismatch) return best;
+
+  const bool has_face = face_of(source.anatomy()).has_value();
+  if (has_face && face_of(target.anatomy())) return best;
 
   starts.clear();
   for (int up = 0; up < 6; ++up) {
@@ -119,13 +124,23 @@ HeadAlignment align_head(const SurfaceSamples& samples, const Head& target,
   const bool is_better = other.alignment.mismatch < kOtherWayShare * best.alignment.mismatch &&
                          (other.alignment.mismatch < kPlainMismatch ||
                           other.face_mismatch < kOtherWayShare * best.face_mismatch);
-  return is_better && other.is_alike() ? other : best;
+  if (!is_better || !other.is_alike()) return best;
+  // A bun can pass for a nose. So unless the anatomy is in doubt, a face must be seen that way.
+  const Similarity& placed = other.alignment.frame;
+  const Skull skull{{placed.translation, placed.scale / 2},
+                    {placed.rotation.col(1), placed.rotation.col(2)}};
+  return !has_face || target.anatomy().facing_doubt > kPlainFacingDoubt ||
+                 shows_human_face(target.rays(), skull)
+             ? other
+             : best;
 }
 
 Report judge_head_alignment(const HeadAlignment& head_alignment, const Head& source,
                             const Head& target) {
   Report report;
-  if (!head_alignment.is_alike() || head_alignment.face_mismatch > kPlainFaceMismatch) {
+  const bool have_faces = face_of(source.anatomy()) && face_of(target.anatomy());
+  if (!have_faces &&
+      (!head_alignment.is_alike() || head_alignment.face_mismatch > kPlainFaceMismatch)) {
     report = judge_anatomy(target.anatomy(), target.name(), "target");
     Report own = judge_anatomy(source.anatomy(), source.name(), "source");
     for (std::size_t k = 0; k < own.figures.size(); ++k) {

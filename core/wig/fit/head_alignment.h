@@ -18,10 +18,11 @@ struct HeadAlignment {
   [[nodiscard]] bool is_alike() const;
 };
 
-/// `samples` is a head of unit width at the origin, Y up and facing +Z. It is laid on the target's
-/// skull as the anatomy has it and, if that matches badly, in each way that was not ruled out.
-[[nodiscard]] HeadAlignment align_head(const SurfaceSamples& samples, const Head& target,
-                                       const std::stop_token& stop);
+/// `samples` is `source`, of unit width at the origin, Y up and facing +Z. It is laid on the
+/// target's skull as the anatomy has it and, if that matches badly, in each way that was not ruled
+/// out.
+[[nodiscard]] HeadAlignment align_head(const SurfaceSamples& samples, const Head& source,
+                                       const Head& target, const std::stop_token& stop);
 
 /// The figure "head_mismatch", and the doubts of the anatomy that a good match does not settle.
 [[nodiscard]] Report judge_head_alignment(const HeadAlignment& head_alignment, const Head& source,

@@ -150,14 +150,6 @@ Layout choose_layout(const LocalSkin& skin, const Positions& roots) {
              : cap(skin, roots);
 }
 
-/// Places on the top third of the skull.
-Positions crown_of(const LocalSkin& skin) {
-  constexpr int kPlaces = 60;
-  Positions places = sphere_directions(3 * kPlaces).leftCols(kPlaces);
-  for (auto place : places.colwise()) place = skin.toward(place);
-  return places;
-}
-
 /// The triangles that come within `margin` of a seed.
 TriangleMesh near(const TriangleMesh& mesh, const NearestPoints<3>& seeds, double margin) {
   std::vector<int> kept;
@@ -172,10 +164,18 @@ TriangleMesh near(const TriangleMesh& mesh, const NearestPoints<3>& seeds, doubl
 
 }  // namespace
 
+Positions crown_places(const Head& head) {
+  constexpr int kPlaces = 60;
+  const LocalSkin skin(head, head.frame());
+  Positions places = sphere_directions(3 * kPlaces).leftCols(kPlaces);
+  for (auto place : places.colwise()) place = head.frame()(skin.toward(place));
+  return places;
+}
+
 Proposal propose_curvenet(const Head& head, const Positions& roots) {
   const Similarity frame = head.frame();
   const LocalSkin skin(head, frame);
-  Positions seeds = roots.cols() > 0 ? frame.inverse().apply(roots) : crown_of(skin);
+  Positions seeds = frame.inverse().apply(roots.cols() > 0 ? roots : crown_places(head));
   for (auto seed : seeds.colwise()) seed = skin.closest(seed);
 
   const Layout layout = choose_layout(skin, seeds);

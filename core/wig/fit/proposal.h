@@ -11,6 +11,9 @@ struct Proposal {
   Geometry scalp;
 };
 
+/// Places on the skin of the top third of the skull.
+[[nodiscard]] Positions crown_places(const Head& head);
+
 /// Outlines where `roots` grow on `head`. With no roots, it outlines the top of the skull.
 [[nodiscard]] Proposal propose_curvenet(const Head& head, const Positions& roots);
 

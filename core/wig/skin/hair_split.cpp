@@ -24,16 +24,21 @@ constexpr double kFurShare = 0.25;
 constexpr double kCoatLengthRatio = 2;
 /// A crest or a mane spreads sideways by less than this share of its spread along the spine.
 constexpr double kManeWidth = 0.3;
+/// It grows on one side, so the mean of its roots' normals is longer than this. A lean animal's
+/// coat is narrow too, but goes all round.
+constexpr double kManeFacing = 0.4;
 /// A layer with no more than this share of its strands off the scalp has only strays there, unless
 /// they are apart from the others by more than kStrayReach.
 constexpr double kStrayShare = 0.05;
 constexpr double kStrayReach = 0.12;
+constexpr double kAdjoining = 0.25;
 
 /// A strand, or a piece of cards.
 struct Lock {
   std::vector<int> points;  // That may be its root.
   double size = 0;
   Vec3 root;
+  Vec3 normal = Vec3::Zero();  // Of the skin, unless it is the scalp.
   Zone zone = Zone::kUnsure;
   bool is_rooted = false;
 };
@@ -75,11 +80,13 @@ void place_locks(const Geometry& hair, const Head& head, std::vector<Lock>& lock
     std::pair best(true, HUGE_VAL);
     for (const int point : lock.points) {
       const Vec3 position = hair.position(point);
-      const double gap = std::abs(body.closest(position).distance) / head.width();
+      const SurfacePoint nearest = body.closest(position);
+      const double gap = std::abs(nearest.distance) / head.width();
       const std::pair own(gap > kRootedGap || zones(position) != Zone::kFace, gap);
       if (own >= best) continue;
       best = own;
       lock.root = position;
+      lock.normal = body.smooth_normal(nearest);
     }
     const Zone zone = zones(lock.root);
     const bool is_long_card = hair.kind == Kind::kMesh && zone != Zone::kFace &&
@@ -91,12 +98,15 @@ void place_locks(const Geometry& hair, const Head& head, std::vector<Lock>& lock
 
 bool is_mane(const std::vector<Lock>& locks, const Head& head) {
   std::vector<Vec3> places;
+  Eigen::Vector4d facing = Eigen::Vector4d::Zero();
   for (const Lock& lock : locks) {
+    if (lock.zone == Zone::kBody) facing += lock.normal.homogeneous();
     if (lock.zone != Zone::kFace) places.push_back(head.frame().inverse()(lock.root));
   }
   const auto roots = Positions::Map(places.front().data(), 3, std::ssize(places));
   const Vec3 spread = (roots.colwise() - roots.rowwise().mean()).rowwise().norm();
-  return spread.x() < kManeWidth * spread.tail<2>().norm();
+  return spread.x() < kManeWidth * spread.tail<2>().norm() &&
+         facing.head<3>().norm() > kManeFacing * facing[3];
 }
 
 /// Hair on both the scalp and the body may be a mane, a coat, or long cards that rest on the back.
@@ -143,6 +153,19 @@ struct LockIndex {
   std::vector<Zone> zones;
   std::optional<NearestPoints<3>> tree;
 };
+
+/// With no features to go by, what adjoins scalp hair is more of it. The head may even lie down.
+void settle_muzzle(const Geometry& hair, const Head& head, std::vector<Lock>& locks) {
+  const auto is_facial = [](const Lock& lock) { return lock.zone == Zone::kFace; };
+  if (face_of(head.anatomy()) || std::ranges::none_of(locks, is_facial)) return;
+  const LockIndex scalp(hair, locks, [](const Lock& lock) { return lock.zone == Zone::kScalp; });
+  const bool adjoins = std::ranges::any_of(locks, [&](const Lock& lock) {
+    return is_facial(lock) && scalp.nearest(hair, lock).first < kAdjoining * head.width();
+  });
+  for (Lock& lock : locks) {
+    if (adjoins && is_facial(lock)) lock.zone = Zone::kScalp;
+  }
+}
 
 /// What is unsure, such as a sideburn, goes with the nearest hair that is not.
 void settle_borders(const Geometry& hair, const Head& head, std::vector<Lock>& locks) {
@@ -201,6 +224,7 @@ HairSplit::HairSplit(const Geometry& hair, const Roots& roots, const Head& head)
   std::vector<Lock> locks = locks_of(hair, roots);
   place_locks(hair, head, locks);
   settle_body_hair(hair.kind, head, locks);
+  settle_muzzle(hair, head, locks);
   settle_borders(hair, head, locks);
 
   std::vector<bool> rides(hair.point_count());

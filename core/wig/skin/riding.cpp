@@ -26,6 +26,7 @@ constexpr double kSharedLift = 0.6;
 struct SkinHair::Motion {
   const Collider& collider;
   double width;
+  bool is_pose;
   Similarity head;
   Mat3 hanging;
   std::vector<Footing> footings;
@@ -54,12 +55,12 @@ SkinHair::Motion SkinHair::motion_of(const SkinMatch& match, const Head& target,
                                      const Collider& collider) const {
   const TriangleMesh moved{match.vertices, body_.triangles};
   const double body_scale = std::sqrt(vertex_areas(moved).sum() / vertex_areas(body_).sum());
-  Motion motion{collider, width_,
+  Motion motion{collider, width_, match.is_pose,
                 fit_similarity(body_.vertices, match.vertices,
                                head_areas_.sum() > 0 ? head_areas_ : Eigen::VectorXd())};
   motion.hanging = rotation_between(motion.head.rotation * up_, target.axes().of_scene().up) *
                    motion.head.rotation;
-  const Positions patch = match.vertices(Eigen::all, patch_vertices_);
+  const Positions patch = match.vertices(Eigen::all, surroundings_.vertices);
   const MatrixField turns =
       rotations_ ? rotations_->evaluate(patch, motion.head.rotation) : MatrixField();
   const std::optional<ClosestPointQuery> body =
@@ -149,6 +150,7 @@ void SkinHair::place_cards(const Motion& motion, Positions& positions) const {
         origin + own.col(1) + own(0, 2) * offset.norm() * (turn * offset).normalized();
   });
 
+  const Positions unlifted = positions;
   Positions lifts = Positions::Zero(3, count);
   const auto is_free = [&](int point) {
     return !neighbours_[point].empty() && !std::ranges::binary_search(roots_.points, point);
@@ -169,6 +171,11 @@ void SkinHair::place_cards(const Motion& motion, Positions& positions) const {
                     : 0;
       positions.col(point) +=
           shared.norm() > lifts.col(point).norm() ? shared : Vec3(lifts.col(point));
+      // A pose may swing a card aside, as a lid does the lashes under it, but not stretch it.
+      if (!motion.is_pose) return;
+      const Vec3 foot = origin + matrix_at(places, point).col(1);
+      positions.col(point) =
+          foot + (unlifted.col(point) - foot).norm() * (positions.col(point) - foot).normalized();
     });
   }
 }
@@ -182,8 +189,8 @@ SkinHair::Ridden SkinHair::evaluate(const SkinMatch& match, const Head& target,
   } else {
     place_strands(motion, positions);
   }
-  Positions under = match.vertices(Eigen::all, patch_vertices_);
-  parallel_for(match.is_exact ? 0 : patch_.vertex_count(), 512,
+  Positions under = match.vertices(Eigen::all, patch_.vertices);
+  parallel_for(match.is_exact ? 0 : patch_.mesh.vertex_count(), 512,
                [&](int v) { under.col(v) = target.skin().closest(under.col(v)).position; });
   Ridden ridden{deformed(hair_, positions), deformed(patch(), under)};
   ridden.hair.axes = ridden.patch.axes = target.axes();

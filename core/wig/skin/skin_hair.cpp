@@ -1,9 +1,11 @@
 #include "core/wig/skin/skin_hair.h"
 
 #include <algorithm>
+#include <array>
 
 #include "core/base/parallel.h"
 #include "core/mesh/edge_paths.h"
+#include "core/spatial/nearest_points.h"
 #include "core/wig/skin/skin_roots.h"
 #include "core/wig/skin/skin_zones.h"
 
@@ -17,6 +19,18 @@ constexpr double kTurnRadiusShare = 0.15;
 constexpr double kLeastTurnRadius = 0.005;
 constexpr double kMostTurnRadius = 0.1;
 constexpr double kPatchMargin = 0.05;
+
+/// The median distance from a root to the nearest other.
+double usual_spacing(const Positions& roots) {
+  const Points local = (roots.colwise() - roots.col(0)).cast<float>();
+  const NearestPoints<3> tree(local);
+  std::vector<double> gaps(roots.cols());
+  parallel_for(static_cast<int>(gaps.size()), 1024, [&](int k) {
+    std::array<NearestPoints<3>::Match, 2> matches{};
+    if (tree.nearest(local.col(k), matches) == 2) gaps[k] = matches[1].distance;
+  });
+  return percentile(std::move(gaps), 0.5);
+}
 
 }  // namespace
 
@@ -61,24 +75,34 @@ void SkinHair::bind_patch(const ClosestPointQuery& body, const Head& source) {
   std::ranges::sort(under_roots);
   under_roots.erase(std::ranges::unique(under_roots).begin(), under_roots.end());
   const double margin = kPatchMargin * width_ + 2 * radius;
-  const Eigen::VectorXd distances = EdgeGeodesics(body_).distances(under_roots, margin);
-  std::vector<int> triangles;
+  const double spacing = usual_spacing(roots_.positions);
+  const Eigen::VectorXd distances = EdgeGeodesics(body_).distances(under_roots, margin + spacing);
+  std::vector<int> between;
+  std::vector<int> around;
   for (int t = 0; t < body_.triangle_count(); ++t) {
-    if (distances(body_.triangles.col(t)).minCoeff() < margin) triangles.push_back(t);
+    const Vec3 own = distances(body_.triangles.col(t));
+    if (own.maxCoeff() <= spacing) between.push_back(t);
+    if (own.minCoeff() < margin) around.push_back(t);
   }
-  patch_ = submesh(body_, triangles);
-  patch_vertices_.resize(patch_.vertex_count());
-  std::vector<int> in_patch(body_.vertex_count());
-  for (int t = 0; t < patch_.triangle_count(); ++t) {
-    for (int k = 0; k < 3; ++k) {
-      patch_vertices_[patch_.triangles(k, t)] = body_.triangles(k, triangles[t]);
-      in_patch[body_.triangles(k, triangles[t])] = patch_.triangles(k, t);
-    }
-  }
+  patch_ = region_of(between);
+  surroundings_ = region_of(around);
+  std::vector<int> place_of(body_.vertex_count());
+  for (int v = 0; v < surroundings_.mesh.vertex_count(); ++v)
+    place_of[surroundings_.vertices[v]] = v;
   for (Follicle& follicle : follicles_) {
-    for (int& vertex : follicle.vertices) vertex = in_patch[vertex];
+    for (int& vertex : follicle.vertices) vertex = place_of[vertex];
   }
-  rotations_.emplace(patch_, radius);
+  rotations_.emplace(surroundings_.mesh, radius);
+}
+
+SkinHair::Region SkinHair::region_of(const std::vector<int>& triangles) const {
+  Region region{submesh(body_, triangles)};
+  region.vertices.resize(region.mesh.vertex_count());
+  for (int t = 0; t < region.mesh.triangle_count(); ++t) {
+    for (int k = 0; k < 3; ++k)
+      region.vertices[region.mesh.triangles(k, t)] = body_.triangles(k, triangles[t]);
+  }
+  return region;
 }
 
 void SkinHair::bind_cards() {
@@ -114,13 +138,14 @@ void SkinHair::bind_cards() {
 }
 
 Geometry SkinHair::patch() const {
-  return to_geometry(patch_, "the skin under " + hair_.source, hair_.axes);
+  return to_geometry(patch_.mesh, "the skin under " + hair_.source, hair_.axes);
 }
 
 std::size_t SkinHair::byte_size() const {
   constexpr std::size_t kBytesPerVertex = 100;
   return 2 * hair_.byte_size() + follicles_.size() * sizeof(Follicle) +
-         kBytesPerVertex * (body_.vertex_count() + patch_.vertex_count() + neighbours_.size()) +
+         kBytesPerVertex *
+             (body_.vertex_count() + 2 * surroundings_.vertices.size() + neighbours_.size()) +
          (rotations_ ? rotations_->byte_size() : 0) + between_roots_.byte_size();
 }
 

@@ -19,7 +19,7 @@ class SkinHair {
   SkinHair(const Geometry& hair, const Head& source);
 
   [[nodiscard]] const Roots& roots() const { return roots_; }
-  /// The skin under the roots, with a margin.
+  /// The skin under the roots and between them.
   [[nodiscard]] Geometry patch() const;
 
   /// Both are on `target`, and the hair is out of `collider`, which is the target's. The same bits
@@ -34,7 +34,7 @@ class SkinHair {
   [[nodiscard]] std::size_t byte_size() const;
 
  private:
-  /// A root's place on the patch.
+  /// A root's place in the surroundings.
   struct Follicle {
     Eigen::Vector3i vertices;
     Vec3 weights;
@@ -49,8 +49,14 @@ class SkinHair {
     bool is_dressed;  // It is under clothes, which its hair then cannot stay out of.
   };
   struct Motion;
+  /// Some of the body's triangles.
+  struct Region {
+    TriangleMesh mesh;
+    std::vector<int> vertices;  // In the body.
+  };
 
   void bind_patch(const ClosestPointQuery& body, const Head& source);
+  [[nodiscard]] Region region_of(const std::vector<int>& triangles) const;
   void bind_cards();
   [[nodiscard]] Motion motion_of(const SkinMatch& match, const Head& target,
                                  const Collider& collider) const;
@@ -63,8 +69,8 @@ class SkinHair {
   Vec3 up_;  // Of the source's scene.
   TriangleMesh body_;
   Eigen::VectorXd head_areas_;  // Of the body's vertices, and zero off the head.
-  TriangleMesh patch_;
-  std::vector<int> patch_vertices_;  // In the body.
+  Region patch_;
+  Region surroundings_;  // The patch, with the margin that its rotations need.
   std::optional<LocalRotations> rotations_;
   std::vector<Follicle> follicles_;
   std::vector<float> heights_;  // Of each point over the skin.

@@ -49,13 +49,13 @@ SkinMatch match_pose(const Head& source, const Head& target) {
   // The two may differ in their landmarks, which are loose points.
   if (source.mesh().corners != target.mesh().corners)
     require_same_topology(source.mesh(), target.mesh());
-  return {source.body_vertices_in(target.mesh()), true};
+  return {source.body_vertices_in(target.mesh()), true, true};
 }
 
 SkinMatch match_skin(const Head& source, const Head& target, const PointPairs& stated,
                      const Positions& roots, const std::stop_token& stop) {
   if (auto moved = on_shared_mesh(source, target); moved && obeys(*moved, stated, source, target))
-    return {std::move(*moved), true};
+    return {*moved, true, is_other_pose(source, *moved)};
 
   const SkinZones zones(source);
   std::vector<int> on_head;
@@ -84,14 +84,16 @@ SkinMatch match_skin(const Head& source, const Head& target, const PointPairs& s
     if (on_head.empty() || !have_faces) return match;
   }
 
-  const PointPairs pins = face_pins(source, target, stated);
   const Positions rest = source.body_vertices_in(source.mesh());
-  const Positions warped = FaceWarp(source, target, pins, stop).apply(rest);
+  const Positions warped =
+      FaceWarp(source, target, stated, FaceWarp::Part::kWholeHead, stop).apply(rest);
   if (!is_fur) match.vertices = warped;
   for (int v = 0; v < rest.cols() && is_fur; ++v)
     match.vertices.col(v) +=
         zones.head_share(rest.col(v)) * (warped.col(v) - match.vertices.col(v));
-  if (!have_faces) match.report.figures.push_back(landmark_gap(roots, pins.from, source, target));
+  if (!have_faces)
+    match.report.figures.push_back(
+        landmark_gap(roots, face_pins(source, target, stated).from, source, target));
   return match;
 }
 

@@ -12,6 +12,7 @@ namespace sinew {
 struct SkinMatch {
   Positions vertices;     ///< Of the source's `body()`.
   bool is_exact = false;  ///< They are the target's own. Otherwise they are only near its skin.
+  bool is_pose = false;   ///< The target is the source itself.
   Report report;
 };
 

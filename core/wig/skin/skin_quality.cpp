@@ -22,6 +22,8 @@ constexpr double kMisplacedLimit = 0.05;
 /// Changes in lengths that are shorter than these do not show.
 constexpr double kShortestSeenSegment = 0.005;
 constexpr double kShortestSeenParting = 0.03;
+/// A root is inside another limb if it sees the back of the skin within this.
+constexpr double kThickestLimb = 3;
 constexpr int kRootNeighbours = 6;
 /// How far a root may pass the base of the nose, or the line of the lips, as a share of the height
 /// between them. The wings of a nose are higher than its base.
@@ -133,8 +135,9 @@ Quality measure_skin_hair(const Geometry& hair, const Roots& roots, const Geomet
         (refitted.position(hair.element(k).front()) - refitted.position(hair.element(k).back()))
             .norm();
     const Vec3 over = foot.position + kSunkDepth * scale * width * normal;
-    is_covered[k] =
-        collider.closest(over).distance < 0 || collider.is_blocked(over, normal, reach) ? 1 : 0;
+    const auto hit = collider.trace(over, normal, std::max(reach, kThickestLimb * scale * width));
+    const bool is_shut_in = hit && (hit->distance < reach || hit->normal.dot(normal) > 0);
+    is_covered[k] = is_shut_in || collider.closest(over).distance < 0 ? 1 : 0;
   });
   std::vector<char> is_buried(hair.point_count());
   parallel_for(hair.point_count(), 512, [&](int point) {

@@ -1,5 +1,7 @@
 #include "core/wig/skin/skin_zones.h"
 
+#include <algorithm>
+
 namespace sinew {
 namespace {
 
@@ -27,6 +29,7 @@ constexpr double kHeadReach = 2.2;
 // For a head with no features, in radii of its cranium.
 constexpr double kMuzzleTop = -0.1;
 constexpr double kMuzzleBack = 0.5;
+constexpr double kBrowReach = 0.45;
 constexpr double kLowestScalp = -1.2;
 constexpr double kCraniumReach = 2;
 constexpr double kMuzzleReach = 2.6;
@@ -37,6 +40,9 @@ constexpr double kHeadFade = 0.4;
 
 SkinZones::SkinZones(const Head& head) : cranium_(head, head.axes()) {
   const std::optional<Face> face = face_of(head.anatomy());
+  for (const char* name : {"left_upper_lid", "right_upper_lid"}) {
+    if (const auto lid = head.anatomy().landmark(name)) lids_.push_back(*lid);
+  }
   if (!face) return;
   to_face_ = face->frame.inverse();
   const auto ear = face->features.find("left_ear");
@@ -49,7 +55,10 @@ Zone SkinZones::operator()(const Vec3& position) const {
   if (!to_face_) {
     const Vec3 place = cranium_.to_sphere(position);
     if (place.y() < kMuzzleTop && place.z() > kMuzzleBack) return Zone::kFace;
-    return place.y() > kLowestScalp ? Zone::kScalp : Zone::kUnsure;
+    const bool is_by_eye = std::ranges::any_of(lids_, [&](const Vec3& lid) {
+      return (cranium_.to_sphere(lid) - place).norm() < kBrowReach;
+    });
+    return place.y() > kLowestScalp && !is_by_eye ? Zone::kScalp : Zone::kUnsure;
   }
   const Vec3 place = (*to_face_)(position);
   const double depth = -place.z() / ear_depth_;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <vector>
 
 #include "core/anatomy/face/face.h"
 #include "core/wig/cranium.h"
@@ -23,6 +24,7 @@ class SkinZones {
 
  private:
   Cranium cranium_;
+  std::vector<Vec3> lids_;
   std::optional<Similarity> to_face_;
   double ear_depth_ = 0;  // Behind the bridge of the nose, in the face's frame.
 };

@@ -207,7 +207,8 @@ class Wig(setups.System):
         if "curvenet" not in frame:
             return
         for name, layer in _layers(own).items():
-            if (result := results[name]) is None:
+            # A layer with no scalp hair has no shell to shape.
+            if (result := results[name]) is None or not len(frame[f"{name}_knot_frames"].points):
                 continue
             if not nets.usable(layer.shaping_curvenet, target):
                 layer.shaping_curvenet = nets.new_net(f"{result.name} shaping", owner, target)
