@@ -1,236 +1,186 @@
 #include "core/wig/seat/quality.h"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
-#include <numbers>
 
 #include "core/anatomy/pieces.h"
 #include "core/base/parallel.h"
 #include "core/base/run_together.h"
 #include "core/base/scalar.h"
-#include "core/spatial/nearest_points.h"
 #include "core/wig/cranium.h"
+#include "core/wig/seat/comparison.h"
 #include "core/wig/seat/probe_grid.h"
 
+// Lengths are in widths of the wig, unless they are said to be otherwise.
 namespace sinew {
 namespace {
 
-/// A point deeper than this under the skin is inside it, in widths of the wig.
+/// A point deeper than this under the skin is inside it.
 constexpr double kBuriedDepth = 0.005;
-/// The nearest points that each sampled point is compared with.
-constexpr int kNeighbours = 8;
-/// About the most points that stretch, bend and the overall turn are measured on.
-constexpr int kMostSamples = 200'000;
-/// The most points whose neighbours are compared.
-constexpr int kMostNeighbourhoods = 16'384;
-/// 2^32 over the golden ratio: the multiplier of Fibonacci hashing.
-constexpr std::uint32_t kFibonacciHash = 2654435769U;
-/// The quantile that a figure reports, so that a few outliers do not decide it.
-constexpr double kQualityQuantile = 0.95;
-/// Points nearer than this count as one, in widths of the wig.
-constexpr double kCoincidentDistance = 1e-5;
-/// Neighbours that part by less than this look unparted, in widths of the wig.
-constexpr double kSmallestParting = 0.03;
-/// Bounds the ratio of squared distances, after over before, where two points collapse.
-constexpr double kLeastSquaredStretch = 1e-12;
+/// About the most points that the overall turn and the crown's cover are measured on.
+constexpr int kMostQualitySamples = 50'000;
 /// Roots that span less than this do not give a wig's width or scale, in widths of the crown.
 constexpr double kLeastRootSpread = 0.5;
-/// Roots farther than this from the source's skin are not judged, in widths of the wig.
+/// Roots farther than this from the source's skin are not judged.
 constexpr double kHighestJudgedRoot = 0.1;
-/// Keeps the logarithm of the ratio of widths finite.
-constexpr double kLeastRelativeWidth = 1e-6;
+/// Keeps the logarithm of the ratio of widths finite, and gives hanging hair next to no weight.
+constexpr double kNextToNothing = 1e-6;
 /// The crown is where this many directions from the cranium's middle are higher than kCrownHeight.
 constexpr int kCrownDirections = 300;
 constexpr double kCrownHeight = 0.8;
-/// A layer that leaves the source's crown this bare was not meant to cover it, in widths of the
-/// wig.
+/// Hair covers the skin from up to this many radii of the cranium over it. Cards are sought there
+/// in these steps.
+constexpr double kCoverHeight = 0.4;
+constexpr int kCoverSteps = 16;
+/// A layer that leaves the source's crown this bare was not meant to cover it.
 constexpr double kBareCrownGap = 0.15;
-/// A segment shorter than this share of its strand's mean is too short for its stretch to show.
-constexpr double kShortSegment = 0.3;
-/// The limit of "worst_stretch", as the logarithm of a ratio.
-constexpr double kWorstStretchLimit = 1.6;
-/// The limit of "width_error", as the logarithm of a ratio.
-constexpr double kWidthErrorLimit = 0.35;
-/// The limit of "root_distance_growth", in widths of the wig.
-constexpr double kRootGrowthLimit = 0.005;
-/// The limit of "newly_inside_share", as a share of the points.
-constexpr double kInsideShareLimit = 0.005;
-/// The limit of "segment_stretch", as the logarithm of a ratio.
-constexpr double kStretchLimit = 0.7;
-/// The limit of "bend_change_degrees".
-constexpr int kBendLimit = 18;
-/// The same for cards, whose faces are long and whose folds their texture hides.
-constexpr int kFoldLimit = 30;
-/// The limit of "neighbour_distance_change", as the logarithm of a ratio.
-constexpr double kNeighbourChangeLimit = 0.9;
-/// The limit of "crown_gap_growth", in widths of the wig.
-constexpr double kCrownGapLimit = 0.1;
-/// The limit of "turn_degrees".
-constexpr int kTurnLimit = 25;
+/// Heads are compared in the directions above this height, out to this many radii of the skull.
+constexpr double kLowestCompared = -0.3;
+constexpr double kFarthestCompared = 2.5;
+/// Two people's heads differ by less than the first, and a person's from an animal's by more than
+/// the second.
+constexpr double kAlikeHeads = 0.09;
+constexpr double kUnlikeHeads = 0.15;
 
-double degrees_between(const Vec3& a, const Vec3& b) {
-  return std::atan2(a.cross(b).norm(), a.dot(b)) * 180 / std::numbers::pi;
-}
-
-/// The wig before and after, both in widths of the source's roots.
-class Comparison {
- public:
-  Comparison(const Geometry& before, const Geometry& after, double width, double scale)
-      : before_(before), after_(after), width_(width), scale_(scale) {}
-
-  [[nodiscard]] double stretch() const {
-    return log_ratio(over_corners([&](int a, int b, int /*c*/) { return distortion(a, b); }));
-  }
-
-  /// Of the one segment or edge that has grown most.
-  [[nodiscard]] double worst_stretch() const {
-    std::vector<double> worst(before_.element_count(), 1);
-    parallel_for(before_.element_count(), 1024, [&](int element) {
-      const auto points = before_.element(element);
-      double sum = 0;
-      for (std::size_t k = 1; k < points.size(); ++k)
-        sum += squared_gap(before_, points[k - 1], points[k]);
-      const double least =
-          std::max(square(kShortSegment) * sum / static_cast<double>(points.size()),
-                   square(kBuriedDepth * width_));
-      for (std::size_t k = 1; k < points.size(); ++k) {
-        const double was = std::max(squared_gap(before_, points[k - 1], points[k]), least);
-        worst[element] = std::max(
-            worst[element], squared_gap(after_, points[k - 1], points[k]) / (square(scale_) * was));
-      }
-    });
-    return log_ratio(std::ranges::max(worst));
-  }
-
-  [[nodiscard]] double bend() const {
-    if (before_.kind == Kind::kMesh) return fold();
-    // The chord between two angles on the unit circle grows with their difference.
-    const double chord = over_corners([&](int a, int b, int c) -> std::optional<double> {
-      if (c < 0 || nearly_coincide(a, b) || nearly_coincide(b, c)) return std::nullopt;
-      const auto angle = [&](const Geometry& hair) -> Eigen::Vector2d {
-        const Vec3 in = (hair.points.col(b) - hair.points.col(a)).cast<double>();
-        const Vec3 out = (hair.points.col(c) - hair.points.col(b)).cast<double>();
-        const Eigen::Vector2d turn(in.dot(out), in.cross(out).norm());
-        return turn.isZero(0) ? Eigen::Vector2d::UnitX() : turn.normalized();
-      };
-      return (angle(after_) - angle(before_)).norm();
-    });
-    return std::asin(std::min(chord / 2, 1.0)) * 360 / std::numbers::pi;
-  }
-
-  [[nodiscard]] double neighbour_shear() const {
-    const NearestPoints<3> tree(before_.points);
-    const int total = before_.point_count();
-    const int count = std::min(total, kMostNeighbourhoods);
-    std::vector<double> changes(1L * kNeighbours * count, -1);
-    parallel_for(count, 512, [&](int sample) {
-      // Unevenly spaced, or they could all be at one place along their strands.
-      const std::int64_t begin = 1L * sample * total / count;
-      const std::int64_t choices = (sample + 1L) * total / count - begin;
-      const std::uint32_t noise = sample * kFibonacciHash;
-      const int point = static_cast<int>(begin + (choices * noise >> 32));
-      std::array<NearestPoints<3>::Match, kNeighbours + 1> matches{};
-      const int found = tree.nearest(before_.points.col(point), matches);
-      for (int k = 1; k < found; ++k)
-        changes[sample * kNeighbours + k - 1] =
-            distortion(point, matches[k].index, kSmallestParting * width_).value_or(-1);
-    });
-    std::erase(changes, -1);
-    return log_ratio(percentile(std::move(changes), kQualityQuantile));
-  }
-
- private:
-  /// Cards bend at the edges between their faces.
-  [[nodiscard]] double fold() const {
-    const CleanMesh cards = clean(before_);
-    const TriangleMesh posed{cards.gather(after_), cards.mesh.triangles};
-    const std::vector<int> twins = twin_edges(cards.mesh);
-    std::vector<double> changes;
-    for (int edge = 0; edge < std::ssize(twins); ++edge) {
-      if (twins[edge] < edge) continue;
-      const auto angle = [&](const TriangleMesh& mesh) {
-        return degrees_between(mesh.vector_area(edge / 3), mesh.vector_area(twins[edge] / 3));
-      };
-      changes.push_back(std::abs(angle(posed) - angle(cards.mesh)));
-    }
-    return percentile(std::move(changes), kQualityQuantile);
-  }
-
-  [[nodiscard]] static double squared_gap(const Geometry& hair, int a, int b) {
-    return (hair.points.col(a) - hair.points.col(b)).cast<double>().squaredNorm();
-  }
-
-  /// Whether two points are so near that the ratio of their distances is rounding noise.
-  [[nodiscard]] bool nearly_coincide(int a, int b) const {
-    return squared_gap(before_, a, b) < square(kCoincidentDistance * width_);
-  }
-
-  /// The larger of their squared distances, before and after, over the smaller. It sorts as
-  /// abs(log(ratio)) does, and needs no root or logarithm.
-  [[nodiscard]] std::optional<double> distortion(int a, int b, double least = 0) const {
-    if (nearly_coincide(a, b)) return std::nullopt;
-    const double floor = square(scale_ * least);
-    const double was = square(scale_) * squared_gap(before_, a, b) + floor;
-    const double is = std::max(squared_gap(after_, a, b) + floor, kLeastSquaredStretch * was);
-    return std::max(was, is) / std::min(was, is);
-  }
-
-  [[nodiscard]] static double log_ratio(double distortion) {
-    return std::log(std::max(distortion, 1.0)) / 2;
-  }
-
-  /// The 95th percentile of `measure(a, b, c)` over runs of three points; c is -1 past a tip.
-  template <class Measure>
-  [[nodiscard]] double over_corners(const Measure& measure) const {
-    std::vector<double> values;
-    const int stride = before_.count(Domain::kCorner) / kMostSamples + 1;
-    for (int element = 0; element < before_.element_count(); element += stride) {
-      const auto points = before_.element(element);
-      const auto at = [&](std::size_t k) {
-        return k < points.size() || before_.kind == Kind::kMesh ? points[k % points.size()] : -1;
-      };
-      for (std::size_t k = 0; k < points.size() && at(k + 1) >= 0; ++k) {
-        if (const auto value = measure(at(k), at(k + 1), at(k + 2))) values.push_back(*value);
-      }
-    }
-    return percentile(std::move(values), kQualityQuantile);
-  }
-
-  const Geometry& before_;
-  const Geometry& after_;
-  double width_;
-  double scale_;
+/// A limit between two people's heads, and the one on a head that must reshape any wig.
+struct Limit {
+  double alike;
+  double unlike;
 };
+constexpr Limit kStretchLimit{0.3, 0.7};
+constexpr Limit kWorstStretchLimit{1.1, 1.6};
+constexpr Limit kBendLimit{10, 18};
+/// The faces of cards are long, and their texture hides their folds.
+constexpr Limit kFoldLimit{15, 30};
+constexpr Limit kNeighbourChangeLimit{0.5, 0.9};
+constexpr Limit kCrownGapLimit{0.05, 0.1};
+constexpr Limit kWidthErrorLimit{0.25, 0.35};
+constexpr Limit kTurnLimit{20, 25};
+constexpr double kRootGrowthLimit = 0.005;
+constexpr double kInsideShareLimit = 0.005;
+constexpr double kCoveredShareLimit = 0.1;
+
+/// The spread of log(ratio) of the two heads' radii, over the directions in which hair grows.
+double head_difference(const Head& source, const Head& target, const Axes& target_axes) {
+  const auto radius_along = [](const Head& head, const Axes& axes, const Vec3& direction) {
+    const Vec3 ray = axes.rotation() * direction;
+    const double radius = head.width() / 2;
+    const auto hit = head.rays().trace(head.centre() + radius / 2 * ray, ray,
+                                       (kFarthestCompared - 0.5) * radius);
+    return hit ? 0.5 + hit->distance / radius : kFarthestCompared;
+  };
+  std::vector<double> changes;
+  for (const Positions all = sphere_directions(kCrownDirections); const auto& way : all.colwise()) {
+    const bool is_face = way.z() > 0.5 && way.y() < 0.5;
+    if (way.y() < kLowestCompared || is_face) continue;
+    changes.push_back(std::log(radius_along(target, target_axes, way) /
+                               radius_along(source, source.axes(), way)));
+  }
+  const Eigen::Map<const Eigen::ArrayXd> values(changes.data(), std::ssize(changes));
+  return std::sqrt((values - values.mean()).square().mean());
+}
 
 double side_to_side(const Positions& positions, const Axes& axes) {
   const Eigen::RowVectorXd across = axes.rotation().col(0).transpose() * positions;
   return across.maxCoeff() - across.minCoeff();
 }
 
-Positions sampled_positions(const Geometry& hair) {
-  const int stride = hair.count(Domain::kCorner) / kMostSamples + 1;
-  Positions positions(3, hair.count(Domain::kCorner) / stride);
-  for (int k = 0; k < positions.cols(); ++k)
-    positions.col(k) = hair.position(hair.corners[1L * k * stride]);
-  return positions;
+/// How far the barest tenth of the top of a head is from having hair over it, in scene units.
+double crown_gap(const Cranium& cranium, const Geometry& own, std::vector<const Geometry*> layers) {
+  layers.push_back(&own);
+  std::vector<std::pair<Vec3, Vec3>> rays;  // From the skin outwards, as far as hair covers it.
+  for (const Positions all = sphere_directions(kCrownDirections); const auto& way : all.colwise()) {
+    if (way.y() <= kCrownHeight) continue;
+    if (const auto place = cranium.skin_toward(way))
+      rays.emplace_back(*place,
+                        cranium.from_sphere((1 + kCoverHeight) * way) - cranium.from_sphere(way));
+  }
+  std::vector<double> gaps(rays.size(), HUGE_VAL);
+  for (const Geometry* hair : layers) {
+    if (hair->element_count() == 0) continue;
+    std::optional<ClosestPointQuery> cards;
+    if (hair->kind == Kind::kMesh) cards.emplace(clean(*hair).mesh);
+    const Positions samples = cards ? Positions() : sampled_positions(*hair, kMostQualitySamples);
+    parallel_for(static_cast<int>(gaps.size()), 4, [&](int k) {
+      const auto& [from, ray] = rays[k];
+      for (const auto& sample : samples.colwise()) {
+        const double along = std::clamp(ray.dot(sample - from) / ray.squaredNorm(), 0.0, 1.0);
+        gaps[k] = std::min(gaps[k], (from + along * ray - sample).norm());
+      }
+      for (int step = 0; cards && step <= kCoverSteps; ++step)
+        gaps[k] =
+            std::min(gaps[k], std::abs(cards->closest(from + ray * step / kCoverSteps).distance));
+    });
+  }
+  return percentile(std::move(gaps), 0.9);
 }
 
-/// How far the barest tenth of the top of a head is from any hair.
-double crown_gap(const Cranium& cranium, const Geometry& hair) {
-  std::optional<ClosestPointQuery> cards;
-  if (hair.kind == Kind::kMesh) cards.emplace(clean(hair).mesh);
-  const Positions samples = sampled_positions(hair);
-  const Positions directions = sphere_directions(kCrownDirections);
-  std::vector<double> gaps((directions.row(1).array() > kCrownHeight).count(), -1);
-  parallel_for(static_cast<int>(gaps.size()), 4, [&](int k) {
-    const std::optional<Vec3> place = cranium.skin_toward(directions.col(k));
-    if (!place) return;
-    gaps[k] = cards ? std::abs(cards->closest(*place).distance)
-                    : std::sqrt((samples.colwise() - *place).colwise().squaredNorm().minCoeff());
+/// Finds the points that a refit has put inside the target.
+class Burial {
+ public:
+  /// The two widths are the wig's on each head.
+  Burial(const RefittedLayer& layer, const Head& source, const Collider& collider, double old_width,
+         double new_width)
+      : is_buried_(layer.hair.point_count()) {
+    const Geometry& refitted = layer.refitted;
+    const double depth = kBuriedDepth * new_width;
+    const ProbeGrid probes(collider, refitted);
+    const auto is_inside = [&](int point) {
+      const Vec3 position = refitted.position(point);
+      return probes.near(position).least_height(position) < -depth &&
+             collider.closest(position).distance < -depth;
+    };
+    parallel_for(refitted.point_count(), 512, [&](int point) {
+      const bool is_new =
+          is_inside(point) &&
+          source.skin().closest(layer.hair.position(point)).distance >= -kBuriedDepth * old_width;
+      is_buried_[point] = is_new ? 1 : 0;
+    });
+    // Hair that grows under a collar is hidden until it comes out.
+    for (int k = 0; k < std::ssize(layer.roots.points); ++k) {
+      const int root = layer.roots.points[k];
+      if (collider.is_skin_alone() || !is_inside(root)) continue;
+      const Vec3 position = refitted.position(root);
+      if (collider.closest(position).distance > collider.skin().closest(position).distance - depth)
+        continue;
+      ++covered_roots_;
+      is_buried_[root] = 0;
+      if (refitted.kind != Kind::kCurves) continue;
+      const auto strand = refitted.element(k);
+      for (std::size_t step = 1; step < strand.size(); ++step) {
+        const int point = strand[strand.front() == root ? step : strand.size() - 1 - step];
+        if (!is_inside(point)) break;
+        is_buried_[point] = 0;
+      }
+    }
+  }
+
+  [[nodiscard]] int covered_roots() const { return covered_roots_; }
+  [[nodiscard]] std::vector<int> points() const {
+    std::vector<int> points;
+    for (int point = 0; point < std::ssize(is_buried_); ++point) {
+      if (is_buried_[point] != 0) points.push_back(point);
+    }
+    return points;
+  }
+
+ private:
+  std::vector<char> is_buried_;
+  int covered_roots_ = 0;
+};
+
+double root_growth(const RefittedLayer& layer, const Head& source, const Head& target,
+                   double old_width, double new_width) {
+  std::vector<double> growths(layer.roots.points.size());
+  parallel_for(static_cast<int>(growths.size()), 512, [&](int k) {
+    const auto gap = [&](const Head& head, const Geometry& hair) {
+      return std::abs(head.skin().closest(hair.position(layer.roots.points[k])).distance);
+    };
+    // A root that starts in a band or another layer, far off the skin, is not judged by the skin.
+    const double was = gap(source, layer.hair) / old_width;
+    if (was < kHighestJudgedRoot) growths[k] = gap(target, layer.refitted) / new_width - was;
   });
-  std::erase(gaps, -1);
-  return percentile(std::move(gaps), 0.9);
+  return std::max(0.0, percentile(std::move(growths), kQualityQuantile));
 }
 
 }  // namespace
@@ -247,8 +197,14 @@ Quality measure_refit(const RefittedLayer& layer, const Head& source, const Head
   const Axes& axes = refitted.axes.unturned ? refitted.axes : target.axes();
   const Cranium old_cranium(source, source.axes());
   const Cranium new_cranium(target, axes);
+
+  const Positions samples = sampled_positions(hair, kMostQualitySamples);
+  const HangingPart hanging(samples, source);
+  Eigen::VectorXd on_head(samples.cols());
+  for (int k = 0; k < samples.cols(); ++k)
+    on_head[k] = hanging.has(samples.col(k)) ? kNextToNothing : 1;
   const Similarity overall =
-      fit_similarity(sampled_positions(layer.wanted), sampled_positions(refitted));
+      fit_similarity(samples, sampled_positions(refitted, kMostQualitySamples), on_head);
   const double old_width = side_to_side(roots.positions, source.axes());
   // The roots of a ponytail, a crest or a few strands say nothing of a wig's width.
   const bool has_width = old_width > kLeastRootSpread * old_cranium.width();
@@ -258,74 +214,64 @@ Quality measure_refit(const RefittedLayer& layer, const Head& source, const Head
   const double scale = has_spread               ? fit_similarity(roots.positions, new_roots).scale
                        : hair.point_count() > 1 ? overall.scale
                                                 : new_cranium.width() / old_cranium.width();
-  const auto old_height = [&](int point) {
-    return source.skin().closest(hair.position(point)).distance / width;
-  };
-  const auto new_height = [&](int point) {
-    return target.skin().closest(refitted.position(point)).distance / (scale * width);
-  };
 
-  std::vector<double> root_growths(roots.points.size());
-  parallel_for(static_cast<int>(root_growths.size()), 512, [&](int k) {
-    // A root that starts in a band or another layer, far off the skin, is not judged by the skin.
-    const double height = std::abs(old_height(roots.points[k]));
-    if (height < kHighestJudgedRoot)
-      root_growths[k] = std::abs(new_height(roots.points[k])) - height;
-  });
+  const Vec3 shift = target.centre() - scale * (overall.rotation * source.centre());
+  const BodyScale body_scale(source, target, {overall.rotation, scale, shift});
+  const Comparison comparison{hair, refitted, width, scale, body_scale, hanging};
   Quality quality;
-  const auto find_buried = [&] {
-    const ProbeGrid probes(collider, refitted);
-    std::vector<char> is_buried(hair.point_count());
-    parallel_for(hair.point_count(), 512, [&](int point) {
-      const Vec3 position = refitted.position(point);
-      if (probes.near(position).least_height(position) >= -kBuriedDepth * scale * width) return;
-      const bool is_inside = collider.closest(position).distance < -kBuriedDepth * scale * width;
-      is_buried[point] = is_inside && old_height(point) >= -kBuriedDepth ? 1 : 0;
-    });
-    for (int point = 0; point < hair.point_count(); ++point) {
-      if (is_buried[point] != 0) quality.buried_points.push_back(point);
-    }
-  };
-  const Comparison comparison(layer.wanted, refitted, width, scale);
+  double covered_share = 0;
   double shear = 0;
   double bend = 0;
   double stretch = 0;
-  run_together([&] { shear = comparison.neighbour_shear(); }, find_buried,
-               [&] { bend = comparison.bend(); }, [&] { stretch = comparison.stretch(); });
+  run_together([&] { shear = comparison.neighbour_shear(); },
+               [&] {
+                 const Burial burial(layer, source, collider, width, scale * width);
+                 quality.buried_points = burial.points();
+                 covered_share = burial.covered_roots() / static_cast<double>(roots.points.size());
+               },
+               [&] { bend = comparison.bend_degrees(); }, [&] { stretch = comparison.stretch(); });
 
-  const double old_gap = crown_gap(old_cranium, hair) / width;
+  double crown_growth = 0;
+  if (crown_gap(old_cranium, hair, {}) < kBareCrownGap * width) {
+    const double now = crown_gap(new_cranium, refitted, layer.refitted_others) / scale;
+    crown_growth = std::max(0.0, now - crown_gap(old_cranium, hair, layer.others)) / width;
+  }
   const double relative_width =
       side_to_side(new_roots, axes) / new_cranium.width() / (old_width / old_cranium.width());
   const Mat3 turn = axes.rotation().transpose() * overall.rotation * source.axes().rotation();
+  const double difference = head_difference(source, target, axes);
+  const bool have_faces = source.anatomy().landmark("nose") && target.anatomy().landmark("nose");
+  const double alike =
+      have_faces ? fade_out((difference - kAlikeHeads) / (kUnlikeHeads - kAlikeHeads)) : 0;
+  const auto limit = [&](const Limit& own) { return std::lerp(own.unlike, own.alike, alike); };
   quality.report.figures = {
-      {"root_distance_growth", std::max(0.0, percentile(root_growths, kQualityQuantile)),
+      {"root_distance_growth", root_growth(layer, source, target, width, scale * width),
        kRootGrowthLimit,
        "Roots float off the skin, or are sunk in it. Check that the target has a whole scalp."},
+      {"covered_root_share", covered_share, kCoveredShareLimit,
+       "Hair grows under something that the target wears. If that is a hat or its own hair, give "
+       "it "
+       "that role."},
       {"newly_inside_share", static_cast<double>(quality.buried_points.size()) / hair.point_count(),
        kInsideShareLimit,
        "Hair is inside the target, where the preview shows red. Check that its skin does not pass "
        "through itself there."},
-      {"segment_stretch", stretch, kStretchLimit,
+      {"segment_stretch", stretch, limit(kStretchLimit),
        "Strands are stretched or squashed, because the heads differ greatly in shape or the hair "
        "runs into the body."},
-      {"worst_stretch", comparison.worst_stretch(), kWorstStretchLimit,
+      {"worst_stretch", comparison.worst_stretch(), limit(kWorstStretchLimit),
        "A strand is torn, where something stands in its way. Look for it in the preview."},
-      {"bend_change_degrees", bend, hair.kind == Kind::kMesh ? kFoldLimit : kBendLimit,
+      {"bend_change_degrees", bend, limit(hair.kind == Kind::kMesh ? kFoldLimit : kBendLimit),
        "Strands are bent out of shape. Look for ears, horns or shoulders in the hair's way."},
-      {"neighbour_distance_change", shear, kNeighbourChangeLimit,
+      {"neighbour_distance_change", shear, limit(kNeighbourChangeLimit),
        "Neighbouring strands are pulled apart or together. Look for ears, horns or shoulders in "
        "the hair's way."},
-      {"crown_gap_growth",
-       old_gap < kBareCrownGap
-           ? std::max(0.0, crown_gap(new_cranium, refitted) / (scale * width) - old_gap)
-           : 0,
-       kCrownGapLimit,
+      {"crown_gap_growth", crown_growth, limit(kCrownGapLimit),
        "The crown is more bare than on the source. Check that the target is the right way up."},
-      {"width_error",
-       has_width ? std::abs(std::log(std::max(relative_width, kLeastRelativeWidth))) : 0,
-       kWidthErrorLimit,
+      {"width_error", has_width ? std::abs(std::log(std::max(relative_width, kNextToNothing))) : 0,
+       limit(kWidthErrorLimit),
        "The wig is too wide or too narrow for the cranium. Look for large ears or a hat."},
-      {"turn_degrees", rotation_degrees(turn), kTurnLimit,
+      {"turn_degrees", rotation_degrees(turn), limit(kTurnLimit),
        "The wig is turned on the target. Check the up and forward axes of both heads."},
       {"scale", scale}};
   return quality;

@@ -18,9 +18,10 @@ struct Quality {
 struct RefittedLayer {
   const Geometry& hair;  ///< On the source.
   const Roots& roots;
-  /// On the source too, with the lengths and bends that the target's body asks for.
-  const Geometry& wanted;
   const Geometry& refitted;
+  /// The rest of the groom, which may cover what this layer leaves bare.
+  std::vector<const Geometry*> others;
+  std::vector<const Geometry*> refitted_others;
 };
 
 /// It looks at the result alone, so it can judge a refit made in any way.

@@ -8,7 +8,7 @@
 #include "core/base/parallel.h"
 #include "core/base/scalar.h"
 #include "core/geometry/errors.h"
-#include "core/wig/lattice.h"
+#include "core/wig/multilevel_field.h"
 
 namespace sinew {
 namespace {
@@ -18,58 +18,33 @@ using Path = HairPaths::Path;
 /// About the most points, of all layers, that the correction fields are fitted to.
 constexpr int kMostSampledPoints = 40'000;
 /// The iterations of correction for a groom of strands alone.
-constexpr int kStrandRounds = 3;
+constexpr int kStrandRounds = 4;
 /// The iterations of correction for a groom with cards.
 constexpr int kCardRounds = 18;
 /// The most times that a torn strand is evened out and cleared again.
 constexpr int kMendingRounds = 3;
 /// The weight of a point that must move, where one that need not has 1.
 constexpr float kUrgentWeight = 4;
-/// The skin counts as flat this far around a probe, as a share of the scalp's size.
-constexpr double kProbeTrust = 0.03;
 /// A root this near the skin, or a tip this near an accessory, is on it, in scalp sizes.
 constexpr double kSeatedOnSkin = 0.06;
-/// About the most roots that a layer's scale is measured on.
-constexpr int kMostScaleRoots = 4000;
-/// The least scale of the roots' heights, as a share of the whole scalp's scale.
-constexpr double kLeastRootScale = 0.85;
 /// The least length of strand over which a root's move fades out, as a share of the scalp's size.
 constexpr double kRootMoveReach = 0.6;
-/// Added to the weight at each lattice node, in weights of one point.
-constexpr float kFieldRegularisation = 0.1F;
 /// The last iterations for cards, which alone use the finest lattice.
 constexpr int kFinestCardRounds = 2;
 /// The cells of the lattices for strands, from coarse to fine, as shares of the scalp's size.
-constexpr std::array kStrandLatticeCells = {0.25, 0.08};
+constexpr std::array kStrandLatticeCells = {0.5, 0.15};
 /// The cells of the lattices for cards, from coarse to fine, as shares of the scalp's size.
 constexpr std::array kCardLatticeCells = {0.8, 0.3, 0.1};
-
-/// Roots keep their height relative to the spread of their own layer, which may have grown less
-/// than the whole scalp.
-double root_scale(const HairPaths& layer, const ScalpPose& pose) {
-  const std::size_t stride = layer.paths().size() / kMostScaleRoots + 1;
-  Positions before(3, layer.paths().size() / stride + 1);
-  Positions after = before;
-  int count = 0;
-  for (std::size_t p = 0; p < layer.paths().size(); p += stride) {
-    const Path& path = layer.paths()[p];
-    if (!path.root) continue;
-    before.col(count) = layer.position(layer.hair(), path.begin);
-    after.col(count++) = pose.carry(*path.root);
-  }
-  const double scale = pose.overall.scale;
-  return count < 3 ? scale
-                   : std::clamp(fit_similarity(before.leftCols(count), after.leftCols(count)).scale,
-                                kLeastRootScale * scale, scale);
-}
 
 class Seater {
  public:
   Seater(const std::vector<PosedLayer>& layers, const Scalp& scalp, const ScalpPose& pose,
-         const Collider& target, const SeatOptions& options, const std::stop_token& stop)
+         const Collider& target, const BodyScale& scale, const SeatOptions& options,
+         const std::stop_token& stop)
       : layers_(layers),
         pose_(pose),
         target_(target),
+        body_scale_(scale),
         options_(options),
         stop_(stop),
         size_(scalp.size()),
@@ -80,16 +55,13 @@ class Seater {
         })) {
     Eigen::AlignedBox3f box;
     for (const PosedLayer& layer : layers) {
-      root_scales_.push_back(root_scale(layer.rest, pose));
       const Geometry& hair = layer.rest.hair();
       const Eigen::AlignedBox3f own = used_bounds(hair);
       if (layer.is_rigid) accessories_.push_back(own.cast<double>().translated(hair.origin));
       box.extend(own.translated((hair.origin - rest_origin_).cast<float>()));
     }
     using Cells = std::span<const double>;
-    for (const double cell : has_cards_ ? Cells(kCardLatticeCells) : Cells(kStrandLatticeCells)) {
-      fields_.push_back(lattices_.emplace_back(box, cell * size_).zero_field());
-    }
+    field_.emplace(box, has_cards_ ? Cells(kCardLatticeCells) : Cells(kStrandLatticeCells), size_);
   }
 
   std::vector<Geometry> run() {
@@ -102,7 +74,7 @@ class Seater {
                                  : left > kCardRounds / 2   ? 1
                                  : left > kFinestCardRounds ? 2
                                                             : 3;
-      add_to_fields(corrections(left > 1 ? options_.keep_length : 0), levels);
+      current_ += field_->add(corrections(), sample_rest_, levels).cast<double>();
     }
     std::vector<Geometry> results;
     results.reserve(layers_.size());
@@ -126,6 +98,16 @@ class Seater {
     std::optional<StrandPoint> seat;  // Of a root on the skin.
   };
 
+  /// Gives the points of a path the shape that is wanted of it, in its length on the new body.
+  void set_shapes(const PosedLayer& layer, const Path& path, std::span<StrandPoint> points) const {
+    Vec3 before = points[0].shape = layer.rest.position(layer.shaped, path.begin);
+    for (int k = 1; k < path.end - path.begin; ++k) {
+      const Vec3 here = layer.rest.position(layer.shaped, path.begin + k);
+      points[k].shape = points[k - 1].shape + body_scale_((before + here) / 2) * (here - before);
+      before = here;
+    }
+  }
+
   void choose_samples() {
     int point_count = 0;
     for (std::size_t layer = 0; layer < layers_.size(); ++layer) {
@@ -145,16 +127,16 @@ class Seater {
       const PosedLayer& layer = layers_[sample.layer];
       for (int slot = sample.path->begin, k = sample.first_point; slot < sample.path->end;
            ++slot, ++k) {
-        points_[k].shape = layer.rest.position(layer.shaped, slot);
         current_.col(k) = layer.rest.position(layer.posed, slot);
         sample_rest_.col(k) =
             (layer.rest.position(layer.rest.hair(), slot) - rest_origin_).cast<float>();
       }
+      set_shapes(layer, *sample.path, std::span(points_).subspan(sample.first_point));
       // A root off the skin belongs to whatever it starts in, and stays where its shell took it.
       const double height = layer.rest.rest(*sample.path)[0].height;
       if (const auto& root = sample.path->root; root && height < kSeatedOnSkin * size_)
         sample.seat =
-            corrector_.project_to_height(pose_.carry(*root), root_scales_[sample.layer] * height);
+            corrector_.project_to_height(pose_.carry(*root), pose_.overall.scale * height);
     });
   }
 
@@ -165,7 +147,7 @@ class Seater {
   }
 
   /// The move that each sampled point would make alone, and then its weight.
-  Eigen::Matrix4Xf corrections(double keep_length) {
+  Eigen::Matrix4Xf corrections() {
     Eigen::Matrix4Xf result(4, current_.cols());
     parallel_for(static_cast<int>(samples_.size()), 4, [&](int s) {
       const auto& [layer, path, first, seat] = samples_[s];
@@ -174,14 +156,15 @@ class Seater {
       for (int k = 0; k < std::ssize(rest); ++k)
         strand.points[k].position = current_.col(first + k);
       if (path->root) {
-        const double height = root_scales_[layer] * rest[0].height;
+        const double height = pose_.overall.scale * rest[0].height;
         corrector_.move_root(
             strand, seat ? *seat : corrector_.project_to_height(strand.points[0].position, height),
             kRootMoveReach);
       }
       // A strand that ends in a band would be drawn out of it.
-      if (!is_tied(strand.points.back().shape)) corrector_.restore_lengths(strand, keep_length);
-      const bool was_lifted = corrector_.lift(strand, options_.clearance, kProbeTrust);
+      if (!is_tied(layers_[layer].rest.position(layers_[layer].shaped, path->end - 1)))
+        corrector_.restore_lengths(strand, options_.keep_length);
+      const bool was_lifted = corrector_.lift(strand, options_.clearance);
       for (int k = 0; k < std::ssize(rest); ++k) {
         result.col(first + k)
             << (strand.points[k].position - current_.col(first + k)).cast<float>(),
@@ -191,36 +174,12 @@ class Seater {
     return result;
   }
 
-  /// Multilevel B-spline approximation: each of the first `levels` lattices fits the corrections,
-  /// and passes the residual on to the next.
-  void add_to_fields(Eigen::Matrix4Xf corrections, std::size_t levels) {
-    const int count = static_cast<int>(corrections.cols());
-    Eigen::Matrix4Xf weighted(4, count);
-    for (std::size_t level = 0; level < levels; ++level) {
-      parallel_for(count, 1024, [&](int k) {
-        weighted.col(k) << corrections.col(k).head<3>() * corrections(3, k), corrections(3, k);
-      });
-      Lattice::Field field = lattices_[level].spread(weighted, sample_rest_);
-      // Where there are few samples the field fades, and so stays smooth.
-      parallel_for(static_cast<int>(field.cols()), 4096, [&](int node) {
-        field.col(node) *= 1 / (field(3, node) + kFieldRegularisation);
-        fields_[level].col(node) += field.col(node);
-      });
-      const Points moves = lattices_[level].interpolate(field, sample_rest_);
-      parallel_for(count, 1024, [&](int k) {
-        corrections.col(k).head<3>() -= moves.col(k);
-        current_.col(k) += moves.col(k).cast<double>();
-      });
-    }
-  }
-
   /// Only the points of the result are set.
   [[nodiscard]] Geometry moved_by_fields(const PosedLayer& layer) const {
     const Geometry& hair = layer.rest.hair();
     const Points rest = hair.points.colwise() + (hair.origin - rest_origin_).cast<float>();
     Geometry result{.origin = layer.posed.origin, .points = layer.posed.points};
-    for (std::size_t level = 0; level < lattices_.size(); ++level)
-      result.points += lattices_[level].interpolate(fields_[level], rest);
+    field_->displace(rest, result.points);
     return result;
   }
 
@@ -244,16 +203,17 @@ class Seater {
         for (int slot = path.begin; slot < path.end; ++slot) {
           const Vec3 position = layer.rest.position(moved, slot);
           // What is known of the free space around it saves most probes.
-          points.push_back(
-              {position, layer.rest.position(layer.shaped, slot),
-               probes ? probes->near(position) : points_[first_slots_[index] + slot].probe});
+          points.push_back({.position = position,
+                            .probe = probes ? probes->near(position)
+                                            : points_[first_slots_[index] + slot].probe});
         }
+        set_shapes(layer, path, points);
         const Strand strand{layer.rest.rest(path), points, path.root.has_value()};
         corrector_.restore_curls(strand);
         if (path.root)
           corrector_.move_root(strand,
                                corrector_.project_to_height(
-                                   points[0].position, root_scales_[index] * strand.rest[0].height),
+                                   points[0].position, pose_.overall.scale * strand.rest[0].height),
                                0);
         corrector_.clear_of_skin(strand);
         // In a crease too tight for it, a strand is left a little buried rather than torn.
@@ -274,16 +234,15 @@ class Seater {
   const std::vector<PosedLayer>& layers_;
   const ScalpPose& pose_;
   const Collider& target_;
+  const BodyScale& body_scale_;
   const SeatOptions& options_;
   const std::stop_token& stop_;
   double size_;
   StrandCorrector corrector_;
   Vec3 rest_origin_;
   bool has_cards_;
-  std::vector<double> root_scales_;
   std::vector<Eigen::AlignedBox3d> accessories_;
-  std::vector<Lattice> lattices_;  // Over the hair at rest, from coarse to fine.
-  std::vector<Lattice::Field> fields_;
+  std::optional<MultilevelField> field_;  // Over the hair at rest.
   std::vector<Sample> samples_;
   std::vector<int> first_slots_;  // Of each layer in `points_`, or -1 unless all of it is there.
   std::vector<StrandPoint> points_;
@@ -295,14 +254,15 @@ class Seater {
 
 std::vector<Geometry> seat_groom(const std::vector<PosedLayer>& layers, const Scalp& scalp,
                                  const ScalpPose& pose, const Collider& target,
-                                 const SeatOptions& options, const std::stop_token& stop) {
+                                 const BodyScale& scale, const SeatOptions& options,
+                                 const std::stop_token& stop) {
   require_in_range(parameters::SeatHair::kClearance, options.clearance);
   require_in_range(parameters::SeatHair::kKeepLength, options.keep_length);
   for (const PosedLayer& layer : layers) {
     require_same_topology(layer.rest.hair(), layer.posed);
     require_same_topology(layer.rest.hair(), layer.shaped);
   }
-  return Seater(layers, scalp, pose, target, options, stop).run();
+  return Seater(layers, scalp, pose, target, scale, options, stop).run();
 }
 
 }  // namespace sinew

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "core/parameters/wig.h"
+#include "core/wig/drape/body_scale.h"
 #include "core/wig/seat/hair_paths.h"
 
 namespace sinew {
@@ -30,7 +31,7 @@ struct PosedLayer {
 /// of range.
 [[nodiscard]] std::vector<Geometry> seat_groom(const std::vector<PosedLayer>& layers,
                                                const Scalp& scalp, const ScalpPose& pose,
-                                               const Collider& target,
+                                               const Collider& target, const BodyScale& scale = {},
                                                const SeatOptions& options = {},
                                                const std::stop_token& stop = {});
 

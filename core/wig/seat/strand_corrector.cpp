@@ -24,6 +24,10 @@ constexpr double kCurlWindow = 0.6;
 constexpr double kDetourStep = 0.015;
 /// The farthest that a strand steps aside, as a share of the scalp's size.
 constexpr double kLongestDetour = 0.24;
+/// The same where its neighbours do not step with it, and a longer one would be a stray hair.
+constexpr double kLongestLoneDetour = 0.06;
+/// The skin counts as flat this far around a probe, as a share of the scalp's size.
+constexpr double kProbeTrust = 0.03;
 /// How far past its segment a detour must be free, as a share of the scalp's size.
 constexpr double kDetourLookAhead = 0.1;
 /// The directions in which a detour is tried, about the strand from outwards, in radians.
@@ -145,7 +149,13 @@ void StrandCorrector::restore_curls(const Strand& strand) const {
   }
 }
 
-bool StrandCorrector::lift(const Strand& strand, double clearance, double trust) const {
+bool StrandCorrector::lift(const Strand& strand, double clearance) const {
+  return sweep(strand, clearance, kProbeTrust, kLongestDetour);
+}
+
+/// A point within `trust` times the size of its last probe takes the skin there as flat.
+bool StrandCorrector::sweep(const Strand& strand, double clearance, double trust,
+                            double longest_detour) const {
   bool has_moved = false;
   for (std::size_t k = 0; k < strand.points.size(); ++k) {
     StrandPoint& point = strand.points[k];
@@ -158,7 +168,7 @@ bool StrandCorrector::lift(const Strand& strand, double clearance, double trust)
     }
     if (point.least_height() < lowest) probe(point, trust);
     if (k == 0 && strand.is_rooted) continue;
-    if (const auto detour = k > 0 ? find_detour(strand, k) : std::nullopt) {
+    if (const auto detour = k > 0 ? find_detour(strand, k, longest_detour) : std::nullopt) {
       nudge(strand, k, *detour);
       probe(point, 0);
       has_moved = true;
@@ -209,8 +219,8 @@ bool StrandCorrector::spread_stretch(const Strand& strand) const {
 }
 
 void StrandCorrector::clear_of_skin(const Strand& strand) const {
-  for (int sweep = 0; sweep < kMostSweeps; ++sweep) {
-    if (!lift(strand, kLeastClearance, 0)) return;
+  for (int round = 0; round < kMostSweeps; ++round) {
+    if (!sweep(strand, kLeastClearance, 0, kLongestLoneDetour)) return;
   }
   for (std::size_t k = strand.is_rooted ? 1 : 0; k < strand.points.size(); ++k) {
     StrandPoint& point = strand.points[k];
@@ -237,7 +247,8 @@ double StrandCorrector::reach_for(const Strand& strand, std::size_t at, double d
 
 /// An ear is thin enough to lie between two points, and a shoulder is met head on. The nearest way
 /// out would thread the one and crumple the strand on the other, so the strand steps aside.
-std::optional<Vec3> StrandCorrector::find_detour(const Strand& strand, std::size_t at) const {
+std::optional<Vec3> StrandCorrector::find_detour(const Strand& strand, std::size_t at,
+                                                 double longest) const {
   const StrandPoint& before = strand.points[at - 1];
   const StrandPoint& point = strand.points[at];
   const Vec3 from = before.position;
@@ -257,7 +268,7 @@ std::optional<Vec3> StrandCorrector::find_detour(const Strand& strand, std::size
   // A root holds the hair near it, so hair that grows under a collar passes through the collar.
   const double tether = strand.is_rooted ? kMostLocalStretch * strand.rest[at].arc : HUGE_VAL;
   // Outwards is cheapest: hair that goes over an ear is not trapped behind it.
-  for (int step = 1; step * kDetourStep <= std::min(kLongestDetour, tether / size_); ++step) {
+  for (int step = 1; step * kDetourStep <= std::min(longest, tether / size_); ++step) {
     for (const double angle : kDetourAngles) {
       const double distance =
           step * kDetourStep * size / (1 + kDetourAnglePenalty * std::abs(angle));

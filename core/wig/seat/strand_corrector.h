@@ -54,8 +54,7 @@ class StrandCorrector {
 
   /// One sweep from root to tip that lifts points out of the skin, towards `clearance` times the
   /// size. A point that was lower on the source may stay as low. Returns whether any moved.
-  /// A point within `trust` times the size of its last probe takes the skin there as flat.
-  bool lift(const Strand& strand, double clearance, double trust) const;
+  bool lift(const Strand& strand, double clearance) const;
 
   /// Slides points along a strand that a push has torn, until no segment is much more stretched
   /// than the whole. Returns whether any moved.
@@ -66,9 +65,11 @@ class StrandCorrector {
   void clear_of_skin(const Strand& strand) const;
 
  private:
+  bool sweep(const Strand& strand, double clearance, double trust, double longest_detour) const;
   [[nodiscard]] double floor_for(const RestPoint& point, double clearance) const;
   [[nodiscard]] double reach_for(const Strand& strand, std::size_t at, double distance) const;
-  [[nodiscard]] std::optional<Vec3> find_detour(const Strand& strand, std::size_t at) const;
+  [[nodiscard]] std::optional<Vec3> find_detour(const Strand& strand, std::size_t at,
+                                                double longest) const;
   void nudge(const Strand& strand, std::size_t at, const Vec3& move) const;
   void probe(StrandPoint& point, double trust) const;
 

@@ -10,6 +10,7 @@
 #include "core/geometry/errors.h"
 #include "core/mesh/hole_filling.h"
 #include "core/spatial/nearest_points.h"
+#include "core/wig/drape/trunk.h"
 
 namespace sinew {
 namespace {
@@ -21,11 +22,11 @@ constexpr double kStrutRayOffset = 0.1;
 /// The farthest opposite wall that a strut reaches, in mean edge lengths of the shell.
 constexpr int kLongestStrut = 10;
 
-/// How far a shell stands off its hair, and so may sink into skin, in its mean edge lengths.
-constexpr double kShellPadding = 0.8;
-/// How much deeper it may sink before it is pushed. Its vertices are too few to follow an ear.
-constexpr double kContactSlack = 0.15;
-constexpr int kContactRounds = 5;
+/// How far a shell stands off its hair, in its mean edge lengths.
+constexpr double kShellPadding = 1.4;
+/// The height that contact keeps hair at levels off towards this share of the scalp's size.
+constexpr double kContactThickness = 0.1;
+constexpr int kContactRounds = 6;
 
 class RootFinder {
  public:
@@ -153,17 +154,37 @@ ShellRefit::ShellRefit(const std::vector<Layer>& layers, const Head& source, con
     if (is_held[v]) anchors_.emplace_back(v, scalp.anchor(all.vertices.col(v)));
   }
   floors_.resize(all.vertex_count());
+  to_hair_ = -vertex_normals(all);
   for (const Part& part : parts) {
+    to_hair_.middleCols(part.first_vertex, part.surface.mesh().vertex_count()) *=
+        kShellPadding * part.edge;
     parallel_for(part.surface.mesh().vertex_count(), 256, [&](int own) {
       const int v = part.first_vertex + own;
-      const double height = source.skin().closest(all.vertices.col(v)).distance;
+      const double height = source.skin().closest(all.vertices.col(v) + to_hair_.col(v)).distance;
       floors_[v] = is_held[v]
                        ? -HUGE_VAL
-                       : std::min(height, -kShellPadding * part.edge) - kContactSlack * part.edge;
+                       : height / (1 + std::max(height, 0.0) / (kContactThickness * scalp.size()));
     });
   }
   solver_ = ArapSolver(all, is_held, springs);
   rest_ = std::move(all.vertices);
+  drape_.emplace(rest_ + to_hair_, is_held, source);
+}
+
+void ShellRefit::hang(const ShellTarget& target, const Similarity& to_target,
+                      VectorField& positions) const {
+  if (!drape_) return;
+  const Mat3 turn = upright_rotation(target.head) * upright_rotation(target.source).transpose();
+  const BodyScale scale(target.source, target.head, to_target);
+  const Mat3 lean =
+      trunk_lean(target.head) * turn * trunk_lean(target.source).transpose() * turn.transpose();
+  positions.topRows<3>() += drape_->moves(positions.topRows<3>() + to_hair_,
+                                          {to_target, turn, lean, scale, &target.collider});
+  // The shell's padding shrinks with the hair in it.
+  for (int v = 0; v < rest_.cols(); ++v) {
+    if (floors_[v] > -HUGE_VAL)
+      positions.col(v).head<3>() += (1 - scale(rest_.col(v) + to_hair_.col(v))) * to_hair_.col(v);
+  }
 }
 
 // Steepest descent on the contact forces. The shell's own stiffness spreads each push.
@@ -174,7 +195,8 @@ void ShellRefit::push_out(const Collider& collider, const Similarity& to_target,
   for (int round = 0; round < kContactRounds; ++round) {
     parallel_for(count, 128, [&](int v) {
       if (floors_[v] == -HUGE_VAL) return;
-      const SurfacePoint nearest = collider.closest(to_target(positions.col(v).head<3>()));
+      const SurfacePoint nearest =
+          collider.closest(to_target(positions.col(v).head<3>() + to_hair_.col(v)));
       const double depth = std::max(floors_[v] - nearest.distance / to_target.scale, 0.0);
       pushes.col(v).head<3>() = depth * (to_target.rotation.transpose() * nearest.outward);
     });
@@ -202,11 +224,7 @@ std::vector<Geometry> ShellRefit::evaluate(const ScalpPose& scalp, const ShellTa
   }
 
   if (target != nullptr) {
-    for (int v = 0, layer = 0; v < rest_.cols(); ++v) {
-      if (v == shells_[layer].end) ++layer;
-      if (floors_[v] > -HUGE_VAL)
-        state.positions.col(v).head<3>() += target->body_maps[layer](rest_.col(v)) - rest_.col(v);
-    }
+    hang(*target, scalp.overall, state.positions);
     push_out(target->collider, scalp.overall, state.positions);
   }
 

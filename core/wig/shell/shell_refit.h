@@ -5,8 +5,7 @@
 
 #include "core/parameters/wig.h"
 #include "core/solve/arap_solver.h"
-#include "core/wig/body_map.h"
-#include "core/wig/collider.h"
+#include "core/wig/drape/drape.h"
 #include "core/wig/roots.h"
 #include "core/wig/scalp.h"
 
@@ -19,8 +18,9 @@ struct ShellRefitOptions {
 
 /// The character that shells are carried to, beyond its scalp.
 struct ShellTarget {
+  const Head& source;
+  const Head& head;
   const Collider& collider;
-  std::vector<BodyMap> body_maps;  ///< For each layer.
 };
 
 /// The vertices of a shell that lie under the skin where its roots are.
@@ -47,7 +47,9 @@ class ShellRefit {
                                                const ShellRefitOptions& options = {},
                                                const std::stop_token& stop = {}) const;
 
-  [[nodiscard]] std::size_t byte_size() const { return 2 * solver_.byte_size(); }
+  [[nodiscard]] std::size_t byte_size() const {
+    return 2 * solver_.byte_size() + drape_->byte_size();
+  }
 
  private:
   struct Shell {
@@ -56,15 +58,18 @@ class ShellRefit {
     int end;                           // One past its last vertex in `rest_`.
   };
 
+  void hang(const ShellTarget& target, const Similarity& to_target, VectorField& positions) const;
   void push_out(const Collider& collider, const Similarity& to_target,
                 VectorField& positions) const;
 
   std::vector<Shell> shells_;
   Positions rest_;
   std::vector<std::pair<int, Anchor>> anchors_;
-  // Each vertex's least height over the skin, in the source's units. Minus infinity if it is held.
+  // The least height over the skin of the hair at each vertex. Minus infinity if it is held.
   Eigen::VectorXd floors_;
   ArapSolver solver_;
+  Positions to_hair_;  // From each vertex to the hair just inside it.
+  std::optional<Drape> drape_;
 };
 
 }  // namespace sinew

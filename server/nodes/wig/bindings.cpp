@@ -12,12 +12,6 @@ const Collider& bind_collider(Context& context, const v1::Input& head) {
   return context.bind([&] { return Collider(bind_head(context, head)); }, head);
 }
 
-BodyMap body_map_of(Context& context, const v1::Input& hair, const v1::Input& source,
-                    const v1::Input& target, const ScalpPose& pose) {
-  return {context.geometry(hair), bind_roots(context, hair, source), bind_head(context, source),
-          bind_head(context, target), pose.overall};
-}
-
 const Scalp& bind_scalp(Context& context, const v1::Input& rest_scalp) {
   return context.bind([&] { return Scalp(context.geometry(rest_scalp)); }, rest_scalp);
 }

@@ -23,10 +23,8 @@ NodeResult refit_layers(const v1::RefitShells& node, Context& context) {
   const ScalpPose pose = scalp.pose(context.geometry(node.posed_scalp()));
   if (!node.has_target())
     return result_of_each(refit.evaluate(pose, nullptr, options, context.stop()));
-  ShellTarget target{bind_collider(context, node.target())};
-  for (const v1::RefitShells::Layer& layer : node.layers())
-    target.body_maps.push_back(
-        body_map_of(context, layer.hair(), node.source(), node.target(), pose));
+  const ShellTarget target{bind_head(context, node.source()), bind_head(context, node.target()),
+                           bind_collider(context, node.target())};
   return result_of_each(refit.evaluate(pose, &target, options, context.stop()));
 }
 

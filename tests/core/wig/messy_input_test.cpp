@@ -28,7 +28,7 @@ Geometry refitted(const Geometry& source_mesh, const Geometry& hair, const Geome
       scalp.pose(scalp.conform(ProfileMover::bind(net.scalp, net.curvenet).evaluate(fit), target));
   const Geometry shell = build_shell(hair, scalp.size(), {.vertices = 300});
   const Collider collider(target);
-  const ShellTarget body{collider, {BodyMap(hair, roots, source, target, pose.overall)}};
+  const ShellTarget body{source, target, collider};
   const Geometry rough =
       ShellBinding(hair, shell)
           .evaluate(ShellRefit({{shell, roots}}, source, scalp).evaluate(pose, &body)[0]);
