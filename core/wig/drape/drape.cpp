@@ -33,12 +33,13 @@ double levelled(double height) { return height / (1 + std::max(height, 0.0) / kT
 
 }  // namespace
 
-Drape::Drape(const Positions& places, const std::vector<bool>& is_held, const Head& source)
+Drape::Drape(const Positions& places, const std::vector<bool>& is_held, const Head& source,
+             const Positions& directions)
     : frame_{upright_rotation(source), source.width() / 2, source.centre()},
       places_(frame_.inverse().apply(places)),
       nodes_(places.cols()) {
   if (-places_.row(1).minCoeff() < kShallowestTouched) return;
-  const HairFlow& flow = flow_.emplace(places_, is_held);
+  const HairFlow& flow = flow_.emplace(places_, is_held, frame_.rotation.transpose() * directions);
   find_hanging(flow);
   if (std::ranges::none_of(nodes_, [](const Node& node) { return node.heaviness > 0; })) return;
   const Collider body(source);

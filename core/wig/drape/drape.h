@@ -31,7 +31,9 @@ struct DrapeTarget {
 class Drape {
  public:
   /// `places` sample the hair on `source` about evenly. At least one must be held by the scalp.
-  Drape(const Positions& places, const std::vector<bool>& is_held, const Head& source);
+  /// `directions` are those of its strands, if they are known.
+  Drape(const Positions& places, const std::vector<bool>& is_held, const Head& source,
+        const Positions& directions = {});
 
   /// Whether any of it is long enough to hang.
   [[nodiscard]] bool hangs() const;

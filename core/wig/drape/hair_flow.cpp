@@ -16,6 +16,8 @@ using Neighbours = std::vector<std::vector<int>>;
 constexpr int kFlowNeighbours = 16;
 /// A step sideways costs this share of one down, so the flow in a curtain of hair is straight down.
 constexpr double kSidewaysCost = 0.3;
+/// How strongly a node prefers the parents that lie back along its strands.
+constexpr double kFlowAlignment = 4;
 constexpr int kFlowSmoothingPasses = 3;
 
 Neighbours mutual_neighbours(const Positions& places) {
@@ -87,7 +89,8 @@ std::vector<double> search_from_roots(const Positions& places, const std::vector
 
 }  // namespace
 
-HairFlow::HairFlow(const Positions& places, const std::vector<bool>& is_held)
+HairFlow::HairFlow(const Positions& places, const std::vector<bool>& is_held,
+                   const Positions& known)
     : parents(places.cols()), directions(Positions::Zero(3, places.cols())) {
   Neighbours neighbours = mutual_neighbours(places);
   const std::vector<double> costs = search_from_roots(places, is_held, neighbours, order);
@@ -97,8 +100,10 @@ HairFlow::HairFlow(const Positions& places, const std::vector<bool>& is_held)
     for (const int other : neighbours[node]) {
       if (!is_placed[other]) continue;
       // Upwind weights: the square of how fast the cost rises from there.
-      const double gap = (places.col(node) - places.col(other)).squaredNorm();
-      const double weight = (square(costs[node] - costs[other]) + 1e-18) / (gap + 1e-12);
+      const Vec3 step = places.col(node) - places.col(other);
+      double weight = (square(costs[node] - costs[other]) + 1e-18) / (step.squaredNorm() + 1e-12);
+      if (known.cols() > 0)
+        weight *= std::exp(kFlowAlignment * step.normalized().dot(known.col(node)));
       parents[node].push_back({other, weight});
       total += weight;
     }
@@ -113,7 +118,12 @@ HairFlow::HairFlow(const Positions& places, const std::vector<bool>& is_held)
       directions.col(node) /= static_cast<double>(neighbours[node].size() + 1);
     }
   }
-  for (auto direction : directions.colwise()) direction.normalize();
+  for (const int node : order) {
+    auto direction = directions.col(node);
+    direction.normalize();
+    if (known.cols() == 0) continue;
+    direction = ((1 - known.col(node).norm()) * direction + known.col(node)).normalized();
+  }
 }
 
 }  // namespace sinew

@@ -7,15 +7,16 @@
 namespace sinew {
 
 /// Which places in a mass of hair hang from which: a directed acyclic graph that leads away from
-/// the roots. It is found from the places alone, so curves, coils and cards all have one.
+/// the roots. The places alone are enough to find it, so cards have one too.
 struct HairFlow {
   struct Parent {
     int node;
     double weight;  ///< Those of one node sum to 1.
   };
 
-  /// `places` are about evenly spaced, with Y up. At least one must be held.
-  HairFlow(const Positions& places, const std::vector<bool>& is_held);
+  /// `places` are about evenly spaced, with Y up. At least one must be held. `known` is empty, or
+  /// has the direction of the hair at each, as long as it is sure.
+  HairFlow(const Positions& places, const std::vector<bool>& is_held, const Positions& known);
 
   /// The weighted mean of the columns of a node's parents.
   template <class Values>

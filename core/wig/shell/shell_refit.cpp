@@ -10,6 +10,7 @@
 #include "core/geometry/errors.h"
 #include "core/mesh/hole_filling.h"
 #include "core/spatial/nearest_points.h"
+#include "core/wig/drape/strand_directions.h"
 #include "core/wig/drape/trunk.h"
 
 namespace sinew {
@@ -155,9 +156,14 @@ ShellRefit::ShellRefit(const std::vector<Layer>& layers, const Head& source, con
   }
   floors_.resize(all.vertex_count());
   to_hair_ = -vertex_normals(all);
-  for (const Part& part : parts) {
-    to_hair_.middleCols(part.first_vertex, part.surface.mesh().vertex_count()) *=
-        kShellPadding * part.edge;
+  Positions directions(3, all.vertex_count());
+  for (std::size_t k = 0; k < parts.size(); ++k) {
+    const Part& part = parts[k];
+    const auto own_vertices = Eigen::seqN(part.first_vertex, part.surface.mesh().vertex_count());
+    to_hair_(Eigen::all, own_vertices) *= kShellPadding * part.edge;
+    directions(Eigen::all, own_vertices) = strand_directions(
+        layers[k].hair, layers[k].roots,
+        part.surface.mesh().vertices + to_hair_(Eigen::all, own_vertices), part.edge);
     parallel_for(part.surface.mesh().vertex_count(), 256, [&](int own) {
       const int v = part.first_vertex + own;
       const double height = source.skin().closest(all.vertices.col(v) + to_hair_.col(v)).distance;
@@ -168,7 +174,7 @@ ShellRefit::ShellRefit(const std::vector<Layer>& layers, const Head& source, con
   }
   solver_ = ArapSolver(all, is_held, springs);
   rest_ = std::move(all.vertices);
-  drape_.emplace(rest_ + to_hair_, is_held, source);
+  drape_.emplace(rest_ + to_hair_, is_held, source, directions);
 }
 
 void ShellRefit::hang(const ShellTarget& target, const Similarity& to_target,
@@ -180,24 +186,25 @@ void ShellRefit::hang(const ShellTarget& target, const Similarity& to_target,
       trunk_lean(target.head) * turn * trunk_lean(target.source).transpose() * turn.transpose();
   positions.topRows<3>() += drape_->moves(positions.topRows<3>() + to_hair_,
                                           {to_target, turn, lean, scale, &target.collider});
+  Eigen::VectorXd sizes(rest_.cols());
+  for (int v = 0; v < rest_.cols(); ++v)
+    sizes[v] = floors_[v] > -HUGE_VAL ? scale(rest_.col(v) + to_hair_.col(v)) : 1;
+  push_out(target.collider, to_target, floors_.cwiseProduct(sizes.cwiseMin(1)), positions);
   // The shell's padding shrinks with the hair in it.
-  for (int v = 0; v < rest_.cols(); ++v) {
-    if (floors_[v] > -HUGE_VAL)
-      positions.col(v).head<3>() += (1 - scale(rest_.col(v) + to_hair_.col(v))) * to_hair_.col(v);
-  }
+  positions.topRows<3>() += to_hair_ * (1 - sizes.array()).matrix().asDiagonal();
 }
 
 // Steepest descent on the contact forces. The shell's own stiffness spreads each push.
 void ShellRefit::push_out(const Collider& collider, const Similarity& to_target,
-                          VectorField& positions) const {
+                          const Eigen::VectorXd& floors, VectorField& positions) const {
   const int count = static_cast<int>(positions.cols());
   VectorField pushes = VectorField::Zero(4, count);
   for (int round = 0; round < kContactRounds; ++round) {
     parallel_for(count, 128, [&](int v) {
-      if (floors_[v] == -HUGE_VAL) return;
+      if (floors[v] == -HUGE_VAL) return;
       const SurfacePoint nearest =
           collider.closest(to_target(positions.col(v).head<3>() + to_hair_.col(v)));
-      const double depth = std::max(floors_[v] - nearest.distance / to_target.scale, 0.0);
+      const double depth = std::max(floors[v] - nearest.distance / to_target.scale, 0.0);
       pushes.col(v).head<3>() = depth * (to_target.rotation.transpose() * nearest.outward);
     });
     VectorField moves = pushes;
@@ -223,10 +230,7 @@ std::vector<Geometry> ShellRefit::evaluate(const ScalpPose& scalp, const ShellTa
     solver_.improve(state);
   }
 
-  if (target != nullptr) {
-    hang(*target, scalp.overall, state.positions);
-    push_out(target->collider, scalp.overall, state.positions);
-  }
+  if (target != nullptr) hang(*target, scalp.overall, state.positions);
 
   std::vector<Geometry> results;
   for (const Shell& shell : shells_) {

@@ -35,6 +35,7 @@ class ShellRefit {
  public:
   struct Layer {
     const Geometry& shell;
+    const Geometry& hair;
     const Roots& roots;
   };
 
@@ -60,7 +61,7 @@ class ShellRefit {
 
   void hang(const ShellTarget& target, const Similarity& to_target, VectorField& positions) const;
   void push_out(const Collider& collider, const Similarity& to_target,
-                VectorField& positions) const;
+                const Eigen::VectorXd& floors, VectorField& positions) const;
 
   std::vector<Shell> shells_;
   Positions rest_;

@@ -12,8 +12,8 @@ NodeResult refit_layers(const v1::RefitShells& node, Context& context) {
       [&] {
         std::vector<ShellRefit::Layer> layers;
         for (const v1::RefitShells::Layer& layer : node.layers()) {
-          layers.push_back(
-              {context.geometry(layer.shell()), bind_roots(context, layer.hair(), node.source())});
+          layers.push_back({context.geometry(layer.shell()), context.geometry(layer.hair()),
+                            bind_roots(context, layer.hair(), node.source())});
         }
         return ShellRefit(layers, bind_head(context, node.source()), scalp);
       },

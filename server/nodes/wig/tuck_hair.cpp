@@ -14,10 +14,10 @@ NodeResult run(const v1::TuckHair& node, Context& context) {
   if (has_headwear && node.tucks()) return result_of(Tucker(head).apply(hair));
   NodeResult result = result_of(hair);
   if (!has_headwear) return result;
+  const auto parts = parts_in_role(context.geometry(node.target()), Role::kHeadwear);
   const std::string warning = fmt::format(
-      "{}: its headwear is left out, so hide that: {}. The hair can be tucked under it.",
-      head.name(),
-      fmt::join(parts_in_role(context.geometry(node.target()), Role::kHeadwear), ", "));
+      "{}: its headwear is left out, so hide that{}{}. The hair can be tucked under it.",
+      head.name(), parts.empty() ? "" : ": ", fmt::join(parts, ", "));
   result.report.warnings.push_back(warning);
   result.report.remedies[warning] = {{}, {{"tucks", "true"}}};
   return result;

@@ -31,7 +31,7 @@ Geometry refitted(const Geometry& source_mesh, const Geometry& hair, const Geome
   const ShellTarget body{source, target, collider};
   const Geometry rough =
       ShellBinding(hair, shell)
-          .evaluate(ShellRefit({{shell, roots}}, source, scalp).evaluate(pose, &body)[0]);
+          .evaluate(ShellRefit({{shell, hair, roots}}, source, scalp).evaluate(pose, &body)[0]);
   const HairPaths paths(hair, roots, source, scalp);
   return seat_groom({{paths, rough, hair, false}}, scalp, pose, collider)[0];
 }

@@ -50,8 +50,8 @@ TEST(Quality, AWigUnderAHelmetFails) {
   const Geometry bust = examples::bust();
   Anatomy anatomy = find_anatomy(bust, clean(bust));
   const Skull skull = anatomy.skull("bust");
-  const Geometry target =
-      merged(bust, mapped(sphere(16), Similarity{Mat3::Identity(), 1.7 * skull.radius, skull.centre}));
+  const Geometry target = merged(
+      bust, mapped(sphere(16), Similarity{Mat3::Identity(), 1.7 * skull.radius, skull.centre}));
   anatomy.roles.resize(target.element_count(), Role::kWorn);
   EXPECT_THAT(failed_figures(verdict({hair, hair}, {}, stored_anatomy(target, anatomy))),
               Contains("covered_root_share"));
