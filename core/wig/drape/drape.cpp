@@ -12,8 +12,8 @@ namespace {
 /// Hair that ends above this depth is untouched by any body.
 constexpr double kShallowestTouched = 0.5;
 /// Hair that ends at the first depth keeps its style in any pose. From the second on, it hangs.
-constexpr double kLightHair = 2;
-constexpr double kHeavyHair = 3.2;
+constexpr double kLightHair = 2.5;
+constexpr double kHeavyHair = 3.5;
 /// A node bears the hair of each node of which it is at least this much the parent.
 constexpr double kLeastBearingWeight = 0.08;
 /// Hair passes from following the head to hanging between these depths, and over this length of it.
