@@ -137,6 +137,7 @@ ShellRefit::ShellRefit(const std::vector<Layer>& layers, const Head& source, con
     shells_.push_back({layer.shell, std::move(cleaned.vertex_of_point), all.vertex_count()});
     parts.push_back({ClosestPointQuery(mesh), first, mean_edge_length(mesh)});
 
+    has_cards_ |= layer.hair.kind == Kind::kMesh;
     is_held.resize(all.vertex_count());
     for (const int v : root_vertices(mesh, layer.roots, source)) is_held[first + v] = true;
     const RootFinder finder(layer.roots);
@@ -182,8 +183,11 @@ void ShellRefit::hang(const ShellTarget& target, const Similarity& to_target,
   if (!drape_) return;
   const Mat3 turn = upright_rotation(target.head) * upright_rotation(target.source).transpose();
   const BodyScale scale(target.source, target.head, to_target);
+  // Strands part over an animal's neck, as a mane does. Cards cannot, so they lie along it.
   const Mat3 lean =
-      trunk_lean(target.head) * turn * trunk_lean(target.source).transpose() * turn.transpose();
+      has_cards_
+          ? Mat3(trunk_lean(target.head) * turn * (turn * trunk_lean(target.source)).transpose())
+          : Mat3::Identity();
   positions.topRows<3>() += drape_->moves(positions.topRows<3>() + to_hair_,
                                           {to_target, turn, lean, scale, &target.collider});
   Eigen::VectorXd sizes(rest_.cols());

@@ -71,6 +71,7 @@ class ShellRefit {
   ArapSolver solver_;
   Positions to_hair_;  // From each vertex to the hair just inside it.
   std::optional<Drape> drape_;
+  bool has_cards_ = false;
 };
 
 }  // namespace sinew
