@@ -1,3 +1,4 @@
 sinew_library(wrap)
 sinew_sources(sinew_wrap .)
-target_link_libraries(sinew_wrap PUBLIC sinew::solve PRIVATE hwy::hwy)
+sinew_sources(sinew_wrap character)
+target_link_libraries(sinew_wrap PUBLIC sinew::solve PRIVATE sinew::anatomy hwy::hwy)

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numbers>
+#include <optional>
 #include <vector>
 
 #include "core/base/parallel.h"
@@ -181,6 +182,18 @@ Starts promising_starts(const AffineProblem& problem, const std::stop_token& sto
   return {std::move(starts), !has_sheet};
 }
 
+std::optional<Starts> hinted_start(const AffineProblem& problem, const AffineSearch& options,
+                                   const std::stop_token& stop) {
+  if (problem.landmarks.from.cols() > 0 || options.hints.from.cols() == 0) return std::nullopt;
+  const Positions from = problem.source.frame.inverse().apply(options.hints.from);
+  const Positions to = problem.target.frame.inverse().apply(options.hints.to);
+  const Placements settled = best_of(problem, {placed(fit_similarity(from, to))},
+                                     {.allows_partial = true, .stiffness = 2}, 1, stop);
+  const double gap = (settled.front().map * from - to).colwise().norm().maxCoeff();
+  if (!(gap * problem.target.frame.scale < options.hint_reach)) return std::nullopt;
+  return Starts{settled};
+}
+
 bool is_ambiguous(const Placements& finalists) {
   const AffinePlacement& best = finalists.front();
   return std::ranges::any_of(finalists, [&](const AffinePlacement& other) {
@@ -251,7 +264,9 @@ AffineFit AffineWrap::search(const ClosestPointQuery& target, const AffineSearch
                              unit.frame.inverse().apply(options.landmarks.to)};
   const AffineProblem problem{source, tables_->many, unit, many, landmarks};
 
-  const Starts starts = promising_starts({source, tables_->few, unit, few, landmarks}, stop);
+  const AffineProblem rough{source, tables_->few, unit, few, landmarks};
+  const std::optional<Starts> hinted = hinted_start(rough, options, stop);
+  const Starts starts = hinted ? *hinted : promising_starts(rough, stop);
   AffineSettings settings{.rounds = 12, .allows_partial = starts.allows_partial, .stiffness = 2};
   Placements finalists = best_of(problem, starts.placements, settings, kFinalists, stop);
   if (!options.keeps_proportions && finalists.front().mismatch > kUnlikeMismatch) {

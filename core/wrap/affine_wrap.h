@@ -25,6 +25,10 @@ struct AffineSearch {
   PointPairs landmarks;
   /// Resists uneven stretch where the shapes differ, to make a start for a finer fit.
   bool keeps_proportions = false;
+  /// In the scene: places that were found to correspond, and may not. They give the first start,
+  /// which ends the search if it settles with each pair within `hint_reach`.
+  PointPairs hints;
+  double hint_reach = 0;
 };
 
 /// Registers one surface to another by affine ICP, with no given correspondences. Closest points

@@ -4,24 +4,10 @@
 #include <cmath>
 
 #include "core/base/parallel.h"
+#include "core/wrap/neighbourhoods.h"
 
 namespace sinew {
 namespace {
-
-using NeighbourLists = std::vector<std::vector<int>>;
-
-NeighbourLists edge_neighbours(const TriangleMesh& mesh) {
-  NeighbourLists neighbours(mesh.vertex_count());
-  for (const auto& triangle : mesh.triangles.colwise()) {
-    for (int k = 0; k < 3; ++k) {
-      std::vector<int>& list = neighbours[triangle[k]];
-      for (const int other : {triangle[(k + 1) % 3], triangle[(k + 2) % 3]}) {
-        if (std::ranges::find(list, other) == list.end()) list.push_back(other);
-      }
-    }
-  }
-  return neighbours;
-}
 
 /// Picks seeds of which no two share an edge, and returns the nearest one to each vertex.
 std::vector<int> nearest_seeds(const TriangleMesh& mesh, const NeighbourLists& neighbours) {

@@ -18,13 +18,16 @@ class Coarsening {
   /// The fine vertex that each coarse one is.
   [[nodiscard]] const std::vector<int>& kept() const { return kept_; }
 
+  /// The coarse vertex that each fine one merged into, or -1 where a whole piece has merged away.
+  [[nodiscard]] const std::vector<int>& coarse_of_fine() const { return coarse_of_fine_; }
+
   /// Spreads moves of the coarse vertices smoothly over the fine ones.
   [[nodiscard]] Positions spread(const Positions& moves) const;
 
  private:
   TriangleMesh mesh_;
   std::vector<int> kept_;
-  std::vector<int> coarse_of_fine_;  // -1 where a whole piece has merged away.
+  std::vector<int> coarse_of_fine_;
   std::vector<std::vector<int>> neighbours_;
 };
 

@@ -46,13 +46,14 @@ auto CorrespondenceFinder::index_samples() const -> Features {
   return Features(points);
 }
 
-double CorrespondenceFinder::reach(const Positions& moves) const {
-  const Eigen::VectorXd lengths = moves.colwise().norm();
+double CorrespondenceFinder::reach(const Positions& moves, const Eigen::VectorXd& scales) const {
+  const Eigen::VectorXd lengths = moves.colwise().norm().transpose().cwiseQuotient(scales);
   return std::max(kShortestPullReach * size_,
                   3 * percentile({lengths.begin(), lengths.end()}, 0.5));
 }
 
-Correspondences CorrespondenceFinder::onto_target(const TriangleMesh& mesh) const {
+Correspondences CorrespondenceFinder::onto_target(const TriangleMesh& mesh,
+                                                  const Eigen::VectorXd& scales) const {
   const int count = mesh.vertex_count();
   const Positions normals = vertex_normals(mesh);
   Correspondences correspondences{Positions(3, count), Eigen::VectorXd(count)};
@@ -68,7 +69,7 @@ Correspondences CorrespondenceFinder::onto_target(const TriangleMesh& mesh) cons
       const double other_cosine = normal.dot(target_.smooth_normal(other));
       const auto cost = [&](const SurfacePoint& place, double agreement) {
         return (place.position - position).squaredNorm() +
-               2 * (1 - agreement) * square(kNormalLength * size_);
+               2 * (1 - agreement) * square(kNormalLength * size_ * scales[vertex]);
       };
       if (cost(other, other_cosine) < cost(foot, cosine)) {
         foot = other;
@@ -78,21 +79,24 @@ Correspondences CorrespondenceFinder::onto_target(const TriangleMesh& mesh) cons
     correspondences.moves.col(vertex) = foot.position - position;
     correspondences.weights[vertex] = facing_trust(cosine);
     if (foot.on_border)
-      correspondences.weights[vertex] *= fade_out(foot.distance / (kBorderReach * size_));
+      correspondences.weights[vertex] *=
+          fade_out(foot.distance / (kBorderReach * size_ * scales[vertex]));
   });
-  const double longest = reach(correspondences.moves);
+  const double longest = reach(correspondences.moves, scales);
   const Eigen::VectorXd areas = vertex_areas(mesh);
   for (int vertex = 0; vertex < count; ++vertex) {
     // The corners of a coarse cage rightly start as far off as its faces are wide.
-    correspondences.weights[vertex] *= length_trust(correspondences.moves.col(vertex).norm(),
-                                                    std::max(longest, std::sqrt(areas[vertex])));
+    correspondences.weights[vertex] *=
+        length_trust(correspondences.moves.col(vertex).norm(),
+                     std::max(longest * scales[vertex], std::sqrt(areas[vertex])));
   }
   return correspondences;
 }
 
-Correspondences CorrespondenceFinder::both_ways(const TriangleMesh& mesh) const {
-  Correspondences correspondences = onto_target(mesh);
-  const double longest = reach(correspondences.moves);
+Correspondences CorrespondenceFinder::both_ways(const TriangleMesh& mesh,
+                                                const Eigen::VectorXd& scales) const {
+  Correspondences correspondences = onto_target(mesh, scales);
+  const double longest = reach(correspondences.moves, scales);
   const ClosestPointQuery surface(mesh);
   std::vector<SurfacePoint> feet(samples_.size());
   Eigen::VectorXd trust(samples_.size());
@@ -101,7 +105,8 @@ Correspondences CorrespondenceFinder::both_ways(const TriangleMesh& mesh) const 
     trust[k] = feet[k].on_border
                    ? 0
                    : facing_trust(samples_.normals.col(k).dot(surface.smooth_normal(feet[k]))) *
-                         length_trust(std::abs(feet[k].distance), longest);
+                         length_trust(std::abs(feet[k].distance),
+                                      longest * scales[mesh.triangles(0, feet[k].triangle)]);
   });
 
   const Eigen::VectorXd areas = vertex_areas(mesh);

@@ -19,10 +19,13 @@ class CorrespondenceFinder {
   CorrespondenceFinder(ClosestPointQuery target, SurfaceSamples samples, double size);
 
   /// Pairs each vertex with the closest point of the target that has a compatible normal.
-  [[nodiscard]] Correspondences onto_target(const TriangleMesh& mesh) const;
+  /// `scales` has a factor on the size for each vertex.
+  [[nodiscard]] Correspondences onto_target(const TriangleMesh& mesh,
+                                            const Eigen::VectorXd& scales) const;
 
   /// Also pairs the target's samples with the mesh, which would else bridge bumps and hollows.
-  [[nodiscard]] Correspondences both_ways(const TriangleMesh& mesh) const;
+  [[nodiscard]] Correspondences both_ways(const TriangleMesh& mesh,
+                                          const Eigen::VectorXd& scales) const;
 
   [[nodiscard]] double size() const { return size_; }
 
@@ -30,7 +33,7 @@ class CorrespondenceFinder {
   using Features = NearestPoints<6>;
   [[nodiscard]] Features::Point feature(const Vec3& position, const Vec3& normal) const;
   [[nodiscard]] Features index_samples() const;
-  [[nodiscard]] double reach(const Positions& moves) const;
+  [[nodiscard]] double reach(const Positions& moves, const Eigen::VectorXd& scales) const;
 
   ClosestPointQuery target_;
   SurfaceSamples samples_;

@@ -7,71 +7,19 @@
 
 #include "core/base/parallel.h"
 #include "core/geometry/errors.h"
-#include "core/wrap/affine_carrier.h"
-#include "core/wrap/affine_icp.h"
-#include "core/wrap/affine_wrap.h"
-#include "core/wrap/guide_curves.h"
+#include "core/wrap/carried_parts.h"
+#include "core/wrap/character/region_quality.h"
 #include "core/wrap/landmark_pairs.h"
-#include "core/wrap/masks.h"
-#include "core/wrap/relax.h"
+#include "core/wrap/placed_source.h"
 #include "core/wrap/wrap_quality.h"
 
 namespace sinew {
 namespace {
 
-constexpr double kLooseShare = 0.15;  // Of the largest piece's area. A smaller piece is carried.
 constexpr double kLeastMatchedShare = 0.1;
+constexpr double kHopelessRegion = 0.5;     // The faulty share of its area.
+constexpr double kCageSpacing = 0.15;       // Of the local size.
 constexpr double kFarthestLandmark = 0.05;  // Of its mesh's diagonal.
-constexpr double kWarpRadius =
-    0.8;  // The RMS radius that the source has in the frame of a RbfWarp.
-constexpr int kWarpSamples = 2000;
-constexpr int kPullSamples = 12000;
-constexpr double kWarpFrom = 2e-3;  // The mean gap, in RMS radii, that calls for one.
-
-/// One of the two meshes, cleaned and masked.
-struct Side {
-  Side(const Geometry& geometry, const Geometry* mask, const std::vector<std::string>& names)
-      : cleaned(clean(geometry)), masked(masked_corners(geometry, cleaned, mask, names)) {
-    const TriangleMesh& mesh = cleaned.mesh;
-    for (int t = 0; t < mesh.triangle_count(); ++t) {
-      if (masked.col(t).mean() < 0.5 && !mesh.vector_area(t).isZero(0)) unmasked.push_back(t);
-    }
-    if (unmasked.empty()) {
-      throw InputError(fmt::format("{}: all of it is masked. Mask less.", geometry.source));
-    }
-  }
-
-  /// Masked faces too. Only landmarks and curves need it, so it is built on first use.
-  const ClosestPointQuery& whole() { return whole_ ? *whole_ : whole_.emplace(cleaned.mesh); }
-
-  CleanMesh cleaned;
-  Eigen::Matrix3Xd masked;
-  std::vector<int> unmasked;
-
- private:
-  std::optional<ClosestPointQuery> whole_;
-};
-
-/// The triangles of the pieces that are large enough, where unmasked, to be wrapped themselves.
-std::vector<int> skin_triangles(const Side& side) {
-  const TriangleMesh& mesh = side.cleaned.mesh;
-  const auto [piece_of, count] = vertex_pieces(mesh);
-  Eigen::VectorXd areas = Eigen::VectorXd::Zero(count);
-  for (const int t : side.unmasked)
-    areas[piece_of[mesh.triangles(0, t)]] += mesh.vector_area(t).norm();
-  const double least = kLooseShare * areas.maxCoeff();
-  std::vector<int> skin;
-  for (int t = 0; t < mesh.triangle_count(); ++t) {
-    if (areas[piece_of[mesh.triangles(0, t)]] >= least) skin.push_back(t);
-  }
-  return skin;
-}
-
-TriangleMesh unmasked_skin(const Side& side) {
-  std::vector<int> both;
-  std::ranges::set_intersection(skin_triangles(side), side.unmasked, std::back_inserter(both));
-  return submesh(side.cleaned.mesh, both);
-}
 
 void require_on_mesh(const Geometry& owner, const Positions& landmarks, const Geometry& named,
                      const ClosestPointQuery& surface) {
@@ -96,69 +44,6 @@ void require_valid(const WrapOptions& options) {
   }
 }
 
-PointPairs aligning_pairs(const PointPairs& landmarks, const GuideCurves& curves) {
-  PointPairs all = landmarks;
-  all.append(curves.centres());
-  return are_spread(all.from) && are_spread(all.to) ? all : landmarks;
-}
-
-void turn_over(TriangleMesh& mesh) { mesh.triangles.row(1).swap(mesh.triangles.row(2)); }
-
-/// Whether `source` mostly has its back to the side that `target` faces.
-bool are_opposed(const UnitSurface& source, const ClosestPointQuery& target) {
-  const SurfaceSamples samples = source.samples(500);
-  double agreement = 0;
-  for (int k = 0; k < samples.size(); ++k) {
-    const Vec3 normal = target.smooth_normal(target.closest(source.frame(samples.points.col(k))));
-    agreement += samples.weights[k] * normal.dot(source.frame.rotation * samples.normals.col(k));
-  }
-  return agreement < 0;
-}
-
-/// A smooth bend of space that brings broad features together, such as an ear and an ear.
-Positions warped(const RelaxSource& skin, const UnitSurface& source,
-                 const ClosestPointQuery& target, const std::stop_token& stop) {
-  const Similarity frame = source.frame * Similarity{.scale = 1 / kWarpRadius};
-  const double spacing = kWarpRadius * std::sqrt(2 * source.area / kWarpSamples);
-  const Similarity to_local = frame.inverse();
-  Eigen::AlignedBox3d region = bounds(to_local.apply(source.surface.mesh().vertices));
-  region = {region.min() - Vec3::Constant(0.5), region.max() + Vec3::Constant(0.5)};
-  const SurfaceSamples from = sample_surface(source.surface, frame, region, spacing);
-  const SurfaceSamples to = sample_surface(target, frame, region, spacing);
-  if (from.size() == 0 || to.size() == 0) return skin.rest.vertices;
-  const PointPairs landmarks{to_local.apply(skin.landmarks.from),
-                             to_local.apply(skin.landmarks.to)};
-  return frame.apply(
-      RbfWarp::fit(from, to, landmarks, stop).apply(to_local.apply(skin.rest.vertices)));
-}
-
-SurfaceSamples in_scene(const SurfaceSamples& samples, const Similarity& frame) {
-  return {frame.apply(samples.points), frame.rotation * samples.normals, samples.weights};
-}
-
-/// The part of `side` that is wrapped, placed by `map`. `vertices` gets their numbers in `side`.
-RelaxSource aligned_skin(const Side& side, const Eigen::Affine3d& map, std::vector<int>& vertices) {
-  const TriangleMesh& mesh = side.cleaned.mesh;
-  const std::vector<int> triangles = skin_triangles(side);
-  RelaxSource skin{submesh(mesh, triangles)};
-  skin.rest.vertices = map * skin.rest.vertices;
-  skin.start = skin.rest.vertices;
-  // A vertex on the rim of a mask is still free, since it belongs to a free face.
-  skin.freedom.setZero(skin.rest.vertex_count());
-  skin.face_of_triangle.reserve(triangles.size());
-  vertices.resize(skin.rest.vertex_count());
-  for (int k = 0; k < std::ssize(triangles); ++k) {
-    const int t = triangles[k];
-    skin.face_of_triangle.push_back(side.cleaned.face_of_triangle[t]);
-    for (int corner = 0; corner < 3; ++corner) {
-      const int vertex = skin.rest.triangles(corner, k);
-      vertices[vertex] = mesh.triangles(corner, t);
-      skin.freedom[vertex] = std::max(skin.freedom[vertex], 1 - side.masked(corner, t));
-    }
-  }
-  return skin;
-}
-
 /// Where places on or near `rest` go, when its vertices go to `moved`.
 Positions follow(const Positions& places, const TriangleMesh& rest, const Positions& moved) {
   Positions result = places;
@@ -172,32 +57,104 @@ Positions follow(const Positions& places, const TriangleMesh& rest, const Positi
   return result;
 }
 
-/// All the source's points: the skin's where they were `wrapped` to, and the rest carried along.
-Positions with_loose_parts(Positions points, const CleanMesh& cleaned,
-                           const std::vector<int>& skin_vertices, const Positions& aligned,
-                           const Positions& wrapped, const std::stop_token& stop) {
-  std::vector<int> in_skin(cleaned.mesh.vertex_count(), -1);
-  for (int k = 0; k < std::ssize(skin_vertices); ++k) in_skin[skin_vertices[k]] = k;
-  const auto [piece_of, count] = vertex_pieces(cleaned.mesh);
-  std::vector<std::vector<int>> loose(count);
-  for (int point = 0; point < points.cols(); ++point) {
-    const int vertex = cleaned.vertex_of_point[point];
-    if (vertex < 0) {
-      loose.push_back({point});
-    } else if (in_skin[vertex] < 0) {
-      loose[piece_of[vertex]].push_back(point);
-    } else {
-      points.col(point) = wrapped.col(in_skin[vertex]);
-    }
-  }
-  std::erase_if(loose, [](const std::vector<int>& piece) { return piece.empty(); });
-  if (loose.empty()) return points;
-  const AffineCarrier carrier(aligned, wrapped);
-  parallel_for(static_cast<int>(loose.size()), 16, [&](int k) {
-    throw_if_stopped(stop);
-    points(Eigen::all, loose[k]) = carrier.carry(points(Eigen::all, loose[k]));
+void use_anatomies(WrapSide& source, WrapSide& target, const WrapOptions& options) {
+  const std::array sides = {&source, &target};
+  const std::array stored = {options.source_anatomy, options.target_anatomy};
+  std::array<Anatomy, 2> anatomies;
+  std::array<Likeness, 2> likenesses{};
+  parallel_for(2, 1, [&](int k) {
+    anatomies[k] = anatomy_for(sides[k]->geometry, sides[k]->cleaned, stored[k]);
+    likenesses[k] = likeness_of(anatomies[k]);
+    if (likenesses[k] != Likeness::kNone)
+      sides[k]->use_anatomy(anatomies[k], k == 0, likenesses[k] == Likeness::kLikely);
   });
-  return points;
+  // What is paired with a character is likelier to be one. A contorted pose leaves the head in
+  // doubt, but limbs settle it.
+  for (const int k : {0, 1}) {
+    const WrapSide& other = *sides[1 - k];
+    if (sides[k]->character || !other.character) continue;
+    if (likenesses[k] == Likeness::kLikely || other.body)
+      sides[k]->use_anatomy(anatomies[k], k == 0, likenesses[k] == Likeness::kNone);
+  }
+}
+
+/// A cage's faces are so large that it must turn some over to fit a feature, such as a horn.
+bool is_cage(const PlacedSource& placed) {
+  const Eigen::VectorXd spacings =
+      vertex_areas(placed.skin.rest).cwiseSqrt().cwiseQuotient(placed.skin.scales);
+  return percentile({spacings.begin(), spacings.end()}, 0.5) > kCageSpacing * placed.size;
+}
+
+std::vector<bool> vertices_under_landmarks(const RelaxSource& skin) {
+  std::vector<bool> is_held(skin.rest.vertex_count());
+  if (skin.landmarks.from.cols() == 0) return is_held;
+  const ClosestPointQuery surface(skin.rest);
+  for (const auto& place : skin.landmarks.from.colwise()) {
+    for (const int vertex : skin.rest.triangles.col(surface.closest(place).triangle))
+      is_held[vertex] = true;
+  }
+  return is_held;
+}
+
+/// The skin's vertices, relaxed onto `surface`.
+Positions relaxed(const PlacingProblem& problem, const PlacedSource& placed,
+                  const ClosestPointQuery& surface, const Tangles& tangles) {
+  const RelaxSource& skin = placed.skin;
+  const CorrespondenceFinder finder(surface, placed.pulls, placed.size);
+  Positions wrapped = relax_onto(skin, finder, problem.options.stiffness, problem.stop);
+  if (problem.source.character && !is_cage(placed))
+    tangles.untangle(wrapped, vertices_under_landmarks(skin), problem.stop);
+
+  const Correspondences matches = finder.onto_target({wrapped, skin.rest.triangles}, skin.scales);
+  const Eigen::VectorXd areas = vertex_areas(skin.rest).cwiseProduct(skin.freedom);
+  if (!(matches.weights.dot(areas) >= kLeastMatchedShare * areas.sum())) {
+    throw SolveError(fmt::format(
+        "{}: less than a tenth of it finds a match on {}. Add landmarks, or mask what the target "
+        "lacks.",
+        problem.source.geometry.source, problem.target.geometry.source));
+  }
+  for (int vertex = 0; problem.options.snap && vertex < wrapped.cols(); ++vertex) {
+    if (matches.weights[vertex] == 0) continue;
+    const Vec3 position = wrapped.col(vertex);
+    wrapped.col(vertex) += skin.freedom[vertex] * (surface.closest(position).position - position);
+  }
+  return wrapped;
+}
+
+struct Attempt {
+  Positions points;
+  Report report;
+  double worst_region = 0;  ///< The largest faulty share of any.
+};
+
+/// Relaxes the placed source, carries its other parts, and judges it.
+Attempt finished(const PlacingProblem& problem, const PlacedSource& placed, Report report) {
+  const WrapSide& to = problem.target;
+  const RelaxSource& skin = placed.skin;
+  const ClosestPointQuery surface(submesh(to.cleaned.mesh, to.unmasked));
+  Attempt attempt{placed.points, std::move(report)};
+  Positions wrapped = skin.rest.vertices;
+  std::vector<std::pair<int, int>> crossings;
+  if (problem.options.mode == WrapMode::kRelax) {
+    const Tangles tangles(placed.original, submesh(to.cleaned.mesh, to.in_play));
+    wrapped = relaxed(problem, placed, surface, tangles);
+    crossings = tangles.new_crossings(wrapped);
+    attempt.points = with_carried_parts(problem.source, placed, wrapped, problem.stop);
+  }
+  const PointPairs reached{follow(skin.landmarks.from, skin.rest, wrapped), skin.landmarks.to};
+  const double diagonal = bounds(to.cleaned.mesh.vertices).diagonal().norm();
+  const WrapOutcome outcome{placed, wrapped, crossings, reached, surface, diagonal};
+  attempt.report.figures = wrap_figures(outcome, problem.options);
+  for (Figure& figure : region_figures(problem.source, to, outcome, problem.options.stiffness)) {
+    attempt.worst_region = std::max(attempt.worst_region, figure.value);
+    attempt.report.figures.push_back(std::move(figure));
+  }
+  if (const std::string regions = spare_regions(problem.source, placed); !regions.empty()) {
+    attempt.report.warnings.push_back(fmt::format(
+        "{}: some of its {} has no match on {}, such as toes on a shoe, and was carried whole.",
+        problem.source.geometry.source, regions, to.geometry.source));
+  }
+  return attempt;
 }
 
 }  // namespace
@@ -205,8 +162,8 @@ Positions with_loose_parts(Positions points, const CleanMesh& cleaned,
 Geometry wrap_mesh(const Geometry& source, const Geometry& target, const WrapOptions& options,
                    Report& report, const std::stop_token& stop) {
   require_valid(options);
-  Side from(source, options.source_mask, options.masked);
-  Side to(target, options.target_mask, {});
+  WrapSide from(source, options.source_mask, options.masked);
+  WrapSide to(target, options.target_mask, {});
   PointPairs landmarks;
   if (options.source_landmarks != nullptr) {
     landmarks =
@@ -223,75 +180,21 @@ Geometry wrap_mesh(const Geometry& source, const Geometry& target, const WrapOpt
   }
   throw_if_stopped(stop);
 
-  const bool relaxes = options.mode == WrapMode::kRelax;
-  const ClosestPointQuery surface(submesh(to.cleaned.mesh, to.unmasked));
-  TriangleMesh free_skin = unmasked_skin(from);
-  const UnitSurface target_skin(ClosestPointQuery(unmasked_skin(to)), target.axes.rotation());
-  const AffineFit fit =
-      AffineWrap(free_skin, source.axes)
-          .search(target_skin.surface, {target.axes, aligning_pairs(landmarks, curves), relaxes},
-                  stop);
-  if (options.source_curves != nullptr)
-    landmarks.append(curves.point_pairs(from.whole(), to.whole(), fit.map));
-  if (fit.is_ambiguous) {
-    report.warnings.push_back(fmt::format(
-        "{} fits {} about as well when turned another way. The turn nearest upright was taken; "
-        "add landmarks to choose.",
-        source.source, target.source));
+  if (options.mode == WrapMode::kRelax) use_anatomies(from, to, options);
+  const PlacingProblem problem{from, to, options, landmarks, curves, stop};
+  std::optional<Attempt> best;
+  if (const std::optional<PlacedSource> posed = place_by_posing(problem))
+    best = finished(problem, *posed, {});
+  // Limbs may pair wrongly, as when a body lies on its side, where the whole still aligns.
+  if (!best || best->worst_region > kHopelessRegion) {
+    Report warnings;
+    const PlacedSource aligned = place_by_alignment(problem, warnings);
+    Attempt other = finished(problem, aligned, std::move(warnings));
+    if (!best || other.worst_region < best->worst_region / 2) best = std::move(other);
   }
-  if (fit.is_clamped) {
-    report.warnings.push_back(
-        fmt::format("{} would collapse or be drawn out to fit {}, so its stretch was clamped to a "
-                    "factor of {}.",
-                    source.source, target.source, kMostStrain));
-  }
-
-  std::vector<int> skin_vertices;
-  RelaxSource skin = aligned_skin(from, fit.map, skin_vertices);
-  skin.landmarks = {fit.map * landmarks.from, landmarks.to};
-  Positions points = fit.map * source.positions();
-  Positions wrapped = skin.rest.vertices;
-  if (relaxes) {
-    free_skin.vertices = fit.map * free_skin.vertices;
-    UnitSurface placed(ClosestPointQuery(free_skin), target.axes.rotation());
-    if ((placed.is_sheet || target_skin.is_sheet) && are_opposed(placed, target_skin.surface)) {
-      turn_over(skin.rest);
-      turn_over(free_skin);
-      placed.surface = ClosestPointQuery(free_skin);
-    }
-    // A warp is too coarse to improve on a close fit, and would slide the mesh about.
-    if (fit.distance > kWarpFrom * placed.frame.scale) {
-      skin.start = warped(skin, placed, target_skin.surface, stop);
-    }
-    SurfaceSamples samples = in_scene(target_skin.samples(kPullSamples), target_skin.frame);
-    samples.weights *= target_skin.area * target_skin.frame.scale * target_skin.frame.scale;
-    const CorrespondenceFinder finder(surface, std::move(samples), placed.frame.scale);
-    wrapped = relax_onto(skin, finder, options.stiffness, stop);
-
-    const Correspondences correspondences = finder.onto_target({wrapped, skin.rest.triangles});
-    const Eigen::VectorXd areas = vertex_areas(skin.rest).cwiseProduct(skin.freedom);
-    if (!(correspondences.weights.dot(areas) >= kLeastMatchedShare * areas.sum())) {
-      throw SolveError(fmt::format(
-          "{}: less than a tenth of it finds a match on {}. Add landmarks, or mask what the target "
-          "lacks.",
-          source.source, target.source));
-    }
-    for (int vertex = 0; options.snap && vertex < wrapped.cols(); ++vertex) {
-      if (correspondences.weights[vertex] == 0) continue;
-      const Vec3 position = wrapped.col(vertex);
-      wrapped.col(vertex) += skin.freedom[vertex] * (surface.closest(position).position - position);
-    }
-    points = with_loose_parts(std::move(points), from.cleaned, skin_vertices, skin.rest.vertices,
-                              wrapped, stop);
-  }
-
-  const PointPairs reached{follow(skin.landmarks.from, skin.rest, wrapped), landmarks.to};
-  const std::vector<Figure> figures =
-      wrap_figures({fit, skin.rest, skin.face_of_triangle, skin.freedom, wrapped, reached, surface,
-                    bounds(to.cleaned.mesh.vertices).diagonal().norm()},
-                   options);
-  report.figures.insert(report.figures.end(), figures.begin(), figures.end());
-  Geometry result = deformed(source, points);
+  std::ranges::copy(best->report.warnings, std::back_inserter(report.warnings));
+  std::ranges::copy(best->report.figures, std::back_inserter(report.figures));
+  Geometry result = deformed(source, best->points);
   result.axes = target.axes;
   return result;
 }

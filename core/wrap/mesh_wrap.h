@@ -32,6 +32,9 @@ struct WrapOptions {
   /// their "object" or "group" if both sets have the same names, or else in order.
   const Geometry* source_curves = nullptr;
   const Geometry* target_curves = nullptr;
+  /// The stored anatomy of each mesh. Without one, it is found by shape alone.
+  const Geometry* source_anatomy = nullptr;
+  const Geometry* target_anatomy = nullptr;
 };
 
 /// `source` laid on `target`, with its vertex order, faces and attributes kept. Adds figures and

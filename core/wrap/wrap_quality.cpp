@@ -22,20 +22,20 @@ struct Gaps {
 
 /// A vertex well past an open border has nothing to reach, so it is counted apart.
 Gaps measure_gaps(const WrapOutcome& outcome) {
-  const int count = outcome.aligned.vertex_count();
+  const int count = outcome.placed.skin.rest.vertex_count();
   std::vector<SurfacePoint> feet(count);
   parallel_for(count, 512, [&](int vertex) {
     feet[vertex] = outcome.target.closest(outcome.wrapped.col(vertex));
   });
-  const Eigen::VectorXd areas = vertex_areas(outcome.aligned);
-  const Positions normals = vertex_normals({outcome.wrapped, outcome.aligned.triangles});
+  const Eigen::VectorXd areas = vertex_areas(outcome.placed.skin.rest);
+  const Positions normals = vertex_normals({outcome.wrapped, outcome.placed.skin.rest.triangles});
   std::vector<double> gaps;
   gaps.reserve(count);
   double free_area = 0;
   double overhanging_area = 0;
   double reversed_area = 0;
   for (int vertex = 0; vertex < count; ++vertex) {
-    if (outcome.freedom[vertex] < 0.5) continue;
+    if (outcome.placed.skin.freedom[vertex] < 0.5) continue;
     const double gap = std::abs(feet[vertex].distance) / outcome.diagonal;
     free_area += areas[vertex];
     if (feet[vertex].on_border && gap > kNear) {
@@ -59,8 +59,8 @@ struct Damage {
 };
 
 Damage measure_damage(const WrapOutcome& outcome) {
-  const TriangleMesh wrapped{outcome.wrapped, outcome.aligned.triangles};
-  const std::vector<int>& faces = outcome.face_of_triangle;
+  const TriangleMesh wrapped{outcome.wrapped, outcome.placed.skin.rest.triangles};
+  const std::vector<int>& faces = outcome.placed.skin.face_of_triangle;
   Damage damage;
   double face_count = 0;
   double area = 0;
@@ -68,7 +68,7 @@ Damage measure_damage(const WrapOutcome& outcome) {
     Vec3 before = Vec3::Zero();
     Vec3 after = Vec3::Zero();
     for (const int face = faces[t]; t < wrapped.triangle_count() && faces[t] == face; ++t) {
-      before += outcome.aligned.vector_area(t);
+      before += outcome.placed.original.vector_area(t);
       after += wrapped.vector_area(t);
     }
     face_count += 1;
@@ -90,6 +90,7 @@ std::vector<Figure> wrap_figures(const WrapOutcome& outcome, const WrapOptions& 
   const auto when_relaxed = [&](const char* name, double value, double limit, const char* advice) {
     return relaxes ? Figure{name, value, limit, advice} : Figure{name, value};
   };
+  const AffineFit fit = outcome.placed.fit.value_or(AffineFit{});
   const Gaps gaps = measure_gaps(outcome);
   const Damage damage = measure_damage(outcome);
   std::vector<Figure> figures = {
@@ -104,7 +105,7 @@ std::vector<Figure> wrap_figures(const WrapOutcome& outcome, const WrapOptions& 
        "The source has shrunk to a speck on the target. Add landmarks, or mask the parts of the "
        "target that it should not cover."},
       {"flipped_faces", damage.flipped_faces},
-      {"alignment_strain", outcome.fit.strain, 0.95 * kMostStrain,
+      {"alignment_strain", fit.strain, 0.95 * kMostStrain,
        "The source collapses or is drawn out to fit. Check that the target is whole and of a like "
        "shape, or add landmarks."}};
   if (relaxes) {
@@ -117,8 +118,9 @@ std::vector<Figure> wrap_figures(const WrapOutcome& outcome, const WrapOptions& 
     figures.push_back({"collapsed_area_share", damage.collapsed_share, 0.05,
                        "Part of the source has shrunk to nothing. Mask what the target lacks, or "
                        "raise the stiffness."});
+    figures.push_back({"new_crossings", static_cast<double>(outcome.crossings.size())});
   } else {
-    const Vec3 scales = Eigen::JacobiSVD<Mat3>(outcome.fit.map.linear()).singularValues();
+    const Vec3 scales = Eigen::JacobiSVD<Mat3>(fit.map.linear()).singularValues();
     figures.push_back({"largest_scale", scales[0]});
     figures.push_back({"middle_scale", scales[1]});
     figures.push_back({"smallest_scale", scales[2]});

@@ -3,18 +3,15 @@
 #include <vector>
 
 #include "core/geometry/report.h"
-#include "core/wrap/affine_wrap.h"
-#include "core/wrap/mesh_wrap.h"
+#include "core/wrap/placed_source.h"
 
 namespace sinew {
 
 /// What a wrap did, in the target's space. Nothing is owned.
 struct WrapOutcome {
-  const AffineFit& fit;
-  const TriangleMesh& aligned;  ///< The source's skin, after the affine map alone.
-  const std::vector<int>& face_of_triangle;
-  const Eigen::VectorXd& freedom;   ///< 0 for a masked vertex.
-  const Positions& wrapped;         ///< Where the skin's vertices ended.
+  const PlacedSource& placed;
+  const Positions& wrapped;                           ///< Where the skin's vertices ended.
+  const std::vector<std::pair<int, int>>& crossings;  ///< New ones, of the skin's triangles.
   const PointPairs& landmarks;      ///< From where they ended to where they should have.
   const ClosestPointQuery& target;  ///< Without its masked faces.
   double diagonal;                  ///< Of the whole target.

@@ -1,3 +1,4 @@
+#include "client/cli/commands/anatomy.h"
 #include "client/cli/commands/run.h"
 #include "client/cli/inputs.h"
 #include "client/cli/output/names.h"
@@ -22,6 +23,11 @@ ExitCode wrap(const WrapArguments& arguments, const SolveArguments& solve) {
   constexpr auto kPoints = v1::Geometry::KIND_POINTS;
   file("source", arguments.source, kMesh, arguments.source_space);
   file("target", arguments.target, kMesh, arguments.target_space);
+  // Before the landmarks, which an anatomy would take to lie on the head.
+  if (!arguments.is_affine) {
+    add_anatomy(rig, "source", arguments.source_anatomy);
+    add_anatomy(rig, "target", arguments.target_anatomy);
+  }
   if (!arguments.source_landmarks.empty()) {
     file("source_landmarks", arguments.source_landmarks, kPoints);
     file("target_landmarks", arguments.target_landmarks, kPoints);
@@ -32,10 +38,9 @@ ExitCode wrap(const WrapArguments& arguments, const SolveArguments& solve) {
   }
   if (!arguments.source_mask.empty()) file("source_mask", arguments.source_mask, kMesh);
   if (!arguments.target_mask.empty()) file("target_mask", arguments.target_mask, kMesh);
-  client::add_standard_rig(rig, "wrap");
+  client::add_standard_rig(rig, "wrap", {{"affine", arguments.is_affine}});
   v1::Wrap& node = *rig.node("wrap").mutable_wrap();
   node.mutable_masked()->Assign(arguments.masked.begin(), arguments.masked.end());
-  node.set_mode(arguments.is_affine ? v1::Wrap::MODE_AFFINE : v1::Wrap::MODE_RELAX);
   node.set_stiffness(arguments.stiffness);
   node.set_snap(arguments.snaps);
   return bake_job(setup.job(), {.pattern = arguments.output}, solve);

@@ -95,6 +95,10 @@ void add_wrap(CLI::App& app, Invocation& in) {
                   "0 takes on the target's detail, and 1 keeps the source's")
       ->check(CLI::Range(parameters::Wrap::kStiffness.min, parameters::Wrap::kStiffness.max));
   command.add_flag("--snap", own.snaps, "End by putting each matched vertex on the target");
+  add_anatomy_options(command, "--source-", own.source_anatomy);
+  add_anatomy_options(command, "--target-", own.target_anatomy);
+  for (const char* name : {"--source-role", "--source-head", "--target-role", "--target-head"})
+    command.get_option(name)->excludes("--affine");
   add_space_options(command, "source", own.source_space);
   add_space_options(command, "target", own.target_space);
   command.add_option("-o", own.output, "The result")->required()->type_name("FILE");

@@ -168,7 +168,12 @@ class Client:
         return self.solve(rig, time, layers, accept_poor=accept_poor)
 
     def wrap(
-        self, source: Geometry, target: Geometry, *, accept_poor: bool = False, **settings: Any
+        self,
+        source: Geometry | Character,
+        target: Geometry | Character,
+        *,
+        accept_poor: bool = False,
+        **settings: Any,
     ) -> Frame:
         """Solves `rigs.wrap`, whose output is "mesh"."""
         return self.solve(rigs.wrap(source, target, **settings), accept_poor=accept_poor)

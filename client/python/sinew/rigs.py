@@ -202,10 +202,35 @@ def _frames_of(samples: Mapping[float, Geometry]) -> str:
     return f"{math.floor(min(samples))}-{math.ceil(max(samples))}"
 
 
-def wrap(source: Geometry, target: Geometry, **settings: Any) -> Rig:
-    """Lays `source` on `target`, as the output "mesh". `settings` are those of the node Wrap."""
-    rig = _rig_of_uploads({"source": source, "target": target})
-    add_standard_rig(rig, "wrap")
+def wrap(
+    source: Geometry | Character,
+    target: Geometry | Character,
+    *,
+    source_anatomy: Geometry | Mapping[str, Any] | None = None,
+    target_anatomy: Geometry | Mapping[str, Any] | None = None,
+    **settings: Any,
+) -> Rig:
+    """Lays `source` on `target`, as the output "mesh". `settings` are those of the node Wrap.
+
+    Either may be a whole character, and the rig of a Character helps to find its anatomy. An
+    anatomy may be given instead, or overruled by fields of FindAnatomy, such as {"worn": "Cape"}.
+    """
+    anatomies = {"source_anatomy": source_anatomy, "target_anatomy": target_anatomy}
+    rig = _rig_of_uploads(
+        {
+            **_mesh_and_rig("source", source),
+            **_mesh_and_rig("target", target),
+            **{name: own for name, own in anatomies.items() if isinstance(own, Geometry)},
+        }
+    )
+    is_affine = str(settings.get("mode")).lower().endswith("affine")
+    if is_affine and any(own is not None for own in anatomies.values()):
+        raise InputError("An affine wrap uses no anatomy. Leave it out.")
+    add_standard_rig(rig, "wrap", affine=is_affine)
+    for name, own in anatomies.items():
+        if isinstance(own, Mapping):
+            for field, value in own.items():
+                rig.set(f"{name}.{field}", value)
     _set_each(rig, "wrap", settings)
     return rig
 

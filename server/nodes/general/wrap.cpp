@@ -19,7 +19,9 @@ NodeResult run(const v1::Wrap& node, Context& context) {
       .stiffness = node.stiffness(),
       .snap = node.snap(),
       .source_curves = context.optional_geometry(node.source_curves()),
-      .target_curves = context.optional_geometry(node.target_curves())};
+      .target_curves = context.optional_geometry(node.target_curves()),
+      .source_anatomy = context.optional_geometry(node.source_anatomy()),
+      .target_anatomy = context.optional_geometry(node.target_anatomy())};
   return context.remember([&] {
     Report report;
     const Geometry& source = context.geometry(node.source());

@@ -7,6 +7,7 @@
 
 #include "core/base/scalar.h"
 #include "core/spatial/closest_point.h"
+#include "core/spatial/ray_caster.h"
 #include "tests/core/wrap/wrapped.h"
 #include "tests/support/checks.h"
 #include "tests/support/shapes.h"
@@ -50,11 +51,29 @@ TEST(Wrap, AMeshThatIsPressedFlatIsReported) {
 
 TEST_F(WrapOfData, AHeadFindsItsTruePlacesOnOtherHeads) {
   const Geometry source = head("makehuman_neutral");
+  // The mouth bag is what looks at another wall, in a box about the jaws.
+  const Eigen::AlignedBox3d jaws(Vec3(-0.45, 6.15, 0.3), Vec3(0.45, 7.05, 1.6));
+  const CleanMesh cleaned = clean(source);
+  const Positions normals = vertex_normals(cleaned.mesh);
+  RayCaster rays(bounds(cleaned.mesh.vertices));
+  rays.add_triangles(cleaned.mesh);
+  rays.commit();
+  std::vector<int> inner;
+  std::vector<int> outer;
+  for (int point = 0; point < source.point_count(); ++point) {
+    const Vec3 place = source.position(point);
+    const Vec3 normal = normals.col(cleaned.vertex_of_point[point]);
+    const bool is_inner = jaws.contains(place) && rays.is_blocked(place + 1e-3 * normal, normal, 2);
+    (is_inner ? inner : outer).push_back(point);
+  }
   for (const char* name : {"makehuman_wide", "makehuman_baby"}) {
     SCOPED_TRACE(name);
     const Geometry truth = head(name);
     const Wrapped wrapped(source, shuffled(truth, 1));
-    EXPECT_LT(distance(wrapped.mesh, truth), 0.002);
+    EXPECT_LT(distance(points_of(wrapped.mesh, outer), truth), 0.002);
+    // The mouth bag is carried, so it is judged by its true place and not by the surface.
+    const Eigen::VectorXd errors = (wrapped.mesh.positions() - truth.positions()).colwise().norm();
+    EXPECT_LT(errors(inner).mean(), 0.02 * size_of(truth));
     EXPECT_LT(error(wrapped.mesh, truth, 0.5), 0.02);
     EXPECT_LT(wrapped.figure("flipped_face_share").value, 0.005);
     EXPECT_TRUE(wrapped.is_good());

@@ -1,6 +1,8 @@
 #include "core/geometry/point_values.h"
 #include "tests/schema/scenes.h"
 #include "tests/schema/stock.h"
+#include "tests/support/dressed.h"
+#include "tests/support/shapes.h"
 
 namespace sinew::test {
 namespace {
@@ -16,6 +18,20 @@ client::Rig wrap_stock() {
   return rig;
 }
 
+/// The anatomies differ from those that would be found: each takes the hat for skin.
+client::Rig dressed_stock() {
+  client::Rig rig;
+  const Geometry mesh = dressed_bust();
+  rig.upload("one", mesh);
+  rig.upload("other", mapped(mesh, [](const Vec3& p) -> Vec3 { return p * (1 + 0.3 * p.y()); }));
+  for (const std::string name : {"one", "other"}) {
+    v1::FindAnatomy& node = *rig.node(name + "_anatomy").mutable_find_anatomy();
+    *node.mutable_mesh() = client::input(name);
+    node.set_skin("b");
+  }
+  return rig;
+}
+
 client::Rig profile_stock() { return stored_rig("profile"); }
 
 std::vector<SceneRecipe> wrap_recipes() {
@@ -26,6 +42,14 @@ std::vector<SceneRecipe> wrap_recipes() {
        R"(source {node: "ball"} target {node: "egg"} masked: "loose"
          source_mask {node: "ball_cap"} target_mask {node: "egg_cap"}
          source_curves {node: "ball_belt"} target_curves {node: "egg_belt"})"},
+      {"wrap",
+       dressed_stock,
+       "dressed",
+       1,
+       R"(source {node: "one"} target {node: "other"}
+         source_anatomy {node: "one_anatomy"} target_anatomy {node: "other_anatomy"})",
+       "",
+       {{"(source|target)_anatomy", "An affine wrap uses no anatomy.", "MODE_AFFINE"}}},
       {"profile_mover", profile_stock, "mover", 3},
   };
 }
