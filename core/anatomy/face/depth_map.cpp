@@ -14,9 +14,10 @@ constexpr double kOffSeam = 1e-3;
 }  // namespace
 
 Vec3 DepthMap::place(double row, double column) const {
-  return frame(Vec3(column, row,
-                    z(std::clamp(std::lround(row), 0L, z.rows() - 1),
-                      std::clamp(std::lround(column), 0L, z.cols() - 1))));
+  const Eigen::Index low = std::clamp(std::lround(std::floor(row)), 0L, z.rows() - 2);
+  const auto own = z.col(std::clamp(std::lround(column), 0L, z.cols() - 1));
+  return frame(
+      Vec3(column, row, std::lerp(own[low], own[low + 1], row - static_cast<double>(low))));
 }
 
 double depth_at(const RayCaster& rays, const Similarity& frame, double x, double y, double front,

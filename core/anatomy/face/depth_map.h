@@ -13,7 +13,7 @@ struct DepthMap {
   Similarity frame;  ///< From cells to the scene.
   Eigen::ArrayXXd z;
 
-  /// In the scene. The depth is that of the nearest cell.
+  /// In the scene. The depth is interpolated along the nearest column.
   [[nodiscard]] Vec3 place(double row, double column) const;
 };
 

@@ -74,7 +74,7 @@ Features eyeball_features(const CleanMesh& cleaned, const Anatomy& anatomy, cons
   Features features;
   for (const std::string side : {"left", "right"}) {
     const std::optional<Vec3> centre = anatomy.landmark(side + "_eye");
-    if (centre && !anatomy.landmark(side + "_eye_inner"))
+    if (centre)
       add_eyeball(piece_around(cleaned.mesh, *centre), skin, anatomy.skull({}), side, features);
   }
   return features;

@@ -101,7 +101,7 @@ std::optional<Eye> creased_eye(const Relief& relief, double tip, double bridge, 
 
 }  // namespace
 
-void add_eyes(const Relief& relief, Features& features) {
+void add_eyes(const Relief& relief, const Features& eyeballs, Features& features) {
   const auto row_of = [&](const char* name) {
     return relief.map.frame.inverse()(features.at(name)).y();
   };
@@ -111,6 +111,14 @@ void add_eyes(const Relief& relief, Features& features) {
     std::optional<Eye> eye =
         open_eye(relief, static_cast<int>(std::lerp(tip, bridge, kLowestEyeShare)),
                  static_cast<int>(bridge) + kHighestEye, side);
+    // A pair of pieces that is all above the nose is the brows.
+    const auto lid = eyeballs.find(std::string(prefix) + "lower_lid");
+    if (!eye && lid != eyeballs.end() && relief.map.frame.inverse()(lid->second).y() < bridge) {
+      for (const auto& [name, place] : eyeballs) {
+        if (name.starts_with(prefix)) features[name] = place;
+      }
+      continue;
+    }
     if (!eye) eye = creased_eye(relief, tip, bridge, side);
     if (!eye) continue;
     Eigen::Vector2d brow = (eye->inner + eye->outer) / 2;

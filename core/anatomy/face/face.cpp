@@ -18,13 +18,20 @@ constexpr std::array kTrialPitches = {0.0, 20 * kDegree, -20 * kDegree};
 constexpr double kFlattestNose = 0.03;
 constexpr double kFarthestLips = 0.2;
 constexpr double kFarthestMouthCorner = 0.4;
+constexpr double kBroadestMouth = 0.9;
+/// A mouth is at least this far under the skull's centre, in its radii.
+constexpr double kLeastMouthDrop = 0.4;
 
-/// A muzzle, or the folds of a chest, can have the profile of a face but not its depths.
-bool is_human(const Face& face) {
+/// A muzzle, or the folds of a chest, can have the profile of a face but not its proportions.
+bool is_human(const Face& face, const Skull& skull) {
   const auto before_base = [&](const char* name) {
     return face.features.at(name).z() - face.features.at("nose_base").z();
   };
-  return before_base("nose") > kFlattestNose &&
+  const Vec3 across =
+      face.features.at("left_mouth_corner") - face.features.at("right_mouth_corner");
+  const double drop = skull.axes.up.dot(skull.centre - face.frame(face.features.at("mouth")));
+  return across.x() < kBroadestMouth && drop > kLeastMouthDrop * skull.radius &&
+         before_base("nose") > kFlattestNose &&
          std::abs(before_base("upper_lip")) < kFarthestLips &&
          std::abs(before_base("lower_lip")) < kFarthestLips &&
          std::min(before_base("left_mouth_corner"), before_base("right_mouth_corner")) >
@@ -66,14 +73,14 @@ std::optional<Skull> levelled(const RayCaster& skin, const Skull& skull) {
   return std::nullopt;
 }
 
-Features human_features(const RayCaster& skin, const Skull& skull) {
+Features human_features(const RayCaster& skin, const Skull& skull, const Features& eyeballs) {
   const std::optional<Skull> level = levelled(skin, skull);
   const std::optional<Relief> relief = level ? relief_of_face(skin, *level) : std::nullopt;
   if (!relief) return {};
   Features features = profile_features(*relief);
   const std::optional<Face> face = framed(features, skull);
-  if (!face || !is_human(*face)) return {};
-  add_eyes(*relief, features);
+  if (!face || !is_human(*face, skull)) return {};
+  add_eyes(*relief, eyeballs, features);
   add_ears(skin, *relief, features);
   return features;
 }
@@ -104,12 +111,13 @@ void add_face_features(const CleanMesh& cleaned, Anatomy& anatomy) {
   skin.add_triangles(head);
   skin.commit();
 
-  anatomy.landmarks.merge(human_features(skin, skull));
-  anatomy.landmarks.merge(eyeball_features(cleaned, anatomy, skin));
+  Features eyeballs = eyeball_features(cleaned, anatomy, skin);
+  Features features = human_features(skin, skull, eyeballs);
+  anatomy.landmarks.merge(features.empty() ? eyeballs : features);
 }
 
 bool shows_human_face(const RayCaster& skin, const Skull& skull) {
-  return !human_features(skin, skull).empty();
+  return !human_features(skin, skull, {}).empty();
 }
 
 std::optional<Face> face_of(const Anatomy& anatomy) {

@@ -37,7 +37,8 @@ using Features = std::map<std::string, Vec3>;
 [[nodiscard]] Features profile_features(const Relief& relief);
 
 /// Adds the corners and lids of each eye that shows, and its brow, to the features of the profile.
-void add_eyes(const Relief& relief, Features& features);
+/// Those of `eyeballs` serve for an eye that is no opening in the skin.
+void add_eyes(const Relief& relief, const Features& eyeballs, Features& features);
 
 /// Adds the hollow of each ear that has one.
 void add_ears(const RayCaster& skin, const Relief& relief, Features& features);

@@ -125,16 +125,6 @@ Positions rim_of(const SurfaceSamples& scalp) {
   return rim;
 }
 
-/// A map from the source head to the target, while it is being fitted.
-struct HeadMap {
-  Similarity source_frame;
-  Similarity target_frame;
-  Axes axes;
-  PointPairs stated;  // The user's landmarks, in the scene.
-  PointPairs point_pairs;
-  Report report;
-};
-
 /// Landmarks, or a face that matches, say how a head is held better than its anatomy does.
 void adopt_rotation(const Head& target, HeadMap& map) {
   const Mat3& rotation = map.target_frame.rotation;
@@ -143,76 +133,43 @@ void adopt_rotation(const Head& target, HeadMap& map) {
     map.axes = scene.turned(rotation * scene.rotation().transpose());
 }
 
-void start_from_landmarks(const Head& source, const Head& target, const FitHints& hints,
-                          HeadMap& map) {
+/// Returns their pairs, in the scene.
+PointPairs start_from_landmarks(const Head& source, const Head& target, const FitHints& hints,
+                                HeadMap& map) {
   if (hints.source_landmarks == nullptr || hints.target_landmarks == nullptr) {
     throw InputError("Landmarks are given on only one head. Give them on both.");
   }
   const LandmarkPairs pairs =
       match_landmarks(*hints.source_landmarks, source, *hints.target_landmarks, target);
   map.report.warnings = pairs.warnings;
-  map.stated = {pairs.source, pairs.target};
-  map.point_pairs.from = map.source_frame.inverse().apply(pairs.source);
-  map.target_frame = fit_similarity(map.point_pairs.from, pairs.target);
-  map.point_pairs.to = pairs.target;
+  map.target_frame = fit_similarity(map.source_frame.inverse().apply(pairs.source), pairs.target);
   adopt_rotation(target, map);
-}
-
-/// `knots` are near their places, and settle as high over the skin as they were.
-Geometry fitted_net(const Geometry& curvenet, Positions knots, const HeadMap& map,
-                    const Head& source, const Head& target) {
-  const double scale = map.target_frame.scale / map.source_frame.scale;
-  for (int k = 0; k < knots.cols(); ++k) {
-    const SurfacePoint nearest = target.skin().closest(knots.col(k));
-    if (nearest.on_border) continue;
-    knots.col(k) = nearest.position +
-                   scale * source.skin().closest(curvenet.position(k)).distance * nearest.outward;
-  }
-  Geometry net = deformed(curvenet, knots);
-  net.source = "the curvenet fitted to " + target.name();
-  net.axes = map.axes;
-  return net;
-}
-
-/// For a map that is as good between the knots as it is at them.
-template <class Map>
-CurvenetFit dense_fit(const Map& move, const Geometry& scalp, const Geometry& curvenet,
-                      const HeadMap& map, const Head& source, const Head& target) {
-  Positions points = move(scalp.positions());
-  parallel_for(scalp.point_count(), 256, [&](int k) {
-    const SurfacePoint nearest = target.skin().closest(points.col(k));
-    if (!nearest.on_border) points.col(k) = nearest.position;
-  });
-  CurvenetFit fit{fitted_net(curvenet, move(curvenet.positions()), map, source, target),
-                  deformed(scalp, points), map.report};
-  fit.scalp.axes = map.axes;
-  return fit;
+  return {pairs.source, pairs.target};
 }
 
 /// Nothing unless the target is the source in another pose, and wants the wig on the same head.
-std::optional<CurvenetFit> fit_to_pose(const Head& source, const Geometry& scalp,
-                                       const Geometry& curvenet, const Head& target, HeadMap map) {
+std::optional<HeadMap> fit_to_pose(const Head& source, const Head& target, HeadMap map) {
   const std::optional<Positions> posed = on_shared_mesh(source, target);
   if (!posed || !is_other_pose(source, *posed)) return std::nullopt;
-  const auto follow = [&](Positions places) {
+  map.move = [moved = *posed](Positions places, const Head& own, const Head& /*target*/) {
     for (auto place : places.colwise())
-      place = place_among(*posed, source.skin().mesh(), source.skin().closest(place));
+      place = place_among(moved, own.skin().mesh(), own.skin().closest(place));
     return places;
   };
+  map.is_dense = true;
+  map.byte_size = sizeof(double) * posed->size();
   const Positions crown = crown_places(source);
-  map.target_frame = fit_similarity(crown, follow(crown)) * map.source_frame;
+  map.target_frame = fit_similarity(crown, map.move(crown, source, target)) * map.source_frame;
   if (source.anatomy().landmark(kRivalHead) &&
       (map.target_frame.translation - target.centre()).norm() > target.width())
     return std::nullopt;
   adopt_rotation(target, map);
   map.report.figures.push_back({"head_mismatch", 0});
-  return dense_fit(follow, scalp, curvenet, map, source, target);
+  return map;
 }
 
-}  // namespace
-
-CurvenetFit fit_curvenet(const Head& source, const Geometry& scalp, const Geometry& curvenet,
-                         const Head& target, const FitHints& hints, const std::stop_token& stop) {
+HeadMap fit_heads(const Head& source, const Geometry& scalp, const Head& target,
+                  const FitHints& hints, const std::stop_token& stop) {
   const ClosestPointQuery scalp_surface(clean(scalp).mesh);
   const Positions& scalp_points = scalp_surface.mesh().vertices;
   HeadMap map{source.frame(), {}, target.axes()};
@@ -221,7 +178,8 @@ CurvenetFit fit_curvenet(const Head& source, const Geometry& scalp, const Geomet
       .extend(Vec3(kHeadRegionReach, kHeadRegionReach, kHeadRegionReach));
 
   const bool has_landmarks = hints.source_landmarks != nullptr || hints.target_landmarks != nullptr;
-  if (has_landmarks) start_from_landmarks(source, target, hints, map);
+  const PointPairs stated =
+      has_landmarks ? start_from_landmarks(source, target, hints, map) : PointPairs{};
   SurfaceSamples from;
   SurfaceSamples to;
   if (hints.target_scalp != nullptr) {
@@ -235,7 +193,7 @@ CurvenetFit fit_curvenet(const Head& source, const Geometry& scalp, const Geomet
         kFineSpacing);
   } else {
     if (!has_landmarks) {
-      if (auto fit = fit_to_pose(source, scalp, curvenet, target, map)) return std::move(*fit);
+      if (auto posed = fit_to_pose(source, target, map)) return std::move(*posed);
       const HeadAlignment head_alignment = align_head(
           source_samples(source, scalp_surface, map.source_frame, region, kCoarseSpacing), source,
           target, stop);
@@ -243,16 +201,21 @@ CurvenetFit fit_curvenet(const Head& source, const Geometry& scalp, const Geomet
       map.report = judge_head_alignment(head_alignment, source, target);
       if (!head_alignment.is_alike()) {
         map.target_frame = target.frame();
-        const Positions knots = radial_fit(source, curvenet.positions(), target);
-        return {fitted_net(curvenet, knots, map, source, target), {}, map.report};
+        map.move = [](const Positions& places, const Head& own, const Head& other) {
+          return radial_fit(own, places, other);
+        };
+        return map;
       }
       // A head that does not stand along its file's up axis is left to fail its turn.
       if (map.report.warnings.empty()) adopt_rotation(target, map);
     }
     if (face_of(source.anatomy()) && face_of(target.anatomy())) {
-      const FaceWarp warp(source, target, map.stated, FaceWarp::Part::kCranium, stop);
-      return dense_fit([&](const Positions& places) { return warp.apply(places); }, scalp, curvenet,
-                       map, source, target);
+      map.move = [warp = FaceWarp(source, target, stated, FaceWarp::Part::kCranium, stop)](
+                     const Positions& places, const Head&, const Head&) {
+        return warp.apply(places);
+      };
+      map.is_dense = true;
+      return map;
     }
     run_together(
         [&] {
@@ -265,19 +228,44 @@ CurvenetFit fit_curvenet(const Head& source, const Geometry& scalp, const Geomet
         "{}: no part of it is shaped like a head. Give a head, a bust or a body, the right way up.",
         from.size() == 0 ? source.name() : target.name()));
   }
-  map.point_pairs.to = map.target_frame.inverse().apply(map.point_pairs.to);
-  if (hints.target_scalp != nullptr) {
-    // Closest-point correspondences alone would let one scalp slide past the other's edge.
-    for (const auto& [points, samples] :
-         {std::pair{&map.point_pairs.from, &from}, {&map.point_pairs.to, &to}}) {
-      points->conservativeResize(3, points->cols() + kRimPoints);
-      points->rightCols<kRimPoints>() = rim_of(*samples);
-    }
+  PointPairs pairs{map.source_frame.inverse().apply(stated.from),
+                   map.target_frame.inverse().apply(stated.to)};
+  // Closest-point correspondences alone would let one scalp slide past the other's edge.
+  if (hints.target_scalp != nullptr) pairs.append({rim_of(from), rim_of(to)});
+  map.move = [warp = RbfWarp::fit(from, to, pairs, stop), into = map.source_frame.inverse(),
+              out = map.target_frame](const Positions& places, const Head&, const Head&) {
+    return out.apply(warp.apply(into.apply(places)));
+  };
+  return map;
+}
+
+}  // namespace
+
+HeadFit::HeadFit(const Head& source, const Geometry& scalp, const Head& target,
+                 const FitHints& hints, const std::stop_token& stop)
+    : map_(fit_heads(source, scalp, target, hints, stop)) {}
+
+Geometry HeadFit::curvenet(const Geometry& net, const Head& source, const Head& target) const {
+  // Each knot settles as high over the skin as it was.
+  Positions knots = map_.move(net.positions(), source, target);
+  const double scale = map_.target_frame.scale / map_.source_frame.scale;
+  for (int k = 0; k < knots.cols(); ++k) {
+    const SurfacePoint nearest = target.skin().closest(knots.col(k));
+    if (nearest.on_border) continue;
+    knots.col(k) = nearest.position +
+                   scale * source.skin().closest(net.position(k)).distance * nearest.outward;
   }
-  const RbfWarp warp = RbfWarp::fit(from, to, map.point_pairs, stop);
-  const Positions knots =
-      map.target_frame.apply(warp.apply(map.source_frame.inverse().apply(curvenet.positions())));
-  return {fitted_net(curvenet, knots, map, source, target), {}, map.report};
+  Geometry fitted = deformed(net, knots);
+  fitted.source = "the curvenet fitted to " + target.name();
+  fitted.axes = map_.axes;
+  return fitted;
+}
+
+Geometry HeadFit::scalp(const Geometry& rest, const Head& source, const Head& target) const {
+  if (!map_.is_dense) return {};
+  Geometry fitted = deformed(rest, map_.move(rest.positions(), source, target));
+  fitted.axes = map_.axes;
+  return fitted;
 }
 
 }  // namespace sinew

@@ -28,10 +28,13 @@ constexpr double kHeadBehindFace = 0.65;
 constexpr double kMatchedReach = 1.7;
 constexpr double kLowestCranium = -0.28;
 constexpr double kLowestJaw = -0.97;
-constexpr double kSourceSpacing = 0.075;
-constexpr double kTargetSpacing = 0.055;
+/// The same on both heads, so that a head fits itself exactly.
+constexpr double kFaceSampleSpacing = 0.065;
 constexpr int kFreeCentres = 80;
 constexpr int kFaceWarpRounds = 8;
+/// A scalp is far from the face, and would magnify a feature's least error. So after this many
+/// rounds only those of the profile, which are the surest, hold a cranium. Its skin does the rest.
+constexpr int kPinnedRounds = 2;
 // In the first round of ICP and in the last.
 constexpr std::array kBendingStiffness = {1e-2, 1e-4};
 constexpr std::array kPairReach = {0.3, 0.1};
@@ -85,9 +88,8 @@ Eigen::MatrixX3d solve_centres(const Eigen::MatrixXd& basis, const PairCosts& co
   return solution.reshaped(count, 3);
 }
 
-}  // namespace
-
-PointPairs face_pins(const Head& source, const Head& target, const PointPairs& stated) {
+PointPairs with_features(const Head& source, const Head& target, const PointPairs& stated,
+                         const std::vector<std::string>& names) {
   PointPairs pins;
   const auto add = [&](const std::optional<Vec3>& from, const std::optional<Vec3>& to,
                        double clearance) {
@@ -98,9 +100,15 @@ PointPairs face_pins(const Head& source, const Head& target, const PointPairs& s
       pins.append({*from, *to});
   };
   for (int k = 0; k < stated.from.cols(); ++k) add(stated.from.col(k), stated.to.col(k), 0);
-  for (const std::string& name : feature_names())
+  for (const std::string& name : names)
     add(source.anatomy().landmark(name), target.anatomy().landmark(name), kStatedReach);
   return pins;
+}
+
+}  // namespace
+
+PointPairs face_pins(const Head& source, const Head& target, const PointPairs& stated) {
+  return with_features(source, target, stated, feature_names());
 }
 
 FaceWarp::FaceWarp(const Head& source, const Head& target, const PointPairs& stated, Part part,
@@ -111,7 +119,15 @@ FaceWarp::FaceWarp(const Head& source, const Head& target, const PointPairs& sta
     source_frame_ =
         face->frame * Similarity{Mat3::Identity(), kWidthPerFace, Vec3(0, 0, -kHeadBehindFace)};
   const bool have_faces = face && face_of(target.anatomy());
-  const PointPairs pins = face_pins(source, target, stated);
+  const PointPairs firm =
+      part == Part::kCranium
+          ? with_features(source, target, stated,
+                          {"nose_bridge", "nose", "nose_base", "upper_lip", "lower_lip"})
+          : face_pins(source, target, stated);
+  PointPairs pins = face_pins(source, target, firm);
+  // The firm ones come last.
+  pins.from.rowwise().reverseInPlace();
+  pins.to.rowwise().reverseInPlace();
   const Positions from = source_frame_.inverse().apply(pins.from);
   // The eyes alone say little of a head's size.
   const bool pins_place_it = (have_faces || stated.from.cols() > 0) && from.cols() >= 3;
@@ -122,8 +138,9 @@ FaceWarp::FaceWarp(const Head& source, const Head& target, const PointPairs& sta
   const Eigen::AlignedBox3d region(Vec3::Constant(-kMatchedReach), Vec3::Constant(kMatchedReach));
   SurfaceSamples samples;
   SurfaceSamples goal;
-  run_together([&] { goal = exposed_samples(target, target_frame_, region, kTargetSpacing); },
-               [&] { samples = exposed_samples(source, source_frame_, region, kSourceSpacing); });
+  run_together(
+      [&] { goal = exposed_samples(target, target_frame_, region, kFaceSampleSpacing); },
+      [&] { samples = exposed_samples(source, source_frame_, region, kFaceSampleSpacing); });
   samples = samples.where([&](int i) {
     return samples.points(1, i) > (part == Part::kCranium ? kLowestCranium : kLowestJaw) &&
            samples.points.col(i).norm() < kMatchedReach;
@@ -136,23 +153,18 @@ FaceWarp::FaceWarp(const Head& source, const Head& target, const PointPairs& sta
   // The unknowns are the displacements of the centres, so a pin is simply one that is known.
   centres_ = spread_centres(samples.points, from);
   const Eigen::Index count = centres_.cols();
-  const Eigen::Index pinned = from.cols();
-  const Eigen::Index free = count - pinned;
   Eigen::MatrixXd system = Eigen::MatrixXd::Zero(count + 4, count + 4);
   system.topRows(count) = terms(centres_);
   system.bottomLeftCorner(4, count) = system.topRightCorner(count, 4).transpose().eval();
   const Eigen::MatrixXd to_coefficients = system.inverse().leftCols(count);
   const Eigen::MatrixXd to_linear = to_coefficients.bottomRows(3);
   const Eigen::MatrixXd to_samples = terms(samples.points) * to_coefficients;
-  const Eigen::MatrixXd basis = to_samples.leftCols(free);
   const Eigen::MatrixXd affine_stiffness =
       (have_faces ? kFaceAffineStiffness : kLooseAffineStiffness) * to_linear.transpose() *
           to_linear +
       1e-9 * Eigen::MatrixXd::Identity(count, count);
   Eigen::MatrixXd moves = Eigen::MatrixXd::Zero(count, 3);
-  moves.bottomRows(pinned) = (target_frame_.inverse().apply(pins.to) - from).transpose();
-  const Eigen::MatrixXd pin_moves = moves;
-  const Positions by_pins = samples.points + (to_samples * pin_moves).transpose();
+  moves.bottomRows(from.cols()) = (target_frame_.inverse().apply(pins.to) - from).transpose();
 
   NearestPoints<6>::PointSet features(6, goal.size());
   features << goal.points.cast<float>(), (kPairedNormalLength * goal.normals).cast<float>();
@@ -166,6 +178,10 @@ FaceWarp::FaceWarp(const Head& source, const Head& target, const PointPairs& sta
     const auto scheduled_in = [&](const std::array<double, 2>& ends) {
       return ends[0] * std::pow(ends[1] / ends[0], 1.0 * round / kFaceWarpRounds);
     };
+    const Eigen::Index free = count - (round > kPinnedRounds ? firm.from : from).cols();
+    Eigen::MatrixXd pin_moves = moves;
+    pin_moves.topRows(free).setZero();
+    const Positions by_pins = samples.points + (to_samples * pin_moves).transpose();
     const Positions moved = samples.points + (to_samples * moves).transpose();
     const Mat3 turn_normal = Mat3(Mat3::Identity() + to_linear * moves).inverse();
     // The pins alone place the source at first, since pairs made before that would be wrong.
@@ -183,8 +199,9 @@ FaceWarp::FaceWarp(const Head& source, const Head& target, const PointPairs& sta
     });
     const Eigen::MatrixXd stiffness =
         scheduled_in(kBendingStiffness) * to_coefficients.topRows(count) + affine_stiffness;
-    moves.topRows(free) = solve_centres(basis, costs, stiffness.topLeftCorner(free, free),
-                                        -(stiffness * pin_moves).topRows(free));
+    moves.topRows(free) =
+        solve_centres(to_samples.leftCols(free), costs, stiffness.topLeftCorner(free, free),
+                      -(stiffness * pin_moves).topRows(free));
   }
   coefficients_ = to_coefficients * moves;
 }

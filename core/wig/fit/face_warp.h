@@ -18,7 +18,7 @@ class FaceWarp {
   /// The part of the skin that is fitted.
   enum class Part { kCranium, kWholeHead };
 
-  /// Its pins are the `face_pins`.
+  /// Its pins are the `face_pins`. On a cranium, most features only give the start.
   FaceWarp(const Head& source, const Head& target, const PointPairs& stated, Part part,
            const std::stop_token& stop = {});
 

@@ -1,4 +1,5 @@
 #include "core/curvenet/profile_mover.h"
+#include "core/geometry/errors.h"
 #include "server/nodes/context.h"
 #include "server/nodes/wig/bindings.h"
 #include "server/nodes/wig/layer_parts.h"
@@ -33,6 +34,8 @@ FittedDetail detail_of(const v1::ConformScalp& node, Context& context, const Sca
 }  // namespace
 
 NodeResult run(const v1::ConformScalp& node, Context& context) {
+  if (node.has_fitted_scalp() != node.has_rest_curvenet())
+    throw InputError("Give both fitted_scalp and rest_curvenet, or neither.");
   const Scalp& scalp = bind_scalp(context, node.rest_scalp());
   Geometry posed = context.geometry(node.posed_scalp());
   if (node.has_fitted_scalp() && !is_absent(context, node.fitted_scalp())) {

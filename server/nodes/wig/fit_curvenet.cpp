@@ -1,9 +1,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/wig/fit/curvenet_fit.h"
 #include "server/nodes/context.h"
-#include "server/nodes/wig/bindings.h"
+#include "server/nodes/wig/head_fit.h"
 
 namespace sinew::server {
 namespace {
@@ -29,21 +28,13 @@ void check_on_source(const Geometry& curvenet, const Head& source, Report& repor
 }  // namespace
 
 NodeResult run(const v1::FitCurvenet& node, Context& context) {
-  FitHints hints;
-  if (node.has_source_landmarks())
-    hints.source_landmarks = &context.geometry(node.source_landmarks());
-  if (node.has_target_landmarks())
-    hints.target_landmarks = &context.geometry(node.target_landmarks());
-  if (node.has_target_scalp()) hints.target_scalp = &context.geometry(node.target_scalp());
   return context.remember([&] {
-    CurvenetFit fit =
-        fit_curvenet(bind_head(context, node.source()), context.geometry(node.scalp()),
-                     context.geometry(node.curvenet()), bind_head(context, node.target()), hints,
-                     context.stop());
-    check_on_source(context.geometry(node.curvenet()), bind_head(context, node.source()),
-                    fit.report);
-    NodeResult result = result_of(std::move(fit.curvenet), std::move(fit.scalp));
-    result.report = std::move(fit.report);
+    const HeadFit& fit = bind_head_fit(context, node);
+    const Geometry& net = context.geometry(node.curvenet());
+    const Head& source = bind_head(context, node.source());
+    NodeResult result = result_of(fit.curvenet(net, source, bind_head(context, node.target())));
+    result.report = fit.report();
+    check_on_source(net, source, result.report);
     return result;
   });
 }

@@ -36,6 +36,8 @@ decltype(HairOperator::style) style_of(const v1::HairOperator& step) {
 }  // namespace
 
 NodeResult run(const v1::GrowHair& node, Context& context) {
+  if (node.has_rest_patch() != node.has_posed_patch())
+    throw InputError("Give both rest_patch and posed_patch, or neither.");
   const bool has_patch = node.has_rest_patch() && !is_absent(context, node.rest_patch());
   const auto whole = [&](const v1::Input& own, const v1::Input& patch) {
     return has_patch ? with_patch(context.geometry(own), context.geometry(patch))

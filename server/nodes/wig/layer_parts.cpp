@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/geometry/errors.h"
 #include "core/wig/skin/skin_hair.h"
 #include "core/wig/skin/skin_quality.h"
 #include "server/nodes/wig/bindings.h"
@@ -25,6 +26,8 @@ NodeResult no_geometry(int count) { return result_of_each(std::vector<Geometry>(
 
 NodeResult with_skin_hair_measured(const v1::MeasureRefit& node, Context& context,
                                    NodeResult of_scalp) {
+  if (node.has_rest_skin_hair() != node.has_posed_skin_hair())
+    throw InputError("Give both rest_skin_hair and posed_skin_hair, or neither.");
   if (!node.has_rest_skin_hair() || is_absent(context, node.rest_skin_hair())) return of_scalp;
   const Geometry& rest = context.geometry(node.rest_skin_hair());
   const Geometry& posed = context.pose_of(rest, node.posed_skin_hair());

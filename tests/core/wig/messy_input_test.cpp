@@ -23,7 +23,7 @@ Geometry refitted(const Geometry& source_mesh, const Geometry& hair, const Geome
   const Roots roots = find_roots(hair, source);
   const Proposal net = propose_curvenet(source, roots.positions);
   const Scalp scalp(net.scalp);
-  const Geometry fit = fit_curvenet(source, net.scalp, net.curvenet, target).curvenet;
+  const Geometry fit = HeadFit(source, net.scalp, target).curvenet(net.curvenet, source, target);
   const ScalpPose pose =
       scalp.pose(scalp.conform(ProfileMover::bind(net.scalp, net.curvenet).evaluate(fit), target));
   const Geometry shell = build_shell(hair, scalp.size(), {.vertices = 300});

@@ -28,16 +28,19 @@ client::Rig whiskered_stock() {
   rig.upload("mixed", merged(uploaded(rig, "hair"), whiskers_of(source)));
   rig.upload("wider",
              mapped(source, [](const Vec3& p) { return Vec3(1.2 * p.x(), p.y(), p.z()); }));
-  for (const std::string head : {"source", "target"}) {
-    const Geometry net = uploaded(rig, head + "_curvenet");
-    rig.upload(head + "_marks",
-               Geometry{.source = "marks", .origin = net.origin, .points = net.points.leftCols(4)});
-  }
+  rig.upload("mirrored", mapped(source, [](const Vec3& p) { return Vec3(-p.x(), p.y(), p.z()); }));
+  const Eigen::AlignedBox3d box = bounds(source.positions());
+  rig.upload("leaning", mapped(source, [&](const Vec3& p) {
+               return Vec3(p + 0.5 * std::max(box.center().y() - p.y(), 0.0) * Vec3::UnitZ());
+             }));
+  rig.upload("cap", cap_of(source, 0.3));
+  const Geometry net = uploaded(rig, "source_curvenet");
+  rig.upload("marks",
+             Geometry{.source = "marks", .origin = net.origin, .points = net.points.leftCols(4)});
   merge_text(R"(split_hair {hair {node: "mixed"} source {node: "source"}})", rig.node("split"));
   merge_text(R"(ride_skin {hair {node: "split" output: "skin"} source {node: "source"}
                            target {node: "target"}})",
              rig.node("ride"));
-  // Under the whole net, as the fit of two faces would give it.
   merge_text(R"(follow_surface {geometry {node: "proposal" output: "scalp"}
                                 rest_surface {node: "source"} posed_surface {node: "wider"}})",
              rig.node("wider_scalp"));
@@ -48,7 +51,17 @@ std::vector<SceneRecipe> skin_hair_recipes() {
   return {
       {"split_hair", whiskered_stock, "split", 2},
       {"ride_skin", whiskered_stock, "ride", 2,
-       R"(source_landmarks {node: "source_marks"} target_landmarks {node: "target_marks"})"},
+       R"(target {node: "mirrored"} source_landmarks {node: "marks"} target_landmarks {node: "marks"})"},
+      {"fit_scalp", whiskered_stock, "fitted", 2,
+       R"(source {node: "source"} scalp {node: "proposal" output: "scalp"} target {node: "leaning"})"},
+      {"fit_scalp",
+       whiskered_stock,
+       "fitted",
+       2,
+       R"(source {node: "source"} scalp {node: "proposal" output: "scalp"} target {node: "leaning"}
+         source_landmarks {node: "marks"} target_landmarks {node: "marks"})",
+       "",
+       {{".*", "A bust with no face gets no scalp from landmarks."}}},
       {"join_hair",
        whiskered_stock,
        "join",
