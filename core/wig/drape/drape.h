@@ -15,6 +15,9 @@ struct DrapeTarget {
   Mat3 hanging_turn;    ///< How hair that hangs free is turned, from the source to the target.
   /// How much further the trunk leans than the source's. Hair on its upper side leans with it.
   Mat3 lean = Mat3::Identity();
+  /// Whether the hair beside such a trunk may part from that on top, as strands can and cards
+  /// cannot.
+  bool may_part = false;
   BodyScale scale;
 
   /// Another character's body. Null for a pose of the source, which is given by what follows.

@@ -25,6 +25,9 @@ constexpr double kFirstBorne = -0.5;
 constexpr double kWhollyBorne = 0.1;
 constexpr double kBorneHeight = 1.5;
 constexpr double kUnborneHeight = 2.5;
+/// Hair that may part is borne only between these upward parts of the body's normal under it.
+constexpr double kFirstBearing = -0.1;
+constexpr double kWhollyBearing = 0.45;
 /// From this lean on, such hair falls towards the trunk and not down, as steeply as this.
 constexpr double kPressingLean = 40 * kDegree;
 constexpr double kPressingSlope = 0.5;
@@ -81,6 +84,7 @@ class Drape::Sweep {
     Vec3 steering = Vec3::Zero();  ///< Round the body.
     double fallen = 0;             ///< From 0 on its styled direction, to 1 on that of falling.
     double height = 0;             ///< Over the body.
+    double bearing = 0;            ///< The upward part of the body's normal.
   };
 
   /// From a node's parents to it. Only its part along the flow is turned and scaled, so the hair
@@ -102,6 +106,7 @@ class Drape::Sweep {
       sum.steering += weight * courses_[parent].steering;
       sum.fallen += weight * courses_[parent].fallen;
       sum.height += weight * courses_[parent].height;
+      sum.bearing += weight * courses_[parent].bearing;
     }
     return sum;
   }
@@ -110,8 +115,10 @@ class Drape::Sweep {
     const Node& node = drape_.nodes_[index];
     const Vec3 rest = drape_.places_.col(index);
     const Vec3 side = Vec3(rest.x(), 0, rest.z()).normalized();
-    const double borne = eased(upper_side_.dot(side), kFirstBorne, kWhollyBorne) *
-                         (1 - eased(above.height, kBorneHeight, kUnborneHeight));
+    const double borne =
+        eased(upper_side_.dot(side), kFirstBorne, kWhollyBorne) *
+        (target_.may_part ? eased(above.bearing, kFirstBearing, kWhollyBearing) : 1) *
+        (1 - eased(above.height, kBorneHeight, kUnborneHeight));
     const Eigen::AngleAxisd whole(Eigen::AngleAxisd(borne * lean_.angle(), lean_.axis()) * turn_);
     const Mat3 turn(Eigen::AngleAxisd(node.hanging * whole.angle(), whole.axis()));
 
@@ -144,6 +151,7 @@ class Drape::Sweep {
     const Vec3 guess = step.taken(heading());
     const BodyNearby body = body_near(index, guess);
     course.height = body.height;
+    course.bearing = -body.outward.dot(down_);
     const double size = std::min(step.scale, 1.0);
 
     falling -= step.pressed * kPressingSlope * body.outward;
@@ -161,7 +169,7 @@ class Drape::Sweep {
     const double approach = node.outward.dot(flow_.directions.col(index));
     const double goal = std::min(size * node.floor, size * node.height + ahead * approach);
     const double shortfall = (goal - body.height) / ahead - body.outward.dot(heading());
-    const double head_on = std::max(-body.outward.dot(down_), 0.0);
+    const double head_on = std::max(course.bearing, 0.0);
     course.steering += node.heaviness * std::clamp(shortfall, 0.0, 1.0) *
                        (body.outward + kDrapeSpread * head_on * step.away);
 

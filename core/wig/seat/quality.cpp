@@ -9,14 +9,12 @@
 #include "core/base/scalar.h"
 #include "core/wig/cranium.h"
 #include "core/wig/seat/comparison.h"
-#include "core/wig/seat/probe_grid.h"
+#include "core/wig/seat/intrusion.h"
 
 // Lengths are in widths of the wig, unless they are said to be otherwise.
 namespace sinew {
 namespace {
 
-/// A point deeper than this under the skin is inside it.
-constexpr double kBuriedDepth = 0.005;
 /// About the most points that the overall turn and the crown's cover are measured on.
 constexpr int kMostQualitySamples = 50'000;
 /// Roots that span less than this do not give a wig's width or scale, in widths of the crown.
@@ -59,6 +57,8 @@ constexpr Limit kTurnLimit{20, 25};
 constexpr double kRootGrowthLimit = 0.005;
 constexpr double kInsideShareLimit = 0.005;
 constexpr double kCoveredShareLimit = 0.1;
+/// An ear or a horn that stands in the hair is threaded by fewer.
+constexpr double kPiercingShareLimit = 0.2;
 
 /// The spread of log(ratio) of the two heads' radii, over the directions in which hair grows.
 double head_difference(const Head& source, const Head& target, const Axes& target_axes) {
@@ -115,60 +115,6 @@ double crown_gap(const Cranium& cranium, const Geometry& own, std::vector<const 
   return percentile(std::move(gaps), 0.9);
 }
 
-/// Finds the points that a refit has put inside the target.
-class Burial {
- public:
-  /// The two widths are the wig's on each head.
-  Burial(const RefittedLayer& layer, const Head& source, const Collider& collider, double old_width,
-         double new_width)
-      : is_buried_(layer.hair.point_count()) {
-    const Geometry& refitted = layer.refitted;
-    const double depth = kBuriedDepth * new_width;
-    const ProbeGrid probes(collider, refitted);
-    const auto is_inside = [&](int point) {
-      const Vec3 position = refitted.position(point);
-      return probes.near(position).least_height(position) < -depth &&
-             collider.closest(position).distance < -depth;
-    };
-    parallel_for(refitted.point_count(), 512, [&](int point) {
-      const bool is_new =
-          is_inside(point) &&
-          source.skin().closest(layer.hair.position(point)).distance >= -kBuriedDepth * old_width;
-      is_buried_[point] = is_new ? 1 : 0;
-    });
-    // Hair that grows under a collar is hidden until it comes out.
-    for (int k = 0; k < std::ssize(layer.roots.points); ++k) {
-      const int root = layer.roots.points[k];
-      if (collider.is_skin_alone() || !is_inside(root)) continue;
-      const Vec3 position = refitted.position(root);
-      if (collider.closest(position).distance > collider.skin().closest(position).distance - depth)
-        continue;
-      ++covered_roots_;
-      is_buried_[root] = 0;
-      if (refitted.kind != Kind::kCurves) continue;
-      const auto strand = refitted.element(k);
-      for (std::size_t step = 1; step < strand.size(); ++step) {
-        const int point = strand[strand.front() == root ? step : strand.size() - 1 - step];
-        if (!is_inside(point)) break;
-        is_buried_[point] = 0;
-      }
-    }
-  }
-
-  [[nodiscard]] int covered_roots() const { return covered_roots_; }
-  [[nodiscard]] std::vector<int> points() const {
-    std::vector<int> points;
-    for (int point = 0; point < std::ssize(is_buried_); ++point) {
-      if (is_buried_[point] != 0) points.push_back(point);
-    }
-    return points;
-  }
-
- private:
-  std::vector<char> is_buried_;
-  int covered_roots_ = 0;
-};
-
 double root_growth(const RefittedLayer& layer, const Head& source, const Head& target,
                    double old_width, double new_width) {
   std::vector<double> growths(layer.roots.points.size());
@@ -218,17 +164,12 @@ Quality measure_refit(const RefittedLayer& layer, const Head& source, const Head
   const Vec3 shift = target.centre() - scale * (overall.rotation * source.centre());
   const BodyScale body_scale(source, target, {overall.rotation, scale, shift});
   const Comparison comparison{hair, refitted, width, scale, body_scale, hanging};
-  Quality quality;
-  double covered_share = 0;
+  Intrusion intrusion;
   double shear = 0;
   double bend = 0;
   double stretch = 0;
   run_together([&] { shear = comparison.neighbour_shear(); },
-               [&] {
-                 const Burial burial(layer, source, collider, width, scale * width);
-                 quality.buried_points = burial.points();
-                 covered_share = burial.covered_roots() / static_cast<double>(roots.points.size());
-               },
+               [&] { intrusion = find_intrusion(layer, source, collider, width, scale * width); },
                [&] { bend = comparison.bend_degrees(); }, [&] { stretch = comparison.stretch(); });
 
   double crown_growth = 0;
@@ -244,11 +185,12 @@ Quality measure_refit(const RefittedLayer& layer, const Head& source, const Head
   const double alike =
       have_faces ? fade_out((difference - kAlikeHeads) / (kUnlikeHeads - kAlikeHeads)) : 0;
   const auto limit = [&](const Limit& own) { return std::lerp(own.unlike, own.alike, alike); };
+  Quality quality{.buried_points = std::move(intrusion.buried_points)};
   quality.report.figures = {
       {"root_distance_growth", root_growth(layer, source, target, width, scale * width),
        kRootGrowthLimit,
        "Roots float off the skin, or are sunk in it. Check that the target has a whole scalp."},
-      {"covered_root_share", covered_share, kCoveredShareLimit,
+      {"covered_root_share", intrusion.covered_share, kCoveredShareLimit,
        "Hair grows under something that the target wears. If that is a hat or its own hair, give "
        "it "
        "that role."},
@@ -256,6 +198,9 @@ Quality measure_refit(const RefittedLayer& layer, const Head& source, const Head
        kInsideShareLimit,
        "Hair is inside the target, where the preview shows red. Check that its skin does not pass "
        "through itself there."},
+      {"piercing_share", intrusion.piercing_share, kPiercingShareLimit,
+       "Hair passes right through a part of the target, such as a collar or a neck. If that part "
+       "does not matter, give it the role ignored."},
       {"segment_stretch", stretch, limit(kStretchLimit),
        "Strands are stretched or squashed, because the heads differ greatly in shape or the hair "
        "runs into the body."},

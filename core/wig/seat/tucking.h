@@ -1,7 +1,6 @@
 #pragma once
 
-#include <optional>
-
+#include "core/spatial/nearest_points.h"
 #include "core/wig/head.h"
 
 namespace sinew {
@@ -9,17 +8,19 @@ namespace sinew {
 /// Presses hair down into the room between a head and what it wears on top.
 class Tucker {
  public:
-  /// Keeps a reference to `head`.
+  /// Keeps a reference to `head`, which must have headwear.
   explicit Tucker(const Head& head);
 
-  /// Hair that is not under headwear stays where it is.
+  /// Hair well clear of the headwear stays where it is.
   [[nodiscard]] Geometry apply(const Geometry& hair) const;
 
  private:
   [[nodiscard]] Vec3 tucked(const Vec3& position) const;
 
   const Head& head_;
-  std::optional<RayCaster> headwear_;
+  Positions directions_;  // From the skull's centre.
+  NearestPoints<3> nearest_directions_;
+  Eigen::VectorXd rooms_;  // Over the skin, in each direction.
 };
 
 }  // namespace sinew

@@ -183,13 +183,10 @@ void ShellRefit::hang(const ShellTarget& target, const Similarity& to_target,
   if (!drape_) return;
   const Mat3 turn = upright_rotation(target.head) * upright_rotation(target.source).transpose();
   const BodyScale scale(target.source, target.head, to_target);
-  // Strands part over an animal's neck, as a mane does. Cards cannot, so they lie along it.
-  const Mat3 lean =
-      has_cards_
-          ? Mat3(trunk_lean(target.head) * turn * (turn * trunk_lean(target.source)).transpose())
-          : Mat3::Identity();
-  positions.topRows<3>() += drape_->moves(positions.topRows<3>() + to_hair_,
-                                          {to_target, turn, lean, scale, &target.collider});
+  const Mat3 lean = trunk_lean(target.head) * turn * (turn * trunk_lean(target.source)).transpose();
+  positions.topRows<3>() +=
+      drape_->moves(positions.topRows<3>() + to_hair_,
+                    {to_target, turn, lean, !has_cards_, scale, &target.collider});
   Eigen::VectorXd sizes(rest_.cols());
   for (int v = 0; v < rest_.cols(); ++v)
     sizes[v] = floors_[v] > -HUGE_VAL ? scale(rest_.col(v) + to_hair_.col(v)) : 1;

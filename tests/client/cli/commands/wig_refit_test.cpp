@@ -67,7 +67,7 @@ TEST_F(Refit, WritesTheSameBytesEmbeddedAndThroughAServer) {
   ASSERT_EQ(embedded.exit_code, 0) << embedded.output;
   EXPECT_THAT(embedded.output, HasSubstr("[####"));
   EXPECT_TRUE(report().passed());
-  EXPECT_EQ(report().results(0).figures_size(), 12);
+  EXPECT_EQ(report().results(0).figures_size(), 13);
   EXPECT_EQ(formats::read_png(scratch_ / "out/hair.png").height, 3 * 400);
   const std::string expected = all_outputs();
 
