@@ -46,7 +46,9 @@ class OnOtherBodies(WithLongHair):
     def test_it_ends_at_the_waist_of_a_cartoon(self):
         mage = self.character("characters/mage.glb")
         end = self.client.wig(self.body, self.cards, mage)["hair"].points[:, 1].min()
-        hips, chest = (mage.joints[joint_named(mage, name)].bind[1, 3] for name in ("hips", "chest"))
+        hips, chest = (
+            mage.joints[joint_named(mage, name)].bind[1, 3] for name in ("hips", "chest")
+        )
         self.assertTrue(hips < end < chest, (hips, end, chest))
 
     def test_it_stays_outside_clothes(self):
@@ -84,6 +86,27 @@ class OnOtherBodies(WithLongHair):
         person, guides = self.long_guides()
         bare = self.client.wig(person, guides, sinew.read(DATA / "heads/suzanne.obj"))["hair"]
         self.assertLess(drift(bare), 0.75 * drift(guides))
+
+    def test_hair_that_passes_through_a_plate_fails(self):
+        person, guides = self.long_guides()
+        level = guides.points[:, 1].max() - 0.35
+        corners = [(x, level, z) for x, z in ((-1, -1), (-1, 1), (1, 1), (1, -1))]
+        count = len(person.mesh.points)
+        plated = sinew.Geometry.mesh(
+            np.vstack([person.mesh.points, corners]),
+            [*person.mesh.elements(), np.arange(4) + count],
+        )
+        is_plate = (np.arange(len(plated.counts)) == len(plated.counts) - 1).astype(np.int32)
+        plated.attributes["object"] = sinew.Attribute("element", is_plate, ("body", "plate"))
+        rig = sinew.Rig()
+        target = rig.add("target", "find_anatomy", mesh=plated, worn="plate")
+        inputs = {"rest_hair": guides, "posed_hair": guides, "source": person.mesh}
+        rig.add_output(rig.add("judged", "measure_refit", target=target, **inputs).node)
+        figures = {own.name: own for own in self.client.solve(rig, accept_poor=True).figures}
+        strands = guides.points.reshape(-1, 32, 3)
+        through = (strands[:, :, 1].min(1) < level).mean()
+        self.assertAlmostEqual(figures["piercing_share"].value, through, delta=0.05)
+        self.assertIsNotNone(figures["piercing_share"].advice)
 
     def test_strands_take_the_length_that_is_asked_for(self):
         def lengths(hair):

@@ -28,6 +28,11 @@ constexpr double kUnborneHeight = 2.5;
 /// Hair that may part is borne only between these upward parts of the body's normal under it.
 constexpr double kFirstBearing = -0.1;
 constexpr double kWhollyBearing = 0.45;
+/// Hair this near the middle starts within the neck, and has no side to fall on. That part counts
+/// as this much greater for it, and it comes out upwards.
+constexpr double kSpineWidth = 0.45;
+constexpr double kSpineBearing = 0.6;
+constexpr double kSpineLift = 2;
 /// From this lean on, such hair falls towards the trunk and not down, as steeply as this.
 constexpr double kPressingLean = 40 * kDegree;
 constexpr double kPressingSlope = 0.5;
@@ -95,6 +100,7 @@ class Drape::Sweep {
     double length;   // On the source.
     double scale;    // Of the body there.
     double pressed;  // How far its weight presses it on a leaning trunk, from 0 to 1.
+    double lifted;   // How far it comes out of such a trunk by the top, from 0 to 1.
     Vec3 away;       // From the head, and level.
 
     [[nodiscard]] Vec3 taken(const Vec3& heading) const { return from + scale * length * heading; }
@@ -115,10 +121,12 @@ class Drape::Sweep {
     const Node& node = drape_.nodes_[index];
     const Vec3 rest = drape_.places_.col(index);
     const Vec3 side = Vec3(rest.x(), 0, rest.z()).normalized();
-    const double borne =
-        eased(upper_side_.dot(side), kFirstBorne, kWhollyBorne) *
-        (target_.may_part ? eased(above.bearing, kFirstBearing, kWhollyBearing) : 1) *
-        (1 - eased(above.height, kBorneHeight, kUnborneHeight));
+    const double on_spine = 1 - eased(std::abs(rest.x()), kSpineWidth, 2 * kSpineWidth);
+    const double on_top =
+        eased(above.bearing + kSpineBearing * on_spine, kFirstBearing, kWhollyBearing);
+    const double borne = eased(upper_side_.dot(side), kFirstBorne, kWhollyBorne) *
+                         (target_.may_part ? on_top : 1) *
+                         (1 - eased(above.height, kBorneHeight, kUnborneHeight));
     const Eigen::AngleAxisd whole(Eigen::AngleAxisd(borne * lean_.angle(), lean_.axis()) * turn_);
     const Mat3 turn(Eigen::AngleAxisd(node.hanging * whole.angle(), whole.axis()));
 
@@ -130,11 +138,13 @@ class Drape::Sweep {
                               flow_.inherited(thinning_, index));
     const Vec3 direction = turn * flow_.directions.col(index);
     const double length = step.dot(direction);
+    const double pressed = borne * eased(lean_.angle(), 0, kPressingLean);
     return {.from = flow_.inherited(places_, index) + step - length * direction,
             .direction = direction,
             .length = length,
             .scale = scale,
-            .pressed = borne * eased(lean_.angle(), 0, kPressingLean),
+            .pressed = pressed,
+            .lifted = pressed * on_spine,
             .away = turn * side};
   }
 
@@ -149,7 +159,9 @@ class Drape::Sweep {
       return sum / std::max(sum.norm(), kLeastHeading);
     };
     const Vec3 guess = step.taken(heading());
-    const BodyNearby body = body_near(index, guess);
+    BodyNearby body = body_near(index, guess);
+    if (target_.collider != nullptr && body.height < node.floor)
+      body.outward = (body.outward - kSpineLift * step.lifted * down_).normalized();
     course.height = body.height;
     course.bearing = -body.outward.dot(down_);
     const double size = std::min(step.scale, 1.0);

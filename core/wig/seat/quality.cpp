@@ -179,7 +179,13 @@ Quality measure_refit(const RefittedLayer& layer, const Head& source, const Head
   }
   const double relative_width =
       side_to_side(new_roots, axes) / new_cranium.width() / (old_width / old_cranium.width());
-  const Mat3 turn = axes.rotation().transpose() * overall.rotation * source.axes().rotation();
+  // A neck or a horn pushes either the hair or its roots askew. A wig that is turned has both so.
+  const auto turn_of = [&](const Mat3& rotation) {
+    return rotation_degrees(axes.rotation().transpose() * rotation * source.axes().rotation());
+  };
+  const double turn =
+      std::min(turn_of(overall.rotation),
+               has_width ? turn_of(fit_similarity(roots.positions, new_roots).rotation) : HUGE_VAL);
   const double difference = head_difference(source, target, axes);
   const bool have_faces = source.anatomy().landmark("nose") && target.anatomy().landmark("nose");
   const double alike =
@@ -216,7 +222,7 @@ Quality measure_refit(const RefittedLayer& layer, const Head& source, const Head
       {"width_error", has_width ? std::abs(std::log(std::max(relative_width, kNextToNothing))) : 0,
        limit(kWidthErrorLimit),
        "The wig is too wide or too narrow for the cranium. Look for large ears or a hat."},
-      {"turn_degrees", rotation_degrees(turn), limit(kTurnLimit),
+      {"turn_degrees", turn, limit(kTurnLimit),
        "The wig is turned on the target. Check the up and forward axes of both heads."},
       {"scale", scale}};
   return quality;

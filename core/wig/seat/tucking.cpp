@@ -6,6 +6,7 @@
 
 #include "core/anatomy/pieces.h"
 #include "core/base/parallel.h"
+#include "core/base/scalar.h"
 
 // Lengths are in widths of the head.
 namespace sinew {
@@ -23,6 +24,8 @@ constexpr double kHatDirectionGap = 0.08;
 /// It widens by no more than this per radian, so hair swells gradually from under a brim.
 constexpr double kRoomSlope = 0.6;
 constexpr int kBlendedDirections = 6;
+/// This far below the hat, hair is as it was.
+constexpr double kTuckFade = 0.3;
 
 }  // namespace
 
@@ -30,7 +33,8 @@ Tucker::Tucker(const Head& head)
     : head_(head),
       directions_(head.axes().rotation() * sphere_directions(kHatDirections)),
       nearest_directions_(directions_.cast<float>()),
-      rooms_(kHatDirections) {
+      rooms_(kHatDirections),
+      lowest_((head.axes().up.transpose() * head.headwear().vertices).minCoeff()) {
   RayCaster headwear(bounds(head.headwear().vertices));
   headwear.add_triangles(head.headwear());
   headwear.commit();
@@ -67,7 +71,8 @@ Vec3 Tucker::tucked(const Vec3& position) const {
   const double room = sum[0] / sum[1];
   // It levels off smoothly, so that the hair keeps its stacking order.
   const double height = skin.distance / std::pow(1 + std::pow(skin.distance / room, 4), 0.25);
-  return position - (skin.distance - height) * skin.outward;
+  const double below = (lowest_ - head_.axes().up.dot(position)) / head_.width();
+  return position - fade_out(below / kTuckFade) * (skin.distance - height) * skin.outward;
 }
 
 Geometry Tucker::apply(const Geometry& hair) const {

@@ -21,6 +21,7 @@ class Tucker {
   Positions directions_;  // From the skull's centre.
   NearestPoints<3> nearest_directions_;
   Eigen::VectorXd rooms_;  // Over the skin, in each direction.
+  double lowest_;          // The height of the headwear's lowest point, along the head's up axis.
 };
 
 }  // namespace sinew
