@@ -80,7 +80,7 @@ class OnOtherBodies(WithLongHair):
     def test_with_no_shoulders_under_it_it_falls_straighter(self):
         def drift(hair):
             strands = hair.points.reshape(-1, 32, 3)
-            fall = strands[:, -1] - strands[:, 12]
+            fall = strands[:, -1] - strands[:, 21]
             return np.mean(np.linalg.norm(fall[:, ::2], axis=1) / -fall[:, 1])
 
         person, guides = self.long_guides()
@@ -97,7 +97,7 @@ class OnOtherBodies(WithLongHair):
             [*person.mesh.elements(), np.arange(4) + count],
         )
         is_plate = (np.arange(len(plated.counts)) == len(plated.counts) - 1).astype(np.int32)
-        plated.attributes["object"] = sinew.Attribute("element", is_plate, ("body", "plate"))
+        plated.attributes["object"] = sinew.Attribute(is_plate, "element", ("body", "plate"))
         rig = sinew.Rig()
         target = rig.add("target", "find_anatomy", mesh=plated, worn="plate")
         inputs = {"rest_hair": guides, "posed_hair": guides, "source": person.mesh}
