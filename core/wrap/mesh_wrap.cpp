@@ -80,6 +80,7 @@ void use_anatomies(WrapSide& source, WrapSide& target, const WrapOptions& option
 
 /// A cage's faces are so large that it must turn some over to fit a feature, such as a horn.
 bool is_cage(const PlacedSource& placed) {
+  if (placed.skin.is_posed) return false;  // Its rest shape is on the features already.
   const Eigen::VectorXd spacings =
       vertex_areas(placed.skin.rest).cwiseSqrt().cwiseQuotient(placed.skin.scales);
   return percentile({spacings.begin(), spacings.end()}, 0.5) > kCageSpacing * placed.size;
@@ -96,14 +97,15 @@ std::vector<bool> vertices_under_landmarks(const RelaxSource& skin) {
   return is_held;
 }
 
-/// The skin's vertices, relaxed onto `surface`.
+/// The skin's vertices, relaxed onto `surface`. `folded_share` is that of the triangles which then
+/// had to be unfolded.
 Positions relaxed(const PlacingProblem& problem, const PlacedSource& placed,
-                  const ClosestPointQuery& surface, const Tangles& tangles) {
+                  const ClosestPointQuery& surface, const Tangles& tangles, double& folded_share) {
   const RelaxSource& skin = placed.skin;
   const CorrespondenceFinder finder(surface, placed.pulls, placed.size);
   Positions wrapped = relax_onto(skin, finder, problem.options.stiffness, problem.stop);
   if (problem.source.character && !is_cage(placed))
-    tangles.untangle(wrapped, vertices_under_landmarks(skin), problem.stop);
+    folded_share = tangles.untangle(wrapped, vertices_under_landmarks(skin), problem.stop);
 
   const Correspondences matches = finder.onto_target({wrapped, skin.rest.triangles}, skin.scales);
   const Eigen::VectorXd areas = vertex_areas(skin.rest).cwiseProduct(skin.freedom);
@@ -135,15 +137,16 @@ Attempt finished(const PlacingProblem& problem, const PlacedSource& placed, Repo
   Attempt attempt{placed.points, std::move(report)};
   Positions wrapped = skin.rest.vertices;
   std::vector<std::pair<int, int>> crossings;
+  double folded_share = 0;
   if (problem.options.mode == WrapMode::kRelax) {
     const Tangles tangles(placed.original, submesh(to.cleaned.mesh, to.in_play));
-    wrapped = relaxed(problem, placed, surface, tangles);
+    wrapped = relaxed(problem, placed, surface, tangles, folded_share);
     crossings = tangles.new_crossings(wrapped);
     attempt.points = with_carried_parts(problem.source, placed, wrapped, problem.stop);
   }
   const PointPairs reached{follow(skin.landmarks.from, skin.rest, wrapped), skin.landmarks.to};
   const double diagonal = bounds(to.cleaned.mesh.vertices).diagonal().norm();
-  const WrapOutcome outcome{placed, wrapped, crossings, reached, surface, diagonal};
+  const WrapOutcome outcome{placed, wrapped, crossings, folded_share, reached, surface, diagonal};
   attempt.report.figures = wrap_figures(outcome, problem.options);
   for (Figure& figure : region_figures(problem.source, to, outcome, problem.options.stiffness)) {
     attempt.worst_region = std::max(attempt.worst_region, figure.value);

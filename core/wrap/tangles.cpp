@@ -78,14 +78,16 @@ std::vector<std::pair<int, int>> Tangles::new_crossings(const Positions& wrapped
   return pairs;
 }
 
-void Tangles::untangle(Positions& wrapped, const std::vector<bool>& held,
-                       const std::stop_token& stop) const {
+double Tangles::untangle(Positions& wrapped, const std::vector<bool>& held,
+                         const std::stop_token& stop) const {
   const TriangleMesh& rest = rest_.mesh;
   const NeighbourLists neighbours = edge_neighbours(rest);
   Positions normals(3, rest.triangle_count());
   parallel_for(rest.triangle_count(), 2048,
                [&](int t) { normals.col(t) = rest_.vector_area(t).normalized(); });
   TriangleMesh mesh{std::move(wrapped), rest.triangles};
+  const auto folded = indices_where(
+      mesh.triangle_count(), [&](int t) { return mesh.vector_area(t).dot(normals.col(t)) < 0; });
   const auto restore = [&](int vertex) {
     Vec3 sum = Vec3::Zero();
     for (const int near : neighbours[vertex]) {
@@ -121,6 +123,7 @@ void Tangles::untangle(Positions& wrapped, const std::vector<bool>& held,
     if (crossings.empty() && round > 0) break;
   }
   wrapped = std::move(mesh.vertices);
+  return static_cast<double>(folded.size()) / rest.triangle_count();
 }
 
 }  // namespace sinew

@@ -33,9 +33,10 @@ class Tangles {
   [[nodiscard]] std::vector<std::pair<int, int>> new_crossings(const Positions& wrapped) const;
 
   /// Gives the vertices around each tangle their rest shape back, little by little, until it opens
-  /// or proves too large. Those that are `held` do not move.
-  void untangle(Positions& wrapped, const std::vector<bool>& held,
-                const std::stop_token& stop) const;
+  /// or proves too large. Those that are `held` do not move. Returns the share of triangles that
+  /// were folded.
+  double untangle(Positions& wrapped, const std::vector<bool>& held,
+                  const std::stop_token& stop) const;
 
  private:
   const RestShape& rest_;

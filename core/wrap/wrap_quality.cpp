@@ -118,6 +118,10 @@ std::vector<Figure> wrap_figures(const WrapOutcome& outcome, const WrapOptions& 
     figures.push_back({"collapsed_area_share", damage.collapsed_share, 0.05,
                        "Part of the source has shrunk to nothing. Mask what the target lacks, or "
                        "raise the stiffness."});
+    figures.push_back(
+        {"untangled_share", outcome.folded_share, 0.02,
+         "The source had to be unfolded in many places, so its features are not on the "
+         "target's. Add landmarks on the eyes, nose, mouth and ears."});
     figures.push_back({"new_crossings", static_cast<double>(outcome.crossings.size())});
   } else {
     const Vec3 scales = Eigen::JacobiSVD<Mat3>(fit.map.linear()).singularValues();

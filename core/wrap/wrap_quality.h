@@ -12,6 +12,7 @@ struct WrapOutcome {
   const PlacedSource& placed;
   const Positions& wrapped;                           ///< Where the skin's vertices ended.
   const std::vector<std::pair<int, int>>& crossings;  ///< New ones, of the skin's triangles.
+  double folded_share;              ///< Of those triangles, before they were untangled.
   const PointPairs& landmarks;      ///< From where they ended to where they should have.
   const ClosestPointQuery& target;  ///< Without its masked faces.
   double diagonal;                  ///< Of the whole target.

@@ -180,6 +180,12 @@ class Wraps(Case):
                 overall = np.sqrt(points.var(0).sum() / source.points.var(0).sum())
                 np.testing.assert_allclose(growth / overall, 1, atol=0.25)
 
+    def test_a_person_on_a_goat_is_a_poor_result(self):
+        heads = (sinew.read(DATA / f"heads/{name}.obj") for name in ("makehuman_neutral", "goat"))
+        frame = self.client.wrap(*heads, accept_poor=True)
+        missed = figure(frame, "region_missed_share")
+        self.assertGreater(missed.value, missed.limit)
+
     def test_the_anatomy_of_another_mesh_is_refused(self):
         self.sinew(f"anatomy {DATA}/heads/suzanne.obj -o other.ply")
         with self.assertRaisesRegex(sinew.InputError, "other.ply.*not the anatomy"):

@@ -18,6 +18,7 @@ constexpr double kWidestGap = 0.1;
 /// The factors on a triangle's sides, after the alignment or the pose, that an edge flow survives.
 constexpr double kMostStretch = 3.5;
 constexpr double kLeastArea = 0.1;
+constexpr double kHornReach = 3;  // In skull radii.
 // The most of a region's area that may be faulty.
 constexpr double kMostAstray = 0.1;
 constexpr double kMostMissed = 0.15;
@@ -93,18 +94,24 @@ Figure astray_figure(const JudgedSkin& skin, bool may_overhang) {
                       "mask what the target lacks.");
 }
 
-Figure missed_figure(const JudgedSkin& skin, const BodyProxy& target) {
+/// A bust need not be covered below its head, nor anything past the source's borders.
+Figure missed_figure(const JudgedSkin& skin, const Skull& skull, bool are_bodies) {
+  const SurfaceSamples& all = skin.outcome.placed.pulls;
+  const SurfaceSamples target = all.where([&](int k) {
+    const Vec3 offset = (all.points.col(k) - skull.centre) / skull.radius;
+    return are_bodies || (offset.norm() < kHornReach && offset.dot(skull.axes.up) > -1);
+  });
   const ClosestPointQuery surface(skin.mesh);
-  std::vector<SurfacePoint> feet(target.count());
-  parallel_for(target.count(), 512,
-               [&](int vertex) { feet[vertex] = surface.closest(target.at(vertex)); });
+  std::vector<SurfacePoint> feet(target.size());
+  parallel_for(target.size(), 512, [&](int k) { feet[k] = surface.closest(target.points.col(k)); });
   RegionTally tally(skin.regions);
-  for (int k = 0; k < target.count(); ++k) {
+  for (int k = 0; k < target.size(); ++k) {
     const int vertex = skin.mesh.triangles(0, feet[k].triangle);
-    if (!target.is_open[k] || feet[k].on_border || skin.is_masked(vertex)) continue;
+    if (feet[k].on_border || skin.is_masked(vertex)) continue;
     // A coarse source cannot follow the target between its vertices.
-    const double slack = 0.3 * std::sqrt(skin.mesh.vector_area(feet[k].triangle).norm());
-    tally.add(vertex, target.areas[k], feet[k].distance > skin.tolerances[vertex] + slack);
+    const double slack =
+        0.3 * std::sqrt(skin.outcome.placed.original.vector_area(feet[k].triangle).norm());
+    tally.add(vertex, target.weights[k], feet[k].distance > skin.tolerances[vertex] + slack);
   }
   return tally.figure("region_missed_share", kMostMissed,
                       "Part of the target is left bare beside the source's {}. Add landmarks "
@@ -193,7 +200,7 @@ std::vector<Figure> region_figures(const WrapSide& source, const WrapSide& targe
       kWidestGap * (1 + 4 * stiffness) * size * placed.skin.scales};
   const bool are_bodies = source.body && target.body;
   std::vector<Figure> figures = {astray_figure(skin, !are_bodies)};
-  if (are_bodies && target.body) figures.push_back(missed_figure(skin, target.body->proxy));
+  if (target.character) figures.push_back(missed_figure(skin, target.character->skull, are_bodies));
   std::ranges::copy(damage_figures(skin), std::back_inserter(figures));
   return figures;
 }

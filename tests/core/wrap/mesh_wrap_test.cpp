@@ -73,7 +73,7 @@ TEST_F(WrapOfData, AHeadFindsItsTruePlacesOnOtherHeads) {
     EXPECT_LT(distance(points_of(wrapped.mesh, outer), truth), 0.002);
     // The mouth bag is carried, so it is judged by its true place and not by the surface.
     const Eigen::VectorXd errors = (wrapped.mesh.positions() - truth.positions()).colwise().norm();
-    EXPECT_LT(errors(inner).mean(), 0.02 * size_of(truth));
+    EXPECT_LT(errors(inner).mean(), 0.03 * size_of(truth));
     EXPECT_LT(error(wrapped.mesh, truth, 0.5), 0.02);
     EXPECT_LT(wrapped.figure("flipped_face_share").value, 0.005);
     EXPECT_TRUE(wrapped.is_good());

@@ -35,21 +35,20 @@ client::Rig dressed_stock() {
 client::Rig profile_stock() { return stored_rig("profile"); }
 
 std::vector<SceneRecipe> wrap_recipes() {
+  const std::vector<IdleFields> idle = {
+      {"(source|target)_anatomy", "An affine wrap uses no anatomy.", "MODE_AFFINE"}};
   return {
       {"wrap", wrap_stock, "marked", 2, R"(source {node: "ball"} target {node: "egg"}
-         source_landmarks {node: "ball_marks"} target_landmarks {node: "egg_marks"})"},
+         source_landmarks {node: "ball_marks"} target_landmarks {node: "egg_marks"})",
+       "", idle},
       {"wrap", wrap_stock, "masked", 2,
        R"(source {node: "ball"} target {node: "egg"} masked: "loose"
          source_mask {node: "ball_cap"} target_mask {node: "egg_cap"}
-         source_curves {node: "ball_belt"} target_curves {node: "egg_belt"})"},
-      {"wrap",
-       dressed_stock,
-       "dressed",
-       1,
-       R"(source {node: "one"} target {node: "other"}
+         source_curves {node: "ball_belt"} target_curves {node: "egg_belt"})",
+       "", idle},
+      {"wrap", dressed_stock, "dressed", 1, R"(source {node: "one"} target {node: "other"}
          source_anatomy {node: "one_anatomy"} target_anatomy {node: "other_anatomy"})",
-       "",
-       {{"(source|target)_anatomy", "An affine wrap uses no anatomy.", "MODE_AFFINE"}}},
+       "", idle},
       {"profile_mover", profile_stock, "mover", 3},
   };
 }
