@@ -147,25 +147,23 @@ PointPairs start_from_landmarks(const Head& source, const Head& target, const Fi
   return {pairs.source, pairs.target};
 }
 
-/// Nothing unless the target is the source in another pose, and wants the wig on the same head.
-std::optional<HeadMap> fit_to_pose(const Head& source, const Head& target, HeadMap map) {
-  const std::optional<Positions> posed = on_shared_mesh(source, target);
-  if (!posed || !is_other_pose(source, *posed)) return std::nullopt;
-  map.move = [moved = *posed](Positions places, const Head& own, const Head& /*target*/) {
+/// For a target that has the source's own cranium. False if it wants the wig on another head.
+bool follow_mesh(const Head& source, const Head& target, const Positions& posed, HeadMap& result) {
+  HeadMap map = result;
+  map.move = [moved = posed](Positions places, const Head& own, const Head& /*target*/) {
     for (auto place : places.colwise())
       place = place_among(moved, own.skin().mesh(), own.skin().closest(place));
     return places;
   };
   map.is_dense = true;
-  map.byte_size = sizeof(double) * posed->size();
+  map.byte_size = sizeof(double) * posed.size();
   const Positions crown = crown_places(source);
   map.target_frame = fit_similarity(crown, map.move(crown, source, target)) * map.source_frame;
   if (source.anatomy().landmark(kRivalHead) &&
       (map.target_frame.translation - target.centre()).norm() > target.width())
-    return std::nullopt;
-  adopt_rotation(target, map);
-  map.report.figures.push_back({"head_mismatch", 0});
-  return map;
+    return false;
+  result = std::move(map);
+  return true;
 }
 
 HeadMap fit_heads(const Head& source, const Geometry& scalp, const Head& target,
@@ -193,7 +191,12 @@ HeadMap fit_heads(const Head& source, const Geometry& scalp, const Head& target,
         kFineSpacing);
   } else {
     if (!has_landmarks) {
-      if (auto posed = fit_to_pose(source, target, map)) return std::move(*posed);
+      const std::optional<Positions> same = on_shared_mesh(source, target);
+      if (same && is_other_pose(source, *same) && follow_mesh(source, target, *same, map)) {
+        adopt_rotation(target, map);
+        map.report.figures.push_back({"head_mismatch", 0});
+        return map;
+      }
       const HeadAlignment head_alignment = align_head(
           source_samples(source, scalp_surface, map.source_frame, region, kCoarseSpacing), source,
           target, stop);
@@ -208,6 +211,9 @@ HeadMap fit_heads(const Head& source, const Geometry& scalp, const Head& target,
       }
       // A head that does not stand along its file's up axis is left to fail its turn.
       if (map.report.warnings.empty()) adopt_rotation(target, map);
+      // A copy that has only moved is aligned like any head, so that wrong axes are still named.
+      if (same && keeps_cranium(source, *same) && follow_mesh(source, target, *same, map))
+        return map;
     }
     if (face_of(source.anatomy()) && face_of(target.anatomy())) {
       map.move = [warp = FaceWarp(source, target, stated, FaceWarp::Part::kCranium, stop)](

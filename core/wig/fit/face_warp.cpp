@@ -32,10 +32,11 @@ constexpr double kLowestJaw = -0.97;
 constexpr double kFaceSampleSpacing = 0.065;
 constexpr int kFreeCentres = 80;
 constexpr int kFaceWarpRounds = 8;
+constexpr double kSofteningRounds = 6;
 /// A scalp is far from the face, and would magnify a feature's least error. So after this many
-/// rounds only those of the profile, which are the surest, hold a cranium. Its skin does the rest.
+/// rounds only the nose and the lips, which are the surest, hold a cranium. Its skin does the rest.
 constexpr int kPinnedRounds = 2;
-// In the first round of ICP and in the last.
+// Before ICP, and after the softening rounds.
 constexpr std::array kBendingStiffness = {1e-2, 1e-4};
 constexpr std::array kPairReach = {0.3, 0.1};
 /// A whole face fixes the head's proportions. A few pins do not, and must not squash it.
@@ -121,8 +122,7 @@ FaceWarp::FaceWarp(const Head& source, const Head& target, const PointPairs& sta
   const bool have_faces = face && face_of(target.anatomy());
   const PointPairs firm =
       part == Part::kCranium
-          ? with_features(source, target, stated,
-                          {"nose_bridge", "nose", "nose_base", "upper_lip", "lower_lip"})
+          ? with_features(source, target, stated, {"nose", "nose_base", "upper_lip", "lower_lip"})
           : face_pins(source, target, stated);
   PointPairs pins = face_pins(source, target, firm);
   // The firm ones come last.
@@ -176,7 +176,7 @@ FaceWarp::FaceWarp(const Head& source, const Head& target, const PointPairs& sta
   for (int round = 0; round <= kFaceWarpRounds; ++round) {
     throw_if_stopped(stop);
     const auto scheduled_in = [&](const std::array<double, 2>& ends) {
-      return ends[0] * std::pow(ends[1] / ends[0], 1.0 * round / kFaceWarpRounds);
+      return ends[0] * std::pow(ends[1] / ends[0], std::min(1.0, round / kSofteningRounds));
     };
     const Eigen::Index free = count - (round > kPinnedRounds ? firm.from : from).cols();
     Eigen::MatrixXd pin_moves = moves;

@@ -35,14 +35,6 @@ double edge_strain(const TriangleMesh& mesh, const Positions& moved, const Test&
   return percentile(std::move(changes), 0.9);
 }
 
-bool keeps_cranium(const Head& source, const Positions& moved) {
-  return edge_strain(source.skin().mesh(), moved, [&](const Vec3& place) {
-           const Vec3 offset = place - source.centre();
-           return offset.norm() < source.width() &&
-                  offset.dot(source.axes().up) > source.width() / 4;
-         }) < kRigidStrain;
-}
-
 bool is_inside_out(const Head& source, const Positions& moved, const Head& target) {
   const TriangleMesh skin{moved, source.skin().mesh().triangles};
   double agreement = 0;
@@ -72,6 +64,14 @@ std::optional<Positions> on_shared_mesh(const Head& source, const Head& target) 
         (place_among(moved, skin, source.skin().closest(pins.from.col(k))) - pins.to.col(k)).norm();
   if (percentile(std::move(gaps), 0.8) > kSharedFeatureGap * target.width()) return std::nullopt;
   return moved;
+}
+
+bool keeps_cranium(const Head& source, const Positions& moved) {
+  return edge_strain(source.skin().mesh(), moved, [&](const Vec3& place) {
+           const Vec3 offset = place - source.centre();
+           return offset.norm() < source.width() &&
+                  offset.dot(source.axes().up) > source.width() / 4;
+         }) < kRigidStrain;
 }
 
 bool is_other_pose(const Head& source, const Positions& moved) {

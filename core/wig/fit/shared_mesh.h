@@ -11,7 +11,9 @@ namespace sinew {
 /// their edges are torn, they are inside out, or the features of the face lie elsewhere on them.
 [[nodiscard]] std::optional<Positions> on_shared_mesh(const Head& source, const Head& target);
 
-/// Whether `moved`, which `on_shared_mesh` gave, has the source's own cranium on a body that bends.
+/// Whether `moved`, which `on_shared_mesh` gave, has the source's own cranium at any size.
+[[nodiscard]] bool keeps_cranium(const Head& source, const Positions& moved);
+/// Whether it also has a body that bends.
 [[nodiscard]] bool is_other_pose(const Head& source, const Positions& moved);
 
 /// Where a place on the skin, or on the whole body, is among moved vertices.
