@@ -131,9 +131,15 @@ class Faces(WithCharacters):
 
     def test_a_cartoon_takes_brows_over_its_eyes_and_asks_where_a_moustache_goes(self):
         source, mage = read(NEUTRAL), self.character("characters/mage.glb")
-        brows = self.client.wig(source, read("grooms/makehuman_cards/eyebrow001.obj"), mage)["hair"]
-        # Model-labelled: from the top of its eyes to its fringe.
-        self.assertTrue(1.67 < np.median(brows.points[:, 1]) < 1.85)
+        cards = read("grooms/makehuman_cards/eyebrow001.obj")
+        # His own brows are in the way, which another figure may report.
+        frame = self.client.wig(source, cards, mage, accept_poor=True)
+        self.assertNotIn("landmark_gap", failed(frame))
+        brows = frame["hair"]
+        # Model-labelled: straight over each eye, between its top and the fringe.
+        heights = brows.points[abs(abs(brows.points[:, 0]) - 0.2) < 0.04, 1]
+        self.assertGreater(np.median(heights), 1.67)
+        self.assertLess(heights.max(), 1.85)
         frame = self.client.wig(source, moustache(NEUTRAL)[1], mage, accept_poor=True)
         self.assertIn("landmark_gap", failed(frame))
 

@@ -12,22 +12,40 @@ constexpr double kLeastShownEye = 0.03;
 /// A brow is this far over its eye, in radii of the skull.
 constexpr double kBrowOverEyeball = 0.15;
 
-/// The connected piece whose box is centred nearest `centre`.
-TriangleMesh piece_around(const TriangleMesh& mesh, const Vec3& centre) {
+/// The landmark may be on a brow or a strip of lashes. The eye is the piece that shows most, of
+/// so many of the largest that are this near it and no larger than this, in radii of the skull.
+constexpr std::size_t kEyeCandidates = 6;
+constexpr double kFarthestEyeball = 0.5;
+constexpr double kLargestEyeball = 1.5;
+
+std::vector<TriangleMesh> pieces_near(const CleanMesh& cleaned, const Anatomy& anatomy,
+                                      const Vec3& centre, double radius) {
+  const TriangleMesh& mesh = cleaned.mesh;
   const auto [piece_of, count] = vertex_pieces(mesh);
   std::vector<Eigen::AlignedBox3d> boxes(count);
-  for (int v = 0; v < mesh.vertex_count(); ++v) boxes[piece_of[v]].extend(mesh.vertices.col(v));
-  const auto nearest = std::ranges::min_element(
-      boxes, {}, [&](const Eigen::AlignedBox3d& box) { return (box.center() - centre).norm(); });
-  std::vector<int> triangles;
+  std::vector<std::vector<int>> triangles(count);
   for (int t = 0; t < mesh.triangle_count(); ++t) {
-    if (piece_of[mesh.triangles(0, t)] == nearest - boxes.begin()) triangles.push_back(t);
+    if (anatomy.roles[cleaned.face_of_triangle[t]] != Role::kInner) continue;
+    const int piece = piece_of[mesh.triangles(0, t)];
+    triangles[piece].push_back(t);
+    for (int k = 0; k < 3; ++k) boxes[piece].extend(mesh.corner(t, k));
   }
-  return submesh(mesh, triangles);
+  std::vector<int> near;
+  for (int piece = 0; piece < count; ++piece) {
+    if (!boxes[piece].isEmpty() && boxes[piece].sizes().maxCoeff() < kLargestEyeball * radius &&
+        (boxes[piece].center() - centre).norm() < kFarthestEyeball * radius)
+      near.push_back(piece);
+  }
+  std::ranges::stable_sort(near, std::greater{},
+                           [&](int piece) { return boxes[piece].sizes().norm(); });
+  std::vector<TriangleMesh> pieces(std::min(near.size(), kEyeCandidates));
+  for (std::size_t k = 0; k < pieces.size(); ++k) pieces[k] = submesh(mesh, triangles[near[k]]);
+  return pieces;
 }
 
+/// Only if it shows more than `most_area`, which it then raises.
 void add_eyeball(const TriangleMesh& ball, const RayCaster& skin, const Skull& skull,
-                 const std::string& side, Features& features) {
+                 const std::string& side, double& most_area, Features& features) {
   const Mat3 rotation = skull.axes.rotation();
   const Eigen::AlignedBox3d box = bounds(rotation.transpose() * ball.vertices);
   const double cell = box.sizes().maxCoeff() / kEyeballCells;
@@ -54,7 +72,8 @@ void add_eyeball(const TriangleMesh& ball, const RayCaster& skin, const Skull& s
   const auto [right, left] = ends(shown.colwise().sum().transpose());
   const int middle = (left + right) / 2;
   const auto [low, high] = ends(shown.col(middle));
-  if (low > high) return;
+  if (low > high || shown.sum() * square(cell) <= most_area) return;
+  most_area = shown.sum() * square(cell);
   const auto corner = [&](int column) {
     const auto [first, last] = ends(shown.col(column));
     return eye.place((first + last) / 2.0, column);
@@ -74,8 +93,11 @@ Features eyeball_features(const CleanMesh& cleaned, const Anatomy& anatomy, cons
   Features features;
   for (const std::string side : {"left", "right"}) {
     const std::optional<Vec3> centre = anatomy.landmark(side + "_eye");
-    if (centre)
-      add_eyeball(piece_around(cleaned.mesh, *centre), skin, anatomy.skull({}), side, features);
+    if (!centre) continue;
+    const Skull skull = anatomy.skull({});
+    double most_area = 0;
+    for (const TriangleMesh& piece : pieces_near(cleaned, anatomy, *centre, skull.radius))
+      add_eyeball(piece, skin, skull, side, most_area, features);
   }
   return features;
 }

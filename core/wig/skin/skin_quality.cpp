@@ -162,8 +162,9 @@ Quality measure_skin_hair(const Geometry& hair, const Roots& roots, const Geomet
        kSkinRootLimit, "Roots of facial hair or fur float off the skin, or are sunk in it."},
       {"newly_inside_share", static_cast<double>(quality.buried_points.size()) / hair.point_count(),
        kSkinInsideLimit,
-       "Facial hair or fur is inside the target, where the preview shows red. Check that its skin "
-       "does not pass through itself there."},
+       "Facial hair or fur is inside the target, where the preview shows red. A collar or another "
+       "part may cover the skin that it grows on: give that part the role \"ignored\", or trim the "
+       "hair there."},
       {"segment_stretch", length_change(segments, scale, least, 0.95), kSkinStretchLimit,
        "Facial hair or fur is stretched or squashed. Give landmarks near it on both characters."},
       {"worst_stretch", length_change(segments, scale, least, 1), kWorstSkinStretchLimit,
