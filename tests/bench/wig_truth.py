@@ -47,7 +47,7 @@ def write_shuffled(path: Path, mesh: Mesh) -> None:
 
 def write_strands(path: Path, strands: Array) -> None:
     lines = np.arange(strands.size // 3).reshape(strands.shape[:2])
-    write_obj(path, Mesh(strands.reshape(-1, 3), lines=lines.tolist()))
+    write_obj(path, Mesh(strands.reshape(-1, 3), lines=[row.tolist() for row in lines]))
 
 
 def true_places(places: Array, source: Mesh, target: Array) -> Array:
