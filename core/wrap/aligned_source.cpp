@@ -17,8 +17,12 @@ constexpr double kWarpRadius = 0.8;
 constexpr int kWarpSamples = 2000;
 constexpr int kPullSamples = 12000;
 constexpr double kWarpFrom = 2e-3;  // The mean gap, in RMS radii, that calls for a warp.
-/// In skull radii. Facial landmarks that the alignment leaves farther apart are not to be trusted.
+/// In skull radii. Facial landmarks that the alignment, or the warp, leaves farther apart are not
+/// to be trusted.
 constexpr double kFarthestFeature = 0.5;
+constexpr double kFarthestWarpedFeature = 0.15;
+/// About a millimetre. An alignment that leaves a smaller mean gap knows better than they do.
+constexpr double kFeaturePrecision = 0.015;
 /// With fewer facial landmarks in common, it is not certain that both meshes have faces.
 constexpr int kFewestFeatures = 4;
 
@@ -98,15 +102,25 @@ AffineSearch search_of(const PlacingProblem& problem) {
   return search;
 }
 
-/// The faces' landmarks, if they agree with the alignment. A user's own take their place.
-PointPairs aligned_features(const PlacingProblem& problem, const Eigen::Affine3d& map) {
+/// The faces' landmarks, if they all agree with the warp, which has not seen them. On a smooth face
+/// they are only guesses. A user's own take their place.
+PointPairs agreeing_features(const PlacingProblem& problem, const AffineFit& fit,
+                             const RelaxSource& skin) {
   const auto& target = problem.target.character;
-  if (!target || problem.landmarks.from.cols() > 0 || problem.options.source_curves != nullptr)
+  if (!target || skin.landmarks.from.cols() > 0 ||
+      fit.distance < kFeaturePrecision * target->skull.radius)
     return {};
   PointPairs features = facial_features(problem);
-  features.from = map * features.from;
-  const Eigen::ArrayXd gaps = (features.from - features.to).colwise().norm();
-  return (gaps < kFarthestFeature * target->skull.radius).all() ? features : PointPairs{};
+  features.from = fit.map * features.from;
+  for (Eigen::Index k = 0; k < features.from.cols(); ++k) {
+    const Vec3 place = features.from.col(k);
+    Eigen::Index near = 0;
+    (skin.rest.vertices.colwise() - place).colwise().squaredNorm().minCoeff(&near);
+    const Vec3 moved = place + skin.start.col(near) - skin.rest.vertices.col(near);
+    if ((moved - features.to.col(k)).norm() > kFarthestWarpedFeature * target->skull.radius)
+      return {};
+  }
+  return features;
 }
 
 void warn_of(const AffineFit& fit, const Geometry& source, const Geometry& target, Report& report) {
@@ -168,7 +182,7 @@ PlacedSource place_by_alignment(const PlacingProblem& problem, Report& report) {
     skin.start =
         warped(skin.rest.vertices, skin.landmarks, aligned, target_skin.surface, problem.stop);
   }
-  skin.hints = aligned_features(problem, fit.map);
+  skin.hints = agreeing_features(problem, fit, skin);
   placed.size = aligned.frame.scale;
   placed.pulls = in_scene(target_skin.samples(kPullSamples), target_skin.frame);
   placed.pulls.weights *= target_skin.area * square(target_skin.frame.scale);
