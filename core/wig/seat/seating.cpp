@@ -14,6 +14,7 @@ namespace sinew {
 namespace {
 
 using Path = HairPaths::Path;
+using Cells = std::span<const double>;
 
 /// About the most points, of all layers, that the correction fields are fitted to.
 constexpr int kMostSampledPoints = 40'000;
@@ -36,6 +37,17 @@ constexpr std::array kStrandLatticeCells = {0.5, 0.15};
 /// The cells of the lattices for cards, from coarse to fine, as shares of the scalp's size.
 constexpr std::array kCardLatticeCells = {0.8, 0.3, 0.1};
 
+/// About the origin of the first layer.
+Eigen::AlignedBox3f rest_bounds(const std::vector<PosedLayer>& layers) {
+  Eigen::AlignedBox3f box;
+  for (const PosedLayer& layer : layers) {
+    const Geometry& hair = layer.rest.hair();
+    const Vec3 shift = hair.origin - layers.front().rest.hair().origin;
+    box.extend(used_bounds(hair).translated(shift.cast<float>()));
+  }
+  return box;
+}
+
 class Seater {
  public:
   Seater(const std::vector<PosedLayer>& layers, const Scalp& scalp, const ScalpPose& pose,
@@ -50,18 +62,17 @@ class Seater {
         size_(scalp.size()),
         corrector_(target, size_, pose.overall.scale, pose.vertices.rowwise().mean()),
         rest_origin_(layers.front().rest.hair().origin),
-        has_cards_(std::ranges::any_of(layers, [](const PosedLayer& layer) {
-          return layer.posed.kind == Kind::kMesh && !layer.is_rigid;
-        })) {
-    Eigen::AlignedBox3f box;
+        has_cards_(std::ranges::any_of(layers,
+                                       [](const PosedLayer& layer) {
+                                         return layer.posed.kind == Kind::kMesh && !layer.is_rigid;
+                                       })),
+        field_(rest_bounds(layers),
+               has_cards_ ? Cells(kCardLatticeCells) : Cells(kStrandLatticeCells), size_) {
     for (const PosedLayer& layer : layers) {
       const Geometry& hair = layer.rest.hair();
-      const Eigen::AlignedBox3f own = used_bounds(hair);
-      if (layer.is_rigid) accessories_.push_back(own.cast<double>().translated(hair.origin));
-      box.extend(own.translated((hair.origin - rest_origin_).cast<float>()));
+      if (layer.is_rigid)
+        accessories_.push_back(used_bounds(hair).cast<double>().translated(hair.origin));
     }
-    using Cells = std::span<const double>;
-    field_.emplace(box, has_cards_ ? Cells(kCardLatticeCells) : Cells(kStrandLatticeCells), size_);
   }
 
   std::vector<Geometry> run() {
@@ -74,7 +85,7 @@ class Seater {
                                  : left > kCardRounds / 2   ? 1
                                  : left > kFinestCardRounds ? 2
                                                             : 3;
-      current_ += field_->add(corrections(), sample_rest_, levels).cast<double>();
+      current_ += field_.add(corrections(), sample_rest_, levels).cast<double>();
     }
     std::vector<Geometry> results;
     results.reserve(layers_.size());
@@ -179,7 +190,7 @@ class Seater {
     const Geometry& hair = layer.rest.hair();
     const Points rest = hair.points.colwise() + (hair.origin - rest_origin_).cast<float>();
     Geometry result{.origin = layer.posed.origin, .points = layer.posed.points};
-    field_->displace(rest, result.points);
+    field_.displace(rest, result.points);
     return result;
   }
 
@@ -241,8 +252,8 @@ class Seater {
   StrandCorrector corrector_;
   Vec3 rest_origin_;
   bool has_cards_;
+  MultilevelField field_;  // Over the hair at rest.
   std::vector<Eigen::AlignedBox3d> accessories_;
-  std::optional<MultilevelField> field_;  // Over the hair at rest.
   std::vector<Sample> samples_;
   std::vector<int> first_slots_;  // Of each layer in `points_`, or -1 unless all of it is there.
   std::vector<StrandPoint> points_;

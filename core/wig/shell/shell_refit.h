@@ -49,7 +49,7 @@ class ShellRefit {
                                                const std::stop_token& stop = {}) const;
 
   [[nodiscard]] std::size_t byte_size() const {
-    return 2 * solver_.byte_size() + drape_->byte_size();
+    return 2 * solver_.byte_size() + (drape_ ? drape_->byte_size() : 0);
   }
 
  private:

@@ -30,8 +30,8 @@ constexpr std::array kSharpFeatures = {"left_eye_inner",    "left_eye_outer",
 constexpr double kChinDistance = 2.2;
 
 std::optional<Vec3> unmasked_landmark(const CharacterSurface& character, const char* name) {
-  const std::optional<Vec3> place = character.anatomy.landmark(name);
-  if (!place) return place;
+  std::optional<Vec3> place = character.anatomy.landmark(name);
+  if (!place) return std::nullopt;
   Eigen::Index nearest = 0;
   (character.mesh.vertices.colwise() - *place).colwise().squaredNorm().minCoeff(&nearest);
   return character.is_masked[nearest] ? std::nullopt : place;

@@ -185,7 +185,7 @@ std::array<CurveSkeleton, 2> curve_skeletons(const LimbTree& source, const LimbT
       from_tips.push_back(from->tip);
       to_tips.push_back(to->tip);
     }
-    if (pair.hand_turn) hand_turns[hand] = *pair.hand_turn;
+    if (const auto& turn = pair.hand_turn) hand_turns.insert_or_assign(hand, *turn);
   }
   const TippedBody from(source, std::move(from_tips));
   const TippedBody to(target, std::move(to_tips));
