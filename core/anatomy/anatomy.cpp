@@ -7,9 +7,11 @@
 
 #include "core/anatomy/face/face.h"
 #include "core/anatomy/facing.h"
+#include "core/anatomy/figures.h"
 #include "core/anatomy/head_search.h"
 #include "core/anatomy/layers.h"
 #include "core/anatomy/limbs.h"
+#include "core/anatomy/posture.h"
 #include "core/anatomy/roles.h"
 #include "core/anatomy/scalp_cap.h"
 #include "core/base/similarity.h"
@@ -24,16 +26,11 @@ constexpr double kLeastDoubt = 1e-3;  // Of what is found, and not stated.
 /// A head may score this much less once its hair and hat are gone. If it scores less still, they
 /// were all that it had of a scalp.
 constexpr double kBareHeadMargin = 3;
-
-/// Nothing if that leaves all of them, or none.
-template <class Test>
-std::optional<std::vector<bool>> without(std::vector<bool> kept, const Test& is_dropped) {
-  const auto before = std::ranges::count(kept, true);
-  for (std::size_t piece = 0; piece < kept.size(); ++piece)
-    kept[piece] = kept[piece] && !is_dropped(piece);
-  const auto after = std::ranges::count(kept, true);
-  return after > 0 && after < before ? std::optional(std::move(kept)) : std::nullopt;
-}
+/// A head that scores this much less is no rival, unless it is plainly a head.
+constexpr double kFigureLead = 5;
+constexpr double kPlainHeadScore = 2;
+/// Of more that stand apart, only the largest are searched.
+constexpr std::size_t kMostFigures = 4;
 
 bool covers_head(std::optional<Role> role) {
   return role == Role::kHair || role == Role::kHeadwear;
@@ -54,25 +51,29 @@ class AnatomyFinder {
   }
 
   Anatomy run() {
-    body_ = std::make_unique<Body>(surface_, is_present_);
+    choose_figure();
     if (const auto ball = skull_under_cap(surface_, *body_)) return of_cap(*ball);
-    search_for_head();
     const HeadLayers layers = peel_head(surface_, is_present_, body_->tree[head_.node]);
-    drop_pieces([&](std::size_t piece) { return covers_head(layers.roles[piece]); });
     const std::vector<Role> roles = piece_roles(surface_, *body_, layers);
-    drop_pieces([&](std::size_t piece) {
-      return roles[piece] == Role::kCarried || is_sheet(surface_, *body_, static_cast<int>(piece));
+    keep_pieces([&](int piece) {
+      if (layers.roles[piece]) return layers.roles[piece] == Role::kSkin;
+      return body_->has_piece[piece] && roles[piece] != Role::kCarried &&
+             !is_sheet(surface_, *body_, piece);
     });
     const Facing facing = find_facing(surface_, *body_, layers.skull, keeps_facing());
-    const Skull skull = as_stated({{facing.centre, layers.skull.radius}, facing.axes});
+    Skull skull{{facing.centre, layers.skull.radius}, facing.axes};
 
     Anatomy anatomy{face_roles(roles)};
-    anatomy.landmarks = body_landmarks(surface_, *body_, skull);
+    anatomy.landmarks = body_landmarks(surface_, *body_, as_stated(skull));
+    if (!is_bind_pose()) skull.axes = pitched_axes(*body_, skull, anatomy.landmarks);
+    skull = as_stated(skull);
+    anatomy.facing_doubt = facing_doubt(skull, facing, anatomy.landmarks);
     add_head_landmarks(skull, anatomy.landmarks);
     if (head_.rival && head_.lead_doubt > kMostDoubt) anatomy.landmarks[kRivalHead] = *head_.rival;
     finish_landmarks(anatomy.landmarks);
-    anatomy.head_doubt = std::max(head_.lead_doubt, head_.shape_doubt);
-    anatomy.facing_doubt = facing_doubt(skull, facing);
+    anatomy.head_doubt = layers.has_scalp || head_.is_stated
+                             ? std::max(head_.lead_doubt, head_.shape_doubt(facing.asymmetry))
+                             : 1;
     return anatomy;
   }
 
@@ -106,22 +107,70 @@ class AnatomyFinder {
     return hints_.keeps_facing || mesh_.axes.forward != usual_axes(mesh_.axes.up).forward;
   }
 
-  void search_for_head() {
-    const std::optional<Vec3> near = stated(kSkullCentre) ? stated(kSkullCentre) : stated(kOnHead);
-    head_ = find_head(surface_, *body_, near);
-    auto kept = without(is_present_, [&](std::size_t k) { return covers_head(surface_.named[k]); });
-    if (!kept) return;
-    auto bare = std::make_unique<Body>(surface_, std::move(*kept));
-    const HeadChoice head = find_head(surface_, *bare, near);
-    if (head.score < head_.score - kBareHeadMargin) return;
-    body_ = std::move(bare);
-    head_ = head;
+  [[nodiscard]] std::optional<Vec3> place_on_head() const {
+    return stated(kSkullCentre) ? stated(kSkullCentre) : stated(kOnHead);
+  }
+
+  struct Figure {
+    std::unique_ptr<Body> body;
+    HeadChoice head;
+  };
+
+  [[nodiscard]] Figure figure_of(const Standing& standing) const {
+    const auto search = [&](bool is_bare) -> Figure {
+      std::vector<bool> kept(is_present_.size());
+      for (const int piece : standing.pieces)
+        kept[piece] = !is_bare || !covers_head(surface_.named[piece]);
+      auto body = std::make_unique<Body>(surface_, std::move(kept));
+      const HeadChoice head = find_head(surface_, *body, place_on_head());
+      return {std::move(body), head};
+    };
+    Figure dressed = search(false);
+    const auto covers = std::ranges::count_if(
+        standing.pieces, [&](int piece) { return covers_head(surface_.named[piece]); });
+    if (covers == 0 || covers == std::ssize(standing.pieces)) return dressed;
+    Figure bare = search(true);
+    return std::move(bare.head.score < dressed.head.score - kBareHeadMargin ? dressed : bare);
+  }
+
+  /// Of those that stand apart, the one with the plainest head. The others are ignored.
+  void choose_figure() {
+    std::vector<Standing> standing = stand_apart(surface_, is_present_);
+    const std::optional<Vec3> near = place_on_head();
+    if (near) {
+      std::ranges::stable_sort(
+          standing, {}, [&](const Standing& own) { return own.box.exteriorDistance(*near); });
+    }
+    std::vector<Figure> figures(near ? 1 : std::min(standing.size(), kMostFigures));
+    for (std::size_t k = 0; k < figures.size(); ++k) figures[k] = figure_of(standing[k]);
+    const auto best = std::ranges::max_element(figures, {}, [](const Figure& own) {
+      return std::pair(own.head.shape_doubt() < kMostDoubt, own.head.score);
+    });
+    head_ = best->head;
+    for (const Figure& other : figures) {
+      if (&other == &*best || other.head.shape_doubt() > kMostDoubt ||
+          other.head.score < std::min(head_.score - kFigureLead, kPlainHeadScore))
+        continue;
+      head_.rival = other.body->tree[other.head.node].centre;
+      head_.lead_doubt = 1 - other.head.shape_doubt();
+    }
+    body_ = std::move(best->body);
+    standing.erase(standing.begin() + (best - figures.begin()));
+    for (const Standing& other : standing) {
+      for (const int piece : other.pieces) {
+        is_present_[piece] = false;
+        surface_.stated[piece] = surface_.stated[piece].value_or(Role::kIgnored);
+      }
+    }
   }
 
   template <class Test>
-  void drop_pieces(const Test& is_dropped) {
-    if (auto kept = without(body_->has_piece, is_dropped))
-      body_ = std::make_unique<Body>(surface_, std::move(*kept));
+  void keep_pieces(const Test& is_kept) {
+    std::vector<bool> kept(is_present_.size());
+    for (int piece = 0; piece < std::ssize(kept); ++piece)
+      kept[piece] = is_present_[piece] && is_kept(piece);
+    if (kept != body_->has_piece && std::ranges::count(kept, true) > 0)
+      body_ = std::make_unique<Body>(surface_, std::move(kept));
   }
 
   /// A repeated or collapsed face is in no piece, and goes with its first point.
@@ -155,10 +204,11 @@ class AnatomyFinder {
     // Brows are paired too, but lie higher, and ears further back.
     const Mat3 to_head = skull.axes.rotation().transpose() / skull.radius;
     double best = 0;
-    for (const auto& [first, second, size] : paired_pieces(surface_, *body_, skull)) {
+    for (const auto& [first, second, size, is_slender] : paired_pieces(surface_, *body_, skull)) {
       const Vec3 middle = to_head * ((first + second) / 2 - skull.centre);
       const double across = (to_head * (first - second)).x();
-      const double worth = fade_out(std::abs(middle.y() + 0.1) / 0.9) * std::min(middle.z(), 0.6);
+      const double worth = fade_out(std::abs(middle.y() + 0.1) / 0.9) * std::min(middle.z(), 0.6) *
+                           (is_slender ? 0.2 : 1);
       if (std::abs(middle.x()) > 0.2 || middle.z() < 0.25 || worth <= best) continue;
       best = worth;
       landmarks["left_eye"] = across > 0 ? first : second;
@@ -166,8 +216,12 @@ class AnatomyFinder {
     }
   }
 
-  [[nodiscard]] double facing_doubt(const Skull& skull, const Facing& facing) const {
-    if (!hints_.keeps_up && !stated(kSkullTop) && lies_down(*body_, skull)) return 1;
+  /// In it, a character stands upright and looks level.
+  [[nodiscard]] bool is_bind_pose() const { return surface_.joint_places.cols() > 0; }
+
+  [[nodiscard]] double facing_doubt(const Skull& skull, const Facing& facing,
+                                    const std::map<std::string, Vec3>& landmarks) const {
+    if (!hints_.keeps_up && !stated(kSkullTop) && lies_down(*body_, skull, landmarks)) return 1;
     return keeps_facing() || stated(kSkullFront) ? 0 : std::max(facing.doubt, kLeastDoubt);
   }
 

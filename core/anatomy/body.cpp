@@ -47,7 +47,6 @@ void add_edges(Surface& surface) {
 }
 
 void add_samples(const CleanMesh& cleaned, const std::vector<bool>& is_head, Surface& surface) {
-  if (surface.joints.empty() && std::ranges::count(is_head, true) == 0) return;
   const TriangleMesh& mesh = surface.mesh;
   for (int t = 0; t < mesh.triangle_count(); t += mesh.triangle_count() / kMostSamples | 1) {
     surface.samples.push_back(

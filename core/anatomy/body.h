@@ -38,9 +38,9 @@ struct Surface {
     int triangle;
     bool is_named_head;  ///< By its part.
   };
-  std::vector<Sample> samples;  ///< Empty, if there is neither a rig nor a part named as a head.
-  std::vector<int> joints;      ///< Empty, or the one that weighs most on each triangle.
-  std::vector<int> parents;     ///< Of each joint.
+  std::vector<Sample> samples;
+  std::vector<int> joints;          ///< Empty, or the one that weighs most on each triangle.
+  std::vector<int> parents;         ///< Of each joint.
   std::vector<bool> is_head_joint;  ///< By its name.
   bool is_skinned = false;
   Positions joint_places;  ///< Empty, unless the mesh is skinned and in its bind pose.

@@ -4,182 +4,182 @@
 #include <array>
 #include <cmath>
 
+#include "core/anatomy/head_mirror.h"
 #include "core/anatomy/head_search.h"
 #include "core/base/scalar.h"
 #include "core/base/similarity.h"
-#include "core/spatial/closest_point.h"
 
-// Lengths are in radii of the skull.
+// Lengths are in radii of the skull. Each cue is positive if the head faces along the axes that it
+// is given, negative if it faces the other way, and about 1 at most.
 namespace sinew {
 namespace {
 
-/// How far from the skull's centre a snout or an ear is still head, and how far under it.
-constexpr double kHeadReach = 2.4;
-constexpr double kChinDepth = 1.1;
-constexpr int kHeadSamples = 240;
-/// A sample that is this far from the reflected head has no match.
-constexpr double kMirrorTolerance = 0.2;
-/// What a quarter turn from the expected plane adds to a mismatch. It settles a round head.
-constexpr double kTurnCost = 0.04;
-/// What a radian of roll adds. A rolled plane can mirror a snout onto a neck.
-constexpr double kRollCost = 0.2;
-/// Smaller turns than this are the noise of the search.
-constexpr double kLeastTurn = 3 * kDegree;
+// What each cue adds to the logarithm of the odds.
+constexpr double kUsualAxisWeight = 1.5;
+constexpr double kLeadWeight = 4;
+constexpr double kDensityWeight = 6;
+constexpr double kReliefWeight = 1.5;
+constexpr double kPiecesWeight = 3;
+constexpr double kChinWeight = 3.5;
+constexpr double kNoseWeight = 2;
+constexpr double kToesWeight = 3.5;
+/// What the mismatch of a plane of symmetry counts for, in choosing among several.
+constexpr double kSymmetryWeight = 30;
+/// The odds at which the doubt is a half.
+constexpr double kSafeOdds = 1;
+/// How far from the skull's centre a chin or a nose is followed.
+constexpr double kLongestChin = 2.2;
 
-/// Evenly by area, but more of them where the head stands out from its skull.
-Positions head_samples(const TriangleMesh& head, const Ball& skull) {
-  constexpr int kPerTriangle = 3;
-  Positions places(3, kPerTriangle * head.triangle_count());
-  std::vector<double> sums;
-  for (int k = 0; k < places.cols(); ++k) {
-    const int t = k / kPerTriangle;
-    places.col(k) = (head.centre(t) + head.corner(t, k % kPerTriangle)) / 2;
-    const Vec3 offset = (places.col(k) - skull.centre) / skull.radius;
-    const double weight = offset.norm() < kHeadReach && offset.y() > -kChinDepth
-                              ? std::clamp(offset.norm() - 0.8, 0.05, 0.7)
-                              : 0;
-    sums.push_back((k > 0 ? sums.back() : 0) + weight * head.vector_area(t).norm());
-  }
-  Positions samples(3, kHeadSamples);
-  for (int k = 0; k < kHeadSamples; ++k) {
-    samples.col(k) = places.col(
-        std::ranges::lower_bound(sums, sums.back() * (k + 0.5) / kHeadSamples) - sums.begin());
-  }
-  return samples;
-}
+class FacingCues {
+ public:
+  FacingCues(const Surface& surface, const Body& body, const Ball& skull, const Axes& axes)
+      : surface_(surface),
+        body_(body),
+        skull_(skull),
+        forward_(axes.forward),
+        rotation_(axes.rotation()) {}
 
-Mirror head_mirror(const Surface& surface, const Body& body, const Ball& skull, bool keeps_facing) {
-  std::vector<int> near;
-  for (int t = 0; t < surface.mesh.triangle_count(); ++t) {
-    if (body.has_piece[surface.pieces.of_triangle[t]] &&
-        (surface.mesh.centre(t) - skull.centre).norm() < (kHeadReach + 1) * skull.radius)
-      near.push_back(t);
+  [[nodiscard]] double odds() const {
+    const double ahead = lead();
+    // An animal's neck stands out as a chin does, and its hocks as toes do.
+    return kUsualAxisWeight * forward_.z() + kLeadWeight * ahead * std::abs(ahead) +
+           kDensityWeight * density() + kReliefWeight * relief() + kPiecesWeight * small_pieces() +
+           kNoseWeight * (nose(1) - nose(-1)) +
+           (kChinWeight * chin() + kToesWeight * toes()) * (1 - std::abs(ahead));
   }
-  if (near.empty()) return {skull.centre};
-  const ClosestPointQuery head(submesh(surface.mesh, near));
-  const Positions samples = head_samples(head.mesh(), skull);
-  const Vec3 expected =
-      body.mirror.mismatch < 0.06 && !keeps_facing ? body.mirror.normal() : Vec3::UnitX();
-  const auto mismatch = [&](const Mirror& mirror) {
-    const double turn = 1 - square(mirror.normal().dot(expected));
-    if (keeps_facing && turn > 0.5) return 1.0;
-    double sum = 0;
-    const Positions reflected = mirror.reflect(samples);
-    for (const auto& sample : reflected.colwise())
-      sum += std::min(std::abs(head.closest(sample).distance) / (kMirrorTolerance * skull.radius),
+
+ private:
+  [[nodiscard]] Vec3 local(const Vec3& position) const {
+    return rotation_.transpose() * (position - skull_.centre) / skull_.radius;
+  }
+
+  /// A head is ahead of its body.
+  [[nodiscard]] double lead() const {
+    const MedialTree& tree = body_.tree;
+    return std::clamp(forward_.dot(skull_.centre - tree.centroid()) / (0.8 * tree.spread()), -1.0,
                       1.0);
-    return sum / kHeadSamples * (1 + turn / 2) + kTurnCost * std::sqrt(turn) +
-           kRollCost * std::abs(mirror.roll);
-  };
-  return find_mirrors({samples.rowwise().mean(), skull.radius}, mismatch).front();
-}
-
-/// A head is level, unless it is on a column of a body that leans as a whole.
-Vec3 head_up(const MedialTree& tree, const Ball& skull, const Vec3& side) {
-  const Vec3 level = unit_across(side, Vec3::UnitY());
-  const Vec3 axis = unit_across(side, skull.centre - tree.centroid());
-  const Vec3 across = axis.cross(side);
-  double length = 0;
-  double depth = 0;
-  for (const MedialTree::Node& node : tree.nodes()) {
-    length += node.volume * square(axis.dot(node.centre - tree.centroid()));
-    depth += node.volume * square(across.dot(node.centre - tree.centroid()));
-  }
-  const bool is_column = depth < square(0.3) * length && tree.spread() > 3 * skull.radius;
-  const double cosine = axis.dot(level);
-  return is_column && cosine > std::cos(60 * kDegree) && cosine < std::cos(15 * kDegree) ? axis
-                                                                                         : level;
-}
-
-/// How far the solid reaches from the skull's centre.
-double reach_along(const Solid& solid, const Ball& skull, const Vec3& direction) {
-  double reach = 1;
-  while (reach < 2 * kHeadReach &&
-         solid.depth_at(skull.centre + reach * skull.radius * direction) > 0)
-    reach += 0.05;
-  return reach;
-}
-
-/// From -1 to 1: how far the head is ahead of its body.
-double lead_of(const MedialTree& tree, const Ball& skull, const Vec3& forward) {
-  return std::clamp(forward.dot(skull.centre - tree.centroid()) / (0.8 * tree.spread()), -1.0, 1.0);
-}
-
-/// From -1 to 1: how far the lowest of a body is ahead of what is just over it, as toes are.
-double toes_of(const MedialTree& tree, const Ball& skull, const Vec3& forward) {
-  if (tree.box().sizes().y() < 6 * skull.radius) return 0;
-  std::array<Eigen::Vector2d, 2> sums;  // For feet and shins: a moment, and its volume.
-  sums.fill(Eigen::Vector2d::Zero());
-  for (const MedialTree::Node& node : tree.nodes()) {
-    const double height = (node.centre.y() - tree.box().min().y()) / tree.box().sizes().y();
-    if (height < 0.16)
-      sums[height < 0.04 ? 0 : 1] += node.volume * Eigen::Vector2d(forward.dot(node.centre), 1);
-  }
-  if (sums[0][1] * sums[1][1] == 0) return 0;
-  const double ahead = sums[0][0] / sums[0][1] - sums[1][0] / sums[1][1];
-  return std::clamp(ahead / (0.025 * tree.box().sizes().y()), -1.0, 1.0);
-}
-
-/// Like a logarithm of the odds that the head faces forward, rather than the opposite way.
-double forward_score(const Surface& surface, const Body& body, const Ball& skull,
-                     const Axes& axes) {
-  const MedialTree& tree = body.tree;
-  const auto local = [&](const Vec3& position) -> Vec3 {
-    return axes.rotation().transpose() * (position - skull.centre) / skull.radius;
-  };
-  const double lead = lead_of(tree, skull, axes.forward);
-
-  double relief = 8;
-  double frontal = 0;
-  for (const Surface::Detail& detail : surface.details) {
-    const Vec3 place = local(detail.position);
-    // Ears and the crease of the neck lie behind the face.
-    if (!body.has_piece[detail.piece] || place.y() < -kChinDepth || std::abs(place.x()) > 0.8)
-      continue;
-    relief += relief_of(surface, detail, skull);
-    frontal += relief_of(surface, detail, skull) * place.normalized().z();
   }
 
-  double eyes = 0;
-  for (const PiecePair& pair : paired_pieces(surface, body, skull))
-    eyes += local((pair.first + pair.second) / 2).z();
-
-  // A nose, a jaw or a beak stands out under the level of the eyes. So does an animal's neck.
-  double snout = 0;
-  for (const double pitch : {0, 15, 30, 45}) {
-    const Vec3 down = -std::sin(pitch * kDegree) * axes.up;
-    const Vec3 ahead = std::cos(pitch * kDegree) * axes.forward;
-    snout += std::log(reach_along(body.solid, skull, down + ahead) /
-                      reach_along(body.solid, skull, down - ahead));
+  /// A modeller spends more triangles on a face than on the back of a head.
+  [[nodiscard]] double density() const {
+    double sum = 0;
+    double count = 10;  // A few prove little.
+    for (const Surface::Sample& sample : surface_.samples) {
+      const Vec3 place = local(sample.position);
+      if (place.norm() > 2 || place.y() < -1.4 ||
+          !body_.has_piece[surface_.pieces.of_triangle[sample.triangle]])
+        continue;
+      sum += place.normalized().z();
+      ++count;
+    }
+    return sum / count;
   }
-  return 1.5 * axes.forward.z() + 4 * lead * std::abs(lead) + 4 * frontal / relief +
-         2 * std::clamp(eyes, -1.0, 1.0) +
-         2 *
-             (std::clamp(snout, -1.0, 1.0) +
-              (axes.up.y() > 0.95 ? toes_of(tree, skull, axes.forward) : 0)) *
-             (1 - std::abs(lead));
-}
+
+  [[nodiscard]] double relief() const {
+    double sum = 0;
+    double whole = 8;
+    for (const auto& detail : surface_.details_beside({skull_.centre, 2 * skull_.radius})) {
+      const Vec3 place = local(detail.position);
+      // Ears and the crease of the neck lie behind the face.
+      if (!body_.has_piece[detail.piece] || place.y() < -kChinDepthInRadii ||
+          std::abs(place.x()) > 0.8)
+        continue;
+      const double own = relief_of(surface_, detail, skull_);
+      whole += own;
+      sum += own * place.normalized().z();
+    }
+    return sum / whole;
+  }
+
+  /// Eyes, brows, a nose and teeth.
+  [[nodiscard]] double small_pieces() const {
+    double sum = 0;
+    double count = 0;
+    for (std::size_t k = 0; k < body_.has_piece.size(); ++k) {
+      const Piece& piece = surface_.pieces.all[k];
+      const Vec3 place = local(piece.centroid);
+      if (!body_.has_piece[k] || piece.size() > 1.2 * skull_.radius || place.norm() > 2 ||
+          place.y() < -kChinDepthInRadii || place.y() > 0.7)
+        continue;
+      sum += place.normalized().z();
+      ++count;
+    }
+    return sum / std::max(0.7 * count, 2.0);
+  }
+
+  /// How far the solid reaches, down and aside by so many degrees from the front or the back.
+  [[nodiscard]] double reach(double down, double aside, int end) const {
+    const double level = std::cos(down * kDegree);
+    const Vec3 direction =
+        rotation_ * Vec3(level * std::sin(aside * kDegree), -std::sin(down * kDegree),
+                         end * level * std::cos(aside * kDegree));
+    double length = 1;
+    while (length < kLongestChin &&
+           body_.solid.depth_at(skull_.centre + length * skull_.radius * direction) > 0)
+      length += 0.05;
+    return length;
+  }
+
+  [[nodiscard]] double chin() const {
+    double sum = 0;
+    for (const double down : {40, 50, 60}) sum += std::log(reach(down, 0, 1) / reach(down, 0, -1));
+    return sum / 3;
+  }
+
+  /// How far the middle stands out from the cheeks.
+  [[nodiscard]] double nose(int end) const {
+    double most = 0;
+    for (const double down : {0, 10, 20, 30, 40}) {
+      most =
+          std::max(most, reach(down, 0, end) - (reach(down, 25, end) + reach(down, -25, end)) / 2);
+    }
+    return std::min(most, 0.5);
+  }
+
+  /// The lowest of a body is ahead of what is just over it.
+  [[nodiscard]] double toes() const {
+    const Eigen::AlignedBox3d& box = body_.tree.box();
+    if (box.sizes().y() < 6 * skull_.radius) return 0;
+    std::array<Eigen::Vector2d, 2> sums;  // For feet and shins: a moment, and its volume.
+    sums.fill(Eigen::Vector2d::Zero());
+    for (const MedialTree::Node& node : body_.tree.nodes()) {
+      const double height = (node.centre.y() - box.min().y()) / box.sizes().y();
+      if (height < 0.16)
+        sums[height < 0.04 ? 0 : 1] += node.volume * Eigen::Vector2d(forward_.dot(node.centre), 1);
+    }
+    if (sums[0][1] * sums[1][1] == 0) return 0;
+    const double ahead = sums[0][0] / sums[0][1] - sums[1][0] / sums[1][1];
+    // In a stride, a heel may be the lowest.
+    return std::clamp(ahead / (0.025 * box.sizes().y()), -1.0, 1.0) *
+           (body_.mirror.is_plain() ? 1 : 0.5);
+  }
+
+  const Surface& surface_;
+  const Body& body_;
+  const Ball& skull_;
+  Vec3 forward_;
+  Mat3 rotation_;
+};
 
 }  // namespace
 
-bool lies_down(const Body& body, const Ball& skull) {
-  const MedialTree& tree = body.tree;
-  const Vec3 out = skull.centre - tree.centroid();
-  return out.norm() > 1.5 * skull.radius && std::abs(out.y()) < 0.25 * out.norm() &&
-         tree.centroid().y() - tree.box().min().y() < 1.6 * std::max(skull.radius, tree[0].radius);
-}
-
 Facing find_facing(const Surface& surface, const Body& body, const Ball& skull, bool keeps_facing) {
-  Mirror mirror = head_mirror(surface, body, skull, keeps_facing);
-  const double square_yaw = std::round(mirror.yaw / (90 * kDegree)) * 90 * kDegree;
-  if (std::abs(mirror.yaw - square_yaw) < kLeastTurn) mirror.yaw = square_yaw;
-  if (std::abs(mirror.roll) < kLeastTurn) mirror.roll = 0;
-  const Vec3 up = head_up(body.tree, skull, mirror.normal());
-  const Axes axes{up, mirror.normal().cross(up)};
-  const double score = keeps_facing ? axes.forward.z() : forward_score(surface, body, skull, axes);
-  return {skull.centre - mirror.side(skull.centre) * mirror.normal(),
-          {up, score < 0 ? Vec3(-axes.forward) : axes.forward},
-          keeps_facing ? 0 : 1 / (1 + std::exp(std::abs(score) - 1))};
+  Facing best;
+  double most = -HUGE_VAL;
+  for (const Mirror& mirror : head_mirrors(surface, body, skull, keeps_facing)) {
+    const Vec3 up = unit_across(mirror.normal(), Vec3::UnitY());
+    const Axes axes{up, mirror.normal().cross(up)};
+    const double odds =
+        keeps_facing ? axes.forward.z() : FacingCues(surface, body, skull, axes).odds();
+    const double worth = std::abs(odds) - kSymmetryWeight * mirror.mismatch;
+    if (worth <= most) continue;
+    most = worth;
+    best = {skull.centre - mirror.side(skull.centre) * mirror.normal(),
+            {up, odds < 0 ? Vec3(-axes.forward) : axes.forward},
+            keeps_facing ? 0 : 1 / (1 + std::exp(std::abs(odds) - kSafeOdds)),
+            mirror.mismatch};
+  }
+  return best;
 }
 
 }  // namespace sinew

@@ -28,10 +28,15 @@ constexpr double kSameHeadMargin = 2;
 constexpr double kSafeLead = 1.5;
 /// Under this score, a ball is as likely not a head at all.
 constexpr double kLeastHeadScore = -2.5;
+/// A head that is turned on a thick neck is this far from symmetrical. More counts against it.
+constexpr double kUsualAsymmetry = 0.3;
+constexpr double kAsymmetryWeight = 6;
 /// What a ball loses for each of its radii that it is from the place where the head is said to be.
 constexpr double kPointingWeight = 20;
 /// Relief under this is that of a plain box or ball.
 constexpr double kLeastRelief = 3;
+/// Relief over this is that of armour or scales as often as that of a face.
+constexpr double kMostRelief = 50;
 
 /// Rises from 0 at `low` to 1 at `high`.
 double ramp(double x, double low, double high) { return 1 - fade_out((x - low) / (high - low)); }
@@ -57,9 +62,10 @@ class Candidate {
         volume_(4.19 * square(ball_.radius) * ball_.radius),
         branches_(
             tree_.branches_around({ball_.centre, kCutRadius * ball_.radius + body.solid.voxel()})) {
-    for (const Surface::Detail& detail : surface.details_beside({ball_.centre, 2 * ball_.radius})) {
+    for (const auto& detail : surface.details_beside({ball_.centre, 2 * ball_.radius})) {
       if (body.has_piece[detail.piece]) relief_ += relief_of(surface, detail, ball_);
     }
+    read_labels();
   }
 
   /// A trunk stands on legs, or on both halves of a body. A head has only one way to the ground.
@@ -71,13 +77,19 @@ class Candidate {
            }) > 1;
   }
 
-  /// Whether it has either a face or a neck.
+  /// Whether it has a face, a neck or a name.
   [[nodiscard]] bool has_features() const {
-    return relief_ > kLeastRelief || (has_body() > 0.5 && neck() < 0.8);
+    return has_relief() || (has_body() > 0.5 && neck() < 0.8) || on_head_joint_ > 0.5;
+  }
+  [[nodiscard]] bool has_relief() const { return relief_ > kLeastRelief; }
+  /// Whether the rig has a joint that is named as a head, and that moves none of it.
+  [[nodiscard]] bool is_denied() const {
+    return surface_.is_skinned && on_head_joint_ < 0.05 &&
+           std::ranges::count(surface_.is_head_joint, true) > 0;
   }
 
   [[nodiscard]] double score(bool has_legs) const {
-    return shape_score() + place_score(has_legs) + face_score() + label_score();
+    return shape_score() + place_score(has_legs) + face_score() + label_score_;
   }
 
  private:
@@ -149,8 +161,19 @@ class Candidate {
     return -5 * above / tree_.volume() -
            3 * (tree_.box().max().y() - top) / tree_.box().sizes().y() -
            3 * ramp(rise, 0, 0.8) * ramp(ball_.radius / tree_[0].radius, 0.6, 0.9) -
-           1.5 * symmetry * std::min(aside, 3.0) + 0.5 * std::clamp(out.z(), -1.0, 1.0) +
-           1.5 * (has_legs ? outlying : 1) - (stands() ? 3 * has_body() : 0);
+           2 * symmetry * std::min(aside, 3.0) + 0.5 * std::clamp(out.z(), -1.0, 1.0) +
+           1.5 * (has_legs ? outlying : 1) - (stands() ? 3 * has_body() : 0) -
+           (has_arms() ? 3 * has_body() : 0);
+  }
+
+  /// Whether it is the thickest of the body, and bears something long and thick on each side.
+  [[nodiscard]] bool has_arms() const {
+    std::array<bool, 2> has_arm{};
+    for (std::size_t k = 1; k < branches_.size() && node_ == 0; ++k) {
+      const double side = body_.mirror.normal().dot(local(tree_[branches_[k].farthest].centre));
+      if (std::abs(side) > 1.8 && radius_of(branches_[k]) > 0.3) has_arm[side > 0 ? 1 : 0] = true;
+    }
+    return has_arm[0] && has_arm[1];
   }
 
   /// Whether something thin stands out on each side, as ears and horns do.
@@ -172,12 +195,12 @@ class Candidate {
   }
 
   [[nodiscard]] double face_score() const {
-    return std::log((relief_ + 8) / 20) + (has_ears() ? 1 : 0) +
+    return 1.3 * std::log((std::min(relief_, kMostRelief) + 8) / 20) + (has_ears() ? 1 : 0) +
            (paired_pieces(surface_, body_, ball_).empty() ? 0 : 1);
   }
 
   /// One joint carries a head and little else. It, or the part, may be named so.
-  [[nodiscard]] double label_score() const {
+  void read_labels() {
     // By joint, with those below it: the area on the ball, near it, and anywhere.
     std::vector<Vec3> areas(surface_.parents.size(), Vec3::Zero());
     double total = 0;
@@ -193,18 +216,17 @@ class Candidate {
       if (sample.is_named_head) named += area[0];
       if (!areas.empty()) areas[surface_.joints[sample.triangle]] += area;
     }
-    if (total == 0) return 0;
+    if (total == 0) return;
     double carried = 0;
-    double named_joint = 0;
     for (auto joint = std::ssize(areas) - 1; joint >= 0; --joint) {
       const Vec3& area = areas[joint];
       if (area[2] > 0) carried = std::max(carried, area[0] / total * square(area[1] / area[2]));
-      if (surface_.is_head_joint[joint]) named_joint = std::max(named_joint, area[0] / total);
+      if (surface_.is_head_joint[joint]) on_head_joint_ = std::max(on_head_joint_, area[0] / total);
       if (surface_.parents[joint] >= 0) areas[surface_.parents[joint]] += area;
     }
     // Rigid parts may be merged in any way, so they can only speak for a head.
     const double by_joint = std::max(3 * (carried - 0.7), surface_.is_skinned ? -HUGE_VAL : 0);
-    return by_joint + 4 * named_joint + 2 * named / total;
+    label_score_ = by_joint + 4 * on_head_joint_ + 2 * named / total;
   }
 
   const Surface& surface_;
@@ -215,6 +237,8 @@ class Candidate {
   double volume_;
   std::vector<Branch> branches_;
   double relief_ = 0;
+  double label_score_ = 0;
+  double on_head_joint_ = 0;  // The share of its skin.
 };
 
 /// Largest first. The root is always one.
@@ -262,6 +286,10 @@ std::vector<PiecePair> paired_pieces(const Surface& surface, const Body& body, c
     if (body.has_piece[k] && distance > 0.4 && distance < 1.8 && size > 0.08 && size < 2)
       small.push_back(&piece);
   }
+  const auto is_slender = [](const Piece& piece) {
+    const Vec3 sizes = piece.box.sizes();
+    return std::max(sizes.x(), sizes.z()) > 1.7 * sizes.y();
+  };
   std::vector<PiecePair> pairs;
   for (auto a = small.begin(); a != small.end(); ++a) {
     for (auto b = a + 1; b != small.end(); ++b) {
@@ -269,12 +297,18 @@ std::vector<PiecePair> paired_pieces(const Surface& surface, const Body& body, c
       const Vec3 second = ((*b)->centroid - skull.centre) / skull.radius;
       const Vec3 across = first - second;
       if (std::abs((*a)->area - (*b)->area) < 0.05 * (*a)->area && across.norm() > 0.25 &&
-          std::abs(across.y()) < 0.4 * across.norm() &&
+          std::abs(across.y()) < 0.55 * across.norm() &&
           std::abs(first.norm() - second.norm()) < 0.3)
-        pairs.push_back({(*a)->centroid, (*b)->centroid, (*a)->size()});
+        pairs.push_back({(*a)->centroid, (*b)->centroid, (*a)->size(), is_slender(**a)});
     }
   }
   return pairs;
+}
+
+double HeadChoice::shape_doubt(double asymmetry) const {
+  if (is_stated) return 0;
+  const double odds = score - kAsymmetryWeight * std::max(asymmetry - kUsualAsymmetry, 0.0);
+  return is_plausible ? 1 / (1 + std::exp(odds - kLeastHeadScore)) : 1;
 }
 
 HeadChoice find_head(const Surface& surface, const Body& body, const std::optional<Vec3>& near) {
@@ -304,18 +338,21 @@ HeadChoice find_head(const Surface& surface, const Body& body, const std::option
       lead = std::min(lead, behind);
       continue;
     }
-    // A muzzle may outscore its cranium, which is larger and no lower.
+    // A muzzle may outscore its cranium, which is larger and no lower. So may the bare top of a
+    // tall head.
     const Ball& own = tree[nodes[k]];
     const Ball& chosen = tree[nodes[skull]];
+    const bool is_its_top = !candidates[skull]->has_relief() && candidates[k]->has_relief() &&
+                            (own.centre - chosen.centre).norm() < own.radius + chosen.radius / 2;
     if (behind < kSameHeadMargin && own.radius > 1.15 * chosen.radius &&
-        own.centre.y() > chosen.centre.y() - 0.3 * chosen.radius)
+        (own.centre.y() > chosen.centre.y() - 0.3 * chosen.radius || is_its_top))
       skull = k;
   }
   choice.node = nodes[skull];
+  choice.is_stated = near.has_value();
   if (near) return choice;
   choice.lead_doubt = 1 / (1 + std::exp(lead - kSafeLead));
-  choice.shape_doubt =
-      candidates[skull]->has_features() ? 1 / (1 + std::exp(choice.score - kLeastHeadScore)) : 1;
+  choice.is_plausible = candidates[skull]->has_features() && !candidates[skull]->is_denied();
   return choice;
 }
 

@@ -5,11 +5,15 @@
 namespace sinew {
 
 struct HeadChoice {
-  int node = 0;               ///< The skull, in the body's tree.
-  double score = 0;           ///< Like a logarithm of odds. A plain head has about 2.
-  double shape_doubt = 0;     ///< From 0 to 1: that it is no head.
+  int node = 0;      ///< The skull, in the body's tree.
+  double score = 0;  ///< Like a logarithm of odds. A plain head has about 2.
+  bool is_stated = false;
+  bool is_plausible = false;  ///< It has a face, a neck or a name, and no rig says otherwise.
   double lead_doubt = 0;      ///< From 0 to 1: that another is as likely.
   std::optional<Vec3> rival;  ///< The centre of the next likeliest.
+
+  /// From 0 to 1: that it is no head.
+  [[nodiscard]] double shape_doubt(double asymmetry = 0) const;
 };
 
 /// Scores each sizeable ball of the body as a skull. If the user has pointed at the head, only the
@@ -22,6 +26,7 @@ struct PiecePair {
   Vec3 first;
   Vec3 second;
   double size;
+  bool is_slender;  ///< From side to side, as a brow is.
 };
 [[nodiscard]] std::vector<PiecePair> paired_pieces(const Surface& surface, const Body& body,
                                                    const Ball& skull);

@@ -23,6 +23,12 @@ constexpr int kVoxelsInRadius = 12;
 constexpr int kHeadViews = 6;
 /// The height of the directions from the skull's centre in which the scalp lies.
 constexpr double kScalpHeight = 0.25;
+constexpr double kCrownHeight = 0.85;
+constexpr double kCheekHeight = -0.3;
+/// A piece that is the only cover of this much of the scalp serves as its skin.
+constexpr double kLeastSkin = 0.05;
+/// A skull with more of its scalp missing has none.
+constexpr double kMostOpen = 0.15;
 /// Pieces that together cover less of the scalp are horns, ears or ornaments.
 constexpr double kLeastCover = 0.3;
 /// A piece that covers this much of the scalp is a layer of its own.
@@ -97,12 +103,21 @@ std::vector<int> enclosing_pieces(const Surface& surface, const std::vector<bool
   return pieces;
 }
 
-/// The ball that one piece encloses, in the blob or just under it.
-Ball own_ball(const Surface& surface, int piece, const Ball& blob) {
+/// What some pieces enclose around the blob.
+Solid solid_around(const Surface& surface, const std::vector<int>& pieces, const Ball& blob) {
+  std::vector<int> triangles;
+  for (const int piece : pieces)
+    std::ranges::copy(surface.pieces.all[piece].triangles, std::back_inserter(triangles));
   const Vec3 reach = Vec3::Constant(2.5 * blob.radius);
-  const Solid solid(surface.mesh, surface.pieces.all[piece].triangles,
-                    {blob.centre - reach, blob.centre + reach}, blob.radius / kVoxelsInRadius,
-                    kHeadViews);
+  return {surface.mesh,
+          triangles,
+          {blob.centre - reach, blob.centre + reach},
+          blob.radius / kVoxelsInRadius,
+          kHeadViews};
+}
+
+/// Its ball, in the blob or just under it.
+Ball ball_within(const Solid& solid, const Ball& blob) {
   // Otherwise it would slide down a thick neck.
   const double pull = solid.depth_at(blob.centre) > 0.85 * blob.radius ? 0.6 : 0.25;
   Ball best;
@@ -118,6 +133,23 @@ Ball own_ball(const Surface& surface, int piece, const Ball& blob) {
     best = {solid.centre(cell), solid.depth(cell)};
   }
   return best;
+}
+
+/// Whether a piece narrows under its ball, as a head does. The stump of a neck only widens.
+bool narrows_under(const LayerRays& rays, int piece, const Ball& ball) {
+  constexpr int kSpokes = 8;
+  for (const double depth : {0.75, 1.0, 1.25, 1.5, 1.75, 2.0}) {
+    const Ball lower{ball.centre - depth * ball.radius * Vec3::UnitY(), ball.radius};
+    std::vector<double> reaches(kSpokes);
+    for (int k = 0; k < kSpokes; ++k) {
+      const double angle = 2 * std::numbers::pi * k / kSpokes;
+      const Crossings crossings = rays.cast(lower, {std::cos(angle), 0, std::sin(angle)});
+      const auto wall = std::ranges::find(crossings, piece, &Crossing::piece);
+      if (wall != crossings.end()) reaches[k] = wall->distance;
+    }
+    if (percentile(std::move(reaches), 0.5) < 0.9) return true;
+  }
+  return false;
 }
 
 /// Whether a ball is under the blob's top, rather than a muzzle in front or a trunk below.
@@ -164,13 +196,17 @@ std::pair<int, Ball> head_piece(const Surface& surface, const std::vector<bool>&
                                 const LayerRays& rays, const Ball& blob) {
   const std::vector<int> pieces = enclosing_pieces(surface, is_present, blob);
   std::vector<Ball> balls(pieces.size());
-  parallel_for(static_cast<int>(pieces.size()), 1,
-               [&](int k) { balls[k] = own_ball(surface, pieces[k], blob); });
+  parallel_for(static_cast<int>(pieces.size()), 1, [&](int k) {
+    const Ball ball = ball_within(solid_around(surface, {pieces[k]}, blob), blob);
+    if (!lies_in(ball, blob)) return;
+    if (ball.centre.y() > blob.centre.y() - blob.radius / 2 || narrows_under(rays, pieces[k], ball))
+      balls[k] = ball;
+  });
   std::pair<int, Ball> best = {-1, blob};
   double lowest = HUGE_VAL;
   for (std::size_t k = 0; k < pieces.size(); ++k) {
     const std::optional<Role>& named = surface.named[pieces[k]];
-    if (!lies_in(balls[k], blob) || named == Role::kHair || named == Role::kHeadwear) continue;
+    if (balls[k].radius == 0 || named == Role::kHair || named == Role::kHeadwear) continue;
     if (pieces.size() > 1 && !is_seen(surface, rays, pieces[k], balls[k])) continue;
     const double height = outer_height(rays, pieces[k], balls[k], blob);
     if (height < lowest) best = {pieces[k], balls[k]};
@@ -184,7 +220,85 @@ struct Cover {
   double share = 0;
   double height = 0;  // The sum over the rays, each as its share, of how far it is over the skin.
   double over_hair = 0;
+  double on_crown = 0;  // As a share of the crown.
 };
+
+/// What rays from the centre of a skull meet. Shares are of those that go to the scalp.
+struct Scalp {
+  int head = -1;
+  std::map<int, double> bare;  // Where the head's piece is absent, the innermost of the others.
+  std::map<int, Cover> covers;
+  double covered = 0;
+  double open = 0;
+
+  [[nodiscard]] std::vector<int> skin() const {
+    std::vector<int> pieces;
+    if (head >= 0) pieces.push_back(head);
+    for (const auto& [piece, share] : bare) {
+      if (head < 0 || share > kLeastSkin) pieces.push_back(piece);
+    }
+    return pieces;
+  }
+};
+
+Scalp survey_scalp(const LayerRays& rays, int head, const Ball& skull) {
+  static const Positions kDirections = sphere_directions(kLayerRays);
+  const auto share_over = [](double height) {
+    return 1 / static_cast<double>((kDirections.row(1).array() > height).count());
+  };
+  const double share = share_over(kScalpHeight);
+  const double crown_share = share_over(kCrownHeight);
+  Scalp scalp{head};
+  for (const auto& direction : kDirections.colwise()) {
+    if (head >= 0 && direction.y() < kCheekHeight) break;
+    const bool is_scalp = direction.y() > kScalpHeight;
+    const Crossings crossings = rays.cast(skull, direction);
+    auto skin = std::ranges::find(crossings, head, &Crossing::piece);
+    if (skin == crossings.end()) {
+      skin =
+          std::ranges::find_if(crossings, [](const Crossing& own) { return own.distance > 0.85; });
+      if (skin != crossings.end() && skin->distance < 2.5) scalp.bare[skin->piece] += share;
+    }
+    if (is_scalp && crossings.empty()) scalp.open += share;
+    if (skin == crossings.end() || !is_scalp) continue;
+    std::map<int, double> heights;
+    for (auto own = skin + 1; own != crossings.end(); ++own) {
+      if (own->piece == skin->piece) continue;
+      if (!heights.empty() && !heights.contains(own->piece))
+        scalp.covers[own->piece].over_hair += share;
+      heights[own->piece] = own->distance - skin->distance;
+    }
+    for (const auto& [piece, height] : heights) {
+      Cover& cover = scalp.covers[piece];
+      cover.share += share;
+      cover.height += height * share;
+      if (direction.y() > kCrownHeight) cover.on_crown += crown_share;
+    }
+    scalp.covered += heights.empty() ? 0 : share;
+  }
+  return scalp;
+}
+
+/// Hair, headwear, or nothing for a piece that only happens to be over the scalp.
+std::optional<Role> role_of_cover(const Piece& piece, const Cover& cover, const Scalp& scalp,
+                                  const Ball& skull) {
+  const Vec3 offset = (piece.centroid - skull.centre) / skull.radius;
+  const Vec3 sizes = piece.box.sizes() / skull.radius;
+  const double width = std::min(sizes.x(), sizes.z());
+  // A raised arm or a wing passes over the head too, but reaches far below it.
+  const bool is_on_head = offset.y() > -0.2 && offset.norm() < 3;
+  if (scalp.covered < kLeastCover) {
+    const bool is_small_hat = is_on_head && cover.on_crown > 0.5 && width > 1;
+    return is_small_hat ? std::optional(Role::kHeadwear) : std::nullopt;
+  }
+  const bool may_be_eye = sizes.norm() < 0.7 && offset.y() < 0.6 && offset.norm() < 1.3;
+  if (may_be_eye || !(is_on_head || cover.height < cover.share)) return std::nullopt;
+  const bool has_brim_or_peak =
+      width > 3.4 || piece.box.max().y() > skull.centre.y() + 2.2 * skull.radius;
+  const bool is_hat =
+      cover.share > kWholeLayer && (has_brim_or_peak || cover.over_hair > kWholeLayer);
+  return is_hat ? Role::kHeadwear : Role::kHair;
+}
 
 /// A bun or a buckle belongs with what it is fixed to.
 void add_attached_pieces(const Surface& surface, const std::vector<bool>& is_present,
@@ -214,61 +328,37 @@ void add_attached_pieces(const Surface& surface, const std::vector<bool>& is_pre
 HeadLayers peel_head(const Surface& surface, const std::vector<bool>& is_present,
                      const Ball& blob) {
   const LayerRays rays(surface, is_present, blob);
-  const auto [head, skull] = head_piece(surface, is_present, rays, blob);
-  HeadLayers layers{skull, std::vector<std::optional<Role>>(is_present.size())};
-  if (head >= 0) layers.roles[head] = Role::kSkin;
-
-  const Positions directions = sphere_directions(kLayerRays);
-  const auto on_scalp = static_cast<double>((directions.row(1).array() > kScalpHeight).count());
-  std::map<int, double> bare;  // Where the head's piece is absent, the innermost of the others.
-  std::map<int, Cover> covers;
-  double covered = 0;
-  for (const auto& direction : directions.colwise()) {
-    Crossings crossings = rays.cast(skull, direction);
-    const auto is_head = [&, piece = head](const Crossing& own) { return own.piece == piece; };
-    auto skin = std::ranges::find_if(crossings, is_head);
-    if (skin == crossings.end() && (head < 0 || direction.y() > kScalpHeight)) {
-      skin =
-          std::ranges::find_if(crossings, [](const Crossing& own) { return own.distance > 0.85; });
-      if (skin != crossings.end() && skin->distance < 2) bare[skin->piece] += 1 / on_scalp;
+  auto [head, skull] = head_piece(surface, is_present, rays, blob);
+  Scalp scalp = survey_scalp(rays, head, skull);
+  // A small ball with nothing to peel off it lies in the thickness of a hood or of hair.
+  if (skull.radius < 0.8 * blob.radius && scalp.covered < kLeastCover) {
+    head = -1;
+    skull = blob;
+    scalp = survey_scalp(rays, head, skull);
+  }
+  // A face and the hair or hood that is the only cover of its skull enclose it together.
+  if (const std::vector<int> skin = scalp.skin(); skin.size() > 1) {
+    const Ball whole = ball_within(solid_around(surface, skin, blob), blob);
+    if (whole.radius > (head >= 0 ? 1.1 : 0.7) * skull.radius && lies_in(whole, blob)) {
+      skull = whole;
+      scalp = survey_scalp(rays, head, skull);
     }
-    if (skin == crossings.end() || direction.y() <= kScalpHeight) continue;
-    std::map<int, double> heights;
-    for (auto own = skin + 1; own != crossings.end(); ++own) {
-      if (own->piece == skin->piece) continue;
-      if (!heights.empty() && !heights.contains(own->piece))
-        covers[own->piece].over_hair += 1 / on_scalp;
-      heights[own->piece] = own->distance - skin->distance;
-    }
-    for (const auto& [piece, height] : heights) {
-      covers[piece].share += 1 / on_scalp;
-      covers[piece].height += height / on_scalp;
-    }
-    covered += heights.empty() ? 0 : 1 / on_scalp;
   }
 
-  for (const auto& [piece, cover] : covers) {
-    const Piece& own = surface.pieces.all[piece];
-    // A raised arm or a wing passes over the head too, but reaches far below it.
-    const bool is_on_head = own.centroid.y() > skull.centre.y() - 0.2 * skull.radius &&
-                            (own.centroid - skull.centre).norm() < 3 * skull.radius;
-    const bool is_near = cover.height < cover.share;
-    if (covered < kLeastCover || surface.named[piece] || !(is_on_head || is_near)) continue;
-    const bool has_brim_or_peak =
-        std::min(own.box.sizes().x(), own.box.sizes().z()) > 3.4 * skull.radius ||
-        own.box.max().y() > skull.centre.y() + 2.2 * skull.radius;
-    const bool is_hat =
-        cover.share > kWholeLayer && (has_brim_or_peak || cover.over_hair > kWholeLayer);
-    layers.roles[piece] = is_hat ? Role::kHeadwear : Role::kHair;
+  HeadLayers layers{skull, std::vector<std::optional<Role>>(is_present.size()),
+                    scalp.open < kMostOpen};
+  for (const auto& [piece, cover] : scalp.covers) {
+    const std::optional<Role> role = role_of_cover(surface.pieces.all[piece], cover, scalp, skull);
+    if (!surface.named[piece]) layers.roles[piece] = role;
+    // A hood or a beret may be named with the other clothes.
+    if (surface.named[piece] == Role::kWorn && role && cover.on_crown > 0.5)
+      layers.roles[piece] = Role::kHeadwear;
   }
   for (int piece = 0; piece < std::ssize(is_present); ++piece) {
     const std::optional<Role>& named = surface.named[piece];
-    if (piece != head && (named == Role::kHair || named == Role::kHeadwear))
-      layers.roles[piece] = named;
+    if (named == Role::kHair || named == Role::kHeadwear) layers.roles[piece] = named;
   }
-  for (const auto& [piece, share] : bare) {
-    if (head < 0 || share > 0.05) layers.roles[piece] = Role::kSkin;
-  }
+  for (const int piece : scalp.skin()) layers.roles[piece] = Role::kSkin;
   add_attached_pieces(surface, is_present, layers);
   return layers;
 }

@@ -9,6 +9,7 @@ struct HeadLayers {
   Ball skull;  ///< Within the skin.
   /// Of each piece: skin, hair or headwear if it is one of the head's layers.
   std::vector<std::optional<Role>> roles;
+  bool has_scalp = true;  ///< If not, it is the open stump of a neck, or a mask.
 };
 
 /// `blob` is the largest ball in the head with all that it wears. Only `is_present` pieces count.

@@ -17,7 +17,7 @@ constexpr double kMostRoll = 50 * kDegree;
 /// The first step across the plane, in radii of the ball that it passes near.
 constexpr double kFirstShift = 0.15;
 /// About how many voxels a body is compared with its reflection at.
-constexpr std::size_t kBodySamples = 1500;
+constexpr std::size_t kBodySamples = 800;
 
 /// Pattern search over the first `freedoms` of offset, yaw and roll.
 Mirror refined_mirror(Mirror best, double radius, int freedoms,
@@ -45,7 +45,8 @@ Mirror refined_mirror(Mirror best, double radius, int freedoms,
 }  // namespace
 
 std::vector<Mirror> find_mirrors(const Ball& ball,
-                                 const std::function<double(const Mirror&)>& mismatch) {
+                                 const std::function<double(const Mirror&)>& mismatch,
+                                 std::vector<Mirror> guesses) {
   std::array<Mirror, kYaws> upright;
   parallel_for(kYaws, 1, [&](int k) {
     upright[k] = {ball.centre, std::numbers::pi * k / kYaws};
@@ -61,6 +62,8 @@ std::vector<Mirror> find_mirrors(const Ball& ball,
   mirrors.resize(std::min(mirrors.size(), kMostMirrors));
   // Most characters face along Z, and a prop may hide that from the coarse search.
   if (std::ranges::count(mirrors, 0.0, &Mirror::yaw) == 0) mirrors.push_back(upright[0]);
+  for (Mirror& guess : guesses) guess.mismatch = mismatch(guess);
+  if (!guesses.empty()) mirrors.push_back(std::ranges::min(guesses, {}, &Mirror::mismatch));
   parallel_for(static_cast<int>(mirrors.size()), 1, [&](int k) {
     // A roll could stand in for an offset, and then never be undone.
     for (const int freedoms : {1, 3})

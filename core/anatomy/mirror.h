@@ -25,9 +25,11 @@ struct Mirror {
   }
 };
 
-/// The local minima of `mismatch` among planes that pass near `ball`, best first.
-[[nodiscard]] std::vector<Mirror> find_mirrors(
-    const Ball& ball, const std::function<double(const Mirror&)>& mismatch);
+/// The local minima of `mismatch` among planes that pass near `ball`, best first. The search also
+/// starts from the best of `guesses`.
+[[nodiscard]] std::vector<Mirror> find_mirrors(const Ball& ball,
+                                               const std::function<double(const Mirror&)>& mismatch,
+                                               std::vector<Mirror> guesses = {});
 
 /// The plane between the left and right of a whole body.
 [[nodiscard]] Mirror body_mirror(const Solid& solid, const MedialTree& tree);

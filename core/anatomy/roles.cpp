@@ -13,13 +13,35 @@ namespace {
 constexpr std::size_t kPieceSamples = 48;
 
 /// Flat, level, at the bottom of all, and wider than what stands on it.
-bool is_floor(const Surface& surface, int piece, const Eigen::AlignedBox3d& whole) {
-  const Eigen::AlignedBox3d& box = surface.pieces.all[piece].box;
-  const Vec3 sizes = box.sizes();
+bool is_floor(const Piece& piece, const Eigen::AlignedBox3d& whole) {
+  const Vec3 sizes = piece.box.sizes();
   const double width = std::min(sizes.x(), sizes.z());
   return sizes.y() < 0.1 * std::min(width, whole.sizes().y()) &&
-         box.min().y() < whole.min().y() + 0.02 * whole.sizes().y() &&
+         piece.box.min().y() < whole.min().y() + 0.02 * whole.sizes().y() &&
          sizes.x() * sizes.z() > 0.7 * whole.sizes().x() * whole.sizes().z();
+}
+
+/// Squat, with a flat top on which all else stands.
+bool is_plinth(const Surface& surface, const Piece& piece, const Eigen::AlignedBox3d& whole) {
+  const Vec3 sizes = piece.box.sizes();
+  const double top = piece.box.max().y();
+  const double slack = 0.02 * whole.sizes().y();
+  if (piece.box.min().y() > whole.min().y() || sizes.y() > 0.5 * std::min(sizes.x(), sizes.z()) ||
+      sizes.y() > 0.4 * whole.sizes().y())
+    return false;
+  double flat = 0;
+  for (const int t : piece.triangles) {
+    if (surface.mesh.centre(t).y() > top - slack) flat += std::abs(surface.mesh.vector_area(t).y());
+  }
+  return flat > 0.5 * sizes.x() * sizes.z() &&
+         std::ranges::all_of(surface.pieces.all, [&](const Piece& other) {
+           return &other == &piece || other.box.min().y() > top - 2 * slack;
+         });
+}
+
+bool is_stood_on(const Surface& surface, int index, const Eigen::AlignedBox3d& whole) {
+  const Piece& piece = surface.pieces.all[index];
+  return is_floor(piece, whole) || is_plinth(surface, piece, whole);
 }
 
 /// The share of a piece's area for which `test(centre, normal)` holds.
@@ -110,7 +132,7 @@ std::vector<bool> body_pieces(const Surface& surface) {
       is_present[piece] =
           stated ? !is_apart(stated) && stated != Role::kHair && stated != Role::kHeadwear
                  : !heeds_names ||
-                       !(is_apart(surface.named[piece]) || is_floor(surface, piece, whole));
+                       !(is_apart(surface.named[piece]) || is_stood_on(surface, piece, whole));
     }
     // A name may be that of the whole character, as in "ShieldMaiden".
     if (std::ranges::count(is_present, true) > 0) break;
@@ -128,7 +150,7 @@ std::vector<Role> piece_roles(const Surface& surface, const Body& body, const He
       roles[piece] = *known;
       return;
     }
-    roles[piece] = is_floor(surface, piece, whole) ? Role::kFloor : finder.role_of(piece);
+    roles[piece] = is_stood_on(surface, piece, whole) ? Role::kFloor : finder.role_of(piece);
   });
   return roles;
 }
