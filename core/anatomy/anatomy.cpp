@@ -61,9 +61,11 @@ class AnatomyFinder {
              !is_sheet(surface_, *body_, piece);
     });
     const Facing facing = find_facing(surface_, *body_, layers.skull, keeps_facing());
-    Skull skull{{facing.centre, layers.skull.radius}, facing.axes};
+    Skull skull{foremost_skull(*body_, {{facing.centre, layers.skull.radius}, facing.axes}),
+                facing.axes};
 
     Anatomy anatomy{face_roles(roles)};
+    for (const int t : layers.lining) anatomy.roles[cleaned_.face_of_triangle[t]] = Role::kInner;
     anatomy.landmarks = body_landmarks(surface_, *body_, as_stated(skull));
     if (!is_bind_pose()) skull.axes = pitched_axes(*body_, skull, anatomy.landmarks);
     skull = as_stated(skull);

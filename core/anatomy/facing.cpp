@@ -41,11 +41,11 @@ class FacingCues {
 
   [[nodiscard]] double odds() const {
     const double ahead = lead();
-    // An animal's neck stands out as a chin does, and its hocks as toes do.
+    // An animal's neck stands out as a nose or a chin does, and its hocks as toes do.
     return kUsualAxisWeight * forward_.z() + kLeadWeight * ahead * std::abs(ahead) +
            kDensityWeight * density() + kReliefWeight * relief() + kPiecesWeight * small_pieces() +
-           kNoseWeight * (nose(1) - nose(-1)) +
-           (kChinWeight * chin() + kToesWeight * toes()) * (1 - std::abs(ahead));
+           (kNoseWeight * (nose(1) - nose(-1)) + kChinWeight * chin() + kToesWeight * toes()) *
+               (1 - std::abs(ahead));
   }
 
  private:
@@ -56,8 +56,17 @@ class FacingCues {
   /// A head is ahead of its body.
   [[nodiscard]] double lead() const {
     const MedialTree& tree = body_.tree;
-    return std::clamp(forward_.dot(skull_.centre - tree.centroid()) / (0.8 * tree.spread()), -1.0,
-                      1.0);
+    Vec3 moment = Vec3::Zero();
+    double volume = 0;
+    for (const MedialTree::Node& node : tree.nodes()) {
+      if (local(node.centre).norm() < 1.5) continue;
+      moment += node.volume * node.centre;
+      volume += node.volume;
+    }
+    // A large head would draw the centroid after it. But what lies outside a bare head is its
+    // snout.
+    const Vec3 trunk = volume > tree.volume() / 2 ? Vec3(moment / volume) : tree.centroid();
+    return std::clamp(forward_.dot(skull_.centre - trunk) / (0.8 * tree.spread()), -1.0, 1.0);
   }
 
   /// A modeller spends more triangles on a face than on the back of a head.
@@ -142,10 +151,10 @@ class FacingCues {
     if (box.sizes().y() < 6 * skull_.radius) return 0;
     std::array<Eigen::Vector2d, 2> sums;  // For feet and shins: a moment, and its volume.
     sums.fill(Eigen::Vector2d::Zero());
-    for (const MedialTree::Node& node : body_.tree.nodes()) {
-      const double height = (node.centre.y() - box.min().y()) / box.sizes().y();
-      if (height < 0.16)
-        sums[height < 0.04 ? 0 : 1] += node.volume * Eigen::Vector2d(forward_.dot(node.centre), 1);
+    for (const int cell : body_.solid.cells()) {
+      const Vec3 place = body_.solid.centre(cell);
+      const double height = (place.y() - box.min().y()) / box.sizes().y();
+      if (height < 0.16) sums[height < 0.04 ? 0 : 1] += Eigen::Vector2d(forward_.dot(place), 1);
     }
     if (sums[0][1] * sums[1][1] == 0) return 0;
     const double ahead = sums[0][0] / sums[0][1] - sums[1][0] / sums[1][1];

@@ -190,7 +190,7 @@ class JointedLimbFinder {
 
 Limbs jointed_limbs(const Surface& surface, const Body& body, const Skull& skull,
                     const Trunk& trunk) {
-  Limbs limbs;
+  Limbs limbs{.are_jointed = true};
   if (surface.joint_places.cols() == 0) return limbs;
   const JointedLimbFinder finder(surface, body, skull);
   finder.find_among(finder.roots(), trunk, limbs);

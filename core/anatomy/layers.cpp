@@ -27,6 +27,8 @@ constexpr double kCrownHeight = 0.85;
 constexpr double kCheekHeight = -0.3;
 /// A piece that is the only cover of this much of the scalp serves as its skin.
 constexpr double kLeastSkin = 0.05;
+/// The least area of an inner wall over the scalp. The folds of ears have less.
+constexpr double kLeastLining = 0.4;
 /// A skull with more of its scalp missing has none.
 constexpr double kMostOpen = 0.15;
 /// Pieces that together cover less of the scalp are horns, ears or ornaments.
@@ -300,6 +302,33 @@ std::optional<Role> role_of_cover(const Piece& piece, const Cover& cover, const 
   return is_hat ? Role::kHeadwear : Role::kHair;
 }
 
+/// The triangles that face the skull's centre from under more of their piece, in each piece of the
+/// skin that has many such. A head that is one piece has none.
+std::vector<int> lining_of(const Surface& surface, const LayerRays& rays, const Scalp& scalp,
+                           const Ball& skull) {
+  const std::vector<int> skin = scalp.skin();
+  std::vector<int> lining;
+  for (const int piece : skin) {
+    if (skin.size() == 1 || surface.stated[piece]) continue;
+    std::vector<int> own;
+    double over_scalp = 0;
+    for (const int t : surface.pieces.all[piece].triangles) {
+      const Vec3 offset = (surface.mesh.centre(t) - skull.centre) / skull.radius;
+      const Vec3 area = surface.mesh.vector_area(t);
+      if (offset.norm() > 2 || area.dot(offset) > 0) continue;
+      const auto is_over = [&](const Crossing& other) {
+        return other.piece == piece && other.distance > offset.norm() + 0.01;
+      };
+      if (std::ranges::none_of(rays.cast(skull, offset.normalized()), is_over)) continue;
+      own.push_back(t);
+      if (offset.normalized().y() > kScalpHeight) over_scalp += area.norm();
+    }
+    if (over_scalp > kLeastLining * square(skull.radius))
+      lining.insert(lining.end(), own.begin(), own.end());
+  }
+  return lining;
+}
+
 /// A bun or a buckle belongs with what it is fixed to.
 void add_attached_pieces(const Surface& surface, const std::vector<bool>& is_present,
                          HeadLayers& layers) {
@@ -346,7 +375,7 @@ HeadLayers peel_head(const Surface& surface, const std::vector<bool>& is_present
   }
 
   HeadLayers layers{skull, std::vector<std::optional<Role>>(is_present.size()),
-                    scalp.open < kMostOpen};
+                    lining_of(surface, rays, scalp, skull), scalp.open < kMostOpen};
   for (const auto& [piece, cover] : scalp.covers) {
     const std::optional<Role> role = role_of_cover(surface.pieces.all[piece], cover, scalp, skull);
     if (!surface.named[piece]) layers.roles[piece] = role;

@@ -9,6 +9,8 @@ struct HeadLayers {
   Ball skull;  ///< Within the skin.
   /// Of each piece: skin, hair or headwear if it is one of the head's layers.
   std::vector<std::optional<Role>> roles;
+  /// The inner wall of hair or a hood that serves as skin. A wig would otherwise be put under it.
+  std::vector<int> lining;
   bool has_scalp = true;  ///< If not, it is the open stump of a neck, or a mask.
 };
 

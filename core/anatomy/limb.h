@@ -24,6 +24,7 @@ struct Limb {
 struct Limbs {
   std::vector<std::array<Limb, 2>> pairs;  ///< Left, then right.
   std::vector<Limb> singles;
+  bool are_jointed = false;
 };
 
 /// Where limbs are sought from.

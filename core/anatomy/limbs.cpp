@@ -21,6 +21,8 @@ constexpr double kHipShare = 0.42;
 constexpr double kTallestBust = 9;
 /// In the body's spread. The corners of a cape are flat too, but lie closer.
 constexpr double kLeastWingspan = 2.5;
+/// The mismatch of a body that is modelled in one half.
+constexpr double kExactMirror = 0.01;
 
 using Pair = std::array<Limb, 2>;
 using Landmarks = std::map<std::string, Vec3>;
@@ -94,6 +96,9 @@ class LimbNamer {
     }
     const auto is_high = [&](const Pair& own) {
       if (is_all_head_) return true;
+      const bool are_ears = from_head(own) < 2 * skull_.radius &&
+                            girdle_of(own).y() > skull_.centre.y() - skull_.radius / 2;
+      if (are_ears) return false;
       if (!legs) return !is_low(own);
       return from_head(own) < 0.8 * from_head(*legs);
     };
@@ -139,6 +144,8 @@ class LimbNamer {
   /// the ground too, but they are flat, or have no air between them.
   [[nodiscard]] bool is_standing(const Pair& pair) const {
     const auto& [left, right] = pair;
+    if (!is_low(pair) || (left.is_flat && right.is_flat)) return false;
+    if (limbs_.are_jointed) return true;
     const auto is_joined = [&](double share) {
       const Vec3 one = left.middle + share * (left.tip - left.middle);
       const Vec3 other = right.middle + share * (right.tip - right.middle);
@@ -148,8 +155,7 @@ class LimbNamer {
     const bool may_be_bust = tree_.box().sizes().y() < kTallestBust * skull_.radius;
     const bool spreads =
         left_.dot(left.tip - left.root) > std::max(left.root.y() - left.tip.y(), left.length() / 2);
-    return is_low(pair) && !(left.is_flat && right.is_flat) && !(is_joined(0) && is_joined(0.5)) &&
-           !(may_be_bust && spreads);
+    return !(is_joined(0) && is_joined(0.5)) && !(may_be_bust && spreads);
   }
   [[nodiscard]] bool is_low(const Pair& pair) const {
     return std::min({pair[0].tip.y(), pair[1].tip.y(), pair[0].middle.y()}) < lowest_hip();
@@ -243,6 +249,11 @@ void add_trunk(const Body& body, const Skull& skull, const Trunk& trunk, Landmar
     landmarks["hips"] = *hips;
   }
   landmarks["chest"] = chest;
+  // The farthest of a fan of feathers is at one side.
+  for (const char* name : {"tail_root", "tail_middle", "tail_tip"}) {
+    if (landmarks.contains(name) && body.mirror.mismatch < kExactMirror)
+      landmarks[name] -= body.mirror.side(landmarks[name]) * body.mirror.normal();
+  }
   const bool is_twisted = !body.mirror.is_plain() && landmarks.contains("left_arm_root");
   const Vec3 left = is_twisted
                         ? (landmarks["left_arm_root"] - landmarks["right_arm_root"]).normalized()

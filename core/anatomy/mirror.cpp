@@ -16,6 +16,8 @@ constexpr int kHalvings = 4;
 constexpr double kMostRoll = 50 * kDegree;
 /// The first step across the plane, in radii of the ball that it passes near.
 constexpr double kFirstShift = 0.15;
+/// Planes whose mismatches differ by less are as good as each other.
+constexpr double kBodyMirrorTie = 0.02;
 /// About how many voxels a body is compared with its reflection at.
 constexpr std::size_t kBodySamples = 800;
 
@@ -94,7 +96,14 @@ Mirror body_mirror(const Solid& solid, const MedialTree& tree) {
     }
     return sum / static_cast<double>(count);
   };
-  return find_mirrors({tree.centroid(), tree[0].radius}, mismatch).front();
+  const std::vector<Mirror> mirrors = find_mirrors({tree.centroid(), tree[0].radius}, mismatch);
+  // A body of boxes is as alike from front to back, but it is wider than it is deep.
+  return std::ranges::max(mirrors, {}, [&](const Mirror& mirror) {
+    if (mirror.mismatch > mirrors[0].mismatch + kBodyMirrorTie) return 0.0;
+    const bool is_best = std::abs(mirror.normal().dot(mirrors[0].normal())) > 0.9;
+    const Vec3 normal = (is_best ? mirrors[0] : mirror).normal();
+    return (normal.transpose() * (samples.colwise() - tree.centroid())).norm();
+  });
 }
 
 }  // namespace sinew

@@ -39,6 +39,7 @@ AnatomyBinding::AnatomyBinding(const Geometry& stored) : stored_(stored) {
   std::ranges::sort(skin);
   skin.erase(std::ranges::unique(skin).begin(), skin.end());
   const Skull skull = anatomy->skull(stored.source);
+  std::vector<double> distances(skin.size());
   for (int point = mesh_.point_count(); point < stored.point_count(); ++point) {
     Carrier& carrier = carriers_.emplace_back();
     const std::string& name = name_of(point);
@@ -48,12 +49,15 @@ AnatomyBinding::AnatomyBinding(const Geometry& stored) : stored_(stored) {
         name.starts_with(kSkullCentre) ? skull.centre + 0.5 * skull.radius * skull.axes.up
         : name.starts_with("chest")    ? anatomy->landmark("chest").value_or(stored.position(point))
                                        : stored.position(point);
-    const auto distance = [&](int own) { return (stored.position(own) - centre).norm(); };
-    std::vector<int> near = skin;
-    std::ranges::stable_sort(near, {}, distance);
-    const std::size_t fewest = std::min(near.size(), kFewestCarrierPoints);
-    const double reach = std::max(kCarrierReach * distance(near[0]), distance(near[fewest - 1]));
-    std::erase_if(near, [&](int own) { return distance(own) > reach; });
+    std::ranges::transform(skin, distances.begin(),
+                           [&](int own) { return (stored.position(own) - centre).norm(); });
+    std::vector<double> least(std::min(skin.size(), kFewestCarrierPoints));
+    std::ranges::partial_sort_copy(distances, least);
+    const double reach = std::max(kCarrierReach * least.front(), least.back());
+    std::vector<int> near;
+    for (std::size_t k = 0; k < skin.size(); ++k) {
+      if (distances[k] <= reach) near.push_back(skin[k]);
+    }
     for (std::size_t k = 0; k < near.size(); k += near.size() / kMostCarrierPoints + 1)
       carrier.points.push_back(near[k]);
   }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "core/base/scalar.h"
 
@@ -15,11 +16,13 @@ constexpr double kNeckSphere = 2.3;
 /// How far ahead of straight down the first is cut, on a head that looks level.
 constexpr double kLevelJaw = 10 * kDegree;
 /// The share of it that a slender neck fills, at most.
-constexpr double kThickestNeck = 0.14;
+constexpr double kThickestNeck = 0.16;
 /// A neck that leans by less may only be carried so.
 constexpr double kLeastLean = 18 * kDegree;
 /// The share of its neck's lean that a head has.
 constexpr double kShareOfLean = 0.85;
+/// The share of its thickness that a head keeps until its muzzle starts.
+constexpr double kNearlyAsThick = 0.85;
 /// A person's legs are longer than this, and those that a bird trails are not.
 constexpr double kLongLeg = 5;
 
@@ -72,12 +75,34 @@ double lean_of_neck(const Solid& solid, const Skull& skull) {
 
 }  // namespace
 
+Ball foremost_skull(const Body& body, const Skull& skull) {
+  constexpr int kSteps = 12;  // In a radius.
+  const auto thickest_at = [&](int ahead) {
+    Ball best;
+    for (int up = -kSteps / 2; up <= kSteps / 2; ++up) {
+      const Vec3 place =
+          skull.centre + skull.radius / kSteps * (ahead * skull.axes.forward + up * skull.axes.up);
+      const double depth = body.solid.depth_at(place);
+      if (depth > best.radius) best = {place, depth};
+    }
+    return best;
+  };
+  const double least = kNearlyAsThick * thickest_at(0).radius;
+  const double lead = skull.axes.forward.dot(skull.centre - body.tree.centroid());
+  if (lead < 0.6 * body.tree.spread() || thickest_at(-kSteps).radius <= least) return skull;
+  int ahead = 0;
+  while (ahead < 3 * kSteps / 2 && thickest_at(ahead + 1).radius > least) ++ahead;
+  // A round head has that much room in it.
+  if (ahead <= kSteps / 4) return skull;
+  return {thickest_at(ahead).centre, std::midpoint(kNearlyAsThick, 1.0) * skull.radius};
+}
+
 Axes pitched_axes(const Body& body, const Skull& skull,
                   const std::map<std::string, Vec3>& landmarks) {
   const auto has = [&](const char* name) { return landmarks.contains(name); };
   // An upright person's hips are under the neck, though the back may be bent.
   const bool is_person =
-      has("hips") && !has("left_foreleg_root") && !has("left_wing_root") && !has("tail_root") &&
+      has("hips") && !has("left_foreleg_root") && !has("left_wing_root") &&
       (landmarks.at("neck") - landmarks.at("hips")).normalized().y() > std::cos(60 * kDegree);
   double pitch = is_person ? lean_of_neck(body.solid, skull) : 0;
   if (pitch == 0) pitch = lean_of_column(body.tree, skull);

@@ -2,8 +2,12 @@
 
 #include "core/anatomy/body.h"
 
-// How a body is held, once its limbs are known.
+// How a body carries its head.
 namespace sinew {
+
+/// Where an animal's neck is as thick as its head, any ball along it would do. The cranium's is the
+/// last before the muzzle. Any other skull stays as it is.
+[[nodiscard]] Ball foremost_skull(const Body& body, const Skull& skull);
 
 /// The axes of a head that is bowed or raised, by the way that its neck and jaw leave it. `skull`
 /// looks level. So do an animal and a hunchback, whose necks leave at any angle.

@@ -34,6 +34,7 @@ set_tests_properties(Python.SetUpsFollowTheirCharacters Python.SkinTakesAnyScale
   PROPERTIES COST 20)
 sinew_python_test(FacialHairAndFurRideTheSkin /usr/bin/python3 test_facial_hair)
 set_tests_properties(Python.FacialHairAndFurRideTheSkin PROPERTIES COST 30)
+sinew_python_test(AnatomyNeedsNoRig /usr/bin/python3 test_anatomy)
 sinew_python_test(WigsFindTheirHeads /usr/bin/python3 test_characters.Heads)
 sinew_python_test(WigsKnowPartsAndBodies /usr/bin/python3 test_characters.Roles)
 sinew_python_test(LongHairFalls /usr/bin/python3 test_long_hair)

@@ -6,12 +6,33 @@
 
 #include "client/cli/commands/run.h"
 #include "client/cli/inputs.h"
+#include "client/cli/output/console.h"
 #include "client/cli/output/names.h"
 #include "client/cpp/standard_rigs.h"
+#include "client/formats/formats.h"
 #include "client/job/setup.h"
-#include "core/anatomy/anatomy.h"
+#include "core/anatomy/stored.h"
 
 namespace sinew::cli {
+namespace {
+
+/// The node has no limits of its own, because a refit may settle its doubts by the face.
+ExitCode tell_doubts(const AnatomyCommand& command) {
+  formats::Warnings told_when_written;
+  const std::optional<Anatomy> saved =
+      read_anatomy(formats::read_geometry(command.output, Kind::kMesh, told_when_written));
+  if (!saved) return ExitCode::kFailed;
+  ExitCode code = ExitCode::kDone;
+  for (const Figure& figure : judge_anatomy(*saved, command.character, "character").figures) {
+    if (figure.is_within_limit()) continue;
+    print_note(
+        fmt::format("poor result: {} is {:.2g}. {}", figure.name, figure.value, figure.advice));
+    code = ExitCode::kOutsideLimits;
+  }
+  return code;
+}
+
+}  // namespace
 
 void add_anatomy(client::Rig& rig, const std::string& of, const AnatomyArguments& stated) {
   client::add_standard_rig(rig, "anatomy", {{"of", of}});
@@ -51,7 +72,8 @@ ExitCode anatomy(const AnatomyCommand& command, const SolveArguments& solve) {
   }
   *picture.mutable_panels(1)->add_interior() = client::input("character_anatomy", "skeleton");
   rig.add_output("preview", client::input("preview"));
-  return bake_job(setup.job(), {.pattern = command.output}, solve);
+  const ExitCode code = bake_job(setup.job(), {.pattern = command.output}, solve);
+  return code == ExitCode::kDone ? tell_doubts(command) : code;
 }
 
 }  // namespace sinew::cli
