@@ -276,6 +276,11 @@ double relief_of(const Surface& surface, const Surface::Detail& detail, const Ba
   return (1 - ramp(std::sqrt(squared), 1.4, 2)) * detail.turning / ball.radius;
 }
 
+bool is_slender(const Piece& piece) {
+  const Vec3 sizes = piece.box.sizes();
+  return std::max(sizes.x(), sizes.z()) > 1.7 * sizes.y();
+}
+
 std::vector<PiecePair> paired_pieces(const Surface& surface, const Body& body, const Ball& skull) {
   constexpr std::size_t kMostSmallPieces = 200;  // More are hair.
   std::vector<const Piece*> small;
@@ -286,10 +291,6 @@ std::vector<PiecePair> paired_pieces(const Surface& surface, const Body& body, c
     if (body.has_piece[k] && distance > 0.4 && distance < 1.8 && size > 0.08 && size < 2)
       small.push_back(&piece);
   }
-  const auto is_slender = [](const Piece& piece) {
-    const Vec3 sizes = piece.box.sizes();
-    return std::max(sizes.x(), sizes.z()) > 1.7 * sizes.y();
-  };
   std::vector<PiecePair> pairs;
   for (auto a = small.begin(); a != small.end(); ++a) {
     for (auto b = a + 1; b != small.end(); ++b) {

@@ -21,12 +21,15 @@ struct HeadChoice {
 [[nodiscard]] HeadChoice find_head(const Surface& surface, const Body& body,
                                    const std::optional<Vec3>& near);
 
+/// Whether it is much wider than it is high, as a brow is.
+[[nodiscard]] bool is_slender(const Piece& piece);
+
 /// The centres of two small pieces on a head that mirror each other.
 struct PiecePair {
   Vec3 first;
   Vec3 second;
   double size;
-  bool is_slender;  ///< From side to side, as a brow is.
+  bool is_slender;
 };
 [[nodiscard]] std::vector<PiecePair> paired_pieces(const Surface& surface, const Body& body,
                                                    const Ball& skull);

@@ -22,7 +22,7 @@ constexpr double kLeastLean = 18 * kDegree;
 /// The share of its neck's lean that a head has.
 constexpr double kShareOfLean = 0.85;
 /// The share of its thickness that a head keeps until its muzzle starts.
-constexpr double kNearlyAsThick = 0.85;
+constexpr double kNearlyAsThick = 0.9;
 /// A person's legs are longer than this, and those that a bird trails are not.
 constexpr double kLongLeg = 5;
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/anatomy/head_search.h"
 #include "core/base/parallel.h"
 #include "core/base/scalar.h"
 #include "core/spatial/ray_caster.h"
@@ -73,13 +74,18 @@ class RoleFinder {
   [[nodiscard]] Role role_of(int index) const {
     const Piece& piece = surface_.pieces.all[index];
     const Vec3 offset = (piece.centroid - skull_.centre) / skull_.radius;
-    if (offset.norm() < 2 && offset.y() > -1.4 && piece.size() < 2.5 * skull_.radius) {
+    // A piece in the middle of a box-shaped head may be nearly as large as that is.
+    const double largest = (offset.norm() < 0.3 ? 4 : 2.5) * skull_.radius;
+    if (offset.norm() < 2 && offset.y() > -1.4 && piece.size() < largest) {
       const double hidden = share_of(surface_, piece, [&](const Vec3& place, const Vec3&) {
         return (place - skull_.centre).norm() < skull_.radius ||
                rays_.is_blocked(place + 1e-3 * (place - skull_.centre),
                                 (place - skull_.centre).normalized(), skull_.radius);
       });
-      return hidden > 0.7 || piece.size() < 0.5 * skull_.radius ? Role::kInner : Role::kWorn;
+      const bool is_brow =
+          is_slender(piece) && piece.size() < skull_.radius && offset.norm() < 1.25;
+      return hidden > 0.7 || is_brow || piece.size() < 0.5 * skull_.radius ? Role::kInner
+                                                                           : Role::kWorn;
     }
     if (is_carried(piece)) return Role::kCarried;
     const double reach = 0.25 * body_.tree[0].radius;
