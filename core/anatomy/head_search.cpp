@@ -161,7 +161,7 @@ class Candidate {
     return -5 * above / tree_.volume() -
            3 * (tree_.box().max().y() - top) / tree_.box().sizes().y() -
            3 * ramp(rise, 0, 0.8) * ramp(ball_.radius / tree_[0].radius, 0.6, 0.9) -
-           2 * symmetry * std::min(aside, 3.0) + 0.5 * std::clamp(out.z(), -1.0, 1.0) +
+           2 * symmetry * std::min(aside, 3.0) + 0.8 * std::clamp(out.z(), -1.0, 1.0) +
            1.5 * (has_legs ? outlying : 1) - (stands() ? 3 * has_body() : 0) -
            (has_arms() ? 3 * has_body() : 0);
   }
@@ -194,9 +194,23 @@ class Candidate {
     return has_ear[0] && has_ear[1];
   }
 
+  /// A modeller spends no fewer triangles on a head than on as much of the rest. A tail gets fewer.
+  [[nodiscard]] double sparseness() const {
+    Eigen::Array2d near = Eigen::Array2d::Zero();  // A count of samples, and their area.
+    Eigen::Array2d all = Eigen::Array2d::Zero();
+    for (const Surface::Sample& sample : surface_.samples) {
+      if (!body_.has_piece[surface_.pieces.of_triangle[sample.triangle]]) continue;
+      all += Eigen::Array2d(1, sample.area);
+      if ((sample.position - ball_.centre).squaredNorm() < square(2 * ball_.radius))
+        near += Eigen::Array2d(1, sample.area);
+    }
+    if (all[1] == 0) return 0;
+    return std::clamp(std::log((all[0] * near[1] / all[1] + 2) / (near[0] + 2)), -0.2, 0.5);
+  }
+
   [[nodiscard]] double face_score() const {
-    return 1.3 * std::log((std::min(relief_, kMostRelief) + 8) / 20) + (has_ears() ? 1 : 0) +
-           (paired_pieces(surface_, body_, ball_).empty() ? 0 : 1);
+    return -2 * sparseness() + 1.3 * std::log((std::min(relief_, kMostRelief) + 8) / 20) +
+           (has_ears() ? 1 : 0) + (paired_pieces(surface_, body_, ball_).empty() ? 0 : 1);
   }
 
   /// One joint carries a head and little else. It, or the part, may be named so.
