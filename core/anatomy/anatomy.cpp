@@ -276,6 +276,9 @@ Report judge_anatomy(const Anatomy& anatomy, const std::string& source, const st
 Anatomy find_anatomy(const Geometry& mesh, const CleanMesh& cleaned, const AnatomyHints& hints) {
   Anatomy anatomy = AnatomyFinder(mesh, cleaned, hints).run();
   add_face_features(cleaned, anatomy);
+  // A nose, a mouth and a chin show that it is a head, though not that it is the only one.
+  if (face_of(anatomy) && !anatomy.landmarks.contains(kRivalHead))
+    anatomy.head_doubt = std::min(anatomy.head_doubt, kLeastDoubt);
   return anatomy;
 }
 

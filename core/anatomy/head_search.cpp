@@ -158,7 +158,10 @@ class Candidate {
     const double symmetry = std::clamp((0.3 - body_.mirror.mismatch) / 0.2, 0.15, 1.0);
     const double aside = std::abs(body_.mirror.side(ball_.centre)) / ball_.radius;
     const double outlying = has_body() * std::min(out.norm(), 1.2) + (1 - has_body()) * 1.2;
-    return -5 * above / tree_.volume() -
+    // A bulb with no face, far out at the back, is a bushy tail.
+    const double is_tail =
+        ramp(-out.z(), 0.5, 1) * (1 - ramp(relief_, 1.5 * kLeastRelief, 3 * kLeastRelief));
+    return -3 * is_tail - 5 * above / tree_.volume() -
            3 * (tree_.box().max().y() - top) / tree_.box().sizes().y() -
            3 * ramp(rise, 0, 0.8) * ramp(ball_.radius / tree_[0].radius, 0.6, 0.9) -
            2 * symmetry * std::min(aside, 3.0) + 0.8 * std::clamp(out.z(), -1.0, 1.0) +

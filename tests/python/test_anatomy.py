@@ -148,6 +148,16 @@ class Skulls(WithCharacters):
         width = 2 * np.linalg.norm(found["skull_top"] - found["skull"])
         self.assertGreater(width, 0.7 * np.ptp(head.points[:, 0]))
 
+    def test_a_raised_bushy_tail_is_no_head(self):
+        fox = sinew.read(DATA / "bodies/Fox.glb", character=True, clip="Run")
+        rig = sinew.Rig()
+        rig.add_output("posed", rig.add("posed", "skinning", character=fox))
+        for time in (12, 20):
+            posed = self.client.solve(rig, time=time)["posed"]
+            head = posed.points[share_of(fox, "b_Head_05") > 0.5]
+            skull = landmarks_of(self.anatomy(stripped(posed)))["skull"]
+            self.assertTrue(((head.min(0) < skull) & (skull < head.max(0))).all(), time)
+
     def test_a_body_with_no_head_is_doubted(self):
         for name in ("sintel", "clips"):
             person = self.character(f"characters/{name}.glb")
