@@ -266,10 +266,8 @@ Report judge_anatomy(const Anatomy& anatomy, const std::string& source, const st
                      : ": it is not plain which way its head faces. State its forward axis.");
   Report report{{{"head_doubt", anatomy.head_doubt, kMostDoubt, which},
                  {"facing_doubt", anatomy.facing_doubt, kMostDoubt, way}}};
-  if (anatomy.head_doubt > kMostDoubt) {
-    const Vec3 place = rival.value_or(anatomy.landmarks.at(kSkullCentre));
-    report.remedies[which] = {input, {{kOnHead, std::array{place.x(), place.y(), place.z()}}}};
-  }
+  if (rival && anatomy.head_doubt > kMostDoubt)
+    report.remedies[which] = {input, {{kOnHead, std::array{rival->x(), rival->y(), rival->z()}}}};
   return report;
 }
 

@@ -102,8 +102,10 @@ class RoleFinder {
   /// On a body that is not posed, a prop has nothing at its mirror image.
   [[nodiscard]] bool is_carried(const Piece& piece) const {
     const Mirror& mirror = body_.mirror;
-    if (mirror.mismatch > 0.2 || std::abs(mirror.side(piece.centroid)) < body_.tree[0].radius)
-      return false;
+    // A hand is further out than the armour of one shoulder.
+    const double width = mirror.normal().cwiseAbs().dot(body_.tree.box().sizes());
+    const double least = std::max(body_.tree[0].radius, 0.18 * width);
+    if (mirror.mismatch > 0.2 || std::abs(mirror.side(piece.centroid)) < least) return false;
     return share_of(surface_, piece, [&](const Vec3& place, const Vec3& normal) {
              const Vec3 within = place - 0.5 * body_.solid.voxel() * normal;
              return body_.solid.depth_at(mirror.reflect(within).col(0)) == 0;
