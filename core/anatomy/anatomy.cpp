@@ -262,8 +262,11 @@ Report judge_anatomy(const Anatomy& anatomy, const std::string& source, const st
       in_words(anatomy.landmarks.at(kSkullCentre)));
   const bool lies = anatomy.facing_doubt == 1;
   const std::string way =
-      source + (lies ? ": it seems to lie on its face or its back. State its up axis."
-                     : ": it is not plain which way its head faces. State its forward axis.");
+      lies ? source + ": it seems to lie on its face or its back. State its up axis."
+           : fmt::format(
+                 "{}: it is not plain which way its head faces, and {} was taken. State its "
+                 "forward axis.",
+                 source, axis_name(anatomy.skull(source).axes.forward));
   Report report{{{"head_doubt", anatomy.head_doubt, kMostDoubt, which},
                  {"facing_doubt", anatomy.facing_doubt, kMostDoubt, way}}};
   if (rival && anatomy.head_doubt > kMostDoubt)

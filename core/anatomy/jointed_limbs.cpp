@@ -8,8 +8,8 @@ namespace {
 
 /// A joint that moves less of the body's skin, with those below it, starts no limb.
 constexpr double kLeastLimbArea = 0.005;
-/// The skin of a limb is at least this share of that of its fellow.
-constexpr double kLeastLikeness = 0.6;
+/// The skin of a limb is at least this share of that of its fellow, which may wear armour.
+constexpr double kLeastLikeness = 0.4;
 /// A collarbone is shorter than this share of its limb.
 constexpr double kLongestCollarbone = 0.24;
 /// The skin of a wing lies this many times as far from its bones as it is thick.

@@ -130,7 +130,7 @@ Ball ball_within(const Solid& solid, const Ball& blob) {
     const double rise = std::clamp(move.y(), 0.0, 0.6 * blob.radius);
     move.y() -= rise;
     const double worth = solid.depth(cell) - pull * move.norm() + 0.12 * rise;
-    if (worth <= most) continue;
+    if (worth <= most + 1e-4 * solid.voxel()) continue;  // Rounding must not break a tie.
     most = worth;
     best = {solid.centre(cell), solid.depth(cell)};
   }

@@ -18,6 +18,8 @@ constexpr double kMostRoll = 50 * kDegree;
 constexpr double kFirstShift = 0.15;
 /// Planes whose mismatches differ by less are as good as each other.
 constexpr double kBodyMirrorTie = 0.02;
+/// A bare head may be this much deeper than it is wide, and still face as its file says.
+constexpr double kUsualPlaneWorth = 1.4;
 /// About how many voxels a body is compared with its reflection at.
 constexpr std::size_t kBodySamples = 800;
 
@@ -102,7 +104,8 @@ Mirror body_mirror(const Solid& solid, const MedialTree& tree) {
     if (mirror.mismatch > mirrors[0].mismatch + kBodyMirrorTie) return 0.0;
     const bool is_best = std::abs(mirror.normal().dot(mirrors[0].normal())) > 0.9;
     const Vec3 normal = (is_best ? mirrors[0] : mirror).normal();
-    return (normal.transpose() * (samples.colwise() - tree.centroid())).norm();
+    const double width = (normal.transpose() * (samples.colwise() - tree.centroid())).norm();
+    return std::lerp(1.0, kUsualPlaneWorth, square(normal.x())) * width;
   });
 }
 

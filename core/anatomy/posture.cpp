@@ -21,6 +21,13 @@ constexpr double kThickestNeck = 0.16;
 constexpr double kLeastLean = 18 * kDegree;
 /// The share of its neck's lean that a head has.
 constexpr double kShareOfLean = 0.85;
+/// A muzzle is sought on this sphere, within this cosine of forward and this near the middle.
+constexpr double kMuzzleSphere = 1.4;
+constexpr double kMuzzleCone = 0.55;
+constexpr double kMuzzleHalfWidth = 0.35;
+/// The highest that a head which looks level has it, and the most that it is taken to be raised.
+constexpr double kLevelMuzzle = -12 * kDegree;
+constexpr double kMostMuzzleLean = 45 * kDegree;
 /// The share of its thickness that a head keeps until its muzzle starts.
 constexpr double kNearlyAsThick = 0.9;
 /// A person's legs are longer than this, and those that a bird trails are not.
@@ -73,6 +80,21 @@ double lean_of_neck(const Solid& solid, const Skull& skull) {
   return is_plain ? kShareOfLean * lean : 0;
 }
 
+/// A level head carries its muzzle low, at any angle. So only one that is raised tells its pitch.
+double lean_of_muzzle(const Solid& solid, const Skull& skull) {
+  static const Positions kDirections = sphere_directions(2000);
+  Vec3 sum = Vec3::Zero();
+  for (const auto& own : kDirections.colwise()) {
+    if (own.z() < kMuzzleCone || std::abs(own.x()) > kMuzzleHalfWidth) continue;
+    const Vec3 place = skull.centre + kMuzzleSphere * skull.radius * (skull.axes.rotation() * own);
+    // By depth, so that a horn or an ear counts for little.
+    sum += solid.depth_at(place) * own;
+  }
+  return sum.isZero(0)
+             ? 0
+             : std::clamp(std::atan2(sum.y(), sum.z()) - kLevelMuzzle, 0.0, kMostMuzzleLean);
+}
+
 }  // namespace
 
 Ball foremost_skull(const Body& body, const Skull& skull) {
@@ -105,6 +127,7 @@ Axes pitched_axes(const Body& body, const Skull& skull,
       has("hips") && !has("left_foreleg_root") && !has("left_wing_root") &&
       (landmarks.at("neck") - landmarks.at("hips")).normalized().y() > std::cos(60 * kDegree);
   double pitch = is_person ? lean_of_neck(body.solid, skull) : 0;
+  if (has("left_foreleg_root")) pitch = lean_of_muzzle(body.solid, skull);
   if (pitch == 0) pitch = lean_of_column(body.tree, skull);
   if (pitch == 0) return skull.axes;
   const Vec3& up = skull.axes.up;

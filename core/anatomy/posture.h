@@ -10,7 +10,8 @@ namespace sinew {
 [[nodiscard]] Ball foremost_skull(const Body& body, const Skull& skull);
 
 /// The axes of a head that is bowed or raised, by the way that its neck and jaw leave it. `skull`
-/// looks level. So do an animal and a hunchback, whose necks leave at any angle.
+/// looks level. So does a hunchback, and an animal unless its muzzle is raised, since their necks
+/// leave at any angle.
 [[nodiscard]] Axes pitched_axes(const Body& body, const Skull& skull,
                                 const std::map<std::string, Vec3>& landmarks);
 

@@ -45,6 +45,9 @@ struct Row {
 
 /// The surface passes through the outermost voxels, this far from the centres of those outside.
 constexpr float kSurfaceOffset = 0.7F;
+/// In voxels. It keeps a box of a whole number of them, and a plane of symmetry, off the places
+/// where rounding would decide, so that a mesh's units do not matter.
+constexpr double kRoundingMargin = 0.01;
 /// A triangle with a longer edge is split, so that what lies outside the grid costs nothing.
 constexpr double kLongestRasterEdge = 32;
 
@@ -154,8 +157,8 @@ BitGrid exposed_voxels(const BitGrid& walls, int most_views) {
 Solid::Solid(const TriangleMesh& mesh, std::span<const int> triangles,
              const Eigen::AlignedBox3d& box, double voxel, int most_views)
     : voxel_(std::max(voxel, box.sizes().maxCoeff() / kMostVoxelsAcross)),
-      sizes_((box.sizes() / voxel_).cast<int>().array() + 4) {
-  corner_ = box.center() - voxel_ / 2 * sizes_.cast<double>();
+      sizes_(((box.sizes() / voxel_).array() + kRoundingMargin).cast<int>() + 4) {
+  corner_ = box.center() - voxel_ * (sizes_.cast<double>().array() / 2 + kRoundingMargin).matrix();
   BitGrid walls(sizes_);
   const auto at = [&](int t, int k) -> Vec3 { return (mesh.corner(t, k) - corner_) / voxel_; };
   for (const int t : triangles) walls.rasterise(at(t, 0), at(t, 1), at(t, 2));

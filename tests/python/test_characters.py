@@ -26,7 +26,7 @@ RIGGED = {
 }
 # Model-labelled from pictures: the top of each skull, and the way that it faces.
 UNRIGGED = {
-    "characters/cat.obj": ((-0.95, 1.27, 0.05), (-1, 0, 0.2)),
+    "characters/cat.obj": ((-0.45, 1.2, -0.13), (-1, 0, 0)),
     "characters/penguin.obj": ((0.05, 1.33, 0.0), (-0.5, 0, 0.87)),
     "heads/suzanne.obj": ((0, 0.98, -0.05), (0, 0, 1)),
 }
@@ -128,6 +128,11 @@ class Heads(WithCharacters):
             with self.subTest(name):
                 frame = self.client.wig(self.source, self.guides, sinew.read(DATA / name))
                 self.assert_wears(frame["hair"], top, forward)
+
+    def test_no_hair_grows_on_a_raised_muzzle(self):
+        cat = sinew.read(DATA / "characters/cat.obj")
+        roots = roots_of(self.client.wig(self.source, self.guides, cat)["hair"])
+        self.assertGreater(roots[:, 0].min(), -0.78)  # Model-labelled: its eyes.
 
     def test_a_head_is_found_whichever_way_its_file_faces(self):
         for name, forward in (("goat", (-1, 0, 0)), ("spot_triangles", (0, 0, -1))):
