@@ -81,8 +81,11 @@ class LimbNamer {
   Landmarks run() {
     std::optional<Pair> legs = take([&](const Pair& own) { return is_standing(own); });
     // Hands may hang to the ground too.
-    if (const auto lower = take([&](const Pair& own) { return legs && is_under(own, *legs); }))
-      limbs_.pairs.push_back(*std::exchange(legs, lower));
+    const auto lower = take([&](const Pair& own) { return legs && is_under(own, *legs); });
+    if (legs && lower) {
+      limbs_.pairs.push_back(*legs);
+      legs = lower;
+    }
     std::optional<Pair> forelegs;
     if (legs) {
       forelegs = take([&](const Pair& own) {
@@ -129,7 +132,7 @@ class LimbNamer {
     const auto worth = [&](const Pair& own) { return test(own) ? size_of(own) : 0; };
     const auto best = std::ranges::max_element(limbs_.pairs, {}, worth);
     if (best == limbs_.pairs.end() || worth(*best) == 0) return std::nullopt;
-    const Pair pair = *best;
+    std::optional<Pair> pair = *best;
     limbs_.pairs.erase(best);
     return pair;
   }
