@@ -30,6 +30,8 @@ constexpr double kSummitShare = 0.85;
 constexpr double kShortestNose = 1;
 constexpr double kLongestNose = 6;
 constexpr double kShortestChin = 0.6;
+/// Over a longer one, the crease is only the underside of a nose with no mouth.
+constexpr double kTallestChin = 2.9;
 
 /// The row between two others that stands furthest before their chord, or behind it for a `sign` of
 /// -1. Unlike a plain extreme, it does not depend on how the head is pitched.
@@ -111,7 +113,7 @@ Features profile_features(const Relief& relief) {
   const double crease = summit(profile, std::lerp(chin, low, 0.25), std::lerp(chin, low, 0.8), -1);
   const double lip = base - mouth;
   if (bridge - base < kShortestNose * lip || bridge - base > kLongestNose * lip ||
-      mouth - chin < kShortestChin * lip)
+      mouth - chin < kShortestChin * lip || mouth - chin > kTallestChin * lip)
     return {};
 
   const auto at = [&](double row) { return relief.map.place(row, kMiddle); };
