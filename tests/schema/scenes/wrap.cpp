@@ -28,6 +28,7 @@ client::Rig dressed_stock() {
     v1::FindAnatomy& node = *rig.node(name + "_anatomy").mutable_find_anatomy();
     *node.mutable_mesh() = client::input(name);
     node.set_skin("b");
+    node.mutable_head()->set_y(0.02);  // With no face, it is not plainly a head.
   }
   return rig;
 }
