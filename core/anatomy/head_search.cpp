@@ -4,6 +4,7 @@
 #include <cmath>
 #include <memory>
 
+#include "core/base/easing.h"
 #include "core/base/parallel.h"
 #include "core/base/scalar.h"
 
@@ -37,9 +38,6 @@ constexpr double kPointingWeight = 20;
 constexpr double kLeastRelief = 3;
 /// Relief over this is that of armour or scales as often as that of a face.
 constexpr double kMostRelief = 50;
-
-/// Rises from 0 at `low` to 1 at `high`.
-double ramp(double x, double low, double high) { return 1 - fade_out((x - low) / (high - low)); }
 
 /// The share of a sphere around the ball that is outside the solid.
 double exposure(const Solid& solid, const Ball& ball) {
@@ -101,7 +99,7 @@ class Candidate {
   }
   /// From 0 for a creature that is all head, to 1.
   [[nodiscard]] double has_body() const {
-    return branches_.empty() ? 0 : ramp(branches_[0].volume / volume_, 0.1, 0.4);
+    return branches_.empty() ? 0 : eased(branches_[0].volume / volume_, 0.1, 0.4);
   }
 
   /// The least radius on the way to the body.
@@ -129,13 +127,13 @@ class Candidate {
     for (const Branch& branch : branches_) {
       const double cosine =
           local(branches_[0].centroid).normalized().dot(local(branch.centroid).normalized());
-      beyond += (1 - ramp(cosine, -0.2, 0.7)) * branch.volume / volume_;
+      beyond += (1 - eased(cosine, -0.2, 0.7)) * branch.volume / volume_;
     }
     const double stalk = neck();
     // A plain knob on a thin stalk is an antenna or a pompom.
-    const double is_knob = (1 - ramp(stalk * share, 0.12, 0.25)) *
-                           (1 - ramp(relief_, kLeastRelief, 3 * kLeastRelief)) *
-                           (1 - ramp(share, 0.4, 0.6));
+    const double is_knob = (1 - eased(stalk * share, 0.12, 0.25)) *
+                           (1 - eased(relief_, kLeastRelief, 3 * kLeastRelief)) *
+                           (1 - eased(share, 0.4, 0.6));
     return 1.5 * std::log(std::min(2 * share, 1.0)) - 2 * std::log(neighbour / ball_.radius) +
            5 * std::min(exposure(body_.solid, ball_) - 0.85, 0.0) - 1.5 * std::log1p(2 * beyond) +
            2 * (1 - std::max(stalk, 0.6)) - 5 * is_knob;
@@ -160,10 +158,10 @@ class Candidate {
     const double outlying = has_body() * std::min(out.norm(), 1.2) + (1 - has_body()) * 1.2;
     // A bulb with no face, far out at the back, is a bushy tail.
     const double is_tail =
-        ramp(-out.z(), 0.5, 1) * (1 - ramp(relief_, 1.5 * kLeastRelief, 3 * kLeastRelief));
+        eased(-out.z(), 0.5, 1) * (1 - eased(relief_, 1.5 * kLeastRelief, 3 * kLeastRelief));
     return -3 * is_tail - 5 * above / tree_.volume() -
            3 * (tree_.box().max().y() - top) / tree_.box().sizes().y() -
-           3 * ramp(rise, 0, 0.8) * ramp(ball_.radius / tree_[0].radius, 0.6, 0.9) -
+           3 * eased(rise, 0, 0.8) * eased(ball_.radius / tree_[0].radius, 0.6, 0.9) -
            2 * symmetry * std::min(aside, 3.0) + 0.8 * std::clamp(out.z(), -1.0, 1.0) +
            1.5 * (has_legs ? outlying : 1) - (stands() ? 3 * has_body() : 0) -
            (has_arms() ? 3 * has_body() : 0);
@@ -227,7 +225,7 @@ class Candidate {
       Vec3 area(0, 0, sample.area);
       if ((sample.position - ball_.centre).squaredNorm() < square(5 * ball_.radius)) {
         const double distance = local(sample.position).norm();
-        area = sample.area * Vec3(1 - ramp(distance, 1.2, 1.8), 1 - ramp(distance, 3, 5), 1);
+        area = sample.area * Vec3(1 - eased(distance, 1.2, 1.8), 1 - eased(distance, 3, 5), 1);
       }
       total += area[0];
       if (sample.is_named_head) named += area[0];
@@ -290,7 +288,7 @@ double relief_of(const Surface& surface, const Surface::Detail& detail, const Ba
   const double squared = (detail.position - ball.centre).squaredNorm() / square(ball.radius);
   if (squared > 4) return 0;
   if (!detail.is_concave && surface.pieces.all[detail.piece].size() > 1.5 * ball.radius) return 0;
-  return (1 - ramp(std::sqrt(squared), 1.4, 2)) * detail.turning / ball.radius;
+  return (1 - eased(std::sqrt(squared), 1.4, 2)) * detail.turning / ball.radius;
 }
 
 bool is_slender(const Piece& piece) {

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <map>
 
+#include "core/base/easing.h"
 #include "core/base/scalar.h"
 
 namespace sinew {
@@ -104,7 +105,7 @@ double TrunkWeights::share_at(const Vec3& place, double distance_from_root) cons
   const double away = 1 - fade_out(std::min(to_head, distance_from_root) / blend_length_);
   if (away == 0) return 0;
   const double ratio = to_head / (to_head + std::abs(surfaces_->trunk.closest(place).distance));
-  return away * (1 - fade_out((ratio - kStandingRatio) / (kLyingRatio - kStandingRatio)));
+  return away * eased(ratio, kStandingRatio, kLyingRatio);
 }
 
 // The farthest of the patches counts for nothing, so that none enters the blend with a jump.

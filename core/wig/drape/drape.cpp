@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/base/easing.h"
 #include "core/base/parallel.h"
 #include "core/wig/drape/trunk.h"
 

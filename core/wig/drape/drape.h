@@ -70,9 +70,4 @@ class Drape {
   std::vector<Node> nodes_;
 };
 
-/// From 0 at `from` to 1 at `to`, and flat at both.
-constexpr double eased(double value, double from, double to) {
-  return 1 - fade_out((value - from) / (to - from));
-}
-
 }  // namespace sinew

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/base/easing.h"
 #include "core/wig/drape/drape.h"
 
 // The fall of a drape. Lengths are in radii of the source's skull.

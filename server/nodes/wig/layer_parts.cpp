@@ -18,6 +18,11 @@ const HairSplit& bind_split(Context& context, const v1::Input& hair, const v1::I
       hair, head);
 }
 
+const SkinHair& bind_skin_hair(Context& context, const v1::Input& hair, const v1::Input& head) {
+  return context.bind([&] { return SkinHair(context.geometry(hair), bind_head(context, head)); },
+                      hair, head);
+}
+
 bool is_absent(const Context& context, const v1::Input& part) {
   return context.geometry(part).point_count() == 0;
 }
@@ -32,8 +37,7 @@ NodeResult with_skin_hair_measured(const v1::MeasureRefit& node, Context& contex
   const Geometry& rest = context.geometry(node.rest_skin_hair());
   const Geometry& posed = context.pose_of(rest, node.posed_skin_hair());
   const Head& source = bind_head(context, node.source());
-  const SkinHair& bound =
-      context.bind([&] { return SkinHair(rest, source); }, node.rest_skin_hair(), node.source());
+  const SkinHair& bound = bind_skin_hair(context, node.rest_skin_hair(), node.source());
   const Quality quality =
       measure_skin_hair(rest, bound.roots(), posed, source, bind_head(context, node.target()),
                         bind_collider(context, node.target()));

@@ -1,12 +1,14 @@
 #pragma once
 
 #include "core/wig/skin/hair_split.h"
+#include "core/wig/skin/skin_hair.h"
 #include "server/nodes/context.h"
 
 // A split_hair parts a layer into scalp hair and hair that rides the skin. Either may be absent.
 namespace sinew::server {
 
 const HairSplit& bind_split(Context& context, const v1::Input& hair, const v1::Input& head);
+const SkinHair& bind_skin_hair(Context& context, const v1::Input& hair, const v1::Input& head);
 
 /// Whether it has no points.
 [[nodiscard]] bool is_absent(const Context& context, const v1::Input& part);

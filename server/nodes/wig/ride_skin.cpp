@@ -25,9 +25,7 @@ NodeResult run(const v1::RideSkin& node, Context& context) {
   const auto ride = [&] {
     const Head& source = bind_head(context, node.source());
     const Head& target = bind_head(context, node.target());
-    const SkinHair& hair =
-        context.bind([&] { return SkinHair(context.geometry(node.hair()), source); }, node.hair(),
-                     node.source());
+    const SkinHair& hair = bind_skin_hair(context, node.hair(), node.source());
     SkinMatch match = node.is_pose() ? match_pose(source, target)
                                      : match_skin(source, target, stated_pairs(node, context),
                                                   hair.roots().positions, context.stop());
